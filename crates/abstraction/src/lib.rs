@@ -1,0 +1,1 @@
+//! Library learning for the dreamcoder program synthesizer

@@ -1,0 +1,23 @@
+//! Functions on lists of integers, in the base language of the DreamCoder paper.
+
+mod primitives;
+mod tasks;
+
+use dreamcoder_language::{Domain, Primitive, TaskSets};
+
+/// The list-processing domain.
+pub struct List;
+
+impl Domain for List {
+    fn name(&self) -> &str {
+        "list"
+    }
+
+    fn primitives(&self) -> Vec<Primitive> {
+        [primitives::core(), primitives::numeric()].concat()
+    }
+
+    fn bundled_tasks(&self) -> TaskSets {
+        tasks::generate()
+    }
+}

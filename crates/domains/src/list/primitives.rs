@@ -1,0 +1,158 @@
+//! The paper's 22 list primitives.
+
+use dreamcoder_language::eval::{Heap, Inverse, Wanted};
+use dreamcoder_language::{Machine, Primitive, Value};
+use smallvec::SmallVec;
+
+type Elements = SmallVec<[Value; 32]>;
+
+/// The paper's `is-prime` knows only the primes up to 199.
+const PRIMES: [bool; 200] = {
+    let (mut primes, mut n) = ([true; 200], 0);
+    while n < primes.len() {
+        let mut divisor = 2;
+        while divisor < n && n % divisor != 0 {
+            divisor += 1;
+        }
+        primes[n] = divisor == n;
+        n += 1;
+    }
+    primes
+};
+
+/// Counting, branching and the functions on lists.
+pub fn core() -> Vec<Primitive> {
+    vec![
+        Primitive::constant("0", 0),
+        Primitive::constant("1", 1),
+        Primitive::function("+", i64::wrapping_add)
+            .with_inverse(arithmetic(1, |_, sum, a| exactly(sum.as_int() - a[0].as_int()))),
+        Primitive::function("-", i64::wrapping_sub)
+            .with_inverse(arithmetic(0, |_, rest, b| exactly(rest.as_int() + b[0].as_int())))
+            .with_inverse(arithmetic(1, |_, rest, a| exactly(a[0].as_int() - rest.as_int()))),
+        Primitive::conditional("if"),
+        Primitive::new("empty", "list(t0)", |_, []| Value::EMPTY),
+        Primitive::new("cons", "t0 -> list(t0) -> list(t0)", |m, [x, xs]| m.heap.cons(x, xs)),
+        Primitive::new("car", "list(t0) -> t0", |m, [xs]| m.heap.split(xs).0),
+        Primitive::new("cdr", "list(t0) -> list(t0)", |m, [xs]| m.heap.split(xs).1),
+        Primitive::new("empty?", "list(t0) -> bool", |_, [xs]| Value::bool(xs == Value::EMPTY)),
+        Primitive::new("length", "list(t0) -> int", length),
+        Primitive::new("index", "int -> list(t0) -> t0", index)
+            .with_inverse(Inverse { unknown: 0, solve: position, selective: true }),
+        Primitive::new("range", "int -> list(int)", range)
+            .with_inverse(Inverse { unknown: 0, solve: range_end, selective: true }),
+        Primitive::new("map", "(t0 -> t1) -> list(t0) -> list(t1)", map),
+        Primitive::new("fold", "list(t0) -> t1 -> (t0 -> t1 -> t1) -> t1", fold),
+        Primitive::new("unfold", "t0 -> (t0 -> bool) -> (t0 -> t1) -> (t0 -> t0) -> list(t1)", unfold),
+    ]
+}
+
+/// Products, remainders and tests on numbers.
+pub fn numeric() -> Vec<Primitive> {
+    vec![
+        Primitive::function("*", i64::wrapping_mul).with_inverse(arithmetic(1, factor)),
+        Primitive::function("mod", i64::checked_rem),
+        Primitive::function("gt?", |a: i64, b: i64| a > b),
+        Primitive::function("eq?", |a: i64, b: i64| a == b),
+        Primitive::function("is-prime", |n: i64| usize::try_from(n).is_ok_and(|n| PRIMES.get(n) == Some(&true))),
+        Primitive::function("is-square", |n: i64| n.checked_isqrt().map(|root| root * root == n)),
+    ]
+}
+
+fn length(machine: &mut Machine<'_>, [list]: [Value; 1]) -> Value {
+    let length = machine.heap.elements(list).count();
+    if machine.spend(length / 4) { Value::int(length as i64) } else { Value::ERROR }
+}
+
+fn index(machine: &mut Machine<'_>, [position, list]: [Value; 2]) -> Value {
+    let Ok(position) = usize::try_from(position.as_int()) else { return Value::ERROR };
+    let (visited, element) = machine.heap.elements(list).enumerate().take(position + 1).last().unzip();
+    let found = machine.spend(visited.unwrap_or(0) / 4) && visited == Some(position);
+    element.filter(|_| found).unwrap_or(Value::ERROR)
+}
+
+fn range(machine: &mut Machine<'_>, [end]: [Value; 1]) -> Value {
+    let end = end.as_int().max(0);
+    if end as usize > machine.limits().length || !machine.spend(end as usize / 2) {
+        return Value::ERROR;
+    }
+    (0..end).rev().fold(Value::EMPTY, |rest, n| machine.heap.cons(Value::int(n), rest))
+}
+
+fn map(machine: &mut Machine<'_>, [function, mut list]: [Value; 2]) -> Value {
+    let mut results = Elements::new();
+    while list != Value::EMPTY {
+        let (element, rest) = machine.heap.split(list);
+        let result = machine.call(function, &[element]);
+        if result.is_error() || rest.is_error() {
+            return Value::ERROR;
+        }
+        results.push(result);
+        list = rest;
+    }
+    machine.heap.list(&results)
+}
+
+fn fold(machine: &mut Machine<'_>, [list, mut total, function]: [Value; 3]) -> Value {
+    let mut elements = Elements::new();
+    elements.extend(machine.heap.elements(list));
+    for (left, &element) in elements.iter().enumerate().rev() {
+        total = machine.call(function, &[element, total]);
+        if total.is_error() {
+            machine.spend(left / 4);
+            break;
+        }
+    }
+    total
+}
+
+fn unfold(machine: &mut Machine<'_>, [mut seed, stop, emit, next]: [Value; 4]) -> Value {
+    let mut results = Elements::new();
+    loop {
+        match machine.call(stop, &[seed]) {
+            Value::ERROR => return Value::ERROR,
+            done if done.as_bool() => return machine.heap.list(&results),
+            _ => {}
+        }
+        let (result, following) = (machine.call(emit, &[seed]), machine.call(next, &[seed]));
+        let never_ends = following == seed || results.len() == machine.limits().length;
+        if result.is_error() || following.is_error() || never_ends {
+            return Value::ERROR;
+        }
+        results.push(result);
+        seed = following;
+    }
+}
+
+fn arithmetic(unknown: usize, solve: fn(&Heap, Value, &[Value]) -> Wanted) -> Inverse {
+    Inverse { unknown, solve, selective: false }
+}
+
+fn exactly(number: i64) -> Wanted {
+    Wanted::Exactly(Value::int(number))
+}
+
+fn factor(_: &Heap, product: Value, known: &[Value]) -> Wanted {
+    match (product.as_int(), known[0].as_int()) {
+        (0, 0) => Wanted::Several,
+        (product, factor) if product.checked_rem(factor) == Some(0) => exactly(product / factor),
+        _ => Wanted::Impossible,
+    }
+}
+
+fn position(heap: &Heap, element: Value, list: &[Value]) -> Wanted {
+    let mut places = (0..).zip(heap.elements(list[0])).filter(|(_, x)| x.identity() == element.identity());
+    match (places.next(), places.next()) {
+        (None, _) => Wanted::Impossible,
+        (Some((place, _)), None) => exactly(place),
+        _ => Wanted::Several,
+    }
+}
+
+fn range_end(heap: &Heap, list: Value, _: &[Value]) -> Wanted {
+    match heap.elements(list).try_fold(0, |next, x| (x == Value::int(next)).then_some(next + 1)) {
+        None => Wanted::Impossible,
+        Some(0) => Wanted::Several,
+        Some(end) => exactly(end),
+    }
+}

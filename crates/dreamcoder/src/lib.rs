@@ -1,0 +1,1 @@
+//! A program synthesizer that learns its own language

@@ -1,0 +1,157 @@
+//! Terms compiled to flat nodes, with every name resolved.
+
+use smallvec::SmallVec;
+
+use super::Value;
+use crate::{Library, Term};
+
+/// A compiled term in a [`Machine`](super::Machine).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Node(pub(super) u32);
+
+/// A run of [`Code::operands`].
+#[derive(Clone, Copy)]
+pub(super) struct Operands {
+    start: u32,
+    end: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Instruction {
+    Constant(Value),
+    Variable(u32),
+    Lambda(Node),
+    If(Node, Node, Node),
+    /// A primitive, by its position in the library, on all its arguments.
+    Unary(u32, Node),
+    Binary(u32, Node, Node),
+    Primitive(u32, Operands),
+    /// Any function, on arguments that are evaluated when needed.
+    Apply(Node, Operands),
+    /// A closed function whose results are remembered.
+    Recall(Node, Operands),
+    /// The list of this many innermost variables, outermost first.
+    Record(u32),
+}
+
+/// How the library's productions are called.
+#[derive(Clone, Copy)]
+pub(super) enum Callee {
+    Constant(Value),
+    Primitive { arity: usize },
+    Conditional,
+    Invention(Node),
+    Remembered(Node),
+}
+
+/// A point to which [`Code`] can be truncated.
+#[derive(Clone, Copy)]
+pub struct CodeMark(usize, usize);
+
+#[derive(Default)]
+pub(super) struct Code {
+    instructions: Vec<Instruction>,
+    operands: Vec<Node>,
+    pub callees: Vec<Callee>,
+}
+
+impl Code {
+    #[inline]
+    pub fn instruction(&self, node: Node) -> Instruction {
+        self.instructions[node.0 as usize]
+    }
+
+    #[inline]
+    pub fn operand(&self, position: u32) -> Node {
+        self.operands[position as usize]
+    }
+
+    pub fn push(&mut self, instruction: Instruction) -> Node {
+        self.instructions.push(instruction);
+        Node(self.instructions.len() as u32 - 1)
+    }
+
+    pub fn compile(&mut self, term: &Term, library: &Library) -> Node {
+        let (head, arguments) = term.spine();
+        let production = library.position(head).filter(|&known| known < self.callees.len());
+        if let Term::Primitive(primitive) = head
+            && let Some(missing @ 1..) = primitive.ty().arity().checked_sub(arguments.len())
+        {
+            let extra = (0..missing as u32).rev().map(Term::Variable);
+            let expanded = term.shift(missing as u32).apply(extra).under_lambdas(missing);
+            return self.compile(&expanded, library);
+        }
+        let arguments: SmallVec<[Node; 4]> =
+            arguments.iter().map(|argument| self.compile(argument, library)).collect();
+        let function = match (production, head) {
+            (Some(production), _) => return self.call(production, &arguments),
+            (_, Term::Variable(index)) => self.push(Instruction::Variable(*index)),
+            (_, Term::Invention(invention)) => self.compile(invention.body(), library),
+            (_, Term::Lambda(body)) => {
+                let body = self.compile(body, library);
+                self.push(Instruction::Lambda(body))
+            }
+            (_, Term::Apply(..)) => self.compile(head, library),
+            // It belongs to another domain.
+            (_, Term::Primitive(_)) => self.push(Instruction::Constant(Value::ERROR)),
+        };
+        self.apply(function, &arguments)
+    }
+
+    /// A call of a production; a primitive must get at least all its arguments.
+    pub fn call(&mut self, production: usize, arguments: &[Node]) -> Node {
+        let position = production as u32;
+        let (instruction, taken) = match (self.callees[production], arguments) {
+            (Callee::Constant(value), _) => (Instruction::Constant(value), 0),
+            (Callee::Conditional, _) => {
+                (Instruction::If(arguments[0], arguments[1], arguments[2]), 3)
+            }
+            (Callee::Primitive { arity: 1 }, &[a, ..]) => (Instruction::Unary(position, a), 1),
+            (Callee::Primitive { arity: 2 }, &[a, b, ..]) => {
+                (Instruction::Binary(position, a, b), 2)
+            }
+            (Callee::Primitive { arity }, _) => {
+                (Instruction::Primitive(position, self.list(&arguments[..arity])), arity)
+            }
+            (Callee::Invention(body), _) => return self.apply(body, arguments),
+            (Callee::Remembered(body), _) => {
+                (Instruction::Recall(body, self.list(arguments)), arguments.len())
+            }
+        };
+        let call = self.push(instruction);
+        self.apply(call, &arguments[taken..])
+    }
+
+    pub fn mark(&self) -> CodeMark {
+        CodeMark(self.instructions.len(), self.operands.len())
+    }
+
+    pub fn truncate(&mut self, mark: CodeMark) {
+        self.instructions.truncate(mark.0);
+        self.operands.truncate(mark.1);
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.instructions[..]) + size_of_val(&self.operands[..])
+    }
+
+    fn apply(&mut self, function: Node, arguments: &[Node]) -> Node {
+        if arguments.is_empty() {
+            return function;
+        }
+        let operands = self.list(arguments);
+        self.push(Instruction::Apply(function, operands))
+    }
+
+    fn list(&mut self, nodes: &[Node]) -> Operands {
+        let start = self.operands.len() as u32;
+        self.operands.extend_from_slice(nodes);
+        Operands { start, end: self.operands.len() as u32 }
+    }
+}
+
+impl Operands {
+    pub fn positions(self) -> std::ops::Range<u32> {
+        self.start..self.end
+    }
+}

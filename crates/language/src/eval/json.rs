@@ -1,0 +1,76 @@
+//! Between JSON and values, directed by their type.
+
+use super::{Heap, Value};
+use crate::{Json, Type};
+
+/// Floats beyond this may not be the whole number that was meant.
+const EXACT_FLOATS: f64 = (1u64 << 53) as f64;
+
+/// JSON that is not a value of the type asked for.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct Mismatch(String);
+
+impl Heap {
+    /// The value of type `ty` that `json` spells.
+    pub fn read(&mut self, json: &Json, ty: &Type) -> Result<Value, Mismatch> {
+        let wrong = || Mismatch(format!("expected {ty}, found {}", excerpt(json)));
+        match (json, ty.name(), ty.element()) {
+            (Json::Bool(truth), Some("bool"), _) => Ok(Value::bool(*truth)),
+            (Json::Number(number), Some("int"), _) => {
+                let float = number.as_f64().filter(|x| x.fract() == 0.0).ok_or_else(wrong)?;
+                let exact = number.as_i64().or((float.abs() < EXACT_FLOATS).then_some(float as i64));
+                let integer = exact.filter(|integer| Value::INTEGERS.contains(integer));
+                integer.map(Value::int).ok_or_else(|| {
+                    Mismatch(format!("{number} is out of range: integers have 63 bits"))
+                })
+            }
+            (Json::String(text), Some("char"), _) => {
+                text.parse().map(|c: char| Value::int(c as i64)).map_err(|_| wrong())
+            }
+            (Json::String(text), _, Some(element)) if element.name() == Some("char") => {
+                Ok(self.list(&text.chars().map(|c| Value::int(c as i64)).collect::<Vec<_>>()))
+            }
+            (Json::Array(items), _, Some(element)) => {
+                let values = items.iter().map(|item| self.read(item, element));
+                let values: Vec<_> = values.collect::<Result<_, _>>()?;
+                Ok(self.list(&values))
+            }
+            _ => Err(wrong()),
+        }
+    }
+
+    /// `value`, of type `ty`, as JSON; `None` for an error, a function, or more than `most` parts.
+    pub fn write(&self, value: Value, ty: &Type, mut most: usize) -> Option<Json> {
+        self.write_part(value, ty, &mut most)
+    }
+
+    fn write_part(&self, value: Value, ty: &Type, left: &mut usize) -> Option<Json> {
+        *left = left.checked_sub(1)?;
+        let character = |value: Value| char::from_u32(value.as_int().try_into().ok()?);
+        match (ty.name()?, ty.element()) {
+            _ if value.is_error() => None,
+            ("int", _) => Some(value.as_int().into()),
+            ("bool", _) => Some(value.as_bool().into()),
+            ("char", _) => Some(character(value)?.to_string().into()),
+            (_, Some(element)) if element.name() == Some("char") => {
+                *left = left.checked_sub(self.elements(value).count())?;
+                self.elements(value).map(character).collect::<Option<String>>().map(Json::from)
+            }
+            (_, Some(element)) => {
+                self.elements(value).map(|item| self.write_part(item, element, left)).collect()
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Whether values of `ty` can be written as JSON.
+pub fn is_data(ty: &Type) -> bool {
+    ty.element().map_or_else(|| [Type::int(), Type::bool(), Type::char()].contains(ty), is_data)
+}
+
+fn excerpt(json: &Json) -> String {
+    let text = json.to_string();
+    text.char_indices().nth(40).map_or(text.clone(), |(end, _)| format!("{}...", &text[..end]))
+}

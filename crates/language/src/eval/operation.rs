@@ -1,0 +1,67 @@
+//! A primitive's behaviour, on one row of arguments and on whole columns.
+//!
+//! The column form is generated from the row form: the closure is inlined into a loop over
+//! fixed-size chunks, compiled once per instruction set and chosen at run time. So plain arithmetic,
+//! a user's too, becomes vector code with no second definition.
+
+use multiversion::multiversion;
+
+use super::{Machine, Value};
+
+/// Columns are padded to a multiple of this many rows.
+pub const LANES: usize = 8;
+
+pub trait Operation: Send + Sync {
+    /// No argument is an error.
+    fn apply(&self, machine: &mut Machine<'_>, arguments: &[Value]) -> Value;
+
+    /// A row with an error among its arguments gives an error.
+    fn apply_to_columns(&self, machine: &mut Machine<'_>, arguments: &[&[Value]], results: &mut [Value]);
+}
+
+/// A function of `N` values. `FUELLED` ones may spend fuel, and get their own for each row.
+pub(super) struct Strict<F, const N: usize, const FUELLED: bool>(pub F);
+
+impl<F, const N: usize, const FUELLED: bool> Operation for Strict<F, N, FUELLED>
+where
+    F: Fn(&mut Machine<'_>, [Value; N]) -> Value + Send + Sync,
+{
+    fn apply(&self, machine: &mut Machine<'_>, arguments: &[Value]) -> Value {
+        arguments.try_into().map_or(Value::ERROR, |arguments| self.0(machine, arguments))
+    }
+
+    fn apply_to_columns(&self, machine: &mut Machine<'_>, arguments: &[&[Value]], results: &mut [Value]) {
+        by_row(arguments, results, |row: [Value; N]| {
+            if row.iter().fold(false, |failed, value| failed | value.is_error()) {
+                return Value::ERROR;
+            }
+            if FUELLED {
+                machine.refuel();
+            }
+            self.0(machine, row)
+        });
+    }
+}
+
+/// `if` on columns: an error in the branch that is not taken does no harm.
+pub(super) fn select(arguments: &[&[Value]], results: &mut [Value]) {
+    by_row(arguments, results, |[condition, then, otherwise]: [Value; 3]| {
+        let chosen = if condition.as_bool() { then } else { otherwise };
+        if condition.is_error() { Value::ERROR } else { chosen }
+    });
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl+avx512bw+bmi2", "x86_64+avx2+bmi2"))]
+fn by_row<F: FnMut([Value; N]) -> Value, const N: usize>(
+    arguments: &[&[Value]],
+    results: &mut [Value],
+    mut function: F,
+) {
+    let columns: [&[[Value; LANES]]; N] = std::array::from_fn(|i| arguments[i].as_chunks().0);
+    for (chunk, results) in results.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+        let chunks: [&[Value; LANES]; N] = std::array::from_fn(|i| &columns[i][chunk]);
+        for (lane, result) in results.iter_mut().enumerate() {
+            *result = function(std::array::from_fn(|i| chunks[i][lane]));
+        }
+    }
+}

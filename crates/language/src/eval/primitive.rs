@@ -1,0 +1,146 @@
+//! The members of a base language.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use super::operation::{Operation, Strict};
+use super::{Function, Heap, Machine, Native, Value};
+use crate::Type;
+use crate::syntax::key_of;
+
+/// A named, typed operation. Primitives with equal names are equal.
+#[derive(Clone)]
+pub struct Primitive(Arc<Definition>);
+
+#[derive(Clone)]
+struct Definition {
+    key: u64,
+    name: String,
+    ty: Type,
+    operation: Arc<dyn Operation>,
+    is_conditional: bool,
+    inverses: Vec<Inverse>,
+}
+
+/// A way to work out one argument of a primitive from its result and its other arguments.
+#[derive(Clone, Copy)]
+pub struct Inverse {
+    /// The position of the argument that is worked out.
+    pub unknown: usize,
+    /// Takes the result and the other arguments, in order. None of them is an error.
+    pub solve: fn(&Heap, Value, &[Value]) -> Wanted,
+    /// Whether most other arguments are [`Wanted::Impossible`], so that one which is not is a clue
+    /// worth a search of its own. Otherwise the wanted values are only looked up.
+    pub selective: bool,
+}
+
+/// What an [`Inverse`] finds out about an argument.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Wanted {
+    /// Only this value gives the result.
+    Exactly(Value),
+    /// Several values give the result.
+    Several,
+    /// No value gives the result.
+    Impossible,
+}
+
+impl Primitive {
+    /// A constant.
+    pub fn constant<T: Native + Clone + Send + Sync + 'static>(name: &str, value: T) -> Self {
+        Self::function(name, move || value.clone())
+    }
+
+    /// A plain Rust function, whose signature gives the type. To fail, return `None`; do not panic.
+    pub fn function<Signature>(name: &str, function: impl Function<Signature>) -> Self {
+        let (ty, operation) = function.into_operation();
+        Self::define(name, ty, operation)
+    }
+
+    /// A polymorphic or higher-order primitive of the type spelled `ty`, on the machine's values.
+    /// No argument is an error. To fail, return [`Value::ERROR`].
+    ///
+    /// # Panics
+    /// If `ty` is no type with `N` parameters.
+    pub fn new<const N: usize>(
+        name: &str,
+        ty: &str,
+        function: impl Fn(&mut Machine<'_>, [Value; N]) -> Value + Send + Sync + 'static,
+    ) -> Self {
+        let ty: Type = ty.parse().unwrap_or_else(|error| panic!("the type of `{name}`: {error}"));
+        assert_eq!(ty.arity(), N, "`{name}` has type {ty} but takes {N} arguments");
+        Self::define(name, ty, Arc::new(Strict::<_, N, true>(function)))
+    }
+
+    /// `if`, of type `bool -> t0 -> t0 -> t0`, which evaluates only the branch that it takes.
+    pub fn conditional(name: &str) -> Self {
+        let mut primitive = Self::new(name, "bool -> t0 -> t0 -> t0", |_, [condition, a, b]| {
+            if condition.as_bool() { a } else { b }
+        });
+        Arc::make_mut(&mut primitive.0).is_conditional = true;
+        primitive
+    }
+
+    /// Lets the search reason backward through this primitive. A wrong inverse can hide solutions,
+    /// but never admits a wrong one.
+    pub fn with_inverse(mut self, inverse: Inverse) -> Self {
+        Arc::make_mut(&mut self.0).inverses.push(inverse);
+        self
+    }
+
+    /// The name in programs.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The type, whose variables are fresh at each use.
+    pub fn ty(&self) -> &Type {
+        &self.0.ty
+    }
+
+    /// Whether this was made by [`Self::conditional`].
+    pub fn is_conditional(&self) -> bool {
+        self.0.is_conditional
+    }
+
+    /// The inverses given to [`Self::with_inverse`].
+    pub fn inverses(&self) -> &[Inverse] {
+        &self.0.inverses
+    }
+
+    pub(super) fn operation(&self) -> &dyn Operation {
+        &*self.0.operation
+    }
+
+    fn define(name: &str, ty: Type, operation: Arc<dyn Operation>) -> Self {
+        Self(Arc::new(Definition {
+            key: key_of(name),
+            name: name.to_owned(),
+            ty,
+            operation,
+            is_conditional: false,
+            inverses: Vec::new(),
+        }))
+    }
+}
+
+impl PartialEq for Primitive {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.key == other.0.key && self.0.name == other.0.name
+    }
+}
+
+impl Eq for Primitive {}
+
+impl Hash for Primitive {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.key.hash(state);
+    }
+}
+
+impl fmt::Debug for Primitive {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} : {}", self.name(), self.ty())
+    }
+}

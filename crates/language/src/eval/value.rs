@@ -1,0 +1,168 @@
+//! Values in one machine word, and the heap that lists live on.
+//!
+//! | Low bits | Meaning | The other bits |
+//! |---|---|---|
+//! | `0` | integer, boolean or character | the 63-bit number, so arithmetic wraps by itself |
+//! | `01` | list | a hash of the contents, and the first cell |
+//! | `011` | function or delayed argument | its code and its environment |
+//! | `111` | failure | |
+//!
+//! Because a list carries its hash, columns of values compare without touching the heap, lists need
+//! no interning, and whatever a rejected candidate allocated is freed by truncation.
+
+/// Anything a program computes. A list or function belongs to the machine that made it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Value(pub(super) u64);
+
+const LIST: u64 = 0b01;
+const CELL_BITS: u64 = 0xFFFF_FFFC;
+
+impl Value {
+    /// The result of a program that fails or runs out of fuel.
+    pub const ERROR: Self = Self(u64::MAX);
+    /// The empty list.
+    pub const EMPTY: Self = Self(LIST);
+    /// The integers that a value can hold.
+    pub const INTEGERS: std::ops::RangeInclusive<i64> = i64::MIN >> 1..=i64::MAX >> 1;
+
+    /// An integer, wrapped to 63 bits.
+    #[inline]
+    pub const fn int(number: i64) -> Self {
+        Self((number as u64) << 1)
+    }
+
+    /// A boolean.
+    #[inline]
+    pub const fn bool(truth: bool) -> Self {
+        Self::int(truth as i64)
+    }
+
+    /// The integer that this holds.
+    #[inline]
+    pub const fn as_int(self) -> i64 {
+        self.0 as i64 >> 1
+    }
+
+    /// The boolean that this holds.
+    #[inline]
+    pub const fn as_bool(self) -> bool {
+        self.0 != 0
+    }
+
+    /// Whether this is [`Self::ERROR`].
+    #[inline]
+    pub const fn is_error(self) -> bool {
+        self.0 == Self::ERROR.0
+    }
+
+    /// Whether this is a list.
+    #[inline]
+    pub const fn is_list(self) -> bool {
+        self.0 & 0b11 == LIST
+    }
+
+    /// Equal for equal data. Different lists share it about once in 2³², so it serves to steer a
+    /// search and never to accept an answer.
+    #[inline]
+    pub const fn identity(self) -> u64 {
+        if self.is_list() { self.0 & !CELL_BITS } else { self.0 }
+    }
+
+    /// The position of the first cell; 0, which holds none, for all but a non-empty list.
+    #[inline]
+    fn cell(self) -> usize {
+        if self.is_list() { (self.0 & CELL_BITS) as usize >> 2 } else { 0 }
+    }
+}
+
+/// The cells of all lists. It grows and shrinks like a stack.
+pub struct Heap {
+    cells: Vec<(Value, Value)>,
+    capacity: usize,
+    pinned: usize,
+    /// How many cells have escaped truncation by being pinned.
+    pub(super) retained: usize,
+}
+
+impl Default for Heap {
+    fn default() -> Self {
+        Self { cells: vec![(Value::ERROR, Value::ERROR)], capacity: Self::MAX_CELLS, pinned: 1, retained: 0 }
+    }
+}
+
+impl Heap {
+    /// The bytes in one cell.
+    pub const CELL_BYTES: usize = size_of::<(Value, Value)>();
+    const MAX_CELLS: usize = 1 << 30;
+
+    /// Makes allocation fail beyond `bytes`.
+    pub fn limit(&mut self, bytes: usize) {
+        self.capacity = (bytes / Self::CELL_BYTES).min(Self::MAX_CELLS);
+    }
+
+    /// `head` in front of `tail`.
+    #[inline]
+    pub fn cons(&mut self, head: Value, tail: Value) -> Value {
+        let cell = self.cells.len();
+        if cell >= self.capacity || head.is_error() || !tail.is_list() {
+            return Value::ERROR;
+        }
+        self.cells.push((head, tail));
+        let hash = mix(head.identity(), tail.0 >> 32) << 32;
+        Value(hash | (cell as u64) << 2 | LIST)
+    }
+
+    /// The first element and the rest; two errors if there is no first element.
+    #[inline]
+    pub fn split(&self, list: Value) -> (Value, Value) {
+        self.cells[list.cell()]
+    }
+
+    /// The list of `elements`; an error if one of them is.
+    pub fn list(&mut self, elements: &[Value]) -> Value {
+        elements.iter().rev().fold(Value::EMPTY, |tail, &head| self.cons(head, tail))
+    }
+
+    /// The elements of `list`, in order.
+    #[inline]
+    pub fn elements(&self, mut list: Value) -> impl Iterator<Item = Value> {
+        std::iter::from_fn(move || {
+            let (head, tail) = self.split(list);
+            list = tail;
+            (!tail.is_error()).then_some(head)
+        })
+    }
+
+    /// Whether two values hold exactly the same data.
+    pub fn equal(&self, a: Value, b: Value) -> bool {
+        let same_elements = || {
+            let mut others = self.elements(b);
+            self.elements(a).all(|x| others.next().is_some_and(|y| self.equal(x, y)))
+                && others.next().is_none()
+        };
+        a == b || (a.identity() == b.identity() && same_elements())
+    }
+
+    /// The number of cells, which is also a point to [`Self::truncate`] to.
+    pub fn cells(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// Frees the lists made since the heap had `cells` cells, unless the memo holds on to them.
+    pub fn truncate(&mut self, cells: usize) {
+        self.retained += self.pinned.saturating_sub(cells);
+        self.cells.truncate(cells.max(self.pinned));
+    }
+
+    /// Keeps `value` alive for good. Cells only refer to earlier ones.
+    pub(super) fn pin(&mut self, value: Value) {
+        self.pinned = self.pinned.max(value.cell() + 1);
+    }
+}
+
+/// A quick hash of two words, good in all its bits.
+#[inline]
+pub(super) fn mix(a: u64, b: u64) -> u64 {
+    let product = u128::from(a ^ 0x9E37_79B9_7F4A_7C15) * u128::from(b ^ 0xD6E8_FEB8_6659_FD93);
+    (product >> 64) as u64 ^ product as u64
+}

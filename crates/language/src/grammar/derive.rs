@@ -1,0 +1,159 @@
+//! The choices by which a grammar generates a program.
+
+use smallvec::SmallVec;
+
+use super::{Library, Slot};
+use crate::syntax::{Instance, Unifier};
+use crate::{Term, Type};
+
+/// The head of an application.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Head {
+    /// A production, by its position in the library.
+    Production(usize),
+    /// A variable, by its de Bruijn index.
+    Variable(u32),
+}
+
+/// The types of the variables in scope, innermost last.
+pub type Scope<'a> = SmallVec<[Instance<'a>; 8]>;
+
+/// One choice of a head. It does not depend on the weights.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    /// Where the head goes.
+    pub slot: Slot,
+    /// The type asked for, as far as it was known.
+    pub request: Type,
+    /// How many variables were candidates.
+    pub variables: usize,
+    /// What was chosen, as a position in a row of weights.
+    pub head: usize,
+}
+
+impl Choice {
+    /// The log of the number of candidates that share the chosen weight.
+    pub fn log_alternatives(&self, library: &Library) -> f64 {
+        if self.head == library.variable_head() { (self.variables as f64).ln() } else { 0.0 }
+    }
+}
+
+/// All the choices that make a program.
+#[derive(Clone, Debug, Default)]
+pub struct Derivation {
+    /// In the order their heads are written.
+    pub choices: Vec<Choice>,
+}
+
+impl Library {
+    /// How `program` is generated as a `request`. There is no way if it is ill typed, not η-long,
+    /// or uses something from outside this library.
+    pub fn derive(&self, program: &Term, request: &Type) -> Option<Derivation> {
+        let (mut unifier, mut derivation) = (Unifier::default(), Derivation::default());
+        let request = unifier.instantiate(request);
+        self.follow(program, request, Self::ROOT, Scope::new(), &mut unifier, &mut derivation)?;
+        Some(derivation)
+    }
+
+    /// The positions, in a row of weights, among which `choice` was made.
+    pub fn candidates<'a>(&'a self, choice: &'a Choice) -> impl Iterator<Item = usize> {
+        let mut unifier = Unifier::default();
+        let request = unifier.instantiate(&choice.request);
+        let variable = (choice.variables > 0).then_some(self.variable_head());
+        self.productions_for(request, &mut unifier).into_iter().chain(variable)
+    }
+
+    /// The productions whose result could be a `request`.
+    pub fn productions_for<'a>(&'a self, request: Instance<'a>, unifier: &mut Unifier<'a>) -> Vec<usize> {
+        let fits = |&position: &usize| {
+            let mark = unifier.mark();
+            let result = unifier.instantiate(self.productions()[position].ty().result());
+            let fits = unifier.unify(result, request);
+            unifier.undo(mark);
+            fits
+        };
+        (0..self.productions().len()).filter(fits).collect()
+    }
+
+    /// The variables of `scope` whose result could be a `request`, innermost first.
+    pub fn variables_for<'a>(
+        &self,
+        request: Instance<'a>,
+        scope: &[Instance<'a>],
+        unifier: &mut Unifier<'a>,
+    ) -> SmallVec<[u32; 8]> {
+        let continues = self.continuation.is_some() && unifier.resolve(request) == self.continuation;
+        let (mut variables, mut has_plain) = (SmallVec::new(), false);
+        for (index, &ty) in (0..).zip(scope.iter().rev()) {
+            let is_plain = unifier.as_arrow(ty).is_none();
+            if !(continues && is_plain && has_plain) && unifier.could_unify(unifier.result(ty), request) {
+                variables.push(index);
+                has_plain |= is_plain;
+            }
+        }
+        variables
+    }
+
+    /// Commits to `head` for `request`, and returns the requests and slots of its arguments.
+    pub fn choose<'a>(
+        &'a self,
+        head: Head,
+        request: Instance<'a>,
+        scope: &[Instance<'a>],
+        unifier: &mut Unifier<'a>,
+    ) -> Option<SmallVec<[(Instance<'a>, Slot); 4]>> {
+        let mut ty = match head {
+            Head::Production(position) => unifier.instantiate(self.productions()[position].ty()),
+            Head::Variable(index) => *scope.iter().rev().nth(index as usize)?,
+        };
+        let mut arguments = SmallVec::new();
+        while let Some((from, to)) = unifier.as_arrow(ty) {
+            let slot = match head {
+                Head::Production(position) => self.productions()[position].slot(arguments.len()),
+                Head::Variable(_) => Self::VARIABLE_ARGUMENT,
+            };
+            arguments.push((from, slot));
+            ty = to;
+        }
+        unifier.unify(ty, request).then_some(arguments)
+    }
+
+    /// The leaf that `head` is written as.
+    pub fn leaf(&self, head: Head) -> Term {
+        match head {
+            Head::Production(position) => self.productions()[position].term().clone(),
+            Head::Variable(index) => Term::Variable(index),
+        }
+    }
+
+    fn follow<'a>(
+        &'a self,
+        mut term: &Term,
+        mut request: Instance<'a>,
+        slot: Slot,
+        mut scope: Scope<'a>,
+        unifier: &mut Unifier<'a>,
+        derivation: &mut Derivation,
+    ) -> Option<()> {
+        while let Some((from, to)) = unifier.as_arrow(request) {
+            let Term::Lambda(body) = term else { return None };
+            scope.push(from);
+            (term, request) = (body, to);
+        }
+        let variables = self.variables_for(request, &scope, unifier);
+        let (leaf, arguments) = term.spine();
+        let (head, position) = match *leaf {
+            Term::Variable(index) if variables.contains(&index) => {
+                (Head::Variable(index), self.variable_head())
+            }
+            _ => self.position(leaf).map(|position| (Head::Production(position), position))?,
+        };
+        let resolved = unifier.resolve(request)?;
+        derivation.choices.push(Choice { slot, request: resolved, variables: variables.len(), head: position });
+        let parameters = self.choose(head, request, &scope, unifier)?;
+        (parameters.len() == arguments.len()).then_some(())?;
+        arguments.iter().zip(parameters).try_for_each(|(argument, (request, slot))| {
+            self.follow(argument, request, slot, scope.clone(), unifier, derivation)
+        })
+    }
+}

@@ -1,0 +1,100 @@
+//! Re-estimating a unigram grammar from beams: one step of inside-outside.
+
+use foldhash::HashMap;
+
+use super::{Derivation, Grammar, Library, log_sum_exp};
+
+/// The programs of all tasks, reduced to what their probabilities depend on.
+pub struct Estimate<'a> {
+    library: &'a Library,
+    /// The distinct sets of candidates among which choices were made.
+    menus: Vec<Vec<usize>>,
+    tasks: Vec<Vec<Summary>>,
+}
+
+struct Summary {
+    /// The log likelihood, less what choosing among variables costs.
+    constant: f64,
+    /// The menu and the head of each choice.
+    choices: Vec<(usize, usize)>,
+}
+
+impl<'a> Estimate<'a> {
+    /// Takes, for each task, the derivation and log likelihood of each of its programs.
+    pub fn new<'d>(
+        library: &'a Library,
+        tasks: impl Iterator<Item = impl Iterator<Item = (&'d Derivation, f64)>>,
+    ) -> Self {
+        let (mut menus, mut known) = (Vec::new(), HashMap::default());
+        let mut summarise = |(derivation, mut constant): (&'d Derivation, f64)| {
+            let choices = derivation.choices.iter().map(|choice| {
+                constant -= choice.log_alternatives(library);
+                let menu = *known.entry((&choice.request, choice.variables > 0)).or_insert_with(|| {
+                    menus.push(library.candidates(choice).collect());
+                    menus.len() - 1
+                });
+                (menu, choice.head)
+            });
+            Summary { choices: choices.collect(), constant }
+        };
+        let tasks = tasks.map(|programs| programs.map(&mut summarise).collect::<Vec<_>>());
+        let tasks = tasks.filter(|programs| !programs.is_empty()).collect();
+        Self { library, menus, tasks }
+    }
+
+    /// New log weights, ln(used + c) - ln(possible + c) for the pseudo-count c, counting each
+    /// program by its posterior under the log weights `current`.
+    pub fn reestimate(&self, current: &[f64], pseudo_count: f64) -> Vec<f64> {
+        let mut used = vec![pseudo_count; self.library.heads()];
+        let mut possible = used.clone();
+        let mut visits = vec![0.0; self.menus.len()];
+        for (programs, joints) in self.tasks.iter().zip(self.joints(current)) {
+            let total = log_sum_exp(joints.iter().copied());
+            for (program, joint) in programs.iter().zip(joints) {
+                let posterior = (joint - total).exp();
+                for &(menu, head) in &program.choices {
+                    used[head] += posterior;
+                    visits[menu] += posterior;
+                }
+            }
+        }
+        for (menu, visits) in self.menus.iter().zip(visits) {
+            menu.iter().for_each(|&head| possible[head] += visits);
+        }
+        used.iter().zip(possible).map(|(used, possible)| used.ln() - possible.ln()).collect()
+    }
+
+    /// Σ over tasks of ln Σ over programs of prior × likelihood, under the log `weights`.
+    pub fn log_evidence(&self, weights: &[f64]) -> f64 {
+        self.joints(weights).map(|joints| log_sum_exp(joints.into_iter())).sum()
+    }
+
+    /// For each task, ln(prior × likelihood) of each of its programs, under the log `weights`.
+    pub fn joints(&self, weights: &[f64]) -> impl Iterator<Item = Vec<f64>> {
+        let total = |menu: &Vec<usize>| log_sum_exp(menu.iter().map(|&head| weights[head]));
+        let totals: Vec<f64> = self.menus.iter().map(total).collect();
+        self.tasks.iter().map(move |programs| {
+            let joint = |program: &Summary| {
+                let choices = program.choices.iter().map(|&(menu, head)| weights[head] - totals[menu]);
+                program.constant + choices.sum::<f64>()
+            };
+            programs.iter().map(joint).collect()
+        })
+    }
+}
+
+impl Grammar {
+    /// The unigram grammar re-estimated from `beams`, starting from this one.
+    pub fn reestimate(&self, beams: &[super::Beam], pseudo_count: f64) -> Grammar {
+        let derive = |beam: &super::Beam| -> Vec<_> {
+            let derivations = beam.solutions().iter().filter_map(|solution| {
+                Some((self.library.derive(&solution.program, beam.request())?, solution.log_likelihood))
+            });
+            derivations.collect()
+        };
+        let tasks: Vec<_> = beams.iter().map(derive).collect();
+        let programs = tasks.iter().map(|programs| programs.iter().map(|(d, fit)| (d, *fit)));
+        let weights = Estimate::new(&self.library, programs).reestimate(self.weights(Library::ROOT), pseudo_count);
+        Grammar::new(self.library.clone(), weights)
+    }
+}

@@ -1,0 +1,193 @@
+//! The primitives and inventions that programs are made of.
+
+use foldhash::HashMap;
+
+use crate::{Domain, Invention, Primitive, Term, Type};
+
+/// A place that a head fills: the root, an argument of a variable, or one argument of one production.
+pub type Slot = usize;
+
+/// A primitive or an invention, as a member of a library.
+#[derive(Clone, Debug)]
+pub struct Production {
+    name: String,
+    term: Term,
+    ty: Type,
+    first_slot: Slot,
+    loops: bool,
+}
+
+impl Production {
+    /// The name that people see.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The leaf that stands for it in programs.
+    pub fn term(&self) -> &Term {
+        &self.term
+    }
+
+    /// Its type.
+    pub fn ty(&self) -> &Type {
+        &self.ty
+    }
+
+    /// The slot of its argument at `position`.
+    pub fn slot(&self, position: usize) -> Slot {
+        self.first_slot + position
+    }
+
+    /// Whether it takes and returns no functions.
+    pub fn is_first_order(&self) -> bool {
+        !self.ty.parameters().chain([self.ty.result()]).any(Type::has_arrow)
+    }
+
+    /// Whether it is higher order or made of something that is, and so costly to run.
+    #[inline]
+    pub fn loops(&self) -> bool {
+        self.loops
+    }
+}
+
+/// Why something cannot join a library.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum LibraryError {
+    /// The name or the definition is taken.
+    #[error("`{0}` is defined twice")]
+    Repeated(String),
+    /// Programs with this name in them would not parse.
+    #[error("`{0}` cannot be a name: it is empty, reserved, or has spaces or parentheses")]
+    BadName(String),
+}
+
+/// A domain's primitives, followed by inventions, each after those that it uses.
+#[derive(Clone, Debug)]
+pub struct Library {
+    productions: Vec<Production>,
+    positions: HashMap<Term, usize>,
+    slots: usize,
+    pub(super) continuation: Option<Type>,
+}
+
+impl Library {
+    /// The slot of a whole program.
+    pub const ROOT: Slot = 0;
+    /// The slot of every argument of a variable.
+    pub const VARIABLE_ARGUMENT: Slot = 1;
+
+    /// The base language of `domain`.
+    pub fn of(domain: &dyn Domain) -> Result<Self, LibraryError> {
+        let mut library = Self::empty(domain.continuation());
+        for primitive in domain.primitives() {
+            let (name, ty) = (primitive.name().to_owned(), primitive.ty().clone());
+            library.push(name, Term::Primitive(primitive), ty)?;
+        }
+        Ok(library)
+    }
+
+    /// This library without its inventions.
+    pub fn base(&self) -> Self {
+        let mut base = Self::empty(self.continuation.clone());
+        for production in &self.productions[..self.primitives().count()] {
+            base.append(production.name.clone(), production.term.clone(), production.ty.clone());
+        }
+        base
+    }
+
+    /// Adds `invention` under `name`.
+    pub fn add(&mut self, name: String, invention: Invention) -> Result<(), LibraryError> {
+        let ty = invention.ty().clone();
+        self.push(name, Term::Invention(invention), ty)
+    }
+
+    /// All members, in order.
+    pub fn productions(&self) -> &[Production] {
+        &self.productions
+    }
+
+    /// The primitives, in order.
+    pub fn primitives(&self) -> impl Iterator<Item = &Primitive> {
+        self.productions.iter().filter_map(|production| match &production.term {
+            Term::Primitive(primitive) => Some(primitive),
+            _ => None,
+        })
+    }
+
+    /// The inventions and their names, oldest first.
+    pub fn inventions(&self) -> impl Iterator<Item = (&str, &Invention)> {
+        self.productions.iter().filter_map(|production| match &production.term {
+            Term::Invention(invention) => Some((production.name(), invention)),
+            _ => None,
+        })
+    }
+
+    /// The number of layers of inventions.
+    pub fn depth(&self) -> usize {
+        self.inventions().map(|(_, invention)| invention.depth()).max().unwrap_or(0)
+    }
+
+    /// Where `leaf` stands among the productions.
+    pub fn position(&self, leaf: &Term) -> Option<usize> {
+        let is_member = matches!(leaf, Term::Primitive(_) | Term::Invention(_));
+        is_member.then(|| self.positions.get(leaf).copied()).flatten()
+    }
+
+    /// The production called `name`.
+    pub fn find(&self, name: &str) -> Option<&Production> {
+        self.productions.iter().find(|production| production.name == name)
+    }
+
+    /// The position, in a row of weights, that all variables share.
+    pub fn variable_head(&self) -> usize {
+        self.productions.len()
+    }
+
+    /// The length of a row of weights.
+    pub fn heads(&self) -> usize {
+        self.productions.len() + 1
+    }
+
+    /// The number of slots.
+    pub fn slots(&self) -> usize {
+        self.slots
+    }
+
+    fn empty(continuation: Option<Type>) -> Self {
+        let slots = Self::VARIABLE_ARGUMENT + 1;
+        Self { productions: Vec::new(), positions: HashMap::default(), slots, continuation }
+    }
+
+    fn push(&mut self, name: String, term: Term, ty: Type) -> Result<(), LibraryError> {
+        if ["", "lambda", "λ"].contains(&name.as_str())
+            || name.starts_with(['$', '#'])
+            || name.contains(|c: char| c.is_whitespace() || c == '(' || c == ')')
+        {
+            return Err(LibraryError::BadName(name));
+        }
+        if self.find(&name).is_some() || self.positions.contains_key(&term) {
+            return Err(LibraryError::Repeated(name));
+        }
+        self.append(name, term, ty);
+        Ok(())
+    }
+
+    fn append(&mut self, name: String, term: Term, ty: Type) {
+        let first_slot = self.slots;
+        self.slots += ty.arity();
+        self.positions.insert(term.clone(), self.productions.len());
+        self.productions.push(Production { loops: loops(&term), name, term, ty, first_slot });
+    }
+}
+
+fn loops(leaf: &Term) -> bool {
+    match leaf {
+        Term::Primitive(primitive) => primitive.ty().parameters().any(Type::has_arrow),
+        Term::Invention(invention) => {
+            let mut found = invention.ty().parameters().any(Type::has_arrow);
+            invention.body().for_each_leaf(&mut |inner, _| found = found || loops(inner));
+            found
+        }
+        _ => false,
+    }
+}

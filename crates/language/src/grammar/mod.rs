@@ -1,0 +1,82 @@
+//! The probability of a program, P[ρ | D, θ] in the paper.
+//!
+//! A program is β-normal and η-long. Where a function is requested it is a lambda, at no cost.
+//! Anywhere else its head is chosen among the productions and variables whose result fits the
+//! request, in proportion to their weights, and takes all its arguments.
+
+mod beam;
+mod derive;
+mod estimate;
+mod library;
+mod sample;
+
+pub use beam::{Beam, Solution};
+pub use derive::{Choice, Derivation, Head, Scope};
+pub use estimate::Estimate;
+pub use library::{Library, LibraryError, Production, Slot};
+
+use std::sync::Arc;
+
+use crate::{Term, Type};
+
+/// A library with log weights: one per production and then one for all variables.
+/// A unigram grammar has one such row; a bigram grammar has one for each [`Slot`].
+#[derive(Clone, Debug)]
+pub struct Grammar {
+    library: Arc<Library>,
+    weights: Vec<f64>,
+}
+
+impl Grammar {
+    /// The unigram grammar with all weights equal.
+    pub fn uniform(library: Arc<Library>) -> Self {
+        Self { weights: vec![0.0; library.heads()], library }
+    }
+
+    /// A grammar from one row of `weights`, or from one row per slot.
+    ///
+    /// # Panics
+    /// On any other number of weights.
+    pub fn new(library: Arc<Library>, weights: Vec<f64>) -> Self {
+        let sizes = [library.heads(), library.heads() * library.slots()];
+        assert!(sizes.contains(&weights.len()), "{} weights, not {sizes:?}", weights.len());
+        Self { library, weights }
+    }
+
+    /// What the programs are made of.
+    pub fn library(&self) -> &Arc<Library> {
+        &self.library
+    }
+
+    /// Whether the weights depend on the slot.
+    pub fn is_bigram(&self) -> bool {
+        self.weights.len() > self.library.heads()
+    }
+
+    /// The log weights of the heads that could fill `slot`.
+    pub fn weights(&self, slot: Slot) -> &[f64] {
+        let heads = self.library.heads();
+        &self.weights[if self.is_bigram() { slot * heads } else { 0 }..][..heads]
+    }
+
+    /// The log probability of `program` as a `request`; `None` if the grammar cannot generate it.
+    pub fn log_probability(&self, program: &Term, request: &Type) -> Option<f64> {
+        let choices = self.library.derive(program, request)?.choices;
+        let log_probability = |choice: &Choice| {
+            let weights = self.weights(choice.slot);
+            let candidates = self.library.candidates(choice).map(|head| weights[head]);
+            weights[choice.head] - log_sum_exp(candidates) - choice.log_alternatives(&self.library)
+        };
+        Some(choices.iter().map(log_probability).sum())
+    }
+}
+
+/// ln Σ exp, without overflow.
+pub fn log_sum_exp(terms: impl Iterator<Item = f64>) -> f64 {
+    let terms: smallvec::SmallVec<[f64; 64]> = terms.collect();
+    let largest = terms.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    if largest == f64::NEG_INFINITY {
+        return largest;
+    }
+    largest + terms.iter().map(|term| (term - largest).exp()).sum::<f64>().ln()
+}

@@ -1,0 +1,21 @@
+//! The typed λ-calculus that every other part of dreamcoder speaks.
+//!
+//! A [`Domain`] supplies [`Primitive`]s. A [`Library`] holds them and the [`Invention`]s made of
+//! them, a [`Grammar`] gives each [`Term`] over a library its probability, and a [`Machine`] runs
+//! terms on the examples of a [`Task`].
+
+mod deadline;
+mod domain;
+pub mod eval;
+pub mod grammar;
+mod random;
+pub mod syntax;
+pub mod task;
+
+pub use deadline::{Deadline, Interrupt};
+pub use domain::{Domain, Likelihood, TaskSets};
+pub use eval::{Machine, Primitive, Value};
+pub use grammar::{Beam, Grammar, Library, Solution};
+pub use random::{Random, random};
+pub use syntax::{Invention, Term, Type};
+pub use task::{Example, Json, Task};

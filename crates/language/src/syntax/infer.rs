@@ -1,0 +1,84 @@
+//! Type inference for any term, whether or not it is in normal form.
+
+use super::{Instance, Term, Type, Unifier};
+
+/// Why a term has no type.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct TypeError(String);
+
+impl Term {
+    /// The most general type of a closed term.
+    pub fn infer(&self) -> Result<Type, TypeError> {
+        self.infer_as(&Type::Variable(0))
+    }
+
+    /// The most general type of a closed term that is also an instance of `request`.
+    pub fn infer_as(&self, request: &Type) -> Result<Type, TypeError> {
+        let mut inference = Inference::default();
+        let ty = inference.unifier.instantiate(request);
+        inference.check(self, ty)?;
+        inference.unifier.resolve(ty).ok_or_else(|| TypeError("its type is too large".into()))
+    }
+
+    /// The types of the bound variables, in the order their lambdas are written.
+    pub(super) fn binder_types(&self, request: &Type) -> Vec<Option<Type>> {
+        let mut inference = Inference::default();
+        let ty = inference.unifier.instantiate(request);
+        if inference.check(self, ty).is_err() {
+            return Vec::new();
+        }
+        inference.binders.iter().map(|&ty| inference.unifier.resolve(ty)).collect()
+    }
+}
+
+#[derive(Default)]
+struct Inference<'a> {
+    unifier: Unifier<'a>,
+    scope: Vec<Instance<'a>>,
+    binders: Vec<Instance<'a>>,
+}
+
+impl<'a> Inference<'a> {
+    fn check(&mut self, term: &'a Term, expected: Instance<'a>) -> Result<(), TypeError> {
+        let actual = match term {
+            Term::Variable(index) => *(self.scope.iter().rev().nth(*index as usize))
+                .ok_or_else(|| TypeError(format!("`{term}` is not bound by any lambda")))?,
+            Term::Primitive(primitive) => self.unifier.instantiate(primitive.ty()),
+            Term::Invention(invention) => self.unifier.instantiate(invention.ty()),
+            Term::Lambda(body) => {
+                let Some((from, to)) = self.unifier.expect_arrow(expected) else {
+                    let expected = self.show(expected);
+                    return Err(TypeError(format!("`{term}` is a function, not {expected}")));
+                };
+                self.scope.push(from);
+                self.binders.push(from);
+                self.check(body, to)?;
+                self.scope.pop();
+                return Ok(());
+            }
+            Term::Apply(head, arguments) => {
+                let mut ty = self.unifier.fresh();
+                self.check(head, ty)?;
+                for argument in arguments.iter() {
+                    let (from, to) = (self.unifier.expect_arrow(ty))
+                        .ok_or_else(|| TypeError(format!("`{term}` has too many arguments")))?;
+                    self.check(argument, from)?;
+                    ty = to;
+                }
+                ty
+            }
+        };
+        let mark = self.unifier.mark();
+        if self.unifier.unify(actual, expected) {
+            return Ok(());
+        }
+        self.unifier.undo(mark);
+        let (actual, expected) = (self.show(actual), self.show(expected));
+        Err(TypeError(format!("`{term}` has type {actual} where {expected} is needed")))
+    }
+
+    fn show(&self, ty: Instance<'a>) -> String {
+        self.unifier.resolve(ty).map_or("(too large to show)".into(), |ty| ty.to_string())
+    }
+}

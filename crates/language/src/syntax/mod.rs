@@ -1,0 +1,21 @@
+//! Types and terms: their structure, inference, parsing and printing.
+
+mod infer;
+mod parse;
+mod readable;
+mod term;
+mod types;
+mod unify;
+
+pub use infer::TypeError;
+pub use parse::{MAX_NESTING, SyntaxError};
+pub use term::{Invention, Term};
+pub use types::Type;
+pub use unify::{Instance, Unifier};
+
+use std::hash::{BuildHasher, Hash};
+
+/// A hash that is the same in every run, cached to make comparisons quick.
+pub(crate) fn key_of(value: impl Hash) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(value)
+}

@@ -1,0 +1,186 @@
+//! Reading types and programs from text.
+
+use std::str::FromStr;
+
+use super::{Invention, Term, Type};
+use crate::Library;
+
+/// How deeply a type or a program may nest.
+pub const MAX_NESTING: usize = 200;
+
+/// Text that is no type or no program.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{problem} at character {position}")]
+pub struct SyntaxError {
+    problem: String,
+    position: usize,
+}
+
+impl FromStr for Type {
+    type Err = SyntaxError;
+
+    fn from_str(text: &str) -> Result<Self, SyntaxError> {
+        let mut cursor = Cursor { text, rest: text };
+        let ty = cursor.ty(0)?;
+        cursor.finish(ty)
+    }
+}
+
+impl Library {
+    /// Reads a program in the original's syntax or as [`Self::readable`] prints it.
+    /// It may call this library's inventions by name.
+    pub fn parse(&self, text: &str) -> Result<Term, SyntaxError> {
+        let mut cursor = Cursor { text, rest: text };
+        let term = cursor.term(self, &mut Vec::new(), 0)?;
+        cursor.finish(term)
+    }
+}
+
+struct Cursor<'a> {
+    text: &'a str,
+    rest: &'a str,
+}
+
+impl<'a> Cursor<'a> {
+    fn ty(&mut self, depth: usize) -> Result<Type, SyntaxError> {
+        self.check_depth(depth)?;
+        let from = if self.eat("(") {
+            let inner = self.ty(depth + 1)?;
+            self.expect(")")?;
+            inner
+        } else {
+            self.named_type(depth)?
+        };
+        Ok(if self.eat("->") { Type::function(vec![from], self.ty(depth + 1)?) } else { from })
+    }
+
+    fn named_type(&mut self, depth: usize) -> Result<Type, SyntaxError> {
+        let name = self.peek_while(|c| c.is_alphanumeric() || c == '_');
+        if name.is_empty() {
+            return self.fail("expected a type".into());
+        }
+        self.eat(name);
+        let mut arguments = Vec::new();
+        if self.eat("(") {
+            while arguments.is_empty() || self.eat(",") {
+                arguments.push(self.ty(depth + 1)?);
+            }
+            self.expect(")")?;
+        }
+        let variable = name.strip_prefix('t').and_then(|number| number.parse::<u8>().ok());
+        Ok(match variable {
+            Some(index) if arguments.is_empty() => Type::Variable(index.into()),
+            _ if name == "str" && arguments.is_empty() => Type::list(Type::char()),
+            _ => Type::named(name, arguments),
+        })
+    }
+
+    /// `scope` has a name for each enclosing lambda; those of `lambda` are empty.
+    fn term(
+        &mut self,
+        library: &Library,
+        scope: &mut Vec<&'a str>,
+        depth: usize,
+    ) -> Result<Term, SyntaxError> {
+        self.check_depth(depth)?;
+        if self.eat("#") {
+            let start = Cursor { ..*self };
+            let body = self.term(library, &mut Vec::new(), depth + 1)?;
+            return Invention::new(body)
+                .map(Term::Invention)
+                .or_else(|error| start.fail(format!("{error}, in the invention")));
+        }
+        if !self.eat("(") {
+            return self.leaf(library, scope);
+        }
+        let binders = self.binders()?;
+        let inner = depth + binders.len().max(1);
+        scope.extend(&binders);
+        let head = self.term(library, scope, inner)?;
+        let mut arguments = Vec::new();
+        while binders.is_empty() && !self.word_or_bracket().is_empty() {
+            arguments.push(self.term(library, scope, inner)?);
+        }
+        self.expect(")")?;
+        scope.truncate(scope.len() - binders.len());
+        Ok(head.apply(arguments).under_lambdas(binders.len()))
+    }
+
+    fn binders(&mut self) -> Result<Vec<&'a str>, SyntaxError> {
+        let mut names = Vec::new();
+        match self.word() {
+            "lambda" => {
+                self.eat("lambda");
+                names.push("");
+            }
+            "λ" => {
+                self.eat("λ");
+                self.expect("(")?;
+                while let name = self.word()
+                    && !name.is_empty()
+                {
+                    self.eat(name);
+                    names.push(name);
+                }
+                self.expect(")")?;
+            }
+            _ => {}
+        }
+        Ok(names)
+    }
+
+    fn leaf(&mut self, library: &Library, scope: &[&str]) -> Result<Term, SyntaxError> {
+        let word = self.word();
+        let index = word.strip_prefix('$').and_then(|number| number.parse().ok());
+        let term = match index.or_else(|| scope.iter().rev().position(|&name| name == word)) {
+            _ if word.is_empty() => return self.fail("expected a program".into()),
+            Some(index) if index < scope.len() => Term::Variable(index as u32),
+            Some(_) => return self.fail(format!("`{word}` is not bound by any lambda")),
+            None => match library.find(word) {
+                Some(production) => production.term().clone(),
+                None => return self.fail(format!("unknown name `{word}`")),
+            },
+        };
+        self.eat(word);
+        Ok(term)
+    }
+
+    fn word(&mut self) -> &'a str {
+        self.peek_while(|c| !c.is_whitespace() && c != '(' && c != ')')
+    }
+
+    fn word_or_bracket(&mut self) -> &'a str {
+        if self.rest.trim_start().starts_with('(') { "(" } else { self.word() }
+    }
+
+    fn peek_while(&mut self, belongs: impl Fn(char) -> bool) -> &'a str {
+        self.rest = self.rest.trim_start();
+        &self.rest[..self.rest.find(|c| !belongs(c)).unwrap_or(self.rest.len())]
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        self.rest = self.rest.trim_start();
+        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn expect(&mut self, token: &str) -> Result<(), SyntaxError> {
+        if self.eat(token) { Ok(()) } else { self.fail(format!("expected `{token}`")) }
+    }
+
+    fn check_depth(&self, depth: usize) -> Result<(), SyntaxError> {
+        if depth > MAX_NESTING {
+            return self.fail(format!("nested more than {MAX_NESTING} deep"));
+        }
+        Ok(())
+    }
+
+    fn finish<T>(mut self, parsed: T) -> Result<T, SyntaxError> {
+        self.rest = self.rest.trim_start();
+        if self.rest.is_empty() { Ok(parsed) } else { self.fail("unexpected text".into()) }
+    }
+
+    fn fail<T>(&self, problem: String) -> Result<T, SyntaxError> {
+        let position = self.text[..self.text.len() - self.rest.len()].chars().count() + 1;
+        Err(SyntaxError { problem, position })
+    }
+}

@@ -1,0 +1,194 @@
+//! λ-terms with de Bruijn indices.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use super::{Type, TypeError, key_of};
+use crate::Primitive;
+
+/// A program or a part of one. It prints in the original's syntax, inventions written out.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Term {
+    /// `$i`, where `$0` is the innermost bound variable.
+    Variable(u32),
+    /// A member of the base language.
+    Primitive(Primitive),
+    /// `#(...)`
+    Invention(Invention),
+    /// `(lambda body)`
+    Lambda(Arc<Term>),
+    /// A head that is no application, with one or more arguments. Build it with [`Term::apply`].
+    Apply(Arc<Term>, Arc<[Term]>),
+}
+
+impl Term {
+    /// `self` under `count` lambdas.
+    pub fn under_lambdas(self, count: usize) -> Self {
+        (0..count).fold(self, |body, _| Self::Lambda(Arc::new(body)))
+    }
+
+    /// `self` applied to `arguments`.
+    pub fn apply(self, arguments: impl IntoIterator<Item = Term>) -> Self {
+        let (head, earlier) = self.spine();
+        let arguments: Arc<[Term]> = earlier.iter().cloned().chain(arguments).collect();
+        if arguments.is_empty() { self } else { Self::Apply(Arc::new(head.clone()), arguments) }
+    }
+
+    /// The head and its arguments, of which there may be none.
+    pub fn spine(&self) -> (&Term, &[Term]) {
+        match self {
+            Self::Apply(head, arguments) => (head, arguments),
+            head => (head, &[]),
+        }
+    }
+
+    /// The number of leading lambdas, and what is under them.
+    pub fn strip_lambdas(&self) -> (usize, &Term) {
+        match self {
+            Self::Lambda(body) => {
+                let (count, body) = body.strip_lambdas();
+                (count + 1, body)
+            }
+            body => (0, body),
+        }
+    }
+
+    /// Calls `visit` on each leaf, with the number of lambdas above it.
+    pub fn for_each_leaf(&self, visit: &mut impl FnMut(&Term, u32)) {
+        fn walk(term: &Term, depth: u32, visit: &mut impl FnMut(&Term, u32)) {
+            match term {
+                Term::Lambda(body) => walk(body, depth + 1, visit),
+                Term::Apply(head, arguments) => {
+                    walk(head, depth, visit);
+                    arguments.iter().for_each(|argument| walk(argument, depth, visit));
+                }
+                leaf => visit(leaf, depth),
+            }
+        }
+        walk(self, 0, visit);
+    }
+
+    /// The number of leaves, an invention being one.
+    pub fn size(&self) -> usize {
+        let mut size = 0;
+        self.for_each_leaf(&mut |_, _| size += 1);
+        size
+    }
+
+    /// Whether `leaf` occurs outside all inventions.
+    pub fn mentions(&self, leaf: &Term) -> bool {
+        let mut found = false;
+        self.for_each_leaf(&mut |other, _| found |= other == leaf);
+        found
+    }
+
+    /// Replaces each leaf by what `replace` makes of it and the number of lambdas above it.
+    /// Where a head becomes a lambda, it is β-reduced.
+    pub fn map_leaves(&self, replace: &impl Fn(&Term, u32) -> Term) -> Term {
+        fn walk(term: &Term, depth: u32, replace: &dyn Fn(&Term, u32) -> Term) -> Term {
+            match term {
+                Term::Lambda(body) => walk(body, depth + 1, replace).under_lambdas(1),
+                Term::Apply(head, arguments) => {
+                    let arguments = arguments.iter().map(|a| walk(a, depth, replace));
+                    arguments.fold(walk(head, depth, replace), Term::reduce)
+                }
+                leaf => replace(leaf, depth),
+            }
+        }
+        walk(self, 0, replace)
+    }
+
+    /// Adds `amount` to every free variable.
+    pub fn shift(&self, amount: u32) -> Term {
+        self.map_leaves(&|leaf, depth| match *leaf {
+            Self::Variable(index) if index >= depth => Self::Variable(index + amount),
+            _ => leaf.clone(),
+        })
+    }
+
+    /// The β-normal form in primitives alone.
+    pub fn inline_all(&self) -> Term {
+        self.map_leaves(&|leaf, _| match leaf {
+            Self::Invention(invention) => invention.body().inline_all(),
+            _ => leaf.clone(),
+        })
+    }
+
+    fn reduce(self, argument: Term) -> Term {
+        let Self::Lambda(body) = &self else { return self.apply([argument]) };
+        body.map_leaves(&|leaf, depth| match *leaf {
+            Self::Variable(index) if index == depth => argument.shift(depth),
+            Self::Variable(index) if index > depth => Self::Variable(index - 1),
+            _ => leaf.clone(),
+        })
+    }
+}
+
+impl fmt::Display for Term {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Variable(index) => write!(f, "${index}"),
+            Self::Primitive(primitive) => f.write_str(primitive.name()),
+            Self::Invention(invention) => write!(f, "#{}", invention.body()),
+            Self::Lambda(body) => write!(f, "(lambda {body})"),
+            Self::Apply(head, arguments) => {
+                write!(f, "({head}")?;
+                arguments.iter().try_for_each(|argument| write!(f, " {argument}"))?;
+                f.write_str(")")
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Term {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// A closed, well-typed term that counts as one leaf. Inventions with equal bodies are equal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Invention(Arc<Definition>);
+
+#[derive(Debug, PartialEq, Eq)]
+struct Definition {
+    key: u64,
+    body: Term,
+    ty: Type,
+    depth: usize,
+}
+
+impl Invention {
+    /// Wraps `body`, unless it is open or ill typed.
+    pub fn new(body: Term) -> Result<Self, TypeError> {
+        let mut depth = 1;
+        body.for_each_leaf(&mut |leaf, _| {
+            if let Term::Invention(inner) = leaf {
+                depth = depth.max(inner.depth() + 1);
+            }
+        });
+        Ok(Self(Arc::new(Definition { key: key_of(&body), ty: body.infer()?, depth, body })))
+    }
+
+    /// The definition.
+    pub fn body(&self) -> &Term {
+        &self.0.body
+    }
+
+    /// The most general type of the body.
+    pub fn ty(&self) -> &Type {
+        &self.0.ty
+    }
+
+    /// The layer: 1 if made of primitives, otherwise one more than the deepest invention inside.
+    pub fn depth(&self) -> usize {
+        self.0.depth
+    }
+}
+
+impl Hash for Invention {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.key.hash(state);
+    }
+}

@@ -1,0 +1,122 @@
+//! Checking a task against its type, and finding the type where it is not given.
+
+use serde::Serialize;
+
+use super::{Example, HeldOut, Json, Task};
+use crate::eval::{Heap, is_data};
+use crate::{Likelihood, Type};
+
+/// How many numbers, booleans, characters and lists one task may hold.
+pub const MAX_TASK_VALUES: usize = 200_000;
+
+/// What is wrong with a task.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct TaskError(String);
+
+impl Task {
+    /// A task of one input from `(input, output)` pairs, which settle its type.
+    pub fn from_pairs<I: Serialize, O: Serialize>(
+        name: &str,
+        pairs: impl IntoIterator<Item = (I, O)>,
+    ) -> Result<Self, TaskError> {
+        let example = |(input, output)| {
+            Ok(Example { inputs: vec![serde_json::to_value(input)?], output: serde_json::to_value(output)? })
+        };
+        let examples: serde_json::Result<_> = pairs.into_iter().map(example).collect();
+        let examples = examples.map_err(|error| TaskError(error.to_string()))?;
+        Self::new(name, None, examples, Vec::new(), &Likelihood::Exact)
+    }
+
+    /// A task whose values are checked against `request` and put in their standard spelling.
+    /// Without a `request`, the examples must settle it.
+    pub fn new(
+        name: &str,
+        request: Option<Type>,
+        mut examples: Vec<Example>,
+        mut test: Vec<HeldOut>,
+        likelihood: &Likelihood,
+    ) -> Result<Self, TaskError> {
+        if examples.is_empty() {
+            return Err(TaskError("it has no examples".into()));
+        }
+        let shown = examples.iter().flat_map(|e| e.inputs.iter().chain([&e.output]));
+        let held_out = test.iter().flat_map(|e| e.inputs.iter().chain(&e.output));
+        if shown.chain(held_out).map(count_values).sum::<usize>() > MAX_TASK_VALUES {
+            return Err(TaskError(format!("it holds more than {MAX_TASK_VALUES} values")));
+        }
+        let request = request.map_or_else(|| settle_type(&examples), Ok)?;
+        let has_plain_outputs = matches!(likelihood, Likelihood::Exact);
+        if let Some(ty) = request.parameters().chain([request.result()]).find(|ty| !is_data(ty)) {
+            return Err(TaskError(format!(
+                "examples cannot hold the type {ty}: use int, bool, char, str and list(...)"
+            )));
+        }
+
+        let shown = examples.iter_mut().map(|e| (&mut e.inputs, Some(&mut e.output)));
+        let held_out = test.iter_mut().map(|e| (&mut e.inputs, e.output.as_mut()));
+        let shown = (1..).zip(shown).map(|(number, case)| ("example", number, case));
+        let held_out = (1..).zip(held_out).map(|(number, case)| ("test example", number, case));
+        for (kind, number, (inputs, output)) in shown.chain(held_out) {
+            standardise(inputs, output.filter(|_| has_plain_outputs), &request)
+                .map_err(|problem| TaskError(format!("{kind} {number}: {problem}")))?;
+        }
+        Ok(Self { name: name.to_owned(), request, examples, test })
+    }
+}
+
+/// The type of `values` as the first to show it has it, with `t0` where none does.
+pub fn type_of_values(values: &[&Json]) -> Type {
+    match values.first() {
+        Some(Json::Bool(_)) => Type::bool(),
+        Some(Json::Number(_)) => Type::int(),
+        Some(Json::String(_)) => Type::list(Type::char()),
+        Some(Json::Array(_)) => {
+            let elements: Vec<_> = values.iter().filter_map(|value| value.as_array()).flatten().collect();
+            Type::list(type_of_values(&elements))
+        }
+        _ => Type::Variable(0),
+    }
+}
+
+fn settle_type(examples: &[Example]) -> Result<Type, TaskError> {
+    let parameters = (0..examples[0].inputs.len()).map(|position| {
+        type_of_values(&examples.iter().filter_map(|e| e.inputs.get(position)).collect::<Vec<_>>())
+    });
+    let result = type_of_values(&examples.iter().map(|e| &e.output).collect::<Vec<_>>());
+    if examples[0].inputs.len() > crate::syntax::MAX_NESTING {
+        return Err(TaskError(format!("it has more than {} inputs", crate::syntax::MAX_NESTING)));
+    }
+    let request = Type::function(parameters.collect(), result);
+    if request.variables() > 0 {
+        return Err(TaskError(format!("its examples only show the type {request}: give it a \"type\"")));
+    }
+    Ok(request)
+}
+
+fn standardise(inputs: &mut [Json], output: Option<&mut Json>, request: &Type) -> Result<(), String> {
+    if inputs.len() != request.arity() {
+        let (found, wanted) = (inputs.len(), request.arity());
+        return Err(format!("\"inputs\" lists {found} value(s), but {request} takes {wanted}"));
+    }
+    let mut heap = Heap::default();
+    let mut respell = |json: &mut Json, ty: &Type| {
+        let value = heap.read(json, ty)?;
+        *json = heap.write(value, ty, usize::MAX).unwrap_or_default();
+        Ok::<_, crate::eval::Mismatch>(())
+    };
+    for (number, (input, ty)) in (1..).zip(inputs.iter_mut().zip(request.parameters())) {
+        respell(input, ty).map_err(|problem| format!("input {number}: {problem}"))?;
+    }
+    let output = output.map_or(Ok(()), |output| respell(output, request.result()));
+    output.map_err(|problem| format!("output: {problem}"))
+}
+
+fn count_values(json: &Json) -> usize {
+    1 + match json {
+        Json::String(text) => text.chars().count(),
+        Json::Array(items) => items.iter().map(count_values).sum(),
+        Json::Object(fields) => fields.values().map(count_values).sum(),
+        _ => 0,
+    }
+}

@@ -1,0 +1,1 @@
+//! The wake/sleep loop of the dreamcoder program synthesizer

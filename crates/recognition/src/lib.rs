@@ -1,0 +1,1 @@
+//! The neural recognition model of the dreamcoder program synthesizer

@@ -1,0 +1,1 @@
+//! The wake phase of the dreamcoder program synthesizer
