@@ -1,1 +1,136 @@
-//! The wake phase of the dreamcoder program synthesizer
+//! The wake phase: finding the programs ρ that maximise P[task | ρ] P[ρ | library].
+//!
+//! There are two searches. [`Strategy::TopDown`] is the paper's enumeration in order of
+//! probability. [`Strategy::Fast`] builds programs bottom-up, keeps one per behaviour, and reasons
+//! backward from the outputs. Both hand what they find to the same judge, which runs it exactly on
+//! every example and scores it under the exact prior.
+
+mod fast;
+mod judge;
+mod meter;
+mod top_down;
+
+pub use top_down::enumerate;
+
+use std::sync::{Arc, Mutex};
+
+use dreamcoder_language::task::Obstacle;
+use dreamcoder_language::{Beam, Deadline, Grammar, Likelihood, Task, Type};
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use fast::Rules;
+use judge::Judge;
+use meter::Meter;
+
+/// The fast search merges programs that agree on its probes, and knows a bounded set of types.
+/// If it finds nothing, the rest of its time goes to enumeration, which misses nothing.
+const FAST_SHARE: f64 = 0.97;
+/// Enumerated candidates cost far more than streamed ones, so they get fewer of the steps.
+const FAST_SHARE_OF_STEPS: f64 = 0.999;
+
+/// Which search to run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Strategy {
+    /// Bottom-up by behaviour, with backward reasoning.
+    #[default]
+    Fast,
+    /// The paper's enumeration.
+    TopDown,
+}
+
+/// What one search may use. It ends at the first limit that it meets.
+#[derive(Clone, Debug)]
+pub struct Budget {
+    /// When to stop.
+    pub deadline: Deadline,
+    /// The number of candidate programs.
+    pub steps: Option<u64>,
+    /// The bytes to store candidates in. Beyond them the search goes on without storing.
+    pub memory: usize,
+    /// The least work, in units of about a nanosecond, to spend on improving a solution.
+    pub patience: u64,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { deadline: Deadline::default(), steps: None, memory: 1 << 30, patience: 100_000_000 }
+    }
+}
+
+/// What a search found.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// The best solutions.
+    pub beam: Beam,
+    /// The candidates tried in all.
+    pub steps: u64,
+    /// The candidates tried up to the first solution.
+    pub steps_to_first: Option<u64>,
+    /// Why there is no solution, if there is none.
+    pub failure: Option<Failure>,
+}
+
+/// Why a task is unsolved.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Failure {
+    /// No search was needed to see it.
+    #[error(transparent)]
+    Obstacle(#[from] Obstacle),
+    /// The deadline passed.
+    #[error("out of time after {0} candidates")]
+    OutOfTime(u64),
+    /// The steps ran out.
+    #[error("out of steps after {0} candidates")]
+    OutOfSteps(u64),
+    /// The language has no more programs of this type.
+    #[error("no program of this type fits; all {0} candidates were tried")]
+    Exhausted(u64),
+}
+
+/// Searches for programs over one library. It can serve many threads at once.
+pub struct Searcher {
+    prior: Grammar,
+    likelihood: Likelihood,
+    strategy: Strategy,
+    rules: Mutex<HashMap<Type, Arc<Rules>>>,
+}
+
+impl Searcher {
+    /// A searcher that ranks solutions by `prior` and `likelihood`.
+    pub fn new(prior: Grammar, likelihood: Likelihood, strategy: Strategy) -> Self {
+        Self { prior, likelihood, strategy, rules: Mutex::default() }
+    }
+
+    /// The grammar that ranks solutions.
+    pub fn prior(&self) -> &Grammar {
+        &self.prior
+    }
+
+    /// Searches on this thread, in the order of `guide`, a grammar over the prior's library.
+    /// Unless the deadline ends it, the outcome depends on the arguments alone.
+    pub fn search(&self, task: &Task, guide: &Grammar, budget: &Budget, seed: u64) -> Outcome {
+        let mut judge = Judge::new(task, &self.prior, &self.likelihood, budget.patience);
+        if let Some(obstacle) = task.obstacle(self.prior.library(), &self.likelihood) {
+            return judge.outcome(0, obstacle.into());
+        }
+        let mut meter = Meter::new(budget.deadline.clone(), budget.steps);
+        if self.strategy == Strategy::Fast {
+            let steps = budget.steps.map(|steps| (steps as f64 * FAST_SHARE_OF_STEPS) as u64);
+            let share = Meter::new(budget.deadline.share(FAST_SHARE), steps);
+            let rules = self.rules_for(&task.request);
+            meter.absorb(&fast::search(&rules, guide, &mut judge, share, budget.memory, seed));
+        }
+        if !judge.has_solution() {
+            top_down::search(guide, &mut judge, &mut meter);
+        }
+        judge.outcome(meter.steps(), meter.failure())
+    }
+
+    fn rules_for(&self, request: &Type) -> Arc<Rules> {
+        let mut known = self.rules.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let compile = || Arc::new(Rules::compile(self.prior.library(), request));
+        known.entry(request.clone()).or_insert_with(compile).clone()
+    }
+}

@@ -27,14 +27,19 @@ pub struct Choice {
     pub request: Type,
     /// How many variables were candidates.
     pub variables: usize,
-    /// What was chosen, as a position in a row of weights.
-    pub head: usize,
+    /// The production chosen; `None` for a variable.
+    pub production: Option<usize>,
 }
 
 impl Choice {
+    /// What was chosen, as a position in a row of weights.
+    pub fn head(&self, library: &Library) -> usize {
+        self.production.unwrap_or(library.variable_head())
+    }
+
     /// The log of the number of candidates that share the chosen weight.
-    pub fn log_alternatives(&self, library: &Library) -> f64 {
-        if self.head == library.variable_head() { (self.variables as f64).ln() } else { 0.0 }
+    pub fn log_alternatives(&self) -> f64 {
+        if self.production.is_none() { (self.variables as f64).ln() } else { 0.0 }
     }
 }
 
@@ -142,14 +147,12 @@ impl Library {
         }
         let variables = self.variables_for(request, &scope, unifier);
         let (leaf, arguments) = term.spine();
-        let (head, position) = match *leaf {
-            Term::Variable(index) if variables.contains(&index) => {
-                (Head::Variable(index), self.variable_head())
-            }
-            _ => self.position(leaf).map(|position| (Head::Production(position), position))?,
+        let (head, production) = match *leaf {
+            Term::Variable(index) if variables.contains(&index) => (Head::Variable(index), None),
+            _ => self.position(leaf).map(|position| (Head::Production(position), Some(position)))?,
         };
         let resolved = unifier.resolve(request)?;
-        derivation.choices.push(Choice { slot, request: resolved, variables: variables.len(), head: position });
+        derivation.choices.push(Choice { slot, request: resolved, variables: variables.len(), production });
         let parameters = self.choose(head, request, &scope, unifier)?;
         (parameters.len() == arguments.len()).then_some(())?;
         arguments.iter().zip(parameters).try_for_each(|(argument, (request, slot))| {

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Derivation, Grammar, Library, log_sum_exp};
+use super::{Derivation, Library, log_sum_exp};
 
 /// The programs of all tasks, reduced to what their probabilities depend on.
 pub struct Estimate<'a> {
@@ -28,12 +28,12 @@ impl<'a> Estimate<'a> {
         let (mut menus, mut known) = (Vec::new(), HashMap::default());
         let mut summarise = |(derivation, mut constant): (&'d Derivation, f64)| {
             let choices = derivation.choices.iter().map(|choice| {
-                constant -= choice.log_alternatives(library);
+                constant -= choice.log_alternatives();
                 let menu = *known.entry((&choice.request, choice.variables > 0)).or_insert_with(|| {
                     menus.push(library.candidates(choice).collect());
                     menus.len() - 1
                 });
-                (menu, choice.head)
+                (menu, choice.head(library))
             });
             Summary { choices: choices.collect(), constant }
         };
@@ -80,21 +80,5 @@ impl<'a> Estimate<'a> {
             };
             programs.iter().map(joint).collect()
         })
-    }
-}
-
-impl Grammar {
-    /// The unigram grammar re-estimated from `beams`, starting from this one.
-    pub fn reestimate(&self, beams: &[super::Beam], pseudo_count: f64) -> Grammar {
-        let derive = |beam: &super::Beam| -> Vec<_> {
-            let derivations = beam.solutions().iter().filter_map(|solution| {
-                Some((self.library.derive(&solution.program, beam.request())?, solution.log_likelihood))
-            });
-            derivations.collect()
-        };
-        let tasks: Vec<_> = beams.iter().map(derive).collect();
-        let programs = tasks.iter().map(|programs| programs.iter().map(|(d, fit)| (d, *fit)));
-        let weights = Estimate::new(&self.library, programs).reestimate(self.weights(Library::ROOT), pseudo_count);
-        Grammar::new(self.library.clone(), weights)
     }
 }

@@ -1,0 +1,291 @@
+//! The bank: programs built bottom-up, one per behaviour, by cost and on demand.
+//!
+//! A *scope* is a set of variables with a few rows of values for them: the examples at the root,
+//! probes under a lambda. A *nonterminal* is a type in a scope. Each of its heads is a *producer*,
+//! which makes *entries* from smaller ones and drops those whose column is known. With bigrams the
+//! cost of a head depends on the slot that it fills, so producers file entries by the cost of their
+//! arguments alone, and a *view* merges them in the order of one slot.
+
+mod entry;
+mod grow;
+mod scope;
+
+pub use scope::Row;
+
+use dreamcoder_language::eval::Node;
+use dreamcoder_language::grammar::{Slot, log_sum_exp};
+use dreamcoder_language::{Grammar, Machine, Random, Value, random};
+use hashbrown::HashTable;
+use smallvec::SmallVec;
+
+use super::rules::{Argument, Rule, Rules, TypeId};
+use super::{Cost, QUANTUM};
+use crate::judge::{FUEL_WORK, Judge, load};
+use crate::meter::Meter;
+use scope::Scope;
+
+pub type ScopeId = usize;
+pub type NonterminalId = usize;
+pub type ProducerId = usize;
+pub type ViewId = usize;
+pub type EntryId = u32;
+pub type Views = SmallVec<[ViewId; 4]>;
+
+pub const ROOT: ScopeId = 0;
+/// Nothing costs more: far beyond any search, but it ends the search of a finite language.
+pub const MAX_COST: Cost = 400;
+/// The rest of the memory is for streaming and for the slack in hash tables.
+const STORED_SHARE: f64 = 0.8;
+
+pub struct Bank<'a> {
+    pub machine: Machine<'a>,
+    pub meter: Meter,
+    pub rules: &'a Rules,
+    /// Bytes in small collections, which are counted as they grow.
+    pub overhead: usize,
+    guide: &'a Grammar,
+    random: Random,
+    capacity: usize,
+    is_full: bool,
+    charged_fuel: u64,
+    scopes: Vec<Scope>,
+    nonterminals: Vec<Nonterminal>,
+    producers: Vec<Producer<'a>>,
+    views: Vec<View>,
+    entries: Vec<Entry>,
+    children: Vec<Item>,
+    behaviours: Vec<Behaviour>,
+    columns: Vec<Value>,
+    scratch: Vec<Value>,
+    error_delay: Cost,
+}
+
+struct Nonterminal {
+    scope: ScopeId,
+    producers: std::ops::Range<ProducerId>,
+    views: Vec<ViewId>,
+    /// Fingerprints, with their behaviours.
+    known: HashTable<(u64, u32)>,
+    /// The fingerprint of the answer. Storing it would only breed padded copies of the answer.
+    answer: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Head<'a> {
+    Variable(u32),
+    Rule(&'a Rule),
+}
+
+struct Producer<'a> {
+    head: Head<'a>,
+    nonterminal: NonterminalId,
+    /// The views of its arguments, once they are needed.
+    arguments: Option<Views>,
+    /// Its entries, by the cost of everything but the head.
+    levels: Vec<Vec<EntryId>>,
+    grown: Cost,
+}
+
+struct View {
+    nonterminal: NonterminalId,
+    /// How many of the scope's variables the slot binds. Its items are functions unless this is 0.
+    binds: usize,
+    /// The cost of each producer in this slot.
+    costs: Vec<Cost>,
+    items: Vec<Item>,
+    /// Where the items of each finished cost end.
+    ends: Vec<u32>,
+    /// The costs that have items.
+    occupied: Vec<Cost>,
+    /// The behaviours among the items, as bits.
+    seen: Vec<u64>,
+}
+
+/// An entry, ready to be an argument.
+#[derive(Clone, Copy)]
+pub struct Item {
+    pub entry: EntryId,
+    payload: Payload,
+}
+
+#[derive(Clone, Copy)]
+enum Payload {
+    /// Where its column starts, in vectors.
+    Column(u32),
+    /// Its code as a function's body.
+    Body(Node),
+}
+
+struct Entry {
+    producer: u32,
+    /// Where its arguments start among the bank's children.
+    children: u32,
+    behaviour: u32,
+    node: Option<Node>,
+}
+
+struct Behaviour {
+    first: EntryId,
+    /// Its number within its nonterminal.
+    number: u32,
+    /// Most entries under a lambda are never arguments, so their columns are stored on demand.
+    column: Option<u32>,
+    cost: u32,
+    /// The producers that have an entry for it, as bits.
+    producers: u64,
+}
+
+impl<'a> Bank<'a> {
+    /// A bank whose root rows are the `examples` of the judge's task.
+    pub fn new(
+        rules: &'a Rules,
+        guide: &'a Grammar,
+        judge: &Judge<'_>,
+        examples: &[usize],
+        meter: Meter,
+        memory: usize,
+        seed: u64,
+    ) -> Self {
+        let mut machine = Machine::remembering(guide.library(), judge.limits(), memory / 128);
+        machine.heap.limit(memory);
+        let rows = examples.iter().map(|&example| {
+            let (inputs, output) = load(judge.task, example, &mut machine);
+            Row::root(&inputs, output, &mut machine)
+        });
+        let root = Scope::new(rules.inputs.clone(), rows.collect(), 0);
+        Self {
+            machine,
+            meter,
+            rules,
+            overhead: 0,
+            guide,
+            random: random(seed, &[1]),
+            capacity: (memory as f64 * STORED_SHARE) as usize,
+            is_full: false,
+            charged_fuel: 0,
+            scopes: vec![root],
+            nonterminals: Vec::new(),
+            producers: Vec::new(),
+            views: Vec::new(),
+            entries: Vec::new(),
+            children: Vec::new(),
+            behaviours: Vec::new(),
+            columns: Vec::new(),
+            scratch: Vec::new(),
+            error_delay: super::nats(super::knob("ERR", 2.0)),
+        }
+    }
+
+    /// Charges `steps`, `work`, and the fuel burnt since the last charge.
+    #[inline]
+    pub fn charge(&mut self, steps: usize, work: usize) {
+        let burnt = self.machine.burnt();
+        let fuel = burnt - std::mem::replace(&mut self.charged_fuel, burnt);
+        self.meter.charge(steps as u64, work as u64 + FUEL_WORK * fuel);
+    }
+
+    /// Whether the memory is used up. Once it is, nothing more is stored.
+    #[inline]
+    pub fn is_full(&mut self) -> bool {
+        let arrays = size_of_val(&self.entries[..])
+            + size_of_val(&self.children[..])
+            + size_of_val(&self.behaviours[..])
+            + size_of_val(&self.columns[..]);
+        // Offsets are 32 bits wide.
+        self.is_full |= arrays + self.overhead + self.machine.bytes() > self.capacity || self.children.len() > 1 << 30;
+        self.is_full
+    }
+
+    /// The view of `ty` in `scope` for `slot`.
+    pub fn view(&mut self, scope: ScopeId, ty: TypeId, slot: Slot, binds: usize) -> ViewId {
+        let nonterminal = self.nonterminal(scope, ty);
+        let costs = self.costs(nonterminal, slot);
+        let mut known = self.nonterminals[nonterminal].views.iter().copied();
+        known.find(|&view| self.views[view].binds == binds && self.views[view].costs == costs).unwrap_or_else(|| {
+            self.overhead += size_of::<View>() + size_of_val(&costs[..]);
+            self.nonterminals[nonterminal].views.push(self.views.len());
+            let (items, ends, occupied, seen) = Default::default();
+            self.views.push(View { nonterminal, binds, costs, items, ends, occupied, seen });
+            self.views.len() - 1
+        })
+    }
+
+    /// The view of `argument` for a rule in `scope`, unless lambdas would nest too deeply.
+    pub fn argument_view(&mut self, scope: ScopeId, argument: &Argument) -> Option<ViewId> {
+        let inner = if argument.binds.is_empty() { scope } else { self.probed_scope(scope, &argument.binds)? };
+        Some(self.view(inner, argument.ty, argument.slot, argument.binds.len()))
+    }
+
+    /// The heads that can fill the slot of `view`, each with its cost there.
+    pub fn heads(&self, view: ViewId) -> Vec<(ProducerId, Head<'a>, Cost)> {
+        let view = &self.views[view];
+        let producers = self.nonterminals[view.nonterminal].producers.clone();
+        producers.zip(&view.costs).map(|(id, &cost)| (id, self.producers[id].head, cost)).collect()
+    }
+
+    /// The views of the arguments of `producer`, if it has them all.
+    pub fn arguments(&mut self, producer: ProducerId) -> Option<Views> {
+        let Producer { head, nonterminal, ref arguments, .. } = self.producers[producer];
+        if let (Head::Rule(rule), None) = (head, arguments) {
+            let scope = self.nonterminals[nonterminal].scope;
+            let views = rule.arguments.iter().map(|argument| self.argument_view(scope, argument));
+            self.producers[producer].arguments = views.collect();
+        }
+        self.producers[producer].arguments.clone()
+    }
+
+    /// The first entry in the nonterminal of `view` with this fingerprint, and about its cost.
+    pub fn find(&self, view: ViewId, fingerprint: u64) -> Option<(EntryId, Cost)> {
+        let view = &self.views[view];
+        let nonterminal = &self.nonterminals[view.nonterminal];
+        let &(_, behaviour) = nonterminal.known.find(fingerprint, |known| known.0 == fingerprint)?;
+        let Behaviour { first, cost, .. } = self.behaviours[behaviour as usize];
+        let producer = self.entries[first as usize].producer as usize;
+        Some((first, cost as Cost + view.costs[producer - nonterminal.producers.start]))
+    }
+
+    /// Keeps the column with this fingerprint out of the nonterminal of `view`.
+    pub fn withhold(&mut self, view: ViewId, fingerprint: u64) {
+        self.nonterminals[self.views[view].nonterminal].answer = Some(fingerprint);
+    }
+
+    fn nonterminal(&mut self, scope: ScopeId, ty: TypeId) -> NonterminalId {
+        if let Some(&(_, known)) = self.scopes[scope].nonterminals.iter().find(|known| known.0 == ty) {
+            return known;
+        }
+        let (nonterminal, first) = (self.nonterminals.len(), self.producers.len());
+        let variables = (0..).zip(self.scopes[scope].variables.iter().rev());
+        let variables = variables.filter(|&(_, &of)| of == ty).map(|(index, _)| Head::Variable(index));
+        let rules = self.rules.rules.iter().filter(|rule| rule.result == ty).map(Head::Rule);
+        self.producers.extend(variables.chain(rules).map(|head| Producer {
+            head,
+            nonterminal,
+            arguments: None,
+            levels: Vec::new(),
+            grown: 0,
+        }));
+        let producers = first..self.producers.len();
+        self.overhead += producers.len() * size_of::<Producer<'_>>();
+        self.nonterminals.push(Nonterminal { scope, producers, views: Vec::new(), known: HashTable::new(), answer: None });
+        self.scopes[scope].nonterminals.push((ty, nonterminal));
+        nonterminal
+    }
+
+    /// The rounded -log probability of each producer in `slot`. None is free, so growth ends.
+    fn costs(&self, nonterminal: NonterminalId, slot: Slot) -> Vec<Cost> {
+        let (weights, variable) = (self.guide.weights(slot), self.guide.library().variable_head());
+        let producers = &self.producers[self.nonterminals[nonterminal].producers.clone()];
+        let position = |producer: &Producer<'_>| match producer.head {
+            Head::Variable(_) => variable,
+            Head::Rule(rule) => rule.production,
+        };
+        let positions: Vec<_> = producers.iter().map(position).collect();
+        let total = log_sum_exp(positions.chunk_by(|a, b| a == b).map(|same| weights[same[0]]));
+        let variables = positions.iter().filter(|&&position| position == variable).count();
+        let cost = |&position: &usize| {
+            let sharing = if position == variable { (variables as f64).ln() } else { 0.0 };
+            (((total - weights[position] + sharing) / QUANTUM).round() as Cost).clamp(1, MAX_COST)
+        };
+        positions.iter().map(cost).collect()
+    }
+}

@@ -1,0 +1,72 @@
+//! Columns: the values of a program on all rows, padded with errors to whole vectors.
+
+use dreamcoder_language::Value;
+use dreamcoder_language::eval::LANES;
+use multiversion::multiversion;
+
+pub const MAX_ROWS: usize = 64;
+
+/// A set of rows.
+pub type Rows = u64;
+
+pub type Column = smallvec::SmallVec<[Value; 32]>;
+
+/// An unrelated odd number for each row.
+const SALTS: [u64; MAX_ROWS] = {
+    let (mut salts, mut row, mut state) = ([0; MAX_ROWS], 0, 0x2545_F491_4F6C_DD1D_u64);
+    while row < MAX_ROWS {
+        state = (state ^ state >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9).wrapping_add(1);
+        salts[row] = state | 1;
+        row += 1;
+    }
+    salts
+};
+
+pub fn padded(values: impl IntoIterator<Item = Value>) -> Column {
+    let mut column: Column = values.into_iter().collect();
+    column.resize(column.len().next_multiple_of(LANES), Value::ERROR);
+    column
+}
+
+/// A hash of the data in `column`, and the number of its values that are no errors.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl+avx512bw", "x86_64+avx2"))]
+pub fn fingerprint(column: &[Value]) -> (u64, usize) {
+    let (mut sums, mut counts) = ([0u64; LANES], [0u64; LANES]);
+    for (values, salts) in column.as_chunks::<LANES>().0.iter().zip(SALTS.as_chunks::<LANES>().0) {
+        for lane in 0..LANES {
+            let word = values[lane].identity();
+            let word = (word ^ word >> 32).wrapping_add(salts[lane]).wrapping_mul(0x9FB2_1C65_1E98_DF25);
+            sums[lane] = sums[lane].wrapping_add((word ^ word >> 29).wrapping_mul(salts[lane]));
+            counts[lane] += u64::from(!values[lane].is_error());
+        }
+    }
+    let sum = sums.into_iter().fold(0, u64::wrapping_add);
+    (sum ^ sum >> 32, counts.into_iter().sum::<u64>() as usize)
+}
+
+/// The positions, of at most [`MAX_ROWS`], where `column` holds `value`.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl+avx512bw", "x86_64+avx2"))]
+pub fn holding(column: &[Value], value: Value) -> Rows {
+    let wanted = value.identity();
+    column.iter().enumerate().fold(0, |rows, (row, x)| rows | Rows::from(x.identity() == wanted) << row)
+}
+
+/// The rows where two columns agree.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl+avx512bw", "x86_64+avx2"))]
+pub fn agreement(a: &[Value], b: &[Value]) -> Rows {
+    let pairs = a.iter().zip(b).enumerate();
+    pairs.fold(0, |rows, (row, (a, b))| rows | Rows::from(a.identity() == b.identity()) << row)
+}
+
+/// The rows of `column` that are no errors.
+pub fn defined(column: &[Value]) -> Rows {
+    !holding(column, Value::ERROR) & Rows::MAX >> (MAX_ROWS - column.len())
+}
+
+pub fn each(mut rows: Rows) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let row = (rows != 0).then(|| rows.trailing_zeros() as usize);
+        rows &= rows.wrapping_sub(1);
+        row
+    })
+}

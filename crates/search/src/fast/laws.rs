@@ -1,0 +1,142 @@
+//! What lets the search reason backward through a rule.
+//!
+//! A domain may declare inverses. Two more laws are discovered, for primitives and inventions
+//! alike: by testing on samples, that an argument reappears whole inside the result (`cons`,
+//! appending), and from the type, that the result is made of a callback's results (`map`).
+
+use dreamcoder_language::eval::{Heap, Inverse, Limits, Wanted};
+use dreamcoder_language::{Library, Machine, Term, Type, Value};
+use smallvec::SmallVec;
+
+use super::rules::{Rule, Rules, TypeId};
+
+/// Stands in for the unknown argument, to see where it ends up.
+const MARKER: Value = Value::int(0x1F3A_55C1_7E02_9B4D);
+const SAMPLE_LIMITS: Limits = Limits { fuel: 5_000, length: 100 };
+
+#[derive(Clone, Copy)]
+pub enum Law {
+    Declared(Inverse),
+    /// The argument is one element of the result, or if `spliced` a run of its elements.
+    Embeds { unknown: usize, spliced: bool },
+    /// The argument is a function, and each element of the result comes from one call of it.
+    Elementwise { unknown: usize },
+}
+
+impl Law {
+    /// The argument that the law works out from the others.
+    pub fn unknown(self) -> usize {
+        match self {
+            Self::Declared(Inverse { unknown, .. }) | Self::Embeds { unknown, .. } | Self::Elementwise { unknown } => unknown,
+        }
+    }
+}
+
+pub fn discover(rules: &mut Rules, library: &Library) {
+    let mut machine = Machine::new(library, SAMPLE_LIMITS);
+    let laws: Vec<_> = rules.rules.iter().map(|rule| laws_of(rule, rules, library, &mut machine)).collect();
+    rules.rules.iter_mut().zip(laws).for_each(|(rule, laws)| rule.laws = laws);
+}
+
+/// What the embedded argument must be for `production` to give `result` on the `known` arguments.
+pub fn embedded(
+    machine: &mut Machine<'_>,
+    production: usize,
+    (unknown, spliced): (usize, bool),
+    known: &[Value],
+    result: Value,
+) -> Wanted {
+    let mut arguments: SmallVec<[Value; 4]> = known.into();
+    arguments.insert(unknown, if spliced { machine.heap.list(&[MARKER]) } else { MARKER });
+    let (mut pattern, mut rest) = (machine.apply(production, &arguments), result);
+    let suffix = loop {
+        let ((expected, more), (found, others)) = (machine.heap.split(pattern), machine.heap.split(rest));
+        match expected {
+            MARKER => break more,
+            _ if pattern == Value::EMPTY && rest == Value::EMPTY => return Wanted::Several,
+            _ if expected.is_error() || expected.identity() != found.identity() => return Wanted::Impossible,
+            _ => (pattern, rest) = (more, others),
+        }
+    };
+    if spliced && suffix == Value::EMPTY {
+        return Wanted::Exactly(rest);
+    }
+    let mut middle: SmallVec<[Value; 32]> = SmallVec::new();
+    while rest.identity() != suffix.identity() {
+        let (element, others) = machine.heap.split(rest);
+        if element.is_error() || (!spliced && !middle.is_empty()) {
+            return Wanted::Impossible;
+        }
+        middle.push(element);
+        rest = others;
+    }
+    match spliced {
+        true => Wanted::Exactly(machine.heap.list(&middle)),
+        false => middle.first().map_or(Wanted::Impossible, |&element| Wanted::Exactly(element)),
+    }
+}
+
+fn laws_of(rule: &Rule, rules: &Rules, library: &Library, machine: &mut Machine<'_>) -> Vec<Law> {
+    let production = &library.productions()[rule.production];
+    if !production.is_first_order() {
+        return elementwise(production.ty()).into_iter().collect();
+    }
+    let mut laws = Vec::new();
+    if let Term::Primitive(primitive) = production.term() {
+        let inverses = primitive.inverses().iter().filter(|inverse| inverse.unknown < rule.arguments.len());
+        laws.extend(inverses.copied().map(Law::Declared));
+    }
+    if let Some(element) = rules.element(rule.result).filter(|_| !rule.is_conditional) {
+        for (unknown, argument) in rule.arguments.iter().enumerate() {
+            let spliced = argument.ty == rule.result;
+            if (spliced || argument.ty == element) && embeds(rule, (unknown, spliced), rules, machine) {
+                laws.push(Law::Embeds { unknown, spliced });
+            }
+        }
+    }
+    laws
+}
+
+/// Whether [`embedded`] recovers the argument on every sample.
+fn embeds(rule: &Rule, place: (usize, bool), rules: &Rules, machine: &mut Machine<'_>) -> bool {
+    (0..3).all(|trial| {
+        let mut next = 20 * trial;
+        let samples = rule.arguments.iter().map(|a| sample(a.ty, trial, &mut next, rules, &mut machine.heap));
+        let Some(mut arguments) = samples.collect::<Option<Vec<_>>>() else { return false };
+        let result = machine.apply(rule.production, &arguments);
+        let hidden = arguments.remove(place.0);
+        matches!(embedded(machine, rule.production, place, &arguments, result),
+            Wanted::Exactly(found) if !result.is_error() && machine.heap.equal(found, hidden))
+    })
+}
+
+/// A small number, or a list of distinct, unsorted elements that such a number can index.
+fn sample(ty: TypeId, trial: i64, next: &mut i64, rules: &Rules, heap: &mut Heap) -> Option<Value> {
+    let Some(element) = rules.element(ty) else {
+        return match rules.types[ty].name()? {
+            "bool" => Some(Value::bool(trial % 2 == 0)),
+            "int" | "char" => Some(Value::int(trial + 1)),
+            _ => None,
+        };
+    };
+    let elements = (0..7 + trial).map(|_| {
+        *next += 1;
+        sample(element, if rules.element(element).is_some() { 0 } else { *next * 37 % 101 }, next, rules, heap)
+    });
+    let elements: Vec<_> = elements.collect::<Option<_>>()?;
+    Some(heap.list(&elements))
+}
+
+/// If the elements of the result have a variable type that only one callback's result shares, they
+/// can have come from nowhere else, and cannot have been looked at.
+fn elementwise(ty: &Type) -> Option<Law> {
+    fn mentions(ty: &Type, variable: &Type) -> bool {
+        ty == variable || ty.arguments().iter().any(|part| mentions(part, variable))
+    }
+    let element = ty.result().element().filter(|element| element.name().is_none())?;
+    let (unknown, callback) = ty.parameters().enumerate().find(|(_, ty)| ty.has_arrow())?;
+    let others = ty.parameters().enumerate().filter(|&(position, _)| position != unknown);
+    let mut others = others.map(|(_, ty)| ty).chain(callback.parameters());
+    (callback.result() == element && others.all(|ty| !ty.has_arrow() && !mentions(ty, element)))
+        .then_some(Law::Elementwise { unknown })
+}

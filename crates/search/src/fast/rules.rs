@@ -1,0 +1,139 @@
+//! A library with its types compiled away.
+//!
+//! Each production is instantiated at the ground types that the request and the primitives mention.
+//! Programs that pass through other types are left to the top-down search.
+
+use dreamcoder_language::grammar::Slot;
+use dreamcoder_language::syntax::Unifier;
+use dreamcoder_language::{Library, Term, Type};
+use smallvec::SmallVec;
+
+use super::laws::{self, Law};
+use super::plan::Plan;
+use super::{Cost, knob, nats};
+
+/// Bounds the instances of a production with many type variables.
+const MAX_INSTANCES: usize = 64;
+
+/// A position in [`Rules::types`].
+pub type TypeId = usize;
+
+pub struct Rules {
+    /// The ground types, none of them a function.
+    pub types: Vec<Type>,
+    pub inputs: Vec<TypeId>,
+    pub output: TypeId,
+    pub rules: Vec<Rule>,
+    /// By production, for inventions that are straight-line code.
+    pub plans: Vec<Option<Plan>>,
+}
+
+/// A production at ground types.
+pub struct Rule {
+    pub production: usize,
+    pub arguments: Vec<Argument>,
+    pub result: TypeId,
+    /// Programs are best tried in order of probability per second, so slow ones are put off.
+    pub surcharge: Cost,
+    pub is_conditional: bool,
+    pub laws: Vec<Law>,
+}
+
+pub struct Argument {
+    /// The variables that it binds, if it is a function.
+    pub binds: SmallVec<[TypeId; 2]>,
+    /// Its type under those.
+    pub ty: TypeId,
+    pub slot: Slot,
+}
+
+impl Rules {
+    pub fn compile(library: &Library, request: &Type) -> Self {
+        let mut types = Vec::new();
+        for ty in [request].into_iter().chain(library.primitives().map(|primitive| primitive.ty())) {
+            collect_ground(ty, &mut types);
+        }
+        let mut position = |ty: &Type| {
+            types.iter().position(|known| known == ty).unwrap_or_else(|| {
+                types.push(ty.clone());
+                types.len() - 1
+            })
+        };
+        let inputs = request.parameters().map(&mut position).collect();
+        let output = position(request.result());
+        let plans = library.productions().iter().map(|production| Plan::of(production, library)).collect();
+
+        let mut compiled = Self { types, inputs, output, rules: Vec::new(), plans };
+        for production in 0..library.productions().len() {
+            let instances = compiled.instances(library.productions()[production].ty());
+            let rules: Vec<_> = instances.iter().filter_map(|ty| compiled.rule(library, production, ty)).collect();
+            compiled.rules.extend(rules);
+        }
+        laws::discover(&mut compiled, library);
+        compiled
+    }
+
+    pub fn id(&self, ty: &Type) -> Option<TypeId> {
+        self.types.iter().position(|known| known == ty)
+    }
+
+    pub fn element(&self, list: TypeId) -> Option<TypeId> {
+        self.id(self.types[list].element()?)
+    }
+
+    /// The ways to make `ty` ground such that all its data types are known ones.
+    fn instances(&self, ty: &Type) -> Vec<Type> {
+        let mut instances = vec![ty.clone()];
+        let mut ground = Vec::new();
+        while let Some(instance) = instances.pop().filter(|_| ground.len() < MAX_INSTANCES) {
+            let Some(open) = first_open_part(&instance) else {
+                ground.push(instance);
+                continue;
+            };
+            instances.extend(self.types.iter().rev().filter_map(|known| {
+                let mut unifier = Unifier::default();
+                let (whole, known) = (unifier.instantiate(&instance), unifier.instantiate(known));
+                let fits = unifier.unify(whole.part(open), known);
+                unifier.resolve(whole).filter(|closer| fits && *closer != instance)
+            }));
+        }
+        ground
+    }
+
+    fn rule(&self, library: &Library, position: usize, ty: &Type) -> Option<Rule> {
+        let production = &library.productions()[position];
+        let arguments = ty.parameters().enumerate().map(|(argument, ty)| {
+            let binds = ty.parameters().map(|bound| self.id(bound)).collect::<Option<_>>()?;
+            Some(Argument { binds, ty: self.id(ty.result())?, slot: production.slot(argument) })
+        });
+        let arguments: Vec<_> = arguments.collect::<Option<_>>()?;
+        let callbacks = arguments.iter().filter(|argument| !argument.binds.is_empty()).count();
+        let surcharge = match callbacks {
+            0 if production.loops() && !arguments.is_empty() => nats(knob("LOOP", 1.2)),
+            _ => callbacks * nats(knob("CALLBACK", 2.0)),
+        };
+        Some(Rule {
+            production: position,
+            arguments,
+            result: self.id(ty.result())?,
+            surcharge,
+            is_conditional: matches!(production.term(), Term::Primitive(p) if p.is_conditional()),
+            laws: Vec::new(),
+        })
+    }
+}
+
+fn collect_ground(ty: &Type, types: &mut Vec<Type>) {
+    ty.arguments().iter().for_each(|part| collect_ground(part, types));
+    if ty.variables() == 0 && !ty.has_arrow() && !types.contains(ty) {
+        types.push(ty.clone());
+    }
+}
+
+/// The first data type within the arrows of `ty` that has variables.
+fn first_open_part(ty: &Type) -> Option<&Type> {
+    match ty.as_arrow() {
+        Some((from, to)) => first_open_part(from).or_else(|| first_open_part(to)),
+        None => (ty.variables() > 0).then_some(ty),
+    }
+}

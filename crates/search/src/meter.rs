@@ -1,0 +1,93 @@
+//! Counting what a search has used.
+
+use std::time::{Duration, Instant};
+
+use dreamcoder_language::Deadline;
+
+use crate::Failure;
+
+const CLOCK_PERIOD: Duration = Duration::from_micros(200);
+const LONGEST_STRIDE: u64 = 200_000;
+
+/// Counts steps and work. Work is an estimate, in about nanoseconds, that is the same on every
+/// computer; all scheduling goes by it, and the clock only ends the search.
+pub struct Meter {
+    deadline: Deadline,
+    max_steps: u64,
+    steps: u64,
+    work: u64,
+    is_late: bool,
+    /// The work between looks at the clock. It shrinks if primitives are slower than estimated.
+    stride: u64,
+    next_look: u64,
+    last_look: Instant,
+}
+
+impl Meter {
+    pub fn new(deadline: Deadline, max_steps: Option<u64>) -> Self {
+        Self {
+            is_late: deadline.has_passed(),
+            deadline,
+            max_steps: max_steps.unwrap_or(u64::MAX),
+            steps: 0,
+            work: 0,
+            stride: 1,
+            next_look: 0,
+            last_look: Instant::now(),
+        }
+    }
+
+    #[inline]
+    pub fn charge(&mut self, steps: u64, work: u64) {
+        self.steps += steps;
+        self.work += work;
+        if self.work >= self.next_look {
+            self.look();
+        }
+    }
+
+    pub fn absorb(&mut self, other: &Meter) {
+        self.charge(other.steps, other.work);
+    }
+
+    #[inline]
+    pub fn is_spent(&self) -> bool {
+        self.is_late || self.steps >= self.max_steps
+    }
+
+    pub fn is_late(&self) -> bool {
+        self.is_late
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    pub fn steps_left(&self) -> u64 {
+        self.max_steps.saturating_sub(self.steps)
+    }
+
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
+    /// Why a search that found nothing ended.
+    pub fn failure(&self) -> Failure {
+        match self.steps {
+            steps if steps >= self.max_steps => Failure::OutOfSteps(steps),
+            steps if self.is_late => Failure::OutOfTime(steps),
+            steps => Failure::Exhausted(steps),
+        }
+    }
+
+    #[cold]
+    fn look(&mut self) {
+        let since = std::mem::replace(&mut self.last_look, Instant::now()).elapsed();
+        self.stride = match since < CLOCK_PERIOD {
+            true => (self.stride * 2).min(LONGEST_STRIDE),
+            false => (self.stride / 4).max(1),
+        };
+        self.next_look = self.work + self.stride;
+        self.is_late = self.deadline.has_passed();
+    }
+}

@@ -1,0 +1,176 @@
+//! The paper's search: every program, depth first, within windows of description length.
+
+use std::ops::{ControlFlow, Range};
+use std::rc::Rc;
+
+use dreamcoder_language::grammar::{Head, Scope, Slot, log_sum_exp};
+use dreamcoder_language::syntax::{Instance, Unifier};
+use dreamcoder_language::{Beam, Grammar, Library, Term, Type};
+use foldhash::HashMap;
+
+use crate::judge::Judge;
+use crate::meter::Meter;
+
+const WINDOW: f64 = 1.5;
+/// As in the original. It also ends chains of choices that have no alternative and so cost nothing.
+const MAX_LEAVES: usize = 99;
+const HOLE_WORK: u64 = 100;
+
+/// Calls `visit` on each program of type `request` whose -log probability lies in `window`,
+/// with its log probability.
+pub fn enumerate(grammar: &Grammar, request: &Type, window: Range<f64>, mut visit: impl FnMut(Term, f64)) {
+    let mut visit = |found: Option<(Term, f64)>| {
+        if let Some((program, log_probability)) = found {
+            visit(program, log_probability);
+        }
+        ControlFlow::Continue(())
+    };
+    let _ = Enumerator::new(grammar, &mut visit).run(request, window);
+}
+
+/// Enumerates until the beam is full, the judge is content, or the meter is spent.
+pub(crate) fn search(guide: &Grammar, judge: &mut Judge<'_>, meter: &mut Meter) {
+    let request = &judge.task.request;
+    for lower in (0..).map(|window| WINDOW * f64::from(window)) {
+        let mut visit = |found: Option<(Term, f64)>| {
+            if meter.is_spent() || meter.work() > judge.content_at() {
+                return ControlFlow::Break(());
+            }
+            meter.charge(found.is_some().into(), HOLE_WORK);
+            if let Some((program, _)) = found {
+                judge.consider(program, meter);
+            }
+            ControlFlow::Continue(())
+        };
+        let has_more = Enumerator::new(guide, &mut visit).run(request, lower..lower + WINDOW);
+        let certain = judge.beam().solutions().iter().filter(|s| s.log_likelihood > -0.01);
+        if has_more != ControlFlow::Continue(true) || certain.count() == Beam::WIDTH {
+            return;
+        }
+    }
+}
+
+/// Hears of each program, and with `None` of each step toward one, and may end the enumeration.
+type Visitor<'v> = dyn FnMut(Option<(Term, f64)>) -> ControlFlow<()> + 'v;
+
+/// A part of the program still to be chosen.
+struct Hole<'a> {
+    request: Instance<'a>,
+    slot: Slot,
+    scope: Rc<Scope<'a>>,
+}
+
+/// The productions that fit a request in a slot, heaviest first.
+struct Menu {
+    productions: Vec<(usize, f64)>,
+    total: f64,
+    total_with_variables: f64,
+}
+
+struct Enumerator<'a, 'v> {
+    grammar: &'a Grammar,
+    unifier: Unifier<'a>,
+    menus: HashMap<(Slot, u64), Rc<Menu>>,
+    window: Range<f64>,
+    /// The next hole is last.
+    holes: Vec<Hole<'a>>,
+    /// The program so far, in prefix order: lambdas, head and number of arguments.
+    chosen: Vec<(usize, Head, usize)>,
+    has_more: bool,
+    visit: &'v mut Visitor<'v>,
+}
+
+impl<'a, 'v> Enumerator<'a, 'v> {
+    fn new(grammar: &'a Grammar, visit: &'v mut Visitor<'v>) -> Self {
+        Self {
+            grammar,
+            unifier: Unifier::default(),
+            menus: HashMap::default(),
+            window: 0.0..0.0,
+            holes: Vec::new(),
+            chosen: Vec::new(),
+            has_more: false,
+            visit,
+        }
+    }
+
+    /// Unless the visitor ends it, returns whether programs may lie beyond the window.
+    fn run(mut self, request: &'a Type, window: Range<f64>) -> ControlFlow<(), bool> {
+        self.window = window;
+        let request = self.unifier.instantiate(request);
+        self.holes.push(Hole { request, slot: Library::ROOT, scope: Rc::default() });
+        self.fill(0.0)?;
+        ControlFlow::Continue(self.has_more)
+    }
+
+    fn fill(&mut self, cost: f64) -> ControlFlow<()> {
+        let Some(hole) = self.holes.pop() else {
+            let program = (cost >= self.window.start).then(|| self.build(&mut self.chosen.iter()));
+            return (self.visit)(program.flatten().map(|program| (program, -cost)));
+        };
+        (self.visit)(None)?;
+        if self.chosen.len() < MAX_LEAVES {
+            self.try_heads(&hole, cost)?;
+        }
+        self.holes.push(hole);
+        ControlFlow::Continue(())
+    }
+
+    fn try_heads(&mut self, hole: &Hole<'a>, cost: f64) -> ControlFlow<()> {
+        let library = &**self.grammar.library();
+        let (mut request, mut scope) = (hole.request, hole.scope.clone());
+        while let Some((from, to)) = self.unifier.as_arrow(request) {
+            Rc::make_mut(&mut scope).push(from);
+            request = to;
+        }
+        let lambdas = scope.len() - hole.scope.len();
+        let variables = library.variables_for(request, &scope, &mut self.unifier);
+        let menu = self.menu(request, hole.slot);
+        let total = if variables.is_empty() { menu.total } else { menu.total_with_variables };
+        let shared = self.grammar.weights(hole.slot)[library.variable_head()];
+        let variable_weight = shared - (variables.len() as f64).ln();
+
+        let variables = variables.iter().map(|&index| (Head::Variable(index), variable_weight));
+        let productions = menu.productions.iter().map(|&(i, weight)| (Head::Production(i), weight));
+        for (head, weight) in variables.chain(productions) {
+            let cost = cost + total - weight;
+            if cost >= self.window.end {
+                self.has_more |= cost.is_finite();
+                match head {
+                    Head::Variable(_) => continue,
+                    Head::Production(_) => break,
+                }
+            }
+            let (mark, pending) = (self.unifier.mark(), self.holes.len());
+            if let Some(arguments) = library.choose(head, request, &scope, &mut self.unifier) {
+                self.chosen.push((lambdas, head, arguments.len()));
+                let holes = arguments.into_iter().rev();
+                self.holes.extend(holes.map(|(request, slot)| Hole { request, slot, scope: scope.clone() }));
+                self.fill(cost)?;
+                self.holes.truncate(pending);
+                self.chosen.pop();
+            }
+            self.unifier.undo(mark);
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn menu(&mut self, request: Instance<'a>, slot: Slot) -> Rc<Menu> {
+        let (library, weights) = (&**self.grammar.library(), self.grammar.weights(slot));
+        let menu = self.menus.entry((slot, self.unifier.shape(request))).or_insert_with(|| {
+            let fitting = library.productions_for(request, &mut self.unifier);
+            let mut productions: Vec<_> = fitting.into_iter().map(|i| (i, weights[i])).collect();
+            productions.sort_by(|a, b| b.1.total_cmp(&a.1));
+            let total = log_sum_exp(productions.iter().map(|&(_, weight)| weight));
+            let total_with_variables = log_sum_exp([total, weights[library.variable_head()]].into_iter());
+            Rc::new(Menu { productions, total, total_with_variables })
+        });
+        menu.clone()
+    }
+
+    fn build(&self, chosen: &mut std::slice::Iter<'_, (usize, Head, usize)>) -> Option<Term> {
+        let &(lambdas, head, arity) = chosen.next()?;
+        let arguments: Vec<_> = (0..arity).map(|_| self.build(chosen)).collect::<Option<_>>()?;
+        Some(self.grammar.library().leaf(head).apply(arguments).under_lambdas(lambdas))
+    }
+}
