@@ -13,7 +13,7 @@ mod pattern;
 mod propose;
 mod rewrite;
 
-use dreamcoder_language::{Beam, Deadline, Grammar, Invention, Library, Term};
+use dreamcoder_language::{Beam, Deadline, Grammar, Invention, Library};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -93,11 +93,18 @@ pub fn compress(library: &Library, beams: &[Beam], settings: &Settings, deadline
     corpus.finish()
 }
 
-/// Rewrites programs to use the inventions of `library` wherever that makes them smaller.
-pub fn refactor(library: &Library, programs: &[Term]) -> Vec<Term> {
+/// Rewrites `beam` to use the inventions of `grammar` wherever that makes a program more probable.
+pub fn refactor(beam: &Beam, grammar: &Grammar) -> Beam {
+    if beam.best().is_none() {
+        return beam.clone();
+    }
     let mut arena = arena::Arena::default();
-    let mut rewriter = rewrite::Rewriter::new(library.inventions().map(|(_, i)| i), &mut arena);
-    programs.iter().map(|program| rewriter.refactor(program, &mut arena)).collect()
+    let mut rewriter = rewrite::Rewriter::new(grammar.library().inventions().map(|(_, i)| i), &mut arena);
+    beam.map(grammar, |program| {
+        let smallest = rewriter.refactor(program, &mut arena);
+        let [new, old] = [&smallest, program].map(|form| grammar.log_probability(form, beam.request()));
+        if new > old { smallest } else { program.clone() }
+    })
 }
 
 /// The `inventions` for which `change` raises the objective, best first. Ties go by their text.

@@ -1,1 +1,21 @@
-//! A program synthesizer that learns its own language
+//! A program synthesizer that learns its own language.
+//!
+//! Give a [`Run`] a [`Domain`] and some [`Task`]s. It searches for programs, refactors them into a
+//! library, and trains a network to guide the next search. Its [`Model`] then solves new tasks.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/words.rs")]
+//! ```
+
+pub use dreamcoder_language::task::{parse_tasks, read_tasks};
+pub use dreamcoder_language::{
+    Domain, Example, Interrupt, Json, Library, Likelihood, Primitive, Task, TaskSets, Term, Type,
+};
+pub use dreamcoder_learn::{
+    Answer, Cycle, Effort, Error, Event, Folder, Method, Model, Phase, Plan, Resources, Run, Settings, StoreError,
+};
+pub use dreamcoder_search::{Failure, Strategy};
+pub use {
+    dreamcoder_abstraction as abstraction, dreamcoder_domains as domains, dreamcoder_language as language,
+    dreamcoder_learn as learn, dreamcoder_recognition as recognition, dreamcoder_search as search,
+};

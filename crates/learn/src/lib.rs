@@ -1,1 +1,36 @@
-//! The wake/sleep loop of the dreamcoder program synthesizer
+//! The wake/sleep loop, the model that it makes, and the folder that it is kept in.
+//!
+//! A cycle searches for solutions to a batch of tasks (wake), compresses all solutions into a
+//! library (abstraction sleep), and trains the network on them and on fantasies (dream sleep).
+//! Nothing here prints: progress is reported as [`Event`]s.
+
+mod dream;
+mod event;
+mod model;
+mod run;
+mod schedule;
+mod settings;
+mod store;
+mod wake;
+mod workers;
+
+pub use event::{Cycle, Event, Phase};
+pub use model::{Answer, Model};
+pub use run::Run;
+pub use settings::{Effort, Method, Plan, Settings};
+pub use store::{FORMAT, Folder, StoreError};
+pub use workers::{MIN_MEMORY, Resources};
+
+/// Why learning or solving did not finish.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The interrupt was raised. A run is as it was after its last whole cycle.
+    #[error("interrupted")]
+    Interrupted,
+    /// The run could not be saved.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// The threads could not be started.
+    #[error("cannot start threads: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+}

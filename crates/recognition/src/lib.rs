@@ -1,1 +1,142 @@
-//! The neural recognition model of the dreamcoder program synthesizer
+//! Dream sleep: a network that looks at a task and predicts a grammar for it, Q(ρ | x).
+//!
+//! It runs once per task. Its output is the paper's tensor Q_ijk, the weight of head i as argument
+//! k of parent j, expressed as a bounded correction to the library's own weights: an untrained
+//! network or a new invention follows the prior, and a bad guess costs a bounded factor.
+
+mod features;
+mod lesson;
+mod network;
+mod weights;
+
+pub use lesson::Lesson;
+pub use weights::WeightsError;
+
+use burn::optim::{AdamConfig, GradientsParams};
+use burn::tensor::Device;
+use dreamcoder_language::{Deadline, Grammar, Library, Random, Task};
+use rand::seq::IndexedRandom;
+use serde::{Deserialize, Serialize};
+
+use features::Features;
+use network::Network;
+use weights::Weights;
+
+/// Tasks per training step, half of them replays.
+const BATCH: usize = 32;
+/// Examples per task in a training step. A fresh few each time keep replays from being memorised.
+const SHOWN_EXAMPLES: usize = 5;
+const LEARNING_RATE: f64 = 0.004;
+
+/// What the network predicts and what it is trained for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Settings {
+    /// What the weights may depend on.
+    pub output: Output,
+    /// Which programs it learns from.
+    pub objective: Objective,
+}
+
+/// The kind of grammar that the network predicts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Output {
+    /// One weight per head.
+    Unigram,
+    /// One weight per head, parent and argument position.
+    #[default]
+    Bigram,
+}
+
+/// What training maximises.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Objective {
+    /// The probability of each task's most probable program, which breaks symmetries.
+    #[default]
+    Map,
+    /// The expected log probability of its programs under the posterior.
+    Posterior,
+}
+
+/// What a round of training did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Training {
+    /// The number of gradient steps.
+    pub steps: usize,
+    /// The nats per program over the last steps.
+    pub loss: f64,
+}
+
+/// The recognition model for one library. It is plain data.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recognizer {
+    settings: Settings,
+    weights: Weights,
+}
+
+impl Recognizer {
+    /// An untrained model, which predicts the prior.
+    pub fn new(library: &Library, settings: Settings, random: &mut Random) -> Self {
+        Self { settings, weights: Weights::initial(library, random) }
+    }
+
+    /// Carries what was learned for the library `old` over to `new`.
+    pub fn adapt(&mut self, old: &Library, new: &Library) {
+        self.weights.adapt(old, new);
+    }
+
+    /// The grammar to search for `task` with. `prior` is over this model's library.
+    pub fn predict(&self, task: &Task, prior: &Grammar) -> Grammar {
+        let library = prior.library();
+        let slots = match self.settings.output {
+            Output::Unigram => 1,
+            Output::Bigram => library.slots(),
+        };
+        let features = Features::of(task);
+        let network = Network::new(&self.weights, &Device::flex());
+        let encoded = network.encode(&[features.examples().iter().collect()]);
+        let corrections = network.corrections(encoded, vec![0; slots], (0..slots as i32).collect());
+        let priors = prior.weights(Library::ROOT).iter().cycle();
+        let weights = corrections.into_data().iter::<f64>().zip(priors).map(|(a, b)| a + b).collect();
+        Grammar::new(library.clone(), weights)
+    }
+
+    /// Trains on `replays` and `fantasies` for `steps`, or until the `deadline`.
+    pub fn train(
+        &mut self,
+        prior: &Grammar,
+        [replays, fantasies]: [&[Lesson]; 2],
+        steps: usize,
+        deadline: &Deadline,
+        random: &mut Random,
+    ) -> Training {
+        let sources: Vec<_> = [replays, fantasies].into_iter().filter(|lessons| !lessons.is_empty()).collect();
+        let mut network = Network::new(&self.weights, &Device::flex().autodiff());
+        let mut optimizer = AdamConfig::new().init();
+        let mut training = Training::default();
+        while training.steps < steps && !sources.is_empty() && !deadline.has_passed() {
+            let batch: Vec<_> = sources.iter().cycle().take(BATCH).filter_map(|lessons| lessons.choose(random)).collect();
+            let shown = batch.iter().map(|lesson| lesson.features.examples().sample(random, SHOWN_EXAMPLES).collect());
+            let encoded = network.encode(&shown.collect::<Vec<_>>());
+            let loss = network.loss(encoded, &batch, prior, self.settings.output);
+            let gradients = GradientsParams::from_grads(loss.backward(), &network);
+            network = optimizer.step(LEARNING_RATE, network, gradients);
+
+            training.steps += 1;
+            training.loss += (loss.into_scalar::<f64>() - training.loss) / training.steps.min(20) as f64;
+        }
+        self.weights = network.weights();
+        training
+    }
+
+    /// The weights, as a safetensors file.
+    pub fn to_safetensors(&self) -> Vec<u8> {
+        self.weights.to_safetensors()
+    }
+
+    /// The model for `library` whose weights are in a safetensors file.
+    pub fn from_safetensors(bytes: &[u8], library: &Library, settings: Settings) -> Result<Self, WeightsError> {
+        Ok(Self { settings, weights: Weights::from_safetensors(bytes, library)? })
+    }
+}

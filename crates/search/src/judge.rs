@@ -81,9 +81,8 @@ impl<'a> Judge<'a> {
         self.last_misfit.take()
     }
 
-    pub fn outcome(self, steps: u64, failure: Failure) -> Outcome {
-        let failure = (!self.has_solution()).then_some(failure);
-        Outcome { beam: self.beam, steps, steps_to_first: self.steps_to_first, failure }
+    pub fn outcome(self, steps: u64, ending: Failure) -> Outcome {
+        Outcome { beam: self.beam, steps, steps_to_first: self.steps_to_first, ending }
     }
 
     fn log_likelihood(&mut self, program: &Term, meter: &mut Meter) -> Option<f64> {

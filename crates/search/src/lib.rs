@@ -68,8 +68,8 @@ pub struct Outcome {
     pub steps: u64,
     /// The candidates tried up to the first solution.
     pub steps_to_first: Option<u64>,
-    /// Why there is no solution, if there is none.
-    pub failure: Option<Failure>,
+    /// Why the search ended, if the beam is empty.
+    pub ending: Failure,
 }
 
 /// Why a task is unsolved.

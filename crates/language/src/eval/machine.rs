@@ -218,7 +218,7 @@ impl<'a> Machine<'a> {
     /// Calls a function value. This is how a higher-order primitive uses its argument.
     #[inline]
     pub fn call(&mut self, function: Value, arguments: &[Value]) -> Value {
-        self.enter(function, arguments.len(), |_, position| arguments[position])
+        self.nested(|this| this.enter(function, arguments.len(), |_, position| arguments[position]))
     }
 
     /// Takes `amount` from the fuel and says whether there was enough.
@@ -308,7 +308,7 @@ impl<'a> Machine<'a> {
         for position in operands.positions() {
             values.push(self.evaluate(self.code.operand(position), environment));
         }
-        self.nested(|this| consume(this, &values))
+        consume(self, &values)
     }
 
     #[inline(never)]

@@ -16,6 +16,16 @@ impl Grammar {
         let program = sampler.draw(request, Library::ROOT, Scope::new())?;
         Some((program, sampler.log_probability))
     }
+
+    /// `program` with one random part drawn anew, in at most `max_size` leaves.
+    /// It gives up, with `None`, where the result is not of type `request`.
+    pub fn vary(&self, program: &Term, request: &Type, max_size: usize, random: &mut Random) -> Option<Term> {
+        let mut kept = random.random_range(0..program.size() as u32);
+        let mut unifier = Unifier::default();
+        let ty = unifier.instantiate(request);
+        let mut sampler = Sampler { grammar: self, unifier, random, leaves_left: max_size, log_probability: 0.0 };
+        sampler.copy(program, &mut kept, ty, Library::ROOT, Scope::new())
+    }
 }
 
 struct Sampler<'a, 'r> {
@@ -27,6 +37,27 @@ struct Sampler<'a, 'r> {
 }
 
 impl<'a> Sampler<'a, '_> {
+    /// Copies `term`, but draws the part that begins after `kept` heads.
+    fn copy(&mut self, term: &Term, kept: &mut u32, request: Instance<'a>, slot: Slot, mut scope: Scope<'a>) -> Option<Term> {
+        if let (Term::Lambda(body), Some((from, to))) = (term, self.unifier.as_arrow(request)) {
+            scope.push(from);
+            return Some(self.copy(body, kept, to, slot, scope)?.under_lambdas(1));
+        }
+        *kept = kept.wrapping_sub(1);
+        if *kept == u32::MAX {
+            return self.draw(request, slot, scope);
+        }
+        let (library, (leaf, arguments)) = (&**self.grammar.library(), term.spine());
+        let head = match *leaf {
+            Term::Variable(index) => Head::Variable(index),
+            _ => Head::Production(library.position(leaf)?),
+        };
+        let parameters = library.choose(head, request, &scope, &mut self.unifier)?;
+        (parameters.len() == arguments.len()).then_some(())?;
+        let arguments = arguments.iter().zip(parameters).map(|(argument, (ty, slot))| self.copy(argument, kept, ty, slot, scope.clone()));
+        Some(leaf.clone().apply(arguments.collect::<Option<Vec<_>>>()?))
+    }
+
     fn draw(&mut self, request: Instance<'a>, slot: Slot, mut scope: Scope<'a>) -> Option<Term> {
         if let Some((from, to)) = self.unifier.as_arrow(request) {
             scope.push(from);

@@ -1,6 +1,8 @@
 //! Type inference for any term, whether or not it is in normal form.
 
 use super::{Instance, Term, Type, Unifier};
+use crate::Json;
+use crate::task::type_of_values;
 
 /// Why a term has no type.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -11,6 +13,30 @@ impl Term {
     /// The most general type of a closed term.
     pub fn infer(&self) -> Result<Type, TypeError> {
         self.infer_as(&Type::Variable(0))
+    }
+
+    /// The ground type at which this program takes all of `inputs` and gives data.
+    pub fn type_on(&self, inputs: &[Json]) -> Result<Type, TypeError> {
+        let own = self.infer().map_err(|error| TypeError(format!("the program is ill typed: {error}")))?;
+        let mut unifier = Unifier::default();
+        let (whole, int) = (unifier.instantiate(&own), Type::int());
+        let shown: Vec<_> = inputs.iter().map(|input| type_of_values(&[input])).collect();
+        let mut rest = whole;
+        let miscounted = || TypeError(format!("the program has type {own}, but there are {} inputs", inputs.len()));
+        for (number, shown) in (1..).zip(&shown) {
+            let ((parameter, result), given) = (unifier.expect_arrow(rest).ok_or_else(miscounted)?, unifier.instantiate(shown));
+            if !unifier.unify(parameter, given) {
+                return Err(TypeError(format!("the program has type {own}, but input {number} has type {shown}")));
+            }
+            rest = result;
+        }
+        let ty = unifier.resolve(whole).filter(|ty| ty.arity() == inputs.len()).ok_or_else(miscounted)?;
+        // A variable that is still free is the element type of lists that are all empty.
+        fn ground(ty: &Type, default: &Type) -> Type {
+            let arguments = ty.arguments().iter().map(|part| ground(part, default));
+            ty.name().map_or(default.clone(), |name| Type::named(name, arguments.collect()))
+        }
+        Ok(ground(&ty, &int))
     }
 
     /// The most general type of a closed term that is also an instance of `request`.

@@ -9,6 +9,8 @@ use crate::{Likelihood, Type};
 /// How many numbers, booleans, characters and lists one task may hold.
 pub const MAX_TASK_VALUES: usize = 200_000;
 
+const MAX_INPUTS: usize = 32;
+
 /// What is wrong with a task.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{0}")]
@@ -39,6 +41,9 @@ impl Task {
     ) -> Result<Self, TaskError> {
         if examples.is_empty() {
             return Err(TaskError("it has no examples".into()));
+        }
+        if examples[0].inputs.len() > MAX_INPUTS {
+            return Err(TaskError(format!("it has more than {MAX_INPUTS} inputs")));
         }
         let shown = examples.iter().flat_map(|e| e.inputs.iter().chain([&e.output]));
         let held_out = test.iter().flat_map(|e| e.inputs.iter().chain(&e.output));
@@ -84,9 +89,6 @@ fn settle_type(examples: &[Example]) -> Result<Type, TaskError> {
         type_of_values(&examples.iter().filter_map(|e| e.inputs.get(position)).collect::<Vec<_>>())
     });
     let result = type_of_values(&examples.iter().map(|e| &e.output).collect::<Vec<_>>());
-    if examples[0].inputs.len() > crate::syntax::MAX_NESTING {
-        return Err(TaskError(format!("it has more than {} inputs", crate::syntax::MAX_NESTING)));
-    }
     let request = Type::function(parameters.collect(), result);
     if request.variables() > 0 {
         return Err(TaskError(format!("its examples only show the type {request}: give it a \"type\"")));

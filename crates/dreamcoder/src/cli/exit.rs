@@ -1,0 +1,32 @@
+//! From errors to messages and exit statuses.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use dreamcoder::language::task::TaskFileError;
+use dreamcoder::{Error, StoreError};
+
+/// Bad usage or malformed input.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub String);
+
+/// Writes a line to standard error. If nobody is listening there, the work goes on.
+pub fn note(message: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+pub fn status(result: anyhow::Result<()>) -> ExitCode {
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    if let Some(Error::Interrupted) = error.downcast_ref() {
+        note(error);
+        return ExitCode::from(130);
+    }
+    note(format_args!("error: {error:#}"));
+    let is_bad_folder = |error: &StoreError| !matches!(error, StoreError::Unwritable(..));
+    let is_bad_input = error.is::<Usage>() || error.is::<TaskFileError>() || error.downcast_ref().is_some_and(is_bad_folder);
+    ExitCode::from(if is_bad_input { 2 } else { 1 })
+}

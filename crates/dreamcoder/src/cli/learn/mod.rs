@@ -1,0 +1,101 @@
+//! `dreamcoder learn`
+
+mod outcome;
+mod setup;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use clap::Args;
+use dreamcoder::recognition::{Objective, Output};
+use dreamcoder::{Domain, Effort, Error, Method};
+
+use crate::exit::note;
+use crate::options::{Searching, choice, count, domain, duration};
+use crate::progress::Progress;
+use crate::show;
+use outcome::Outcome;
+
+const DEFAULT_TEST_TIME: Duration = Duration::from_millis(500);
+
+#[derive(Args)]
+pub struct Learn {
+    /// The domain
+    #[arg(value_parser = domain())]
+    domain: Arc<dyn Domain>,
+    /// Tasks to learn from [default: the domain's bundled training and test tasks]
+    #[arg(long, value_name = "FILE")]
+    train: Option<PathBuf>,
+    /// Tasks to try after learning
+    #[arg(long, value_name = "FILE")]
+    test: Option<PathBuf>,
+    /// The run folder [default: runs/DOMAIN, or runs/DOMAIN-2 and so on if that is taken]
+    #[arg(long, value_name = "RUN")]
+    out: Option<PathBuf>,
+    /// Go on with the run in the folder, after its last whole cycle
+    #[arg(long)]
+    resume: bool,
+    /// Replace the run in the folder
+    #[arg(long, conflicts_with = "resume", requires = "out")]
+    overwrite: bool,
+    /// Time for all the learning, as in 30s or 10m [default: 45s, unless cycles or steps are counted]
+    #[arg(long, allow_hyphen_values = true, value_parser = duration)]
+    time: Option<Duration>,
+    /// Time for each test task [default: 500ms, or --steps]
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = duration)]
+    test_time: Option<Duration>,
+    /// Wake/sleep cycles in all [default: as many as fit in the time; 10 with --steps]
+    #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = count)]
+    iterations: Option<u64>,
+    /// Which sleeps there are [default: full]
+    #[arg(long, value_parser = choice::<Method>(&["full", "no-library", "no-recognition", "enumerate"]))]
+    method: Option<Method>,
+    /// The most tasks that one cycle wakes on [default: 64]
+    #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = count)]
+    batch: Option<u64>,
+    /// The kind of grammar that the network predicts [default: bigram]
+    #[arg(long, value_parser = choice::<Output>(&["bigram", "unigram"]))]
+    grammar: Option<Output>,
+    /// What the network is trained for [default: map]
+    #[arg(long, value_parser = choice::<Objective>(&["map", "posterior"]))]
+    objective: Option<Objective>,
+    /// Also try the test tasks with nothing learned [default: on the bundled tasks, without --test-time or --json]
+    #[arg(long)]
+    compare: bool,
+    #[command(flatten)]
+    searching: Searching,
+}
+
+impl Learn {
+    pub fn run(self) -> anyhow::Result<()> {
+        let (folder, mut run) = if self.resume { self.reopen()? } else { self.begin()? };
+        let resources = self.searching.resources()?;
+        let (plan, path, tasks) = (self.plan(&run), folder.path().display(), run.tasks());
+        match run.cycles().len() {
+            _ if !self.resume => note(format_args!("learning from {} into {path}", show::counted(tasks.train.len(), "task"))),
+            cycles => note(format_args!("resuming {path} after {}", show::counted(cycles, "cycle"))),
+        }
+        let is_showcase = self.train.is_none() && self.test.is_none() && self.test_time.is_none() && !self.resume && !self.searching.json;
+        let effort = match (self.test_time, plan.steps) {
+            (None, Some(steps)) => Effort::Steps(steps),
+            (time, _) => Effort::Time(time.unwrap_or(DEFAULT_TEST_TIME)),
+        };
+
+        let progress = Progress::new();
+        let learned = run.learn(plan, &resources, Some(&folder), |event| progress.observe(event));
+        let outcome = learned.and_then(|()| Outcome::test(&run, effort, self.compare || is_showcase, &resources, &progress));
+        drop(progress);
+        match outcome {
+            Ok(outcome) => Ok(outcome.print(self.searching.json, folder.path())?),
+            Err(Error::Interrupted) => Err(Error::Interrupted).context(format!(
+                "interrupted; {path} holds {}. To go on: dreamcoder learn {} --resume --out {:?}",
+                show::counted(run.cycles().len(), "cycle"),
+                self.domain.name(),
+                folder.path(),
+            )),
+            Err(error) => Err(error.into()),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Testing a run, and printing what came of it.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use dreamcoder::{Answer, Effort, Error, Json, Model, Resources, Run, Task, Term};
+use serde_json::{Map, json};
+
+use crate::progress::Progress;
+use crate::show;
+
+pub struct Outcome<'a> {
+    run: &'a Run,
+    /// For each test task.
+    answers: Vec<Answer>,
+    /// The same with nothing learned, if that was tried.
+    baseline: Option<Vec<Answer>>,
+}
+
+impl<'a> Outcome<'a> {
+    pub fn test(run: &'a Run, effort: Effort, compare: bool, resources: &Resources, progress: &Progress) -> Result<Self, Error> {
+        let tasks = &run.tasks().test;
+        let solve = |model: &Model, activity: &str| {
+            let mut answers = Vec::new();
+            progress.begin(activity.to_owned());
+            let finished = model.solve_all(tasks, effort, resources, |_, answer| {
+                answers.push(answer);
+                progress.advance(answers.len(), tasks.len());
+            });
+            finished.map(|()| answers)
+        };
+        let answers = solve(run.model(), "solving the test tasks")?;
+        let baseline = compare.then(|| solve(&run.model().unlearned(), "for comparison, with nothing learned"));
+        Ok(Self { run, answers, baseline: baseline.transpose()? })
+    }
+
+    pub fn print(&self, as_json: bool, folder: &Path) -> io::Result<()> {
+        let out = &mut io::stdout().lock();
+        if as_json { writeln!(out, "{}", self.json(folder)) } else { self.write_text(out, folder) }
+    }
+
+    fn json(&self, folder: &Path) -> Json {
+        let (run, library) = (self.run, self.run.model().library());
+        let score = |answers: &[Answer]| json!({"tasks": answers.len(), "solved": solved(answers), "correct": correct(answers)});
+        let solutions = run.tasks().train.iter().zip(run.beams());
+        let solutions = solutions.filter_map(|(task, beam)| Some((task.name.clone(), beam.best()?.program.to_string().into())));
+        let inventions = library.inventions().map(|(name, invention)| {
+            let program = Term::Invention(invention.clone()).to_string();
+            json!({"name": name, "type": invention.ty(), "program": program, "depth": invention.depth()})
+        });
+        json!({
+            "train": {"tasks": run.beams().len(), "solved": run.solved()},
+            "test": (!self.answers.is_empty()).then(|| score(&self.answers)),
+            "unlearned": self.baseline.as_deref().filter(|answers| !answers.is_empty()).map(score),
+            "iterations": run.cycles().len(),
+            "solutions": solutions.collect::<Map<_, _>>(),
+            "unsolved": self.unsolved().map(|(task, reason)| (task.name.clone(), reason.into())).collect::<Map<_, _>>(),
+            "library": inventions.collect::<Vec<_>>(),
+            "run": folder.to_string_lossy(),
+        })
+    }
+
+    fn write_text(&self, out: &mut impl Write, folder: &Path) -> io::Result<()> {
+        let (run, library) = (self.run, self.run.model().library());
+        let inventions = show::counted(library.inventions().count(), "invention");
+        writeln!(out, "\nLibrary: {inventions} in {}", show::counted(library.depth(), "layer"))?;
+        for line in library.inventions().filter_map(|(name, _)| show::invention(name, library)) {
+            writeln!(out, "  {line}")?;
+        }
+        writeln!(out, "\nTraining tasks: {} of {} solved", run.solved(), run.beams().len())?;
+        for (task, reason) in self.unsolved() {
+            writeln!(out, "  {}: unsolved: {reason}", show::name(task))?;
+        }
+        if !self.answers.is_empty() {
+            self.write_tests(out)?;
+        }
+        writeln!(out, "\nTo use what was learned: dreamcoder solve TASKS --model {folder:?}")
+    }
+
+    fn write_tests(&self, out: &mut impl Write) -> io::Result<()> {
+        let (library, answers) = (self.run.model().library(), &self.answers);
+        writeln!(out, "\nTest tasks:")?;
+        for (position, (task, answer)) in self.run.tasks().test.iter().zip(answers).enumerate() {
+            let was_unsolved = self.baseline.as_ref().is_some_and(|before| before[position].program.is_err());
+            let mark = if was_unsolved && answer.program.is_ok() { '*' } else { ' ' };
+            writeln!(out, "{mark} {}", show::answer(task, answer, library))?;
+        }
+        write!(out, "{} of {} solved", solved(answers), answers.len())?;
+        if answers.iter().any(|answer| answer.is_correct.is_some()) {
+            write!(out, ", {} also right on held-out examples", correct(answers))?;
+        }
+        match &self.baseline {
+            Some(before) => writeln!(out, "; {} with nothing learned (* only after learning)", solved(before)),
+            None => writeln!(out),
+        }
+    }
+
+    fn unsolved(&self) -> impl Iterator<Item = (&Task, String)> {
+        let reasons = self.run.tasks().train.iter().enumerate();
+        reasons.filter_map(|(position, task)| Some((task, self.run.failure(position)?.to_string())))
+    }
+}
+
+fn solved(answers: &[Answer]) -> usize {
+    answers.iter().filter(|answer| answer.program.is_ok()).count()
+}
+
+fn correct(answers: &[Answer]) -> usize {
+    answers.iter().filter(|answer| answer.is_correct == Some(true)).count()
+}

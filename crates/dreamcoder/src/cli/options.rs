@@ -1,0 +1,99 @@
+//! Options that several commands share, and parsers for their values.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use dreamcoder::learn::MIN_MEMORY;
+use dreamcoder::{Domain, Interrupt, Model, Resources, Run, Strategy, domains};
+use serde::de::DeserializeOwned;
+
+use crate::exit::Usage;
+
+const MAX_THREADS: u64 = 1024;
+const LONGEST: Duration = Duration::from_secs(366 * 24 * 3600);
+
+/// Where the language comes from.
+#[derive(Args)]
+#[group(required = true, multiple = true)]
+pub struct Language {
+    /// A built-in domain, with nothing learned
+    #[arg(long, value_parser = domain())]
+    domain: Option<Arc<dyn Domain>>,
+    /// A run folder made by `learn`
+    #[arg(long, value_name = "RUN")]
+    model: Option<PathBuf>,
+}
+
+impl Language {
+    pub fn load(&self) -> anyhow::Result<Model> {
+        Ok(match (&self.model, self.domain.clone()) {
+            (Some(path), domain) => Run::open(path, &domain.map_or_else(domains::all, |d| vec![d]))?.model().clone(),
+            (None, Some(domain)) => Model::new(domain)?,
+            (None, None) => return Err(Usage("give --domain or --model".into()).into()),
+        })
+    }
+}
+
+/// What every command that searches takes.
+#[derive(Args)]
+pub struct Searching {
+    /// Candidate programs per task and search, in place of --time; the result then depends on the seed alone
+    #[arg(long, value_name = "N", conflicts_with = "time", allow_hyphen_values = true, value_parser = count)]
+    pub steps: Option<u64>,
+    /// The search: `top-down` is the paper's plain enumeration [default: fast]
+    #[arg(long, value_parser = choice::<Strategy>(&["fast", "top-down"]))]
+    pub search: Option<Strategy>,
+    /// The source of all randomness [default: 0]
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    pub seed: Option<u64>,
+    /// Threads to use [default: all cores]
+    #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = clap::value_parser!(u64).range(1..=MAX_THREADS))]
+    threads: Option<u64>,
+    /// Memory to use in all, as in 500MB or 4GB [default: 1.5GB per thread, within half of what is installed]
+    #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = memory)]
+    memory: Option<usize>,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Searching {
+    /// From here on, Ctrl-C raises the interrupt of the result.
+    pub fn resources(&self) -> anyhow::Result<Resources> {
+        let interrupt = Interrupt::default();
+        let handle = interrupt.clone();
+        ctrlc::set_handler(move || handle.raise())?;
+        let threads = self.threads.and_then(|threads| NonZero::new(threads as usize));
+        Ok(Resources { threads, memory: self.memory, interrupt })
+    }
+}
+
+pub fn domain() -> impl TypedValueParser<Value = Arc<dyn Domain>> {
+    let names: Vec<String> = domains::all().iter().map(|domain| domain.name().to_owned()).collect();
+    PossibleValuesParser::new(names).try_map(|name| domains::find(&name).ok_or("no such domain"))
+}
+
+/// One of `names`, which are spelled as in run folders.
+pub fn choice<T: DeserializeOwned + Clone + Send + Sync + 'static>(names: &[&'static str]) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
+}
+
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let duration = humantime::parse_duration(text).ok().filter(|time| !time.is_zero() && *time <= LONGEST);
+    duration.ok_or("expected a time above zero and within a year, as in 500ms, 5s, 10m or 2h".into())
+}
+
+pub fn count(text: &str) -> Result<u64, String> {
+    text.parse().ok().filter(|&count| count > 0).ok_or("expected a whole number, at least 1".into())
+}
+
+fn memory(text: &str) -> Result<usize, String> {
+    let bytes = text.parse().ok().and_then(|ByteSize(bytes)| usize::try_from(bytes).ok());
+    let least = MIN_MEMORY / 1_000_000;
+    bytes.filter(|&bytes| bytes >= MIN_MEMORY).ok_or(format!("expected a size of at least {least}MB, as in 500MB or 4GB"))
+}

@@ -1,0 +1,85 @@
+//! Progress on standard error, with a bar only on a terminal.
+
+use std::time::Duration;
+
+use dreamcoder::{Cycle, Event, Phase, Run};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::exit::note;
+use crate::show;
+
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new() -> Self {
+        let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
+        bar.enable_steady_tick(Duration::from_millis(100));
+        Self(bar)
+    }
+
+    /// Starts on something of unknown length.
+    pub fn begin(&self, activity: String) {
+        self.style("{spinner} {elapsed:>3} {msg}");
+        self.0.set_message(activity);
+    }
+
+    pub fn advance(&self, done: usize, all: usize) {
+        self.0.update(|state| {
+            state.set_len(all as u64);
+            state.set_pos(done as u64);
+        });
+        self.style("{spinner} {elapsed:>3} {msg} {bar:30} {pos}/{len}");
+    }
+
+    /// Hides the bar while `print` prints.
+    pub fn above<T>(&self, print: impl FnOnce() -> T) -> T {
+        self.0.suspend(print)
+    }
+
+    pub fn observe(&self, event: Event<'_>) {
+        match event {
+            Event::Began(cycle, phase) => self.begin(match phase {
+                Phase::Wake => format!("cycle {cycle}: wake, searching for programs"),
+                Phase::Abstraction => format!("cycle {cycle}: abstraction sleep, growing the library"),
+                Phase::Dream => format!("cycle {cycle}: dream sleep, training the network"),
+            }),
+            Event::Searched(done, all) => self.advance(done, all),
+            Event::Completed(run, cycle) => self.above(|| describe(run, cycle)),
+        }
+    }
+
+    fn style(&self, template: &str) {
+        self.0.set_style(ProgressStyle::with_template(template).expect("a valid template"));
+    }
+}
+
+fn describe(run: &Run, cycle: &Cycle) {
+    let library = run.model().library();
+    let network = cycle.training.map_or(String::new(), |training| {
+        format!(", network trained for {} with {} dreams", show::counted(training.steps, "step"), cycle.fantasies)
+    });
+    note(format_args!(
+        "cycle {} ({:.0} s): {}/{} solved, {} in {}{network}",
+        run.cycles().len(),
+        run.seconds(),
+        cycle.solved,
+        run.beams().len(),
+        show::counted(library.inventions().count(), "invention"),
+        show::counted(cycle.depth, "layer"),
+    ));
+    for production in cycle.invented.iter().filter_map(|name| library.find(name)) {
+        note(format_args!("  + {}", show::invention(production.name(), library).unwrap_or_default()));
+        let solutions = run.tasks().train.iter().zip(run.beams()).flat_map(|(task, beam)| {
+            beam.solutions().iter().enumerate().map(move |(rank, solution)| (rank, task, &solution.program))
+        });
+        let uses = solutions.filter(|(.., program)| program.mentions(production.term()));
+        if let Some((_, task, program)) = uses.min_by_key(|&(rank, _, program)| (rank, program.size())) {
+            note(format_args!("      as in {}: {}", show::name(task), library.readable(program, &task.request)));
+        } else if let Some((name, _)) = library.inventions().find(|(_, i)| i.body().mentions(production.term())) {
+            note(format_args!("      as in {name}"));
+        }
+    }
+    if !cycle.removed.is_empty() {
+        note(format_args!("  - {}: no longer worth a name", cycle.removed.join(", ")));
+    }
+}

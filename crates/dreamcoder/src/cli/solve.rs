@@ -1,0 +1,79 @@
+//! `dreamcoder solve`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use dreamcoder::{Answer, Effort, Json, Task, read_tasks};
+use serde_json::json;
+
+use crate::exit::note;
+use crate::options::{Language, Searching, duration};
+use crate::progress::Progress;
+use crate::show;
+
+const DEFAULT_TIME: Duration = Duration::from_secs(5);
+
+#[derive(Args)]
+pub struct Solve {
+    /// The task file, or - for standard input
+    tasks: PathBuf,
+    #[command(flatten)]
+    language: Language,
+    /// Time for each task, as in 500ms or 5s [default: 5s]
+    #[arg(long, allow_hyphen_values = true, value_parser = duration)]
+    time: Option<Duration>,
+    #[command(flatten)]
+    searching: Searching,
+}
+
+impl Solve {
+    pub fn run(self) -> anyhow::Result<()> {
+        let mut model = self.language.load()?;
+        model.strategy = self.searching.search.unwrap_or_default();
+        model.seed = self.searching.seed.unwrap_or_default();
+        let tasks = read_tasks(&self.tasks, &model.domain().likelihood())?;
+        let effort = self.searching.steps.map_or(Effort::Time(self.time.unwrap_or(DEFAULT_TIME)), Effort::Steps);
+        let (resources, progress) = (self.searching.resources()?, Progress::new());
+        progress.begin("solving".into());
+
+        let (mut done, mut solved, mut printed) = (0, 0, Ok(()));
+        let finished = model.solve_all(&tasks, effort, &resources, |task, answer| {
+            (done, solved) = (done + 1, solved + usize::from(answer.program.is_ok()));
+            let mut text = show::answer(task, &answer, model.library());
+            if self.searching.json {
+                text = as_json(task, &answer).to_string();
+            } else if answer.program.is_ok() {
+                for (case, prediction) in task.test.iter().zip(&answer.predictions).filter(|(case, _)| case.output.is_none()) {
+                    let inputs: Vec<_> = case.inputs.iter().map(Json::to_string).collect();
+                    text += &format!("\n  {} -> {}", inputs.join(" "), prediction.as_ref().map_or("fails".into(), Json::to_string));
+                }
+            }
+            progress.advance(done, tasks.len());
+            printed = progress.above(|| writeln!(io::stdout(), "{text}"));
+            if printed.is_err() {
+                resources.interrupt.raise();
+            }
+        });
+        drop(progress);
+        printed?;
+        finished?;
+        note(format_args!("solved {solved} of {}", show::counted(tasks.len(), "task")));
+        Ok(())
+    }
+}
+
+fn as_json(task: &Task, answer: &Answer) -> Json {
+    json!({
+        "name": task.name,
+        "solved": answer.program.is_ok(),
+        "program": answer.program.as_ref().ok().map(ToString::to_string),
+        "predictions": answer.predictions,
+        "correct": answer.is_correct,
+        "seconds": answer.time.as_secs_f64(),
+        "steps": answer.steps,
+        "doubtful": answer.is_doubtful,
+        "reason": answer.program.as_ref().err().map(ToString::to_string),
+    })
+}

@@ -1,0 +1,63 @@
+//! What a run reports as it goes.
+
+use dreamcoder_recognition::Training;
+use serde::{Deserialize, Serialize};
+
+use crate::Run;
+
+/// Something that happened during learning.
+pub enum Event<'a> {
+    /// A phase of the cycle with this number, counted from 1, has begun.
+    Began(usize, Phase),
+    /// So many of so many searches of this phase are done.
+    Searched(usize, usize),
+    /// A cycle is complete, and saved if the run has a folder.
+    Completed(&'a Run, &'a Cycle),
+}
+
+/// A part of a cycle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Searching for solutions.
+    Wake,
+    /// Growing the library.
+    Abstraction,
+    /// Training the network.
+    Dream,
+}
+
+/// The record of one cycle.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cycle {
+    /// How many tasks it woke on.
+    pub batch: usize,
+    /// How many candidates it tried for them.
+    pub steps: u64,
+    /// How many training tasks were solved by its end.
+    pub solved: usize,
+    /// The names of the inventions that it added.
+    pub invented: Vec<String>,
+    /// The names of the inventions that it inlined because they no longer paid.
+    pub removed: Vec<String>,
+    /// The layers of the library.
+    pub depth: usize,
+    /// The objective of abstraction sleep, if there was any.
+    pub score: Option<f64>,
+    /// How many fantasies it dreamed.
+    pub fantasies: usize,
+    /// How the network was trained, if it was.
+    pub training: Option<Training>,
+    /// The wall time of the wake phase.
+    pub wake_seconds: f64,
+    /// The wall time of abstraction sleep.
+    pub abstraction_seconds: f64,
+    /// The wall time of dream sleep.
+    pub dream_seconds: f64,
+}
+
+impl Cycle {
+    /// The wall time of all three phases.
+    pub fn seconds(&self) -> f64 {
+        self.wake_seconds + self.abstraction_seconds + self.dream_seconds
+    }
+}

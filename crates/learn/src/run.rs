@@ -1,0 +1,210 @@
+//! The state of learning, and the cycle that advances it.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use dreamcoder_abstraction::{compress, reestimate};
+use dreamcoder_language::grammar::LibraryError;
+use dreamcoder_language::{Beam, Deadline, Domain, Library, TaskSets};
+use dreamcoder_search::Failure;
+
+use crate::workers::Workers;
+use crate::{Cycle, Error, Event, Folder, Method, Model, Phase, Plan, Resources, Settings, schedule};
+
+/// Of a cycle's time: for waking, at most for abstraction, and for dreaming.
+const WAKE_SHARE: f64 = 0.55;
+const ABSTRACTION_SHARE: f64 = 0.3;
+const DREAM_SHARE: f64 = 0.3;
+/// With all tasks solved, this many cycles without a change to the library end a run.
+const SETTLED_CYCLES: usize = 3;
+
+/// A model, the tasks that it learns from, and all that it has found so far.
+#[derive(Clone)]
+pub struct Run {
+    pub(crate) model: Model,
+    pub(crate) settings: Settings,
+    pub(crate) plan: Plan,
+    pub(crate) tasks: Arc<TaskSets>,
+    pub(crate) beams: Vec<Beam>,
+    /// The candidates tried for each training task.
+    pub(crate) tried: Vec<u64>,
+    pub(crate) cycles: Vec<Cycle>,
+}
+
+/// What the phases of a cycle work with.
+pub(crate) struct Session<'a> {
+    pub workers: &'a Workers,
+    pub deadline: &'a Deadline,
+    /// The time for the cycle, unless it is counted in steps.
+    pub length: Option<Duration>,
+    pub observe: &'a mut dyn FnMut(Event<'_>),
+}
+
+impl Session<'_> {
+    /// The end of a phase that begins now and has `share` of the cycle.
+    pub fn phase_end(&self, share: f64) -> Deadline {
+        self.length.map_or_else(|| self.deadline.clone(), |length| self.deadline.within(length.mul_f64(share)))
+    }
+}
+
+impl Run {
+    /// A run that has learned nothing yet.
+    pub fn new(domain: Arc<dyn Domain>, tasks: TaskSets, settings: Settings) -> Result<Self, LibraryError> {
+        let model = Model { strategy: settings.search, seed: settings.seed, ..Model::new(domain)? };
+        let beams = tasks.train.iter().map(|task| Beam::new(task.request.clone())).collect();
+        let tried = vec![0; tasks.train.len()];
+        Ok(Self { model, settings, plan: Plan::default(), tasks: Arc::new(tasks), beams, tried, cycles: Vec::new() })
+    }
+
+    /// Runs cycles until `plan` is fulfilled, saving to `folder` at the start and after each.
+    pub fn learn(
+        &mut self,
+        plan: Plan,
+        resources: &Resources,
+        folder: Option<&Folder>,
+        mut observe: impl FnMut(Event<'_>),
+    ) -> Result<(), Error> {
+        self.plan = plan;
+        let time_left = plan.seconds.and_then(|total| Duration::try_from_secs_f64((total - self.seconds()).max(0.0)).ok());
+        let deadline = Deadline::on(&resources.interrupt).within(time_left.unwrap_or(Duration::MAX));
+        let workers = Workers::new(resources, plan.steps.is_some())?;
+        folder.map_or(Ok(()), |folder| folder.save(self))?;
+
+        while let Some(length) = schedule::next_cycle(&plan, &self.cycles)
+            && (plan.iterations.is_some() || !self.has_settled())
+            && deadline.remaining() != Some(Duration::ZERO)
+        {
+            let length = plan.steps.is_none().then_some(length);
+            let mut next = self.clone();
+            next.cycle(&mut Session { workers: &workers, deadline: &deadline, length, observe: &mut observe });
+            if resources.interrupt.is_raised() {
+                return Err(Error::Interrupted);
+            }
+            *self = next;
+            folder.map_or(Ok(()), |folder| folder.save(self))?;
+            observe(Event::Completed(self, &self.cycles[self.cycles.len() - 1]));
+        }
+        Ok(())
+    }
+
+    /// What has been learned.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// What it learns with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The plan that it last learned by.
+    pub fn plan(&self) -> Plan {
+        self.plan
+    }
+
+    /// The training and test tasks.
+    pub fn tasks(&self) -> &TaskSets {
+        &self.tasks
+    }
+
+    /// The solutions of each training task.
+    pub fn beams(&self) -> &[Beam] {
+        &self.beams
+    }
+
+    /// The record of each cycle so far.
+    pub fn cycles(&self) -> &[Cycle] {
+        &self.cycles
+    }
+
+    /// The wall time of all cycles so far.
+    pub fn seconds(&self) -> f64 {
+        self.cycles.iter().map(Cycle::seconds).sum()
+    }
+
+    /// How many training tasks have a solution.
+    pub fn solved(&self) -> usize {
+        self.beams.iter().filter_map(Beam::best).count()
+    }
+
+    /// Why the training task at this position has no solution, if it has none.
+    pub fn failure(&self, task: usize) -> Option<Failure> {
+        let out_of_budget = match self.plan.steps {
+            Some(_) => Failure::OutOfSteps(self.tried[task]),
+            None => Failure::OutOfTime(self.tried[task]),
+        };
+        let obstacle = || self.tasks.train[task].obstacle(self.model.library(), &self.model.domain.likelihood());
+        self.beams[task].best().is_none().then(|| obstacle().map_or(out_of_budget, Failure::from))
+    }
+
+    /// The solutions of a training task that are no accidents. Only these are slept on.
+    pub(crate) fn trusted(&self, task: usize) -> Beam {
+        let evidence = self.tasks.train[task].evidence();
+        self.beams[task].filter(|solution| !solution.is_doubtful(evidence))
+    }
+
+    fn cycle(&mut self, session: &mut Session<'_>) {
+        let (number, method) = (self.cycles.len() + 1, self.settings.method);
+        let (mut cycle, mut clock) = (Cycle::default(), Instant::now());
+        let mut lap = || std::mem::replace(&mut clock, Instant::now()).elapsed().as_secs_f64();
+
+        (session.observe)(Event::Began(number, Phase::Wake));
+        let idle = if method.dreams() { 0.0 } else { DREAM_SHARE };
+        self.wake(session, &session.phase_end(WAKE_SHARE + idle), &mut cycle);
+        cycle.wake_seconds = lap();
+
+        if method != Method::Enumerate {
+            (session.observe)(Event::Began(number, Phase::Abstraction));
+            self.abstraction(session, &mut cycle);
+            cycle.abstraction_seconds = lap();
+        }
+        if method.dreams() {
+            (session.observe)(Event::Began(number, Phase::Dream));
+            self.dream(session, &session.phase_end(DREAM_SHARE), &mut cycle);
+            cycle.dream_seconds = lap();
+        }
+        (cycle.solved, cycle.depth) = (self.solved(), self.model.library().depth());
+        self.cycles.push(cycle);
+    }
+
+    fn abstraction(&mut self, session: &Session<'_>, cycle: &mut Cycle) {
+        let trusted: Vec<_> = (0..self.beams.len()).map(|task| self.trusted(task)).collect();
+        let (old, settings) = (self.model.grammar.library().clone(), &self.settings.abstraction);
+        let (deadline, invents) = (session.phase_end(ABSTRACTION_SHARE), self.settings.method.invents());
+        let result = session.workers.install(|| match invents {
+            true => compress(&old, &trusted, settings, &deadline),
+            false => reestimate(&old, &trusted, settings),
+        });
+
+        let new = result.grammar.library();
+        (cycle.invented, cycle.removed) = (only_in(new, &old), only_in(&old, new));
+        cycle.score = Some(result.score);
+        if let Some(recognizer) = &mut self.model.recognizer {
+            recognizer.adapt(&old, new);
+        }
+        // Doubtful solutions sat the sleep out. The new library may yet make them short enough to trust.
+        for (beam, compressed) in self.beams.iter_mut().zip(result.beams) {
+            *beam = match compressed.best() {
+                Some(_) => compressed,
+                None => {
+                    let in_primitives = beam.map(&result.grammar, |program| program.inline_all());
+                    dreamcoder_abstraction::refactor(&in_primitives, &result.grammar)
+                }
+            };
+        }
+        self.model.grammar = result.grammar;
+    }
+
+    fn has_settled(&self) -> bool {
+        let passes = self.beams.len().div_ceil(self.settings.batch.max(1));
+        let recent = self.cycles.rchunks(SETTLED_CYCLES.max(passes)).next().unwrap_or_default();
+        recent.len() >= SETTLED_CYCLES
+            && recent.iter().all(|cycle| cycle.invented.is_empty() && cycle.removed.is_empty())
+            && self.open_tasks().is_empty()
+    }
+}
+
+fn only_in(library: &Library, other: &Library) -> Vec<String> {
+    let names = library.inventions().map(|(name, _)| name);
+    names.filter(|name| other.find(name).is_none()).map(String::from).collect()
+}

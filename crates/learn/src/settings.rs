@@ -1,0 +1,95 @@
+//! What to learn with, and for how long.
+
+use std::time::Duration;
+
+use dreamcoder_search::Strategy;
+use serde::{Deserialize, Serialize};
+
+/// What stays the same throughout a run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    /// Which sleeps there are.
+    pub method: Method,
+    /// Which search wakes.
+    pub search: Strategy,
+    /// The source of all randomness.
+    pub seed: u64,
+    /// The most tasks that one cycle wakes on.
+    pub batch: usize,
+    /// For abstraction sleep.
+    pub abstraction: dreamcoder_abstraction::Settings,
+    /// For dream sleep.
+    pub recognition: dreamcoder_recognition::Settings,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            method: Method::default(),
+            search: Strategy::default(),
+            seed: 0,
+            batch: 64,
+            abstraction: Default::default(),
+            recognition: Default::default(),
+        }
+    }
+}
+
+/// The whole algorithm, or one of the paper's ablations.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    /// Both sleeps.
+    #[default]
+    Full,
+    /// The network and the weights of the primitives, but no inventions.
+    NoLibrary,
+    /// The library, but no network.
+    NoRecognition,
+    /// Search alone; nothing is learned.
+    Enumerate,
+}
+
+impl Method {
+    pub(crate) fn invents(self) -> bool {
+        matches!(self, Self::Full | Self::NoRecognition)
+    }
+
+    pub(crate) fn dreams(self) -> bool {
+        matches!(self, Self::Full | Self::NoLibrary)
+    }
+}
+
+/// How much one search may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    /// Wall time.
+    Time(Duration),
+    /// Candidate programs. The result then depends on the seed alone.
+    Steps(u64),
+}
+
+/// How long a run goes on, counting all its cycles so far. Without `time` or `iterations`, that is
+/// until it has solved every task and its library has settled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    /// The seconds of wall time for all learning.
+    pub seconds: Option<f64>,
+    /// The number of cycles.
+    pub iterations: Option<usize>,
+    /// The candidates for each search. With it the sleeps count their work too, and unless
+    /// `seconds` cuts in, the result depends on the seed alone.
+    pub steps: Option<u64>,
+}
+
+impl Plan {
+    /// Learning for at most `time`.
+    pub fn timed(time: Duration) -> Self {
+        Self { seconds: Some(time.as_secs_f64()), ..Self::default() }
+    }
+
+    /// A repeatable run of `iterations` cycles, with `steps` candidates for each search.
+    pub fn counted(iterations: usize, steps: u64) -> Self {
+        Self { seconds: None, iterations: Some(iterations), steps: Some(steps) }
+    }
+}

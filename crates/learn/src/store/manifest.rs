@@ -1,0 +1,174 @@
+//! `run.json`: all of a run but its tasks and its network.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use dreamcoder_language::{Beam, Domain, Grammar, Invention, Library, TaskSets, Term, Type};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{FORMAT, MANIFEST, StoreError, unreadable};
+use crate::{Cycle, Plan, Run, Settings};
+
+#[derive(Serialize, Deserialize)]
+pub struct Manifest {
+    format: u64,
+    /// Of the program that wrote it.
+    version: String,
+    domain: String,
+    settings: Settings,
+    plan: Plan,
+    pub tasks: Counts,
+    pub network: Option<String>,
+    variable_log_weight: f64,
+    primitives: Vec<Member>,
+    library: Vec<Member>,
+    cycles: Vec<Cycle>,
+    beams: Vec<StoredBeam>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Counts {
+    pub train: usize,
+    pub test: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Member {
+    name: String,
+    #[serde(rename = "type")]
+    ty: Type,
+    /// An invention's body, which calls earlier ones by name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    definition: Option<String>,
+    log_weight: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredBeam {
+    task: String,
+    /// The candidates tried.
+    steps: u64,
+    solutions: Vec<StoredSolution>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredSolution {
+    program: String,
+    log_prior: f64,
+    log_likelihood: f64,
+}
+
+impl Manifest {
+    pub fn of(run: &Run, network: Option<&String>) -> Self {
+        let (library, weights) = (run.model.library(), run.model.grammar.weights(Library::ROOT));
+        let members = library.productions().iter().zip(weights).map(|(production, &log_weight)| Member {
+            name: production.name().to_owned(),
+            ty: production.ty().clone(),
+            definition: match production.term() {
+                Term::Invention(invention) => Some(library.readable(invention.body(), invention.ty())),
+                _ => None,
+            },
+            log_weight,
+        });
+        let (primitives, inventions) = members.partition(|member| member.definition.is_none());
+        let beams = run.tasks.train.iter().zip(&run.beams).zip(&run.tried).map(|((task, beam), &steps)| {
+            let solutions = beam.solutions().iter().map(|solution| StoredSolution {
+                program: library.readable(&solution.program, beam.request()),
+                log_prior: solution.log_prior,
+                log_likelihood: solution.log_likelihood,
+            });
+            StoredBeam { task: task.name.clone(), steps, solutions: solutions.collect() }
+        });
+        Self {
+            format: FORMAT,
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            domain: run.model.domain.name().to_owned(),
+            settings: run.settings.clone(),
+            plan: run.plan,
+            tasks: Counts { train: run.tasks.train.len(), test: run.tasks.test.len() },
+            network: network.cloned(),
+            variable_log_weight: weights[library.variable_head()],
+            primitives,
+            library: inventions,
+            cycles: run.cycles.clone(),
+            beams: beams.collect(),
+        }
+    }
+
+    /// The format of the run in `folder`, which any format lets one read.
+    pub fn format_in(folder: &Path) -> Result<u64, StoreError> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: u64,
+        }
+        parse(folder).map(|Header { format }| format)
+    }
+
+    pub fn read(folder: &Path) -> Result<Self, StoreError> {
+        let problem = match Self::format_in(folder)? {
+            FORMAT => return parse(folder),
+            0 => "it is damaged: there is no format version 0".to_owned(),
+            newer => format!("its format version is {newer}, and this dreamcoder reads up to version {FORMAT}: install a newer one"),
+        };
+        Err(unreadable(&folder.join(MANIFEST), problem))
+    }
+
+    pub fn domain_among(&self, domains: &[Arc<dyn Domain>]) -> Result<Arc<dyn Domain>, String> {
+        domains.iter().find(|domain| domain.name() == self.domain).cloned().ok_or_else(|| {
+            let names: Vec<_> = domains.iter().map(|domain| domain.name()).collect();
+            format!("the run is of the domain `{}`, not of {}", self.domain, names.join(" or "))
+        })
+    }
+
+    pub fn restore(&self, domain: Arc<dyn Domain>, tasks: TaskSets) -> Result<Run, String> {
+        let mut run = Run::new(domain, tasks, self.settings.clone()).map_err(|error| error.to_string())?;
+        run.model.grammar = self.grammar(run.model.library().clone())?;
+        (run.plan, run.cycles) = (self.plan, self.cycles.clone());
+        if self.beams.len() != run.beams.len() {
+            return Err(format!("it is damaged: it has {} beams for {} tasks", self.beams.len(), run.beams.len()));
+        }
+        if self.network.as_ref().is_some_and(|name| Path::new(name).file_name() != Some(name.as_ref())) {
+            return Err("it is damaged: its network is not a file in the folder".into());
+        }
+        run.tried = self.beams.iter().map(|stored| stored.steps).collect();
+        for (stored, beam) in self.beams.iter().zip(&mut run.beams) {
+            (stored.restore(beam, &run.model.grammar)).map_err(|problem| format!("task {:?} is damaged: {problem}", stored.task))?;
+        }
+        Ok(run)
+    }
+
+    fn grammar(&self, mut library: Library) -> Result<Grammar, String> {
+        let ours: Vec<_> = library.primitives().map(|p| format!("{} : {}", p.name(), p.ty())).collect();
+        let theirs: Vec<_> = self.primitives.iter().map(|p| format!("{} : {}", p.name, p.ty)).collect();
+        if let Some(i) = (0..ours.len().max(theirs.len())).find(|&i| ours.get(i) != theirs.get(i)) {
+            let [theirs, ours] = [&theirs, &ours].map(|list| list.get(i).map_or("missing", String::as_str));
+            return Err(format!("the primitives differ: number {} is `{theirs}` in the run and `{ours}` in the domain", i + 1));
+        }
+        for member in &self.library {
+            let damaged = |problem: String| format!("the invention `{}` is damaged: {problem}", member.name);
+            let body = library.parse(member.definition.as_deref().unwrap_or_default());
+            let invention = Invention::new(body.map_err(|error| damaged(error.to_string()))?);
+            let invention = invention.map_err(|error| damaged(error.to_string()))?;
+            library.add(member.name.clone(), invention).map_err(|error| damaged(error.to_string()))?;
+        }
+        let weights = self.primitives.iter().chain(&self.library).map(|member| member.log_weight);
+        Ok(Grammar::new(Arc::new(library), weights.chain([self.variable_log_weight]).collect()))
+    }
+}
+
+impl StoredBeam {
+    fn restore(&self, beam: &mut Beam, grammar: &Grammar) -> Result<(), String> {
+        self.solutions.iter().try_for_each(|stored| {
+            let program = grammar.library().parse(&stored.program).map_err(|error| error.to_string())?;
+            let rank = beam.offer(program, stored.log_likelihood, grammar);
+            rank.map(drop).ok_or_else(|| format!("`{}` is repeated or not of type {}", stored.program, beam.request()))
+        })
+    }
+}
+
+fn parse<T: DeserializeOwned>(folder: &Path) -> Result<T, StoreError> {
+    let file = folder.join(MANIFEST);
+    let bytes = std::fs::read(&file).map_err(|error| unreadable(&file, format!("cannot read the run: {error}")))?;
+    serde_json::from_slice(&bytes).map_err(|error| unreadable(&file, format!("it is damaged: {error}")))
+}

@@ -1,0 +1,173 @@
+//! The run folder.
+//!
+//! `run.json` is replaced atomically, and names the file of the network that belongs to it, which is
+//! written first. So whenever the process dies, the folder holds one whole cycle.
+
+mod manifest;
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use dreamcoder_language::task::read_tasks;
+use dreamcoder_language::{Domain, Task, TaskSets};
+use dreamcoder_recognition::Recognizer;
+
+use crate::Run;
+use manifest::Manifest;
+
+/// The version of the format of run folders.
+pub const FORMAT: u64 = 1;
+
+const MANIFEST: &str = "run.json";
+const LOCK: &str = "run.lock";
+const TRAIN: &str = "train.jsonl";
+const TEST: &str = "test.jsonl";
+const NETWORK_PREFIX: &str = "network-";
+const NETWORK_SUFFIX: &str = ".safetensors";
+const UNFINISHED_PREFIX: &str = ".unfinished-";
+
+/// Why a run folder cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    /// A run is there already.
+    #[error("{} already holds a run", .0.display())]
+    Occupied(PathBuf),
+    /// Something other than a run is there.
+    #[error("{} exists and is neither empty nor a run folder", .0.display())]
+    Foreign(PathBuf),
+    /// Another process is learning in it.
+    #[error("{} is in use by another process", .0.display())]
+    Busy(PathBuf),
+    /// A file is missing, damaged, newer than this program or of another domain.
+    #[error("{0}")]
+    Unreadable(String),
+    /// A file could not be written.
+    #[error("cannot write {}: {}", .0.display(), .1)]
+    Unwritable(PathBuf, io::Error),
+}
+
+/// A run folder that this process alone may write to.
+#[derive(Debug)]
+pub struct Folder {
+    path: PathBuf,
+    has_tasks: AtomicBool,
+    _lock: File,
+}
+
+impl Folder {
+    /// Claims `path` for a new run. A run that is there is replaced only if `overwrite`.
+    pub fn create(path: &Path, overwrite: bool) -> Result<Self, StoreError> {
+        let is_empty = !path.exists() || fs::read_dir(path).is_ok_and(|mut files| files.next().is_none());
+        if !is_empty && !path.join(LOCK).exists() && Manifest::format_in(path).is_err() {
+            return Err(StoreError::Foreign(path.to_owned()));
+        }
+        fs::create_dir_all(path).map_err(|error| StoreError::Unwritable(path.to_owned(), error))?;
+        let folder = Self::lock(path)?;
+        match path.join(MANIFEST) {
+            manifest if !manifest.exists() => {}
+            _ if !overwrite => return Err(StoreError::Occupied(path.to_owned())),
+            manifest => fs::remove_file(&manifest).map_err(|error| StoreError::Unwritable(manifest, error))?,
+        }
+        Ok(folder)
+    }
+
+    /// Claims the run at `path`, of one of `domains`, to go on with it.
+    pub fn resume(path: &Path, domains: &[Arc<dyn Domain>]) -> Result<(Self, Run), StoreError> {
+        Manifest::format_in(path)?;
+        let folder = Self::lock(path)?;
+        folder.has_tasks.store(true, Ordering::Relaxed);
+        Ok((folder, Run::open(path, domains)?))
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Makes `run`, which must be the same run each time, the folder's content.
+    pub fn save(&self, run: &Run) -> Result<(), StoreError> {
+        if !self.has_tasks.load(Ordering::Relaxed) {
+            for (name, tasks) in [(TRAIN, &run.tasks.train), (TEST, &run.tasks.test)] {
+                self.write(name, |file| {
+                    tasks.iter().try_for_each(|task| serde_json::to_writer(&mut *file, task).map_err(io::Error::from).and_then(|()| writeln!(file)))
+                })?;
+            }
+            self.has_tasks.store(true, Ordering::Relaxed);
+        }
+        let network = format!("{NETWORK_PREFIX}{}{NETWORK_SUFFIX}", run.cycles.len());
+        if let Some(recognizer) = &run.model.recognizer {
+            self.write(&network, |file| file.write_all(&recognizer.to_safetensors()))?;
+        }
+        let manifest = Manifest::of(run, run.model.recognizer.is_some().then_some(&network));
+        self.write(MANIFEST, |file| Ok(serde_json::to_writer_pretty(file, &manifest)?))?;
+
+        for file in fs::read_dir(&self.path).into_iter().flatten().flatten() {
+            let name = file.file_name().to_string_lossy().into_owned();
+            let cycle = name.strip_prefix(NETWORK_PREFIX).and_then(|rest| rest.strip_suffix(NETWORK_SUFFIX));
+            let is_network = cycle.is_some_and(|cycle| cycle.parse::<usize>().is_ok());
+            if (is_network && name != network) || name.starts_with(UNFINISHED_PREFIX) {
+                // A leftover does no harm, and the next save tries again.
+                let _ = fs::remove_file(file.path());
+            }
+        }
+        Ok(())
+    }
+
+    fn lock(path: &Path) -> Result<Self, StoreError> {
+        let unwritable = |error| StoreError::Unwritable(path.to_owned(), error);
+        let lock = File::options().create(true).append(true).open(path.join(LOCK)).map_err(unwritable)?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Self { path: path.to_owned(), has_tasks: AtomicBool::new(false), _lock: lock }),
+            Err(fs::TryLockError::WouldBlock) => Err(StoreError::Busy(path.to_owned())),
+            Err(fs::TryLockError::Error(error)) => Err(unwritable(error)),
+        }
+    }
+
+    fn write(&self, name: &str, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), StoreError> {
+        let (path, unfinished) = (self.path.join(name), self.path.join(format!("{UNFINISHED_PREFIX}{name}")));
+        let write = || {
+            let mut file = io::BufWriter::new(File::create(&unfinished)?);
+            fill(&mut file)?;
+            file.into_inner()?.sync_all()?;
+            fs::rename(&unfinished, &path)
+        };
+        write().map_err(|error| StoreError::Unwritable(path.clone(), error))
+    }
+}
+
+impl Run {
+    /// Reads the run in the folder at `path`, which belongs to one of `domains`.
+    pub fn open(path: &Path, domains: &[Arc<dyn Domain>]) -> Result<Self, StoreError> {
+        let manifest = Manifest::read(path)?;
+        let in_manifest = |problem| unreadable(&path.join(MANIFEST), problem);
+        let domain = manifest.domain_among(domains).map_err(in_manifest)?;
+        let [train, test] = [(TRAIN, manifest.tasks.train), (TEST, manifest.tasks.test)]
+            .map(|(name, count)| read_exactly(&path.join(name), count, &*domain));
+        let mut run = manifest.restore(domain, TaskSets { train: train?, test: test? }).map_err(in_manifest)?;
+        if let Some(name) = &manifest.network {
+            let file = path.join(name);
+            let bytes = fs::read(&file).map_err(|error| unreadable(&file, error.to_string()))?;
+            let recognizer = Recognizer::from_safetensors(&bytes, run.model.library(), run.settings.recognition);
+            run.model.recognizer = Some(recognizer.map_err(|error| unreadable(&file, format!("it is damaged: {error}")))?);
+        }
+        Ok(run)
+    }
+}
+
+fn read_exactly(file: &Path, count: usize, domain: &dyn Domain) -> Result<Vec<Task>, StoreError> {
+    if count == 0 {
+        return Ok(Vec::new());
+    }
+    let tasks = read_tasks(file, &domain.likelihood()).map_err(|error| StoreError::Unreadable(error.to_string()))?;
+    if tasks.len() != count {
+        return Err(unreadable(file, format!("it is damaged: it holds {} tasks, not {count}", tasks.len())));
+    }
+    Ok(tasks)
+}
+
+fn unreadable(file: &Path, problem: String) -> StoreError {
+    StoreError::Unreadable(format!("{}: {problem}", file.display()))
+}

@@ -1,0 +1,97 @@
+//! Threads, and their shares of the memory.
+
+use std::collections::BTreeMap;
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
+
+use dreamcoder_language::Interrupt;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::Error;
+
+/// The smallest memory limit that can be kept.
+pub const MIN_MEMORY: usize = 64_000_000;
+/// For the program itself, the tasks and the sleeps.
+const RESERVED: usize = 40_000_000;
+const LEAST_PER_SEARCH: usize = 12_000_000;
+const DEFAULT_PER_SEARCH: usize = 1_500_000_000;
+/// The evaluator recurses; untouched stack costs nothing.
+const STACK: usize = 64 << 20;
+
+/// What the computer may be used for. None of it changes a result that is counted in steps, except
+/// that a search with less `memory` stores fewer programs.
+#[derive(Clone, Debug, Default)]
+pub struct Resources {
+    /// The number of threads; by default, one per core.
+    pub threads: Option<NonZero<usize>>,
+    /// The bytes for everything; by default 1.5 GB per thread, within half the computer's memory.
+    pub memory: Option<usize>,
+    /// Stops the work when raised.
+    pub interrupt: Interrupt,
+}
+
+pub struct Workers {
+    pool: ThreadPool,
+    /// The bytes for each search.
+    pub memory: usize,
+}
+
+impl Workers {
+    /// Where searches are `counted` in steps, their memory must not depend on the threads, so it is
+    /// the threads that give way.
+    pub fn new(resources: &Resources, counted: bool) -> Result<Self, Error> {
+        let threads = resources.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
+        let total = resources.memory.unwrap_or_else(|| installed_memory() / 2).saturating_sub(RESERVED);
+        let memory = match (resources.memory, counted) {
+            (None, true) => DEFAULT_PER_SEARCH,
+            (None, false) => DEFAULT_PER_SEARCH.min(total / threads),
+            (Some(_), true) => DEFAULT_PER_SEARCH.min(total / 4),
+            (Some(_), false) => total / threads,
+        };
+        let memory = memory.max(LEAST_PER_SEARCH);
+        let pool = ThreadPoolBuilder::new().num_threads((total / memory).clamp(1, threads)).stack_size(STACK);
+        Ok(Self { pool: pool.build()?, memory })
+    }
+
+    pub fn threads(&self) -> usize {
+        self.pool.current_num_threads()
+    }
+
+    /// Runs `work`, and any parallel iterators in it, on these threads.
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.pool.install(work)
+    }
+
+    /// Starts the jobs `0..count` in order, and hands their results to `receive` in order, on the
+    /// calling thread.
+    pub fn run<T: Send>(&self, count: usize, job: impl Fn(usize) -> T + Sync, mut receive: impl FnMut(usize, T)) {
+        let (next, (sender, receiver)) = (AtomicUsize::new(0), mpsc::channel());
+        self.pool.in_place_scope(|scope| {
+            for sender in vec![sender; self.threads()] {
+                let (next, job) = (&next, &job);
+                scope.spawn(move |_| {
+                    while let index = next.fetch_add(1, Ordering::Relaxed)
+                        && index < count
+                        && sender.send((index, job(index))).is_ok()
+                    {}
+                });
+            }
+            let (mut waiting, mut due) = (BTreeMap::new(), 0);
+            for (index, result) in receiver {
+                waiting.insert(index, result);
+                while let Some(result) = waiting.remove(&due) {
+                    receive(due, result);
+                    due += 1;
+                }
+            }
+        });
+    }
+}
+
+fn installed_memory() -> usize {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let bytes = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
+    usize::try_from(bytes).unwrap_or(usize::MAX)
+}

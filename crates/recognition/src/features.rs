@@ -1,0 +1,137 @@
+//! Examples as sequences of tokens.
+//!
+//! Inputs and output are flattened and laid side by side. Each position gets a few tokens: its two
+//! values, and how they relate, such as their difference or where the output's value stands in the
+//! input. A small network would take far longer than we have to find those relations by itself.
+
+use dreamcoder_language::{Example, Json, Task};
+
+const MAX_EXAMPLES: usize = 32;
+const MAX_POSITIONS: usize = 12;
+/// How much of a long input is searched for the output's values.
+const MAX_VALUES: usize = 256;
+
+/// The number of different tokens of a position, and of a whole example.
+pub const POSITION_TOKENS: usize = 128;
+pub const SUMMARY_TOKENS: usize = 64;
+
+/// What the network sees of a task.
+#[derive(Clone, Debug)]
+pub struct Features(Vec<Sequence>);
+
+/// What the network sees of an example: sets of tokens, as bits.
+#[derive(Clone, Debug)]
+pub struct Sequence {
+    pub summary: u128,
+    pub positions: Vec<u128>,
+}
+
+impl Features {
+    pub fn of(task: &Task) -> Self {
+        Self(task.examples.iter().take(MAX_EXAMPLES).map(Sequence::of).collect())
+    }
+
+    pub fn examples(&self) -> &[Sequence] {
+        &self.0
+    }
+}
+
+impl Sequence {
+    fn of(example: &Example) -> Self {
+        let (mut input, mut output) = (Vec::new(), Vec::new());
+        example.inputs.iter().for_each(|json| flatten(json, &mut input));
+        flatten(&example.output, &mut output);
+        let is_single = matches!(example.output, Json::Bool(_) | Json::Number(_));
+        let position = |i: usize| {
+            let wanted = if is_single { output.first() } else { output.get(i) };
+            position_tokens(i, wanted.copied(), &input, &output)
+        };
+        let positions = (0..input.len().max(output.len()).clamp(1, MAX_POSITIONS)).map(position).collect();
+        Self { summary: summary_tokens(&example.output, &input, &output), positions }
+    }
+}
+
+fn position_tokens(i: usize, wanted: Option<i64>, input: &[i64], output: &[i64]) -> u128 {
+    let given = input.get(i).copied();
+    let both = given.zip(wanted);
+    let places = (0..input.len() as i64).filter(|&place| Some(input[place as usize]) == wanted);
+    let source = places.min_by_key(|place| (place - i as i64).abs());
+    let count = |keep: fn(&i64, &i64) -> bool| {
+        source.and(wanted).map(|wanted| input.iter().filter(|x| keep(x, &wanted)).count() as i64)
+    };
+    let mut tokens = Tokens::default();
+    tokens.add(given.map(value_class), -1..=16);
+    tokens.add(wanted.map(value_class), -1..=16);
+    tokens.add(both.map(|(x, y)| y.saturating_sub(x)), -6..=7);
+    tokens.add(both.filter(|&(x, y)| y.checked_rem(x) == Some(0)).map(|(x, y)| y / x), 0..=7);
+    tokens.add(both.and_then(|(x, y)| (2..8).rev().find(|k| x >= *k && x % k == y)), 2..=7);
+    tokens.add(source.map(|place| place - i as i64), -6..=7);
+    tokens.add(source.map(|place| input.len() as i64 - 1 - place), 0..=5);
+    tokens.add(count(i64::lt), 0..=5);
+    tokens.add(count(i64::gt), 0..=5);
+    tokens.add(given.map(|x| output.contains(&x).into()), 0..=1);
+    tokens.add(given.map(|x| x.rem_euclid(2)), 0..=1);
+    tokens.add(output.get(i + 1).zip(wanted).map(|(next, y)| next.cmp(&y) as i64), -1..=1);
+    tokens.add(Some(i as i64), 0..=7);
+    tokens.bits
+}
+
+fn summary_tokens(result: &Json, input: &[i64], output: &[i64]) -> u128 {
+    let kind = |json: &Json| [json.is_boolean(), json.is_number(), json.is_string(), true].iter().position(|&is| is);
+    let (before, after) = (input.len() as i64, output.len() as i64);
+    let mut rest = input.iter();
+    let mut tokens = Tokens::default();
+    tokens.add(kind(result).map(|kind| kind as i64), 0..=3);
+    tokens.add(result.get(0).and_then(kind).map(|kind| kind as i64), 0..=3);
+    tokens.add(Some(before), 0..=8);
+    tokens.add(Some(after), 0..=10);
+    tokens.add(Some(after - before), -7..=4);
+    tokens.add((after.checked_rem(before) == Some(0)).then(|| after / before), 0..=4);
+    tokens.add(Some(output.iter().all(|y| rest.any(|x| x == y)).into()), 0..=1);
+    tokens.add(Some(output.iter().all(|y| input.contains(y)).into()), 0..=1);
+    tokens.add(Some(output.is_sorted().into()), 0..=1);
+    tokens.add(result.as_i64().map(|y| y.cmp(&before) as i64), -1..=1);
+    tokens.bits
+}
+
+/// Builds a set of tokens from properties, each with a range of tokens of its own.
+#[derive(Default)]
+struct Tokens {
+    bits: u128,
+    used: i64,
+}
+
+impl Tokens {
+    /// A value beyond the range counts as its nearest end; a missing one adds no token.
+    fn add(&mut self, value: Option<i64>, range: std::ops::RangeInclusive<i64>) {
+        let (low, high) = range.into_inner();
+        self.bits |= value.map_or(0, |value| 1 << (self.used + value.clamp(low, high) - low));
+        self.used += high - low + 1;
+    }
+}
+
+/// Characters get tokens of their own only by kind; other values stand for themselves.
+fn value_class(value: i64) -> i64 {
+    match value.checked_sub(CHARACTERS).and_then(|code| char::from_u32(code.try_into().ok()?)) {
+        Some(c) if c.is_uppercase() => 0,
+        Some(c) if c.is_alphabetic() => 1,
+        Some(c) if c.is_numeric() => 2,
+        Some(c) => 3 + c as i64 % 14,
+        None => value,
+    }
+}
+
+/// Characters are flattened to numbers from here on, beyond all integers.
+const CHARACTERS: i64 = 1 << 62;
+
+fn flatten(json: &Json, values: &mut Vec<i64>) {
+    let room = MAX_VALUES.saturating_sub(values.len());
+    match json {
+        Json::Null => {}
+        Json::Bool(truth) => values.push((*truth).into()),
+        Json::Number(number) => values.extend(number.as_i64()),
+        Json::String(text) => values.extend(text.chars().take(room).map(|c| CHARACTERS + c as i64)),
+        Json::Array(items) => items.iter().take(room).for_each(|item| flatten(item, values)),
+        Json::Object(fields) => fields.values().take(room).for_each(|field| flatten(field, values)),
+    }
+}

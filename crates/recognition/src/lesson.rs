@@ -1,0 +1,45 @@
+//! Training data: a task, and the choices that should be likely for it.
+
+use dreamcoder_language::grammar::{Slot, log_sum_exp};
+use dreamcoder_language::{Beam, Library, Solution, Task};
+
+use crate::Objective;
+use crate::features::Features;
+
+/// A replay or a fantasy, ready to train on.
+#[derive(Clone, Debug)]
+pub struct Lesson {
+    pub(crate) features: Features,
+    pub(crate) targets: Vec<Target>,
+}
+
+/// One choice of a head, by positions in a row of weights.
+#[derive(Clone, Debug)]
+pub(crate) struct Target {
+    pub slot: Slot,
+    pub candidates: Vec<u16>,
+    pub head: usize,
+    pub weight: f32,
+}
+
+impl Lesson {
+    /// What `objective` learns from `task` and its `beam`; nothing if that is empty.
+    pub fn new(task: &Task, beam: &Beam, library: &Library, objective: Objective) -> Option<Self> {
+        let solutions = match objective {
+            Objective::Map => beam.solutions().get(..1)?,
+            Objective::Posterior => beam.solutions(),
+        };
+        let total = log_sum_exp(solutions.iter().map(Solution::log_joint));
+        let mut targets = Vec::new();
+        for solution in solutions {
+            let choices = library.derive(&solution.program, beam.request())?.choices;
+            targets.extend(choices.iter().map(|choice| Target {
+                slot: choice.slot,
+                candidates: library.candidates(choice).map(|head| head as u16).collect(),
+                head: choice.head(library),
+                weight: (solution.log_joint() - total).exp() as f32,
+            }));
+        }
+        (!targets.is_empty()).then(|| Self { features: Features::of(task), targets })
+    }
+}

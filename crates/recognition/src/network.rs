@@ -1,0 +1,116 @@
+//! The network: a convolution along each example, pooled over positions and then over examples,
+//! and a layer that combines the result with a slot to score the heads.
+
+use burn::module::{Module, Param};
+use burn::tensor::activation::{log_softmax, relu};
+use burn::tensor::{Device, Int, Tensor, TensorData};
+use dreamcoder_language::{Grammar, Library};
+
+use crate::features::{POSITION_TOKENS, SUMMARY_TOKENS, Sequence};
+use crate::weights::{Layer, Matrix, WINDOW, Weights};
+use crate::{Lesson, Output};
+
+/// The most nats by which the network can move a log weight from the prior's.
+const MAX_CORRECTION: f32 = 3.0;
+/// The log weight of a head that does not fit the type.
+const EXCLUDED: f32 = -100.0;
+
+#[derive(Module, Debug)]
+pub struct Network {
+    layers: Vec<Param<Tensor<2>>>,
+}
+
+impl Network {
+    pub fn new(weights: &Weights, device: &Device) -> Self {
+        let layer = |matrix: &Matrix| Param::from_data(TensorData::new(matrix.values.clone(), matrix.shape), device);
+        Self { layers: weights.matrices.iter().map(layer).collect() }
+    }
+
+    pub fn weights(&self) -> Weights {
+        let matrix = |layer: &Param<Tensor<2>>| Matrix { shape: layer.dims(), values: layer.val().into_data().iter().collect() };
+        Weights { matrices: self.layers.iter().map(matrix).collect() }
+    }
+
+    /// One vector per task, from some of its examples.
+    pub fn encode(&self, tasks: &[Vec<&Sequence>]) -> Tensor<2> {
+        let examples: Vec<&Sequence> = tasks.iter().flatten().copied().collect();
+        // All examples form one sequence, with an empty position between any two.
+        let positions = examples.iter().flat_map(|example| [0].iter().chain(&example.positions));
+        let positions: Vec<u128> = positions.chain(&[0, 0]).copied().collect();
+        let embedded = relu(self.multi_hot(&positions, POSITION_TOKENS).matmul(self.layer(Layer::Tokens)));
+        let length = positions.len() + 1 - WINDOW;
+        let windows = (0..WINDOW).map(|offset| embedded.clone().narrow(0, offset, length));
+        let convolved = relu(Tensor::cat(windows.collect(), 1).matmul(self.layer(Layer::Convolution)));
+
+        let pooled = self.means(convolved, examples.iter().map(|example| example.positions.len() + 1).collect());
+        let summaries: Vec<u128> = examples.iter().map(|example| example.summary).collect();
+        let summaries = self.multi_hot(&summaries, SUMMARY_TOKENS).matmul(self.layer(Layer::Summary));
+        let examples = relu(pooled.matmul(self.layer(Layer::Example)) + summaries);
+        self.means(examples, tasks.iter().map(Vec::len).collect()).matmul(self.layer(Layer::Task))
+    }
+
+    /// What to add to the prior's log weights: a row for each pair of an encoded task and a slot.
+    pub fn corrections(&self, encoded: Tensor<2>, tasks: Vec<i32>, slots: Vec<i32>) -> Tensor<2> {
+        let slots = self.indices(slots);
+        let hidden = encoded.select(0, self.indices(tasks)) + self.layer(Layer::Slots).select(0, slots.clone());
+        let scores = relu(hidden).matmul(self.layer(Layer::Heads)) + self.layer(Layer::Biases).select(0, slots);
+        (scores / MAX_CORRECTION).tanh() * MAX_CORRECTION
+    }
+
+    /// The mean over `lessons` of -ln Q(program | task).
+    pub fn loss(&self, encoded: Tensor<2>, lessons: &[&Lesson], prior: &Grammar, output: Output) -> Tensor<1> {
+        let weights = prior.weights(Library::ROOT);
+        let (mut tasks, mut slots, mut priors, mut chosen) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for (task, lesson) in (0..).zip(lessons) {
+            for target in &lesson.targets {
+                tasks.push(task);
+                slots.push(if output == Output::Bigram { target.slot as i32 } else { 0 });
+                let row = priors.len();
+                priors.resize(row + weights.len(), EXCLUDED);
+                chosen.resize(row + weights.len(), 0.0);
+                chosen[row + target.head] = -target.weight / lessons.len() as f32;
+                for head in target.candidates.iter().map(|&head| usize::from(head)) {
+                    priors[row + head] = weights[head] as f32;
+                }
+            }
+        }
+        let logits = self.corrections(encoded, tasks, slots) + self.matrix(priors, weights.len());
+        (log_softmax(logits, 1) * self.matrix(chosen, weights.len())).sum()
+    }
+
+    /// The mean of each run of rows, given the runs' `lengths`.
+    fn means(&self, rows: Tensor<2>, lengths: Vec<usize>) -> Tensor<2> {
+        let runs = (0..).zip(&lengths).flat_map(|(run, &length)| std::iter::repeat_n(run, length));
+        let sums = Tensor::zeros([lengths.len(), rows.dims()[1]], &self.device());
+        let sums = sums.select_assign(0, self.indices(runs.collect()), rows, burn::tensor::IndexingUpdateOp::Add);
+        sums * self.matrix(lengths.iter().map(|&length| 1.0 / length.max(1) as f32).collect(), 1)
+    }
+
+    fn multi_hot(&self, rows: &[u128], width: usize) -> Tensor<2> {
+        let mut values = vec![0.0; rows.len() * width];
+        for (row, mut tokens) in values.chunks_mut(width).zip(rows.iter().copied()) {
+            while tokens != 0 {
+                row[tokens.trailing_zeros() as usize] = 1.0;
+                tokens &= tokens - 1;
+            }
+        }
+        self.matrix(values, width)
+    }
+
+    fn matrix(&self, values: Vec<f32>, width: usize) -> Tensor<2> {
+        let shape = [values.len() / width, width];
+        Tensor::from_data(TensorData::new(values, shape), &self.device())
+    }
+
+    fn indices(&self, values: Vec<i32>) -> Tensor<1, Int> {
+        Tensor::from_ints(values.as_slice(), &self.device())
+    }
+
+    fn layer(&self, layer: Layer) -> Tensor<2> {
+        self.layers[layer as usize].val()
+    }
+
+    fn device(&self) -> Device {
+        self.layers[0].device()
+    }
+}

@@ -1,0 +1,111 @@
+//! The network's parameters as plain matrices: their shapes, their start and their file.
+
+use dreamcoder_language::{Library, Random, random};
+use rand::RngExt;
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+
+use crate::features::{POSITION_TOKENS, SUMMARY_TOKENS};
+
+const EMBEDDING: usize = 32;
+const HIDDEN: usize = 64;
+/// How many neighbouring positions the convolution sees.
+pub const WINDOW: usize = 3;
+
+/// The matrices, in the order of [`Weights::matrices`].
+#[derive(Clone, Copy)]
+pub enum Layer {
+    Tokens,
+    Convolution,
+    Example,
+    Summary,
+    Task,
+    Slots,
+    Heads,
+    Biases,
+}
+
+const NAMES: [&str; 8] = ["tokens", "convolution", "example", "summary", "task", "slots", "heads", "biases"];
+
+/// Why a file does not hold a network's weights.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct WeightsError(String);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Weights {
+    pub matrices: Vec<Matrix>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Matrix {
+    pub shape: [usize; 2],
+    pub values: Vec<f32>,
+}
+
+impl Weights {
+    /// Random in the encoder and zero in the output, so that the first prediction is the prior.
+    pub fn initial(library: &Library, random: &mut Random) -> Self {
+        let layers = [
+            ([POSITION_TOKENS, EMBEDDING], 0.5),
+            ([WINDOW * EMBEDDING, HIDDEN], 0.25),
+            ([HIDDEN, HIDDEN], 0.25),
+            ([SUMMARY_TOKENS, HIDDEN], 0.3),
+            ([HIDDEN, HIDDEN], 0.25),
+            ([library.slots(), HIDDEN], 0.5),
+            ([HIDDEN, library.heads()], 0.0),
+            ([library.slots(), library.heads()], 0.0),
+        ];
+        let matrix = |(shape, range): ([usize; 2], f32)| Matrix {
+            shape,
+            values: (0..shape[0] * shape[1]).map(|_| random.random_range(-range..=range)).collect(),
+        };
+        Self { matrices: layers.map(matrix).into() }
+    }
+
+    /// Moves the rows and columns of each production that `new` has too, and starts the others afresh.
+    pub fn adapt(&mut self, old: &Library, new: &Library) {
+        let mut heads = vec![(old.variable_head(), new.variable_head())];
+        let mut slots: Vec<_> = [Library::ROOT, Library::VARIABLE_ARGUMENT].map(|slot| (slot, slot)).into();
+        for (from, before) in old.productions().iter().enumerate() {
+            let mut kept = new.productions().iter().enumerate();
+            if let Some((to, after)) = kept.find(|(_, p)| (p.name(), p.ty()) == (before.name(), before.ty())) {
+                heads.push((from, to));
+                slots.extend((0..before.ty().arity()).map(|i| (before.slot(i), after.slot(i))));
+            }
+        }
+        let hidden: Vec<_> = (0..HIDDEN).map(|unit| (unit, unit)).collect();
+        let fresh = Self::initial(new, &mut random(new.slots() as u64, &[]));
+        for (layer, rows, columns) in [(Layer::Slots, &slots, &hidden), (Layer::Heads, &hidden, &heads), (Layer::Biases, &slots, &heads)] {
+            let after = &mut self.matrices[layer as usize];
+            let before = std::mem::replace(after, fresh.matrices[layer as usize].clone());
+            for (row, column) in rows.iter().flat_map(|row| columns.iter().map(move |column| (row, column))) {
+                after.values[row.1 * after.shape[1] + column.1] = before.values[row.0 * before.shape[1] + column.0];
+            }
+        }
+    }
+
+    pub fn to_safetensors(&self) -> Vec<u8> {
+        let bytes = |matrix: &Matrix| matrix.values.iter().flat_map(|value| value.to_le_bytes()).collect();
+        let data: Vec<Vec<u8>> = self.matrices.iter().map(bytes).collect();
+        let views = self.matrices.iter().zip(&data).map(|(matrix, bytes)| {
+            TensorView::new(Dtype::F32, matrix.shape.into(), bytes).expect("a matrix fills its shape")
+        });
+        safetensors::serialize(NAMES.into_iter().zip(views), None).expect("the header is small")
+    }
+
+    pub fn from_safetensors(bytes: &[u8], library: &Library) -> Result<Self, WeightsError> {
+        let fail = |error: safetensors::SafeTensorError| WeightsError(error.to_string());
+        let file = SafeTensors::deserialize(bytes).map_err(fail)?;
+        let mut weights = Self::initial(library, &mut random(0, &[]));
+        for (name, matrix) in NAMES.into_iter().zip(&mut weights.matrices) {
+            let tensor = file.tensor(name).map_err(fail)?;
+            matrix.values = tensor.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
+            let is_finite = matrix.values.iter().all(|value| value.is_finite());
+            if tensor.dtype() != Dtype::F32 || tensor.shape() != matrix.shape || !is_finite {
+                return Err(WeightsError(format!("`{name}` is not a {:?} matrix of finite floats", matrix.shape)));
+            }
+        }
+        Ok(weights)
+    }
+}
