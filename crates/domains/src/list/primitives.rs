@@ -1,6 +1,6 @@
 //! The paper's 22 list primitives.
 
-use dreamcoder_language::eval::{Heap, Inverse, Wanted};
+use dreamcoder_language::eval::{Heap, Wanted};
 use dreamcoder_language::{Machine, Primitive, Value};
 use smallvec::SmallVec;
 
@@ -26,10 +26,10 @@ pub fn core() -> Vec<Primitive> {
         Primitive::constant("0", 0),
         Primitive::constant("1", 1),
         Primitive::function("+", i64::wrapping_add)
-            .with_inverse(arithmetic(1, |_, sum, a| exactly(sum.as_int() - a[0].as_int()))),
+            .with_inverse(1, |_, sum, a| exactly(sum.as_int() - a[0].as_int())),
         Primitive::function("-", i64::wrapping_sub)
-            .with_inverse(arithmetic(0, |_, rest, b| exactly(rest.as_int() + b[0].as_int())))
-            .with_inverse(arithmetic(1, |_, rest, a| exactly(a[0].as_int() - rest.as_int()))),
+            .with_inverse(0, |_, rest, b| exactly(rest.as_int() + b[0].as_int()))
+            .with_inverse(1, |_, rest, a| exactly(a[0].as_int() - rest.as_int())),
         Primitive::conditional("if"),
         Primitive::new("empty", "list(t0)", |_, []| Value::EMPTY),
         Primitive::new("cons", "t0 -> list(t0) -> list(t0)", |m, [x, xs]| m.heap.cons(x, xs)),
@@ -38,9 +38,9 @@ pub fn core() -> Vec<Primitive> {
         Primitive::new("empty?", "list(t0) -> bool", |_, [xs]| Value::bool(xs == Value::EMPTY)),
         Primitive::new("length", "list(t0) -> int", length),
         Primitive::new("index", "int -> list(t0) -> t0", index)
-            .with_inverse(Inverse { unknown: 0, solve: position, selective: true }),
+            .with_inverse(0, position),
         Primitive::new("range", "int -> list(int)", range)
-            .with_inverse(Inverse { unknown: 0, solve: range_end, selective: true }),
+            .with_inverse(0, range_end),
         Primitive::new("map", "(t0 -> t1) -> list(t0) -> list(t1)", map),
         Primitive::new("fold", "list(t0) -> t1 -> (t0 -> t1 -> t1) -> t1", fold),
         Primitive::new("unfold", "t0 -> (t0 -> bool) -> (t0 -> t1) -> (t0 -> t0) -> list(t1)", unfold),
@@ -50,7 +50,7 @@ pub fn core() -> Vec<Primitive> {
 /// Products, remainders and tests on numbers.
 pub fn numeric() -> Vec<Primitive> {
     vec![
-        Primitive::function("*", i64::wrapping_mul).with_inverse(arithmetic(1, factor)),
+        Primitive::function("*", i64::wrapping_mul).with_inverse(1, factor),
         Primitive::function("mod", i64::checked_rem),
         Primitive::function("gt?", |a: i64, b: i64| a > b),
         Primitive::function("eq?", |a: i64, b: i64| a == b),
@@ -95,7 +95,8 @@ fn map(machine: &mut Machine<'_>, [function, mut list]: [Value; 2]) -> Value {
 
 fn fold(machine: &mut Machine<'_>, [list, mut total, function]: [Value; 3]) -> Value {
     let mut elements = Elements::new();
-    elements.extend(machine.heap.elements(list));
+    // `extend` is measurably slower on lists this short.
+    machine.heap.elements(list).for_each(|element| elements.push(element));
     for (left, &element) in elements.iter().enumerate().rev() {
         total = machine.call(function, &[element, total]);
         if total.is_error() {
@@ -122,10 +123,6 @@ fn unfold(machine: &mut Machine<'_>, [mut seed, stop, emit, next]: [Value; 4]) -
         results.push(result);
         seed = following;
     }
-}
-
-fn arithmetic(unknown: usize, solve: fn(&Heap, Value, &[Value]) -> Wanted) -> Inverse {
-    Inverse { unknown, solve, selective: false }
 }
 
 fn exactly(number: i64) -> Wanted {

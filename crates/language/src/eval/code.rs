@@ -131,6 +131,7 @@ impl Code {
         self.operands.truncate(mark.1);
     }
 
+    #[inline]
     pub fn bytes(&self) -> usize {
         size_of_val(&self.instructions[..]) + size_of_val(&self.operands[..])
     }

@@ -132,9 +132,17 @@ impl<'a> Machine<'a> {
     /// The function of `arity` arguments that returns the list of them, whatever their types.
     /// Passing it as a callback shows what the callback is called on.
     pub fn recorder(&mut self, arity: usize) -> Value {
-        let record = self.code.push(Instruction::Record(arity as u32));
-        let body = (1..arity).fold(record, |body, _| self.compile_lambda(body));
-        Self::closure(body, Environment::default())
+        self.function(arity, Instruction::Record(arity as u32))
+    }
+
+    /// The function of `arity` arguments that always gives `result`.
+    pub fn constant_function(&mut self, arity: usize, result: Value) -> Value {
+        self.function(arity, Instruction::Constant(result))
+    }
+
+    fn function(&mut self, arity: usize, body: Instruction) -> Value {
+        let body = self.code.push(body);
+        Self::closure((1..arity).fold(body, |body, _| self.compile_lambda(body)), Environment::default())
     }
 
     /// Lends `work` the compiled `term`, then frees its code and the lists made meanwhile.
@@ -230,6 +238,7 @@ impl<'a> Machine<'a> {
     }
 
     /// What one evaluation may use.
+    #[inline]
     pub fn limits(&self) -> Limits {
         self.limits
     }
@@ -240,11 +249,13 @@ impl<'a> Machine<'a> {
     }
 
     /// All the fuel used so far: a measure of work that is the same on every computer.
+    #[inline]
     pub fn burnt(&self) -> u64 {
         self.burnt + self.limits.fuel - self.fuel.max(0) as u64
     }
 
     /// The memory in use.
+    #[inline]
     pub fn bytes(&self) -> usize {
         let stacks = self.heap.cells() * Heap::CELL_BYTES + size_of_val(&self.frames[..]);
         stacks + self.code.bytes() + self.memo.bytes()

@@ -36,6 +36,7 @@ impl Memo {
         }
     }
 
+    #[inline]
     pub fn bytes(&self) -> usize {
         size_of_val(&self.slots[..])
     }

@@ -30,9 +30,6 @@ pub struct Inverse {
     pub unknown: usize,
     /// Takes the result and the other arguments, in order. None of them is an error.
     pub solve: fn(&Heap, Value, &[Value]) -> Wanted,
-    /// Whether most other arguments are [`Wanted::Impossible`], so that one which is not is a clue
-    /// worth a search of its own. Otherwise the wanted values are only looked up.
-    pub selective: bool,
 }
 
 /// What an [`Inverse`] finds out about an argument.
@@ -82,10 +79,10 @@ impl Primitive {
         primitive
     }
 
-    /// Lets the search reason backward through this primitive. A wrong inverse can hide solutions,
-    /// but never admits a wrong one.
-    pub fn with_inverse(mut self, inverse: Inverse) -> Self {
-        Arc::make_mut(&mut self.0).inverses.push(inverse);
+    /// Lets the search reason backward through this primitive, with an [`Inverse`]. A wrong one
+    /// wastes time, but never admits a wrong program.
+    pub fn with_inverse(mut self, unknown: usize, solve: fn(&Heap, Value, &[Value]) -> Wanted) -> Self {
+        Arc::make_mut(&mut self.0).inverses.push(Inverse { unknown, solve });
         self
     }
 

@@ -119,6 +119,7 @@ impl Heap {
     }
 
     /// The list of `elements`; an error if one of them is.
+    #[inline]
     pub fn list(&mut self, elements: &[Value]) -> Value {
         elements.iter().rev().fold(Value::EMPTY, |tail, &head| self.cons(head, tail))
     }
@@ -144,11 +145,13 @@ impl Heap {
     }
 
     /// The number of cells, which is also a point to [`Self::truncate`] to.
+    #[inline]
     pub fn cells(&self) -> usize {
         self.cells.len()
     }
 
     /// Frees the lists made since the heap had `cells` cells, unless the memo holds on to them.
+    #[inline]
     pub fn truncate(&mut self, cells: usize) {
         self.retained += self.pinned.saturating_sub(cells);
         self.cells.truncate(cells.max(self.pinned));

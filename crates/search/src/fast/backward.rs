@@ -6,7 +6,7 @@
 use std::hash::BuildHasher;
 
 use dreamcoder_language::Value;
-use dreamcoder_language::eval::Wanted;
+use dreamcoder_language::eval::{Inverse, Wanted};
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
@@ -15,7 +15,7 @@ use super::column::{self, Column};
 use super::goal::{Context, Goal, GoalId, Search};
 use super::laws::{self, Law};
 use super::rules::Rule;
-use super::{Cost, knob};
+use super::{Cost, QUANTUM, knob};
 
 const MAX_GOALS: usize = 4_000;
 /// Goals with less than this share of the work would never get a turn.
@@ -31,9 +31,19 @@ struct Step<'a, 's> {
     known: &'s [Item],
     /// The cost of the whole program without the unknown argument.
     outside: Cost,
+    /// The part of that which this step adds.
+    cost: Cost,
 }
 
-type Arguments = SmallVec<[Value; 2]>;
+/// What a function must do on one row of the enclosing scope.
+struct Call {
+    row: usize,
+    /// Which of that row's calls it is.
+    position: usize,
+    /// A list of the arguments.
+    arguments: Value,
+    result: Value,
+}
 
 impl<'a> Search<'a, '_> {
     /// Uses each law of `rule` on the known arguments that become due at the goal's level.
@@ -47,16 +57,17 @@ impl<'a> Search<'a, '_> {
             let views: Option<Views> = others.map(|(_, a)| self.bank.argument_view(scope, a)).collect();
             let Some(views) = views else { continue };
             let argument = &rule.arguments[unknown];
-            let view = self.bank.view(scope, argument.ty, argument.slot, 0);
-            let recorder = matches!(law, Law::Elementwise { .. }).then(|| self.bank.machine.recorder(argument.binds.len()));
+            let view = self.bank.view(scope, argument, 0);
+            let recorder = self.bank.machine.recorder(argument.binds.len());
             for split in self.bank.splits(&views, total, total, false) {
                 let mut tuples = self.bank.tuples(&views, &split);
                 while let Some(known) = tuples.next(&self.bank) {
-                    let step = Step { goal: id, rule, unknown, known, outside };
+                    let step = Step { goal: id, rule, unknown, known, outside, cost: head_cost + total };
                     let (cells, goals) = (self.bank.machine.heap.cells(), self.goals.len());
-                    match recorder {
-                        Some(recorder) => self.deduce_calls(&step, recorder),
-                        None => self.deduce_values(&step, law, view),
+                    match law {
+                        Law::Elementwise { .. } => self.mapped_calls(&step, recorder).and_then(|calls| self.open_body(&step, calls)),
+                        Law::Selects { keeps, .. } => self.selecting_calls(&step, keeps).and_then(|calls| self.open_body(&step, calls)),
+                        _ => self.deduce_values(&step, law, view),
                     };
                     if self.goals.len() == goals {
                         self.bank.machine.heap.truncate(cells);
@@ -103,20 +114,36 @@ impl<'a> Search<'a, '_> {
         };
         if let Some((entry, cost)) = found {
             self.propose(Some(&step.context()), step.outside + cost, |bank| bank.term(entry));
-        } else if !matches!(law, Law::Declared(inverse) if !inverse.selective) {
-            let key = Goal::key(scope, ty, &target);
-            let share = self.next_share(step.goal, 1, key, knob("SHARE1", 0.6))?;
+        } else {
+            let promise = if let Law::Declared(inverse) = law { self.promise(step, inverse) } else { 1.0 };
+            let share = self.next_share(step.goal, 1, Goal::key(scope, ty, &target), promise * knob("SHARE1", 0.6))?;
             self.open_child(step, share, Goal::new(scope, ty, view, target, Some(step.context())));
         }
         Some(())
     }
 
+    /// How likely it is, from 0 to 1, that a possible step is no coincidence. Any sum has a second
+    /// term, but finding each output in its own input list is a clue. The test is whether the step
+    /// stays possible when the known arguments are taken from other rows.
+    fn promise(&mut self, step: &Step<'a, '_>, inverse: Inverse) -> f64 {
+        const TRIALS: usize = 12;
+        let goal = &self.goals[step.goal];
+        let shuffled = column::each(goal.rows).zip(column::each(goal.rows).skip(1)).take(TRIALS);
+        let impossible = shuffled.filter(|&(row, other)| {
+            let known = self.known_values(step, other);
+            (inverse.solve)(&self.bank.machine.heap, goal.target[row], &known) == Wanted::Impossible
+        });
+        let chance = 1.0 - impossible.count() as f64 / (TRIALS + 1) as f64;
+        let surprise = -chance.ln() * f64::from(goal.rows.count_ones());
+        self.bank.charge(0, 15 * TRIALS);
+        if step.known.is_empty() { 1.0 } else { (surprise * knob("SURPRISE", 0.7) - step.cost as f64 * QUANTUM).min(0.0).exp() }
+    }
+
     /// Runs the rule with a callback that records its arguments, which pairs each call with the
     /// element that it has to give.
-    fn deduce_calls(&mut self, step: &Step<'a, '_>, recorder: Value) -> Option<()> {
-        let Goal { scope, rows, .. } = self.goals[step.goal];
-        let (mut calls, mut results) = (Vec::new(), HashMap::default());
-        for row in column::each(rows) {
+    fn mapped_calls(&mut self, step: &Step<'a, '_>, recorder: Value) -> Option<Vec<Call>> {
+        let mut calls = Vec::new();
+        for row in column::each(self.goals[step.goal].rows) {
             let mut arguments = self.known_values(step, row);
             arguments.insert(step.unknown, recorder);
             let records = self.bank.machine.apply(step.rule.production, &arguments);
@@ -124,37 +151,69 @@ impl<'a> Search<'a, '_> {
             if records.is_error() || heap.elements(records).count() != heap.elements(target).count() {
                 return None;
             }
-            for (position, (record, wanted)) in heap.elements(records).zip(heap.elements(target)).enumerate() {
-                match results.insert((row, record.identity()), wanted.identity()) {
-                    None => calls.push((position, row, record, wanted)),
-                    Some(earlier) if earlier != wanted.identity() => return None,
-                    Some(_) => {}
+            let pairs = heap.elements(records).zip(heap.elements(target)).enumerate();
+            calls.extend(pairs.map(|(position, (arguments, result))| Call { row, position, arguments, result }));
+        }
+        Some(calls)
+    }
+
+    /// The test must keep the elements of the target, which must come in order, and no others.
+    fn selecting_calls(&mut self, step: &Step<'a, '_>, keeps: bool) -> Option<Vec<Call>> {
+        let mut calls = Vec::new();
+        for row in column::each(self.goals[step.goal].rows) {
+            let (mut rest, mut wanted) = (self.known_values(step, row)[0], self.goals[step.goal].target[row]);
+            let heap = &mut self.bank.machine.heap;
+            for position in 0.. {
+                let ((element, others), (next, later)) = (heap.split(rest), heap.split(wanted));
+                if element.is_error() {
+                    break;
                 }
+                let is_kept = element.identity() == next.identity();
+                calls.push(Call { row, position, arguments: heap.list(&[element]), result: Value::bool(is_kept == keeps) });
+                (rest, wanted) = (others, if is_kept { later } else { wanted });
+            }
+            (rest == Value::EMPTY && wanted == Value::EMPTY).then_some(())?;
+        }
+        Some(calls)
+    }
+
+    /// Opens the goal of a function's body, unless the `calls` contradict each other.
+    fn open_body(&mut self, step: &Step<'a, '_>, all_calls: Vec<Call>) -> Option<()> {
+        self.bank.charge(0, 60 * all_calls.len());
+        let (mut calls, mut results) = (Vec::new(), HashMap::default());
+        for call in all_calls {
+            match results.insert((call.row, call.arguments.identity()), call.result.identity()) {
+                None => calls.push(call),
+                Some(earlier) if earlier != call.result.identity() => return None,
+                Some(_) => {}
             }
         }
-        self.bank.charge(0, 60 * calls.len());
-        let data: Vec<_> = calls.iter().map(|call| (call.1, call.2.identity(), call.3.identity())).collect();
+        calls.first()?;
+        let scope = self.goals[step.goal].scope;
+        let data: Vec<_> = calls.iter().map(|call| (call.row, call.arguments.identity(), call.result.identity())).collect();
         let key = foldhash::quality::FixedState::default().hash_one((scope, data));
-        let share = self.next_share(step.goal, 0, key, knob("SHARE0", 1.0)).filter(|_| !calls.is_empty())?;
+        let share = self.next_share(step.goal, 0, key, knob("SHARE0", 1.0))?;
 
-        // Of many calls keep a varied few: each result in turn, at scattered positions.
-        let mut times_seen = HashMap::default();
-        calls.sort_by_key(|&(position, row, ..)| ((position + 7 * row) % 5, position));
-        calls.sort_by_cached_key(|call| *times_seen.entry(call.3.identity()).and_modify(|n| *n += 1).or_insert(0));
+        // Of many calls keep a varied few: each result and each argument in turn, from scattered places.
+        calls.sort_by_key(|call| ((call.position + 7 * call.row) % 5, call.position));
+        for property in [|call: &Call| call.arguments, |call: &Call| call.result] {
+            let mut times_seen = HashMap::default();
+            calls.sort_by_cached_key(|call| *times_seen.entry(property(call).identity()).and_modify(|n| *n += 1).or_insert(0));
+        }
         calls.truncate(MAX_CALLS);
         let heap = &self.bank.machine.heap;
-        let rows: Vec<(usize, Arguments)> = calls.iter().map(|call| (call.1, heap.elements(call.2).collect())).collect();
-        let target: Column = column::padded(calls.iter().map(|call| call.3));
+        let rows: Vec<_> = calls.iter().map(|call| (call.row, heap.elements(call.arguments).collect())).collect();
+        let target: Column = column::padded(calls.iter().map(|call| call.result));
 
         let argument = &step.rule.arguments[step.unknown];
         let inner = self.bank.called_scope(scope, &argument.binds, &rows);
-        let view = self.bank.view(inner, argument.ty, argument.slot, 0);
+        let view = self.bank.view(inner, argument, 0);
         self.open_child(step, share, Goal::new(inner, argument.ty, view, target, Some(step.context())));
         Some(())
     }
 
     fn known_values(&self, step: &Step<'a, '_>, row: usize) -> SmallVec<[Value; 4]> {
-        step.known.iter().map(|&item| self.bank.value(item, self.goals[step.goal].scope, row)).collect()
+        self.bank.values(step.known, self.goals[step.goal].scope, row)
     }
 
     /// The share of `parent`'s next child of one `kind`, unless the goal `key` is not worth opening.

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::bank::{Bank, EntryId, Head, MAX_COST, ProducerId, ROOT, ScopeId, ViewId};
 use super::branch::Branches;
 use super::column::{self, Column, MAX_ROWS, Rows};
-use super::rules::{Rule, TypeId};
+use super::rules::{Argument, Rule, TypeId};
 use super::{Cost, QUANTUM, knob, nats};
 use crate::judge::Judge;
 use crate::meter::Meter;
@@ -81,7 +81,7 @@ impl<'a, 'j> Search<'a, 'j> {
     /// Returns the meter, and an example to add to the rows if the search should start again.
     pub fn run(mut self) -> (Meter, Option<usize>) {
         let ty = self.bank.rules.output;
-        let view = self.bank.view(ROOT, ty, Library::ROOT, 0);
+        let view = self.bank.view(ROOT, &Argument { binds: SmallVec::new(), ty, slot: Library::ROOT, detour: 0 }, 0);
         let target = column::padded(self.bank.rows(ROOT).iter().map(|row| row.output));
         if matches!(self.judge.likelihood, Likelihood::Exact) {
             self.bank.withhold(view, column::fingerprint(&target).0);

@@ -1,14 +1,15 @@
 //! What lets the search reason backward through a rule.
 //!
-//! A domain may declare inverses. Two more laws are discovered, for primitives and inventions
-//! alike: by testing on samples, that an argument reappears whole inside the result (`cons`,
-//! appending), and from the type, that the result is made of a callback's results (`map`).
+//! A domain may declare inverses. Three more laws are discovered, for primitives and inventions
+//! alike: from the type, that the result is made of a callback's results (`map`); and by testing on
+//! samples, that an argument reappears whole inside the result (`cons`, appending), or that a
+//! callback picks the elements to keep (a learned filter).
 
 use dreamcoder_language::eval::{Heap, Inverse, Limits, Wanted};
 use dreamcoder_language::{Library, Machine, Term, Type, Value};
 use smallvec::SmallVec;
 
-use super::rules::{Rule, Rules, TypeId};
+use super::rules::{Argument, Rule, Rules, TypeId};
 
 /// Stands in for the unknown argument, to see where it ends up.
 const MARKER: Value = Value::int(0x1F3A_55C1_7E02_9B4D);
@@ -21,13 +22,16 @@ pub enum Law {
     Embeds { unknown: usize, spliced: bool },
     /// The argument is a function, and each element of the result comes from one call of it.
     Elementwise { unknown: usize },
+    /// The argument is a test, and the result is the elements of the one other argument on which it
+    /// gives `keeps`.
+    Selects { unknown: usize, keeps: bool },
 }
 
 impl Law {
     /// The argument that the law works out from the others.
     pub fn unknown(self) -> usize {
         match self {
-            Self::Declared(Inverse { unknown, .. }) | Self::Embeds { unknown, .. } | Self::Elementwise { unknown } => unknown,
+            Self::Declared(Inverse { unknown, .. }) | Self::Embeds { unknown, .. } | Self::Elementwise { unknown } | Self::Selects { unknown, .. } => unknown,
         }
     }
 }
@@ -79,7 +83,7 @@ pub fn embedded(
 fn laws_of(rule: &Rule, rules: &Rules, library: &Library, machine: &mut Machine<'_>) -> Vec<Law> {
     let production = &library.productions()[rule.production];
     if !production.is_first_order() {
-        return elementwise(production.ty()).into_iter().collect();
+        return elementwise(production.ty()).or_else(|| selects(rule, rules, machine)).into_iter().collect();
     }
     let mut laws = Vec::new();
     if let Term::Primitive(primitive) = production.term() {
@@ -108,6 +112,22 @@ fn embeds(rule: &Rule, place: (usize, bool), rules: &Rules, machine: &mut Machin
         matches!(embedded(machine, rule.production, place, &arguments, result),
             Wanted::Exactly(found) if !result.is_error() && machine.heap.equal(found, hidden))
     })
+}
+
+fn selects(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> Option<Law> {
+    let element = rules.element(rule.result)?;
+    let is_test = |a: &Argument| a.binds[..] == [element] && rules.types[a.ty] == Type::bool();
+    let unknown = rule.arguments.iter().position(is_test).filter(|_| rule.arguments.len() == 2)?;
+    let source = &rule.arguments[1 - unknown];
+    let list = sample(source.ty, 0, &mut 0, rules, &mut machine.heap).filter(|_| source.binds.is_empty())?;
+    let [with_false, with_true] = [false, true].map(|answer| {
+        let mut arguments = [list; 2];
+        arguments[unknown] = machine.constant_function(1, Value::bool(answer));
+        machine.apply(rule.production, &arguments)
+    });
+    let keeps = with_false == Value::EMPTY;
+    let (all, none) = if keeps { (with_true, with_false) } else { (with_false, with_true) };
+    (none == Value::EMPTY && machine.heap.equal(all, list)).then_some(Law::Selects { unknown, keeps })
 }
 
 /// A small number, or a list of distinct, unsorted elements that such a number can index.

@@ -30,7 +30,8 @@ type Cost = usize;
 const QUANTUM: f64 = 0.4;
 
 pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
+    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| std::env::var("K").unwrap_or_default().split(',').filter_map(|p| { let (k, v) = p.split_once('=')?; Some((k.to_owned(), v.parse().ok()?)) }).collect());
+    ALL.iter().find(|k| k.0 == name).map_or(default, |k| k.1)
 }
 
 const fn nats(amount: f64) -> Cost {

@@ -36,6 +36,8 @@ pub struct Rule {
     /// Programs are best tried in order of probability per second, so slow ones are put off.
     pub surcharge: Cost,
     pub is_conditional: bool,
+    /// Whether it fails whenever an argument does.
+    pub is_strict: bool,
     pub laws: Vec<Law>,
 }
 
@@ -45,6 +47,8 @@ pub struct Argument {
     /// Its type under those.
     pub ty: TypeId,
     pub slot: Slot,
+    /// What anything but a leaf costs on top here, so that loops are tried on the inputs first.
+    pub detour: Cost,
 }
 
 impl Rules {
@@ -104,7 +108,8 @@ impl Rules {
         let production = &library.productions()[position];
         let arguments = ty.parameters().enumerate().map(|(argument, ty)| {
             let binds = ty.parameters().map(|bound| self.id(bound)).collect::<Option<_>>()?;
-            Some(Argument { binds, ty: self.id(ty.result())?, slot: production.slot(argument) })
+            let detour = if production.is_first_order() || ty.has_arrow() { 0 } else { nats(knob("DETOUR", 1.2)) };
+            Some(Argument { binds, ty: self.id(ty.result())?, slot: production.slot(argument), detour })
         });
         let arguments: Vec<_> = arguments.collect::<Option<_>>()?;
         let callbacks = arguments.iter().filter(|argument| !argument.binds.is_empty()).count();
@@ -118,6 +123,7 @@ impl Rules {
             result: self.id(ty.result())?,
             surcharge,
             is_conditional: matches!(production.term(), Term::Primitive(p) if p.is_conditional()),
+            is_strict: matches!(production.term(), Term::Primitive(p) if !p.is_conditional()),
             laws: Vec::new(),
         })
     }

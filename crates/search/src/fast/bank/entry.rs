@@ -18,6 +18,19 @@ impl<'a> Bank<'a> {
         }
     }
 
+    /// The values of `items` on one row.
+    #[inline]
+    pub fn values(&self, items: &[Item], scope: ScopeId, row: usize) -> SmallVec<[Value; 4]> {
+        let mut values = SmallVec::new();
+        items.iter().for_each(|&item| values.push(self.value(item, scope, row)));
+        values
+    }
+
+    /// The function of `arity` arguments that always gives `result`.
+    pub fn constant_function(&mut self, arity: usize, result: Value) -> Value {
+        *self.constant_functions.entry((arity, result)).or_insert_with(|| self.machine.constant_function(arity, result))
+    }
+
     /// The stored column of `item` in `scope`; a function has none.
     #[inline]
     pub fn column(&self, item: Item, scope: ScopeId) -> &[Value] {
@@ -60,18 +73,20 @@ impl<'a> Bank<'a> {
                 return true;
             }
         };
-        let mut closures: Vec<Column> = Vec::new();
+        self.closures.clear();
         for item in arguments {
             if let Payload::Body(node) = item.payload {
-                closures.push(column::padded(rows.iter().map(|row| Machine::closure(node, row.environment))));
+                self.closures.extend(rows.iter().map(|row| Machine::closure(node, row.environment)));
+                self.closures.resize(self.closures.len().next_multiple_of(width), Value::ERROR);
             }
         }
-        let mut closures = closures.iter();
-        let columns = arguments.iter().map(|item| match item.payload {
-            Payload::Column(start) => &self.columns[start as usize * LANES..][..width],
-            Payload::Body(_) => closures.next().map_or(&[][..], |column| column),
-        });
-        let columns: SmallVec<[&[Value]; 4]> = columns.collect();
+        let (mut columns, mut closures) = (SmallVec::<[&[Value]; 4]>::new(), &self.closures[..]);
+        for item in arguments {
+            columns.push(match item.payload {
+                Payload::Column(start) => &self.columns[start as usize * LANES..][..width],
+                Payload::Body(_) => closures.split_off(..width).unwrap_or_default(),
+            });
+        }
         let Some(plan) = &self.rules.plans[rule.production] else {
             return self.machine.apply_to_columns(rule.production, &columns, results, rows.len(), false);
         };

@@ -10,11 +10,13 @@ mod entry;
 mod grow;
 mod scope;
 
+pub use grow::Split;
 pub use scope::Row;
 
 use dreamcoder_language::eval::Node;
-use dreamcoder_language::grammar::{Slot, log_sum_exp};
+use dreamcoder_language::grammar::log_sum_exp;
 use dreamcoder_language::{Grammar, Machine, Random, Value, random};
+use foldhash::HashMap;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
@@ -57,6 +59,8 @@ pub struct Bank<'a> {
     behaviours: Vec<Behaviour>,
     columns: Vec<Value>,
     scratch: Vec<Value>,
+    closures: Vec<Value>,
+    constant_functions: HashMap<(usize, Value), Value>,
     error_delay: Cost,
 }
 
@@ -172,6 +176,8 @@ impl<'a> Bank<'a> {
             behaviours: Vec::new(),
             columns: Vec::new(),
             scratch: Vec::new(),
+            closures: Vec::new(),
+            constant_functions: HashMap::default(),
             error_delay: super::nats(super::knob("ERR", 2.0)),
         }
     }
@@ -196,10 +202,10 @@ impl<'a> Bank<'a> {
         self.is_full
     }
 
-    /// The view of `ty` in `scope` for `slot`.
-    pub fn view(&mut self, scope: ScopeId, ty: TypeId, slot: Slot, binds: usize) -> ViewId {
-        let nonterminal = self.nonterminal(scope, ty);
-        let costs = self.costs(nonterminal, slot);
+    /// The view for `argument` in `scope`, of which it `binds` the last variables.
+    pub fn view(&mut self, scope: ScopeId, argument: &Argument, binds: usize) -> ViewId {
+        let nonterminal = self.nonterminal(scope, argument.ty);
+        let costs = self.costs(nonterminal, argument);
         let mut known = self.nonterminals[nonterminal].views.iter().copied();
         known.find(|&view| self.views[view].binds == binds && self.views[view].costs == costs).unwrap_or_else(|| {
             self.overhead += size_of::<View>() + size_of_val(&costs[..]);
@@ -213,7 +219,7 @@ impl<'a> Bank<'a> {
     /// The view of `argument` for a rule in `scope`, unless lambdas would nest too deeply.
     pub fn argument_view(&mut self, scope: ScopeId, argument: &Argument) -> Option<ViewId> {
         let inner = if argument.binds.is_empty() { scope } else { self.probed_scope(scope, &argument.binds)? };
-        Some(self.view(inner, argument.ty, argument.slot, argument.binds.len()))
+        Some(self.view(inner, argument, argument.binds.len()))
     }
 
     /// The heads that can fill the slot of `view`, each with its cost there.
@@ -271,9 +277,9 @@ impl<'a> Bank<'a> {
         nonterminal
     }
 
-    /// The rounded -log probability of each producer in `slot`. None is free, so growth ends.
-    fn costs(&self, nonterminal: NonterminalId, slot: Slot) -> Vec<Cost> {
-        let (weights, variable) = (self.guide.weights(slot), self.guide.library().variable_head());
+    /// The rounded -log probability of each producer as `argument`. None is free, so growth ends.
+    fn costs(&self, nonterminal: NonterminalId, argument: &Argument) -> Vec<Cost> {
+        let (weights, variable) = (self.guide.weights(argument.slot), self.guide.library().variable_head());
         let producers = &self.producers[self.nonterminals[nonterminal].producers.clone()];
         let position = |producer: &Producer<'_>| match producer.head {
             Head::Variable(_) => variable,
@@ -282,10 +288,12 @@ impl<'a> Bank<'a> {
         let positions: Vec<_> = producers.iter().map(position).collect();
         let total = log_sum_exp(positions.chunk_by(|a, b| a == b).map(|same| weights[same[0]]));
         let variables = positions.iter().filter(|&&position| position == variable).count();
-        let cost = |&position: &usize| {
+        let cost = |(&position, producer): (&usize, &Producer<'_>)| {
+            let is_leaf = !matches!(producer.head, Head::Rule(rule) if !rule.arguments.is_empty());
             let sharing = if position == variable { (variables as f64).ln() } else { 0.0 };
             (((total - weights[position] + sharing) / QUANTUM).round() as Cost).clamp(1, MAX_COST)
+ + if is_leaf { 0 } else { argument.detour }
         };
-        positions.iter().map(cost).collect()
+        positions.iter().zip(producers).map(cost).collect()
     }
 }

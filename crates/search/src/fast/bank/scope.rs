@@ -32,6 +32,8 @@ pub struct Row {
     pub environment: Environment,
     /// The output of the example that it stems from.
     pub output: Value,
+    /// The elements in those values that are lists.
+    pub size: usize,
 }
 
 impl Scope {
@@ -47,7 +49,7 @@ impl Scope {
 
 impl Row {
     pub(super) fn root(inputs: &[Value], output: Value, machine: &mut Machine<'_>) -> Self {
-        Self { values: SmallVec::new(), environment: Environment::default(), output }.with(inputs, machine)
+        Self { values: SmallVec::new(), environment: Environment::default(), output, size: 0 }.with(inputs, machine)
     }
 
     fn with(&self, bound: &[Value], machine: &mut Machine<'_>) -> Self {
@@ -55,6 +57,7 @@ impl Row {
             values: self.values.iter().chain(bound).copied().collect(),
             environment: machine.environment(self.environment, bound),
             output: self.output,
+            size: self.size + bound.iter().map(|&value| machine.heap.elements(value).count()).sum::<usize>(),
         }
     }
 }
