@@ -3,15 +3,12 @@
 //! The answer is looked up in the bank, which replaces a loop over it. Where it is not there but the
 //! step was a real clue, it becomes a goal of its own.
 
-use std::hash::BuildHasher;
-
 use dreamcoder_language::Value;
 use dreamcoder_language::eval::{Inverse, Wanted};
-use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::bank::{Item, ViewId, Views};
-use super::column::{self, Column};
+use super::bank::{Head, Item, ViewId, Views};
+use super::column;
 use super::goal::{Context, Goal, GoalId, Search};
 use super::laws::{self, Law};
 use super::rules::Rule;
@@ -20,65 +17,70 @@ use super::{Cost, QUANTUM, knob};
 const MAX_GOALS: usize = 4_000;
 /// Goals with less than this share of the work would never get a turn.
 const LEAST_SHARE: f64 = 1e-4;
-/// How many calls of a function become the rows of its body's goal.
-const MAX_CALLS: usize = 32;
 
 /// One use of a law: everything but the unknown argument.
-struct Step<'a, 's> {
-    goal: GoalId,
-    rule: &'a Rule,
-    unknown: usize,
-    known: &'s [Item],
+pub struct Step<'a, 's> {
+    pub goal: GoalId,
+    /// What is applied to the result of `rule`, if anything.
+    pub picker: Option<&'a Rule>,
+    pub rule: &'a Rule,
+    pub unknown: usize,
+    pub known: &'s [Item],
     /// The cost of the whole program without the unknown argument.
-    outside: Cost,
+    pub outside: Cost,
     /// The part of that which this step adds.
-    cost: Cost,
-}
-
-/// What a function must do on one row of the enclosing scope.
-struct Call {
-    row: usize,
-    /// Which of that row's calls it is.
-    position: usize,
-    /// A list of the arguments.
-    arguments: Value,
-    result: Value,
+    pub cost: Cost,
 }
 
 impl<'a> Search<'a, '_> {
     /// Uses each law of `rule` on the known arguments that become due at the goal's level.
     pub fn reason_backward(&mut self, id: GoalId, rule: &'a Rule, head_cost: Cost) {
-        let Goal { scope, level, outside, .. } = self.goals[id];
-        let total = level - self.lag;
-        let outside = outside + head_cost + rule.surcharge + total;
-        for &law in rule.laws.iter().filter(|_| outside < self.bound).collect::<Vec<_>>() {
-            let unknown = law.unknown();
-            let others = rule.arguments.iter().enumerate().filter(|&(position, _)| position != unknown);
-            let views: Option<Views> = others.map(|(_, a)| self.bank.argument_view(scope, a)).collect();
-            let Some(views) = views else { continue };
-            let argument = &rule.arguments[unknown];
-            let view = self.bank.view(scope, argument, 0);
-            let recorder = self.bank.machine.recorder(argument.binds.len());
-            for split in self.bank.splits(&views, total, total, false) {
-                let mut tuples = self.bank.tuples(&views, &split);
-                while let Some(known) = tuples.next(&self.bank) {
-                    let step = Step { goal: id, rule, unknown, known, outside, cost: head_cost + total };
-                    let (cells, goals) = (self.bank.machine.heap.cells(), self.goals.len());
-                    match law {
-                        Law::Elementwise { .. } => self.mapped_calls(&step, recorder).and_then(|calls| self.open_body(&step, calls)),
-                        Law::Selects { keeps, .. } => self.selecting_calls(&step, keeps).and_then(|calls| self.open_body(&step, calls)),
-                        _ => self.deduce_values(&step, law, view),
-                    };
-                    if self.goals.len() == goals {
-                        self.bank.machine.heap.truncate(cells);
-                    }
-                    self.bank.charge(1, 20);
-                    if self.is_over() {
-                        return;
-                    }
+        let total = self.goals[id].level - self.lag;
+        for &law in &rule.laws {
+            let Law::Picks = law else {
+                self.use_law(id, None, rule, law, head_cost, total);
+                continue;
+            };
+            // What is picked says little about the whole list, but much about a selection from it.
+            let view = self.bank.view(self.goals[id].scope, &rule.arguments[0], 0);
+            for (_, head, cost) in self.bank.heads(view) {
+                if let Head::Rule(inner) = head
+                    && let [law @ Law::Selects { .. }] = inner.laws[..]
+                    && let Some(total) = total.checked_sub(cost)
+                {
+                    self.use_law(id, Some(rule), inner, law, head_cost + rule.surcharge + cost, total);
                 }
             }
         }
+    }
+
+    /// Takes a step with each tuple of known arguments that costs `total`.
+    fn use_law(&mut self, id: GoalId, picker: Option<&'a Rule>, rule: &'a Rule, law: Law, head_cost: Cost, total: Cost) -> Option<()> {
+        let (scope, unknown, cost) = (self.goals[id].scope, law.unknown(), head_cost + total);
+        let outside = Some(self.goals[id].outside + rule.surcharge + cost).filter(|&outside| outside < self.bound)?;
+        let others = rule.arguments.iter().enumerate().filter(|&(position, _)| position != unknown);
+        let views: Views = others.map(|(_, a)| self.bank.argument_view(scope, a)).collect::<Option<_>>()?;
+        let view = self.bank.view(scope, &rule.arguments[unknown], 0);
+        let recorder = self.bank.machine.recorder(rule.arguments[unknown].binds.len());
+        for split in self.bank.splits(&views, total, total, false) {
+            let mut tuples = self.bank.tuples(&views, &split);
+            while let Some(known) = tuples.next(&self.bank).filter(|_| !self.is_over()) {
+                let step = Step { goal: id, picker, rule, unknown, known, outside, cost };
+                let (cells, goals) = (self.bank.machine.heap.cells(), self.goals.len());
+                let calls = match (law, picker) {
+                    (Law::Elementwise { .. }, _) => self.mapped_calls(&step, recorder),
+                    (Law::Selects { keeps, .. }, None) => self.selecting_calls(&step, keeps),
+                    (Law::Selects { keeps, .. }, Some(picker)) => self.picking_calls(&step, picker, keeps),
+                    _ => self.deduce_values(&step, law, view).and(None),
+                };
+                calls.and_then(|calls| self.open_body(&step, calls));
+                if self.goals.len() == goals {
+                    self.bank.machine.heap.truncate(cells);
+                }
+                self.bank.charge(1, 20);
+            }
+        }
+        Some(())
     }
 
     fn deduce_values(&mut self, step: &Step<'a, '_>, law: Law, view: ViewId) -> Option<()> {
@@ -139,86 +141,13 @@ impl<'a> Search<'a, '_> {
         if step.known.is_empty() { 1.0 } else { (surprise * knob("SURPRISE", 0.7) - step.cost as f64 * QUANTUM).min(0.0).exp() }
     }
 
-    /// Runs the rule with a callback that records its arguments, which pairs each call with the
-    /// element that it has to give.
-    fn mapped_calls(&mut self, step: &Step<'a, '_>, recorder: Value) -> Option<Vec<Call>> {
-        let mut calls = Vec::new();
-        for row in column::each(self.goals[step.goal].rows) {
-            let mut arguments = self.known_values(step, row);
-            arguments.insert(step.unknown, recorder);
-            let records = self.bank.machine.apply(step.rule.production, &arguments);
-            let (heap, target) = (&self.bank.machine.heap, self.goals[step.goal].target[row]);
-            if records.is_error() || heap.elements(records).count() != heap.elements(target).count() {
-                return None;
-            }
-            let pairs = heap.elements(records).zip(heap.elements(target)).enumerate();
-            calls.extend(pairs.map(|(position, (arguments, result))| Call { row, position, arguments, result }));
-        }
-        Some(calls)
-    }
-
-    /// The test must keep the elements of the target, which must come in order, and no others.
-    fn selecting_calls(&mut self, step: &Step<'a, '_>, keeps: bool) -> Option<Vec<Call>> {
-        let mut calls = Vec::new();
-        for row in column::each(self.goals[step.goal].rows) {
-            let (mut rest, mut wanted) = (self.known_values(step, row)[0], self.goals[step.goal].target[row]);
-            let heap = &mut self.bank.machine.heap;
-            for position in 0.. {
-                let ((element, others), (next, later)) = (heap.split(rest), heap.split(wanted));
-                if element.is_error() {
-                    break;
-                }
-                let is_kept = element.identity() == next.identity();
-                calls.push(Call { row, position, arguments: heap.list(&[element]), result: Value::bool(is_kept == keeps) });
-                (rest, wanted) = (others, if is_kept { later } else { wanted });
-            }
-            (rest == Value::EMPTY && wanted == Value::EMPTY).then_some(())?;
-        }
-        Some(calls)
-    }
-
-    /// Opens the goal of a function's body, unless the `calls` contradict each other.
-    fn open_body(&mut self, step: &Step<'a, '_>, all_calls: Vec<Call>) -> Option<()> {
-        self.bank.charge(0, 60 * all_calls.len());
-        let (mut calls, mut results) = (Vec::new(), HashMap::default());
-        for call in all_calls {
-            match results.insert((call.row, call.arguments.identity()), call.result.identity()) {
-                None => calls.push(call),
-                Some(earlier) if earlier != call.result.identity() => return None,
-                Some(_) => {}
-            }
-        }
-        calls.first()?;
-        let scope = self.goals[step.goal].scope;
-        let data: Vec<_> = calls.iter().map(|call| (call.row, call.arguments.identity(), call.result.identity())).collect();
-        let key = foldhash::quality::FixedState::default().hash_one((scope, data));
-        let share = self.next_share(step.goal, 0, key, knob("SHARE0", 1.0))?;
-
-        // Of many calls keep a varied few: each result and each argument in turn, from scattered places.
-        calls.sort_by_key(|call| ((call.position + 7 * call.row) % 5, call.position));
-        for property in [|call: &Call| call.arguments, |call: &Call| call.result] {
-            let mut times_seen = HashMap::default();
-            calls.sort_by_cached_key(|call| *times_seen.entry(property(call).identity()).and_modify(|n| *n += 1).or_insert(0));
-        }
-        calls.truncate(MAX_CALLS);
-        let heap = &self.bank.machine.heap;
-        let rows: Vec<_> = calls.iter().map(|call| (call.row, heap.elements(call.arguments).collect())).collect();
-        let target: Column = column::padded(calls.iter().map(|call| call.result));
-
-        let argument = &step.rule.arguments[step.unknown];
-        let inner = self.bank.called_scope(scope, &argument.binds, &rows);
-        let view = self.bank.view(inner, argument, 0);
-        self.open_child(step, share, Goal::new(inner, argument.ty, view, target, Some(step.context())));
-        Some(())
-    }
-
-    fn known_values(&self, step: &Step<'a, '_>, row: usize) -> SmallVec<[Value; 4]> {
+    pub fn known_values(&self, step: &Step<'a, '_>, row: usize) -> SmallVec<[Value; 4]> {
         self.bank.values(step.known, self.goals[step.goal].scope, row)
     }
 
     /// The share of `parent`'s next child of one `kind`, unless the goal `key` is not worth opening.
     /// Children come cheapest first, and their shares sum to a constant.
-    fn next_share(&mut self, parent: GoalId, kind: usize, key: u64, first: f64) -> Option<f64> {
+    pub fn next_share(&mut self, parent: GoalId, kind: usize, key: u64, first: f64) -> Option<f64> {
         let rank = self.goals[parent].spawned[kind] + 1;
         let share = self.goals[parent].share * first / f64::from(rank).powf(knob("DECAY", 2.0));
         let is_worth_it = share >= LEAST_SHARE && self.goals.len() < MAX_GOALS && !self.bank.is_full();
@@ -228,15 +157,15 @@ impl<'a> Search<'a, '_> {
         })
     }
 
-    fn open_child(&mut self, step: &Step<'a, '_>, share: f64, mut goal: Goal<'a>) {
+    pub fn open_child(&mut self, step: &Step<'a, '_>, share: f64, mut goal: Goal<'a>) {
         (goal.share, goal.outside) = (share, step.outside);
         self.open(goal);
     }
 }
 
 impl<'a> Step<'a, '_> {
-    fn context(&self) -> Context<'a> {
+    pub fn context(&self) -> Context<'a> {
         let known = self.known.iter().map(|item| item.entry).collect();
-        Context { parent: self.goal, rule: self.rule, unknown: self.unknown, known }
+        Context { parent: self.goal, picker: self.picker, rule: self.rule, unknown: self.unknown, known }
     }
 }

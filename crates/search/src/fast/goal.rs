@@ -51,6 +51,8 @@ pub struct Goal<'a> {
 #[derive(Clone)]
 pub struct Context<'a> {
     pub parent: GoalId,
+    /// What is applied to the result of `rule`, if anything.
+    pub picker: Option<&'a Rule>,
     pub rule: &'a Rule,
     pub unknown: usize,
     pub known: SmallVec<[EntryId; 3]>,
@@ -139,12 +141,14 @@ impl<'a, 'j> Search<'a, 'j> {
     }
 
     fn enclose(&self, context: Option<&Context<'a>>, body: Term) -> Term {
-        let Some(Context { parent, rule, unknown, known }) = context else {
+        let Some(Context { parent, picker, rule, unknown, known }) = context else {
             return body.under_lambdas(self.bank.rules.inputs.len());
         };
         let mut arguments: Vec<_> = known.iter().map(|&entry| self.bank.term(entry)).collect();
         arguments.insert(*unknown, body);
-        self.enclose(self.goals[*parent].context.as_ref(), self.bank.call(rule, arguments.into_iter()))
+        let call = self.bank.call(rule, arguments.into_iter());
+        let call = picker.iter().fold(call, |call, picker| self.bank.call(picker, [call].into_iter()));
+        self.enclose(self.goals[*parent].context.as_ref(), call)
     }
 
     fn schedule(&mut self, id: GoalId) {

@@ -1,9 +1,9 @@
 //! What lets the search reason backward through a rule.
 //!
-//! A domain may declare inverses. Three more laws are discovered, for primitives and inventions
-//! alike: from the type, that the result is made of a callback's results (`map`); and by testing on
-//! samples, that an argument reappears whole inside the result (`cons`, appending), or that a
-//! callback picks the elements to keep (a learned filter).
+//! A domain may declare inverses. Other laws are discovered, for primitives and inventions alike:
+//! from the type, that the result is made of a callback's results (`map`); and by testing on
+//! samples, that an argument reappears whole inside the result (`cons`, appending), that a callback
+//! says which elements to keep (a filter), or that the result is one of the elements (`car`).
 
 use dreamcoder_language::eval::{Heap, Inverse, Limits, Wanted};
 use dreamcoder_language::{Library, Machine, Term, Type, Value};
@@ -25,6 +25,8 @@ pub enum Law {
     /// The argument is a test, and the result is the elements of the one other argument on which it
     /// gives `keeps`.
     Selects { unknown: usize, keeps: bool },
+    /// The result is an element of the only argument, as the first or the greatest is.
+    Picks,
 }
 
 impl Law {
@@ -32,6 +34,7 @@ impl Law {
     pub fn unknown(self) -> usize {
         match self {
             Self::Declared(Inverse { unknown, .. }) | Self::Embeds { unknown, .. } | Self::Elementwise { unknown } | Self::Selects { unknown, .. } => unknown,
+            Self::Picks => 0,
         }
     }
 }
@@ -90,6 +93,9 @@ fn laws_of(rule: &Rule, rules: &Rules, library: &Library, machine: &mut Machine<
         let inverses = primitive.inverses().iter().filter(|inverse| inverse.unknown < rule.arguments.len());
         laws.extend(inverses.copied().map(Law::Declared));
     }
+    if picks(rule, rules, machine) {
+        laws.push(Law::Picks);
+    }
     if let Some(element) = rules.element(rule.result).filter(|_| !rule.is_conditional) {
         for (unknown, argument) in rule.arguments.iter().enumerate() {
             let spliced = argument.ty == rule.result;
@@ -112,6 +118,18 @@ fn embeds(rule: &Rule, place: (usize, bool), rules: &Rules, machine: &mut Machin
         matches!(embedded(machine, rule.production, place, &arguments, result),
             Wanted::Exactly(found) if !result.is_error() && machine.heap.equal(found, hidden))
     })
+}
+
+/// Whether the rule gives one of the elements of each sample, and so the only one of a single one.
+fn picks(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> bool {
+    let [source] = &rule.arguments[..] else { return false };
+    rules.element(source.ty) == Some(rule.result)
+        && (0..3).all(|trial| {
+            let Some(list) = sample(source.ty, trial, &mut (20 * trial), rules, &mut machine.heap) else { return false };
+            let picked = machine.apply(rule.production, &[list]);
+            let alone = machine.heap.list(&[picked]);
+            machine.heap.elements(list).any(|element| element == picked) && machine.apply(rule.production, &[alone]) == picked
+        })
 }
 
 fn selects(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> Option<Law> {

@@ -8,6 +8,7 @@
 mod backward;
 mod bank;
 mod branch;
+mod callback;
 mod column;
 mod goal;
 mod laws;

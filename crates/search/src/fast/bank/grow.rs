@@ -162,6 +162,7 @@ impl Bank<'_> {
             return self.machine.heap.truncate(cells);
         }
 
+        let is_bulky = self.machine.heap.cells() - cells > self.bulk * column.len();
         let known = &mut self.nonterminals[nonterminal].known;
         let bit = 1 << (producer % 64);
         let behaviour = match known.find(fingerprint, |known| known.0 == fingerprint) {
@@ -189,7 +190,8 @@ impl Bank<'_> {
 
         // What fails on a real example is only of use under an `if`, so it is put off.
         let fails = self.scopes[scope].depth == 0 && defined < self.scopes[scope].rows.len();
-        self.file(producer, arguments, behaviour, level + if fails { self.error_delay } else { 0 });
+        let delay = if fails { self.error_delay } else { 0 } + if is_bulky { self.bulk_delay } else { 0 };
+        self.file(producer, arguments, behaviour, level + delay);
     }
 
     fn file(&mut self, producer: ProducerId, arguments: &[Item], behaviour: u32, level: Cost) {

@@ -62,6 +62,8 @@ pub struct Bank<'a> {
     closures: Vec<Value>,
     constant_functions: HashMap<(usize, Value), Value>,
     error_delay: Cost,
+    bulk_delay: Cost,
+    bulk: usize,
 }
 
 struct Nonterminal {
@@ -178,7 +180,9 @@ impl<'a> Bank<'a> {
             scratch: Vec::new(),
             closures: Vec::new(),
             constant_functions: HashMap::default(),
-            error_delay: super::nats(super::knob("ERR", 2.0)),
+            bulk_delay: super::nats(super::knob("BULKD", 3.0)),
+ bulk: (judge.limits().length as f64 * super::knob("BULK", 0.2)) as usize,
+ error_delay: super::nats(super::knob("ERR", 2.0)),
         }
     }
 
