@@ -59,9 +59,12 @@ impl Arena {
     pub fn node(&mut self, head: Head, children: Children) -> Id {
         *self.ids.entry((head, children)).or_insert_with_key(|(_, children)| {
             let parts = children.iter().map(|&child| &self.nodes[child as usize]);
-            let (size, free) = parts.fold((0, 0), |(size, free), part| (size + part.size, free | part.free));
+            let (size, free) =
+                parts.fold((0, 0), |(size, free), part| (size + part.size, free | part.free));
             let (size, free) = match head {
-                Head::Lambda => (size, free >> 1 | if free & FAR == 0 { 0 } else { Variables::MAX }),
+                Head::Lambda => {
+                    (size, free >> 1 | if free & FAR == 0 { 0 } else { Variables::MAX })
+                }
                 Head::Variable(index) => (size + 1, free | 1 << index.min(63)),
                 Head::Leaf(_) => (size + 1, free),
             };
@@ -117,7 +120,11 @@ impl Arena {
             return Some(id);
         }
         let body = self.replace(id, 0, depth, arguments)?;
-        Some(arguments.iter().fold(body, |body, _| self.node(Head::Lambda, [body].into_iter().collect())))
+        Some(
+            arguments
+                .iter()
+                .fold(body, |body, _| self.node(Head::Lambda, [body].into_iter().collect())),
+        )
     }
 
     fn replace(&mut self, id: Id, inner: u32, depth: u32, arguments: &[Id]) -> Option<Id> {
@@ -126,15 +133,21 @@ impl Arena {
             return Some(id);
         }
         let count = arguments.len() as u32;
-        let parameter = |id: Id| Some(inner + count - 1 - arguments.iter().position(|&a| a == id)? as u32);
+        let parameter =
+            |id: Id| Some(inner + count - 1 - arguments.iter().position(|&a| a == id)? as u32);
         if let Some(index) = parameter(id) {
             return Some(self.variable(index));
         }
         let head = match head {
-            Head::Variable(index) if index >= inner + depth => Head::Variable(index - depth + count),
-            Head::Variable(index) if index >= inner => Head::Variable(parameter(self.variable(index))?),
+            Head::Variable(index) if index >= inner + depth => {
+                Head::Variable(index - depth + count)
+            }
+            Head::Variable(index) if index >= inner => {
+                Head::Variable(parameter(self.variable(index))?)
+            }
             Head::Lambda => {
-                let shifted: Children = arguments.iter().map(|&a| self.rename(a, &|i| i + 1)).collect();
+                let shifted: Children =
+                    arguments.iter().map(|&a| self.rename(a, &|i| i + 1)).collect();
                 let body = self.replace(children[0], inner + 1, depth, &shifted)?;
                 return Some(self.node(head, [body].into_iter().collect()));
             }
@@ -149,11 +162,14 @@ impl Arena {
         let Node { head, children, free, .. } = self[id].clone();
         let (head, inner) = match head {
             _ if free & !innermost(inner.min(62)) == 0 => return id,
-            Head::Variable(index) if index >= inner => (Head::Variable(rename(index - inner) + inner), inner),
+            Head::Variable(index) if index >= inner => {
+                (Head::Variable(rename(index - inner) + inner), inner)
+            }
             Head::Lambda => (head, inner + 1),
             _ => (head, inner),
         };
-        let children = children.iter().map(|&child| self.rename_under(child, inner, rename)).collect();
+        let children =
+            children.iter().map(|&child| self.rename_under(child, inner, rename)).collect();
         self.node(head, children)
     }
 }

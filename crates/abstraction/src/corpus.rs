@@ -37,7 +37,13 @@ impl<'a> Corpus<'a> {
         let mut arena = Arena::default();
         let entry = |beam: &'a Beam| {
             let programs = beam.solutions().iter().filter_map(|solution| {
-                Program::new(&solution.program, solution.log_likelihood, beam.request(), library, &mut arena)
+                Program::new(
+                    &solution.program,
+                    solution.log_likelihood,
+                    beam.request(),
+                    library,
+                    &mut arena,
+                )
             });
             Entry { request: beam.request(), programs: programs.collect() }
         };
@@ -61,10 +67,16 @@ impl<'a> Corpus<'a> {
 
     /// With `invention` added and used wherever it makes a program smaller.
     pub fn with(&self, invention: &Invention) -> Option<Self> {
-        let numbers = self.library.inventions().filter_map(|(name, _)| name.strip_prefix('f')?.parse::<u64>().ok());
-        let mut names = (numbers.max().map_or(0, |last| last + 1)..).map(|number| format!("f{number}"));
+        let numbers = self
+            .library
+            .inventions()
+            .filter_map(|(name, _)| name.strip_prefix('f')?.parse::<u64>().ok());
+        let mut names =
+            (numbers.max().map_or(0, |last| last + 1)..).map(|number| format!("f{number}"));
         let (mut library, mut arena) = (self.library.clone(), self.arena.clone());
-        library.add(names.find(|name| self.library.find(name).is_none())?, invention.clone()).ok()?;
+        library
+            .add(names.find(|name| self.library.find(name).is_none())?, invention.clone())
+            .ok()?;
 
         let mut rewriter = Rewriter::new([invention].into_iter(), &mut arena);
         let tasks = self.map(|program, request| {
@@ -72,7 +84,11 @@ impl<'a> Corpus<'a> {
             let changed = (id != program.id).then(|| arena.term(id));
             // A match can be ill typed: one parameter may stand for equal terms of different types.
             let derivation = changed.and_then(|term| library.derive(&term, request));
-            Some(derivation.map_or(program.clone(), |derivation| Program { id, derivation: derivation.into(), ..*program }))
+            Some(derivation.map_or(program.clone(), |derivation| Program {
+                id,
+                derivation: derivation.into(),
+                ..*program
+            }))
         })?;
         Some(Self::scored(library, arena, tasks, self.settings))
     }
@@ -83,7 +99,9 @@ impl<'a> Corpus<'a> {
         let mut replacements = vec![(unwanted.clone(), unwanted.body().clone())];
         let replace = |term: &Term, replacements: &[(Invention, Term)]| {
             term.map_leaves(&|leaf, _| {
-                let found = replacements.iter().find(|(old, _)| matches!(leaf, Term::Invention(i) if i == old));
+                let found = replacements
+                    .iter()
+                    .find(|(old, _)| matches!(leaf, Term::Invention(i) if i == old));
                 found.map_or(leaf, |(_, new)| new).clone()
             })
         };
@@ -100,7 +118,8 @@ impl<'a> Corpus<'a> {
 
     /// With each program in its smallest form, whichever search wrote it.
     pub fn refactored(&self) -> Self {
-        self.rewritten_in(self.library.clone(), |term| term).expect("every program is in the library already")
+        self.rewritten_in(self.library.clone(), |term| term)
+            .expect("every program is in the library already")
     }
 
     pub fn finish(self) -> Compressed {
@@ -122,13 +141,18 @@ impl<'a> Corpus<'a> {
             let plain = translate(self.arena.term(program.id));
             let smallest = rewriter.refactor(&plain, &mut arena);
             let mut forms = [smallest, plain].into_iter();
-            forms.find_map(|term| Program::new(&term, program.log_likelihood, request, &library, &mut arena))
+            forms.find_map(|term| {
+                Program::new(&term, program.log_likelihood, request, &library, &mut arena)
+            })
         })?;
         Some(Self::scored(library, arena, tasks, self.settings))
     }
 
     /// Changes every program, merging those that become equal, unless `change` fails on one.
-    fn map(&self, mut change: impl FnMut(&Program, &Type) -> Option<Program>) -> Option<Vec<Entry<'a>>> {
+    fn map(
+        &self,
+        mut change: impl FnMut(&Program, &Type) -> Option<Program>,
+    ) -> Option<Vec<Entry<'a>>> {
         let entry = |&Entry { request, ref programs }: &Entry<'a>| {
             let mut changed: Vec<Program> = Vec::new();
             for program in programs {
@@ -142,7 +166,12 @@ impl<'a> Corpus<'a> {
         self.tasks.iter().map(entry).collect()
     }
 
-    fn scored(library: Library, arena: Arena, tasks: Vec<Entry<'a>>, settings: &'a Settings) -> Self {
+    fn scored(
+        library: Library,
+        arena: Arena,
+        tasks: Vec<Entry<'a>>,
+        settings: &'a Settings,
+    ) -> Self {
         // As in the original, estimation starts from equal productions and half for variables.
         let productions = library.productions().len() as f64;
         let mut start = vec![-productions.ln(); library.heads()];
@@ -150,21 +179,31 @@ impl<'a> Corpus<'a> {
         let estimate = estimate(&library, &tasks);
         let weights = estimate.reestimate(&start, settings.pseudo_count);
 
-        let invented: usize = library.inventions().map(|(_, invention)| invention.body().size()).sum();
+        let invented: usize =
+            library.inventions().map(|(_, invention)| invention.body().size()).sum();
         let size = (library.primitives().count() + invented) as f64;
-        let score = estimate.log_evidence(&weights) - settings.aic * productions - settings.structure_penalty * size;
+        let score = estimate.log_evidence(&weights)
+            - settings.aic * productions
+            - settings.structure_penalty * size;
         Self { settings, arena, tasks, library, weights, score }
     }
 }
 
 impl Program {
-    fn new(term: &Term, log_likelihood: f64, request: &Type, library: &Library, arena: &mut Arena) -> Option<Self> {
+    fn new(
+        term: &Term,
+        log_likelihood: f64,
+        request: &Type,
+        library: &Library,
+        arena: &mut Arena,
+    ) -> Option<Self> {
         let derivation = library.derive(term, request)?.into();
         Some(Self { id: arena.add(term), derivation, log_likelihood })
     }
 }
 
 fn estimate<'l>(library: &'l Library, tasks: &[Entry<'_>]) -> Estimate<'l> {
-    let programs = tasks.iter().map(|entry| entry.programs.iter().map(|p| (&*p.derivation, p.log_likelihood)));
+    let programs =
+        tasks.iter().map(|entry| entry.programs.iter().map(|p| (&*p.derivation, p.log_likelihood)));
     Estimate::new(library, programs)
 }

@@ -41,7 +41,14 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { structure_penalty: 1.5, aic: 1.0, pseudo_count: 30.0, max_arity: 3, max_inventions: 20, proposals: 64 }
+        Self {
+            structure_penalty: dreamcoder_language::knob("PEN", 1.5),
+            aic: 1.0,
+            pseudo_count: dreamcoder_language::knob("PSEUDO", 30.0),
+            max_arity: 3,
+            max_inventions: 20,
+            proposals: 64,
+        }
     }
 }
 
@@ -64,10 +71,18 @@ pub fn reestimate(library: &Library, beams: &[Beam], settings: &Settings) -> Com
 /// Rewrites `beams` with the inventions of `library`, adds inventions while that raises the
 /// objective, and inlines those that no longer pay. When the `deadline` passes, it returns the best
 /// so far; otherwise the result does not depend on the number of threads.
-pub fn compress(library: &Library, beams: &[Beam], settings: &Settings, deadline: &Deadline) -> Compressed {
+pub fn compress(
+    library: &Library,
+    beams: &[Beam],
+    settings: &Settings,
+    deadline: &Deadline,
+) -> Compressed {
     let mut corpus = Corpus::new(library, beams, settings);
     if !deadline.has_passed() {
-        corpus = [corpus.refactored(), corpus].into_iter().max_by_key(Corpus::rank).expect("two corpora");
+        corpus = [corpus.refactored(), corpus]
+            .into_iter()
+            .max_by_key(Corpus::rank)
+            .expect("two corpora");
     }
     let (mut added, mut proposals) = (0, Vec::new());
     while added < settings.max_inventions && !deadline.has_passed() {
@@ -99,10 +114,12 @@ pub fn refactor(beam: &Beam, grammar: &Grammar) -> Beam {
         return beam.clone();
     }
     let mut arena = arena::Arena::default();
-    let mut rewriter = rewrite::Rewriter::new(grammar.library().inventions().map(|(_, i)| i), &mut arena);
+    let mut rewriter =
+        rewrite::Rewriter::new(grammar.library().inventions().map(|(_, i)| i), &mut arena);
     beam.map(grammar, |program| {
         let smallest = rewriter.refactor(program, &mut arena);
-        let [new, old] = [&smallest, program].map(|form| grammar.log_probability(form, beam.request()));
+        let [new, old] =
+            [&smallest, program].map(|form| grammar.log_probability(form, beam.request()));
         if new > old { smallest } else { program.clone() }
     })
 }

@@ -37,7 +37,9 @@ pub type Refinements = Vec<SmallVec<[Id; 2]>>;
 
 /// The members of `variables`, outermost first.
 pub fn outermost_first(variables: Variables) -> impl Iterator<Item = u32> {
-    (0..Variables::BITS - variables.leading_zeros()).rev().filter(move |index| variables >> index & 1 == 1)
+    (0..Variables::BITS - variables.leading_zeros())
+        .rev()
+        .filter(move |index| variables >> index & 1 == 1)
 }
 
 impl Match {
@@ -65,7 +67,8 @@ impl Pattern {
     /// Whether another pattern has the same matches and saves more: one in which a parameter that is
     /// always the same is written out, or two that are always equal are one.
     pub fn is_dominated(&self, arena: &Arena) -> bool {
-        let always = |holds: &dyn Fn(&[Id]) -> bool| self.matches.iter().all(|m| holds(&m.arguments));
+        let always =
+            |holds: &dyn Fn(&[Id]) -> bool| self.matches.iter().all(|m| holds(&m.arguments));
         self.matches[0].arguments.iter().enumerate().any(|(i, &first)| {
             (arena[first].free == 0 && always(&|arguments| arguments[i] == first))
                 || (0..i).any(|j| always(&|arguments| arguments[i] == arguments[j]))
@@ -82,7 +85,9 @@ impl Pattern {
                 && refinements[parameter].is_empty()
             {
                 let count = variables.count_ones();
-                let refine = |index| self.refine_variable(parameter, index, count, arena).unwrap_or(identity);
+                let refine = |index| {
+                    self.refine_variable(parameter, index, count, arena).unwrap_or(identity)
+                };
                 refinements[parameter] = (0..count).rev().map(refine).collect();
             }
         }
@@ -92,10 +97,17 @@ impl Pattern {
     /// The closed term of a pattern without holes.
     pub fn body(&self, refinements: Option<&Refinements>, arena: &mut Arena) -> Id {
         let body = self.build(&mut self.tokens.iter(), 0, refinements, arena);
-        (0..self.arity()).fold(body, |body, _| arena.node(Head::Lambda, [body].into_iter().collect()))
+        (0..self.arity())
+            .fold(body, |body, _| arena.node(Head::Lambda, [body].into_iter().collect()))
     }
 
-    fn refine_variable(&mut self, parameter: usize, index: u32, count: u32, arena: &mut Arena) -> Option<Id> {
+    fn refine_variable(
+        &mut self,
+        parameter: usize,
+        index: u32,
+        count: u32,
+        arena: &mut Arena,
+    ) -> Option<Id> {
         let bodies: Vec<Id> = (self.matches.iter())
             .map(|m| (0..count).fold(m.arguments[parameter], |id, _| arena[id].children[0]))
             .collect();
@@ -103,30 +115,50 @@ impl Pattern {
         let mut candidate = *bodies.iter().find(|&&body| arena[body].free >> index & 1 == 1)?;
         while arena[candidate].size > 1 && arena[candidate].head != Head::Lambda {
             if arena[candidate].free == 1 << index {
-                let passed: Children = (0..count).rev().map(|i| if i == index { candidate } else { arena.variable(i) }).collect();
-                let callbacks = bodies.iter().map(|&body| arena.abstract_over(body, count, &passed));
+                let passed: Children = (0..count)
+                    .rev()
+                    .map(|i| if i == index { candidate } else { arena.variable(i) })
+                    .collect();
+                let callbacks =
+                    bodies.iter().map(|&body| arena.abstract_over(body, count, &passed));
                 if let Some(callbacks) = callbacks.collect::<Option<Vec<_>>>() {
-                    self.matches.iter_mut().zip(callbacks).for_each(|(m, new)| m.arguments[parameter] = new);
+                    self.matches
+                        .iter_mut()
+                        .zip(callbacks)
+                        .for_each(|(m, new)| m.arguments[parameter] = new);
                     return Some(arena.rename(candidate, &|_| 0));
                 }
             }
-            candidate = *arena[candidate].children.iter().find(|&&child| arena[child].free >> index & 1 == 1)?;
+            candidate = *arena[candidate]
+                .children
+                .iter()
+                .find(|&&child| arena[child].free >> index & 1 == 1)?;
         }
         None
     }
 
-    fn build(&self, tokens: &mut std::slice::Iter<'_, Token>, depth: u32, refinements: Option<&Refinements>, arena: &mut Arena) -> Id {
+    fn build(
+        &self,
+        tokens: &mut std::slice::Iter<'_, Token>,
+        depth: u32,
+        refinements: Option<&Refinements>,
+        arena: &mut Arena,
+    ) -> Id {
         match *tokens.next().expect("a finished pattern") {
             Token::Fixed(head, count) => {
                 let depth = depth + u32::from(head == Head::Lambda);
-                let children = (0..count).map(|_| self.build(tokens, depth, refinements, arena)).collect();
+                let children =
+                    (0..count).map(|_| self.build(tokens, depth, refinements, arena)).collect();
                 arena.node(head, children)
             }
             Token::Parameter(parameter, variables) => {
-                let passed = outermost_first(variables).enumerate().map(|(position, index)| match refinements {
-                    Some(terms) => arena.rename(terms[parameter][position], &|_| index),
-                    None => arena.variable(index),
-                });
+                let passed =
+                    outermost_first(variables).enumerate().map(
+                        |(position, index)| match refinements {
+                            Some(terms) => arena.rename(terms[parameter][position], &|_| index),
+                            None => arena.variable(index),
+                        },
+                    );
                 let passed = passed.collect();
                 arena.node(Head::Variable(depth + (self.arity() - 1 - parameter) as u32), passed)
             }

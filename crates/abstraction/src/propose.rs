@@ -36,9 +36,11 @@ pub fn inventions(corpus: &Corpus<'_>, deadline: &Deadline) -> Vec<Invention> {
         best: Vec::new(),
         work: 0,
     };
-    let roots = (0..corpus.arena.len() as Id)
-        .filter(|&id| search.uses[id as usize].weight > 0.0 && matches!(corpus.arena[id].head, Head::Leaf(_)));
-    let matches = roots.map(|root| Match { root, holes: smallvec![root], arguments: Children::new() });
+    let roots = (0..corpus.arena.len() as Id).filter(|&id| {
+        search.uses[id as usize].weight > 0.0 && matches!(corpus.arena[id].head, Head::Leaf(_))
+    });
+    let matches =
+        roots.map(|root| Match { root, holes: smallvec![root], arguments: Children::new() });
     let matches: Vec<_> = matches.collect();
     if !matches.is_empty() {
         search.grow(Pattern { tokens: Vec::new(), holes: smallvec![0], matches });
@@ -85,7 +87,8 @@ fn uses(corpus: &Corpus<'_>) -> Vec<Uses> {
         let total = log_sum_exp(joints.iter().map(|joint| joint / TEMPERATURE));
         for (program, joint) in entry.programs.iter().zip(joints) {
             let root = &mut uses[program.id as usize];
-            *root = root.and(Uses { weight: (joint / TEMPERATURE - total).exp(), tasks: (task, task) });
+            *root =
+                root.and(Uses { weight: (joint / TEMPERATURE - total).exp(), tasks: (task, task) });
         }
     }
     for parent in (0..uses.len()).rev() {
@@ -105,7 +108,8 @@ impl PatternSearch<'_> {
             options.extend(self.parameters(&pattern, depth));
         }
         options.retain(|option| self.is_shared(option) && !option.is_dominated(&self.arena));
-        let mut options: Vec<_> = options.into_iter().map(|option| (self.gain(&option), option)).collect();
+        let mut options: Vec<_> =
+            options.into_iter().map(|option| (self.gain(&option), option)).collect();
         options.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (bound, option) in options {
             let has_room = option.tokens.len() < MAX_TOKENS && self.work < MAX_WORK;
@@ -129,7 +133,11 @@ impl PatternSearch<'_> {
         let extended = |((head, count), matches)| {
             let mut holes = pattern.holes.clone();
             holes.extend(std::iter::repeat_n(depth + u32::from(head == Head::Lambda), count));
-            Pattern { tokens: [&pattern.tokens[..], &[Token::Fixed(head, count)]].concat(), holes, matches }
+            Pattern {
+                tokens: [&pattern.tokens[..], &[Token::Fixed(head, count)]].concat(),
+                holes,
+                matches,
+            }
         };
         groups.into_iter().map(extended).collect()
     }
@@ -138,21 +146,28 @@ impl PatternSearch<'_> {
     fn parameters(&mut self, pattern: &Pattern, depth: u32) -> Vec<Pattern> {
         let hole = |found: &Match| found.holes[found.holes.len() - 1];
         let used = |found: &Match, arena: &Arena| arena[hole(found)].free & innermost(depth);
-        let mut sets: Vec<Variables> = pattern.matches.iter().map(|found| used(found, &self.arena)).collect();
+        let mut sets: Vec<Variables> =
+            pattern.matches.iter().map(|found| used(found, &self.arena)).collect();
         sets.push(sets.iter().fold(0, |all, set| all | set));
         sets.sort_unstable();
         sets.dedup();
 
         let mut options = Vec::new();
         for variables in sets {
-            let passed: Children = outermost_first(variables).map(|index| self.arena.variable(index)).collect();
-            let mut by_parameter = vec![Vec::new(); self.corpus.settings.max_arity.min(pattern.arity() + 1)];
+            let passed: Children =
+                outermost_first(variables).map(|index| self.arena.variable(index)).collect();
+            let mut by_parameter =
+                vec![Vec::new(); self.corpus.settings.max_arity.min(pattern.arity() + 1)];
             for found in &pattern.matches {
                 // A lambda is always written out, so that the invention is η-long.
-                if self.arena[hole(found)].head == Head::Lambda || used(found, &self.arena) & !variables != 0 {
+                if self.arena[hole(found)].head == Head::Lambda
+                    || used(found, &self.arena) & !variables != 0
+                {
                     continue;
                 }
-                let Some(argument) = self.arena.abstract_over(hole(found), depth, &passed) else { continue };
+                let Some(argument) = self.arena.abstract_over(hole(found), depth, &passed) else {
+                    continue;
+                };
                 for (parameter, matches) in by_parameter.iter_mut().enumerate() {
                     if found.arguments.get(parameter).is_none_or(|&earlier| earlier == argument) {
                         let mut found = found.clone();
@@ -163,7 +178,8 @@ impl PatternSearch<'_> {
                 }
             }
             options.extend(by_parameter.into_iter().enumerate().map(|(parameter, matches)| {
-                let tokens = [&pattern.tokens[..], &[Token::Parameter(parameter, variables)]].concat();
+                let tokens =
+                    [&pattern.tokens[..], &[Token::Parameter(parameter, variables)]].concat();
                 Pattern { tokens, holes: pattern.holes.clone(), matches }
             }));
         }
@@ -181,7 +197,8 @@ impl PatternSearch<'_> {
         let gain = self.gain(pattern);
         let roots: Vec<_> = pattern.matches.iter().map(|found| found.root).collect();
         let family = foldhash::quality::FixedState::default().hash_one(roots);
-        let last_variant = (0..self.best.len()).filter(|&i| self.best[i].family == family).nth(VARIANTS - 1);
+        let last_variant =
+            (0..self.best.len()).filter(|&i| self.best[i].family == family).nth(VARIANTS - 1);
         if gain <= last_variant.map_or(self.threshold(), |last| self.best[last].gain) {
             return;
         }
@@ -197,7 +214,8 @@ impl PatternSearch<'_> {
 
     /// About the nats that `pattern` gains, and a bound on what filling its holes can.
     fn gain(&self, pattern: &Pattern) -> f64 {
-        let saving = |found: &Match| self.uses[found.root as usize].weight * found.saving(&self.arena);
+        let saving =
+            |found: &Match| self.uses[found.root as usize].weight * found.saving(&self.arena);
         let settings = self.corpus.settings;
         NATS_PER_LEAF * pattern.matches.iter().map(saving).sum::<f64>()
             - settings.structure_penalty * pattern.size() as f64

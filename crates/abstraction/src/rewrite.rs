@@ -31,7 +31,11 @@ impl Rewriter {
             for form in [invention.body()].into_iter().chain(&inlined) {
                 let (arity, body) = form.strip_lambdas();
                 let body = arena.add(body);
-                patterns.entry(arena[body].head).or_default().push(Pattern { invention: leaf, arity, body });
+                patterns.entry(arena[body].head).or_default().push(Pattern {
+                    invention: leaf,
+                    arity,
+                    body,
+                });
             }
         }
         Self { patterns, smallest: HashMap::default() }
@@ -60,12 +64,14 @@ impl Rewriter {
         // A parameter could be matched with the very term that is being rewritten.
         self.smallest.insert(id, id);
         let (head, children) = (arena[id].head, arena[id].children.clone());
-        let rewritten: Children = children.iter().map(|&child| self.rewrite(child, arena)).collect();
+        let rewritten: Children =
+            children.iter().map(|&child| self.rewrite(child, arena)).collect();
         let mut best = if rewritten == children { id } else { arena.node(head, rewritten) };
         for position in 0..self.patterns.get(&head).map_or(0, Vec::len) {
             let pattern = self.patterns[&head][position];
             let Some(arguments) = pattern.arguments_for(id, arena) else { continue };
-            let arguments = arguments.into_iter().map(|argument| self.rewrite(argument, arena)).collect();
+            let arguments =
+                arguments.into_iter().map(|argument| self.rewrite(argument, arena)).collect();
             let call = arena.node(pattern.invention, arguments);
             if arena[call].size < arena[best].size {
                 best = call;
@@ -85,13 +91,20 @@ impl Pattern {
 }
 
 /// Matches a part of a body, under `depth` of its lambdas. `found` is by de Bruijn index.
-fn unify(part: Id, id: Id, depth: u32, found: &mut SmallVec<[Option<Id>; 4]>, arena: &mut Arena) -> Option<()> {
+fn unify(
+    part: Id,
+    id: Id,
+    depth: u32,
+    found: &mut SmallVec<[Option<Id>; 4]>,
+    arena: &mut Arena,
+) -> Option<()> {
     let (head, parts) = (arena[part].head, arena[part].children.clone());
     if let Head::Variable(index) = head
         && let Some(parameter) = index.checked_sub(depth)
     {
         // What a function parameter is called on must be made of the body's own variables.
-        let is_own = |&part: &Id| arena[part].free != 0 && arena[part].free & !innermost(depth) == 0;
+        let is_own =
+            |&part: &Id| arena[part].free != 0 && arena[part].free & !innermost(depth) == 0;
         parts.iter().all(is_own).then_some(())?;
         let argument = arena.abstract_over(id, depth, &parts)?;
         return (*found[parameter as usize].get_or_insert(argument) == argument).then_some(());
@@ -99,5 +112,8 @@ fn unify(part: Id, id: Id, depth: u32, found: &mut SmallVec<[Option<Id>; 4]>, ar
     let children = arena[id].children.clone();
     (arena[id].head == head && children.len() == parts.len()).then_some(())?;
     let depth = depth + u32::from(head == Head::Lambda);
-    parts.iter().zip(children).try_for_each(|(&part, child)| unify(part, child, depth, found, arena))
+    parts
+        .iter()
+        .zip(children)
+        .try_for_each(|(&part, child)| unify(part, child, depth, found, arena))
 }

@@ -23,7 +23,8 @@ impl Domain for Words {
     }
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+/// Learns from six tasks, then solves a seventh.
+pub fn main() -> Result<(), Box<dyn Error>> {
     let names = ["ada mary king", "alan m turing", "grace b hopper"];
     let task = |name, outputs: [&str; 3]| Task::from_pairs(name, names.into_iter().zip(outputs));
     let train = vec![

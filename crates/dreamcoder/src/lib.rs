@@ -12,10 +12,12 @@ pub use dreamcoder_language::{
     Domain, Example, Interrupt, Json, Library, Likelihood, Primitive, Task, TaskSets, Term, Type,
 };
 pub use dreamcoder_learn::{
-    Answer, Cycle, Effort, Error, Event, Folder, Method, Model, Phase, Plan, Resources, Run, Settings, StoreError,
+    Answer, Cycle, Effort, Error, Event, Folder, Method, Model, Phase, Plan, Resources, Run,
+    Settings, StoreError,
 };
 pub use dreamcoder_search::{Failure, Strategy};
 pub use {
-    dreamcoder_abstraction as abstraction, dreamcoder_domains as domains, dreamcoder_language as language,
-    dreamcoder_learn as learn, dreamcoder_recognition as recognition, dreamcoder_search as search,
+    dreamcoder_abstraction as abstraction, dreamcoder_domains as domains,
+    dreamcoder_language as language, dreamcoder_learn as learn,
+    dreamcoder_recognition as recognition, dreamcoder_search as search,
 };

@@ -38,14 +38,30 @@ impl Run {
         let (library, settings) = (self.model.library(), self.settings.recognition);
         let trusted: Vec<_> = (0..self.beams.len()).map(|task| self.trusted(task)).collect();
         let replays = self.tasks.train.iter().zip(&trusted);
-        let replays: Vec<_> = replays.filter_map(|(task, beam)| Lesson::new(task, beam, library, settings.objective)).collect();
-        let counted = self.plan.steps.map_or(usize::MAX, |steps| (steps / CANDIDATES_PER_STEP).clamp(20, 1_000) as usize);
+        let replays: Vec<_> = replays
+            .filter_map(|(task, beam)| Lesson::new(task, beam, library, settings.objective))
+            .collect();
+        let counted = self
+            .plan
+            .steps
+            .map_or(usize::MAX, |steps| (steps / CANDIDATES_PER_STEP).clamp(20, 1_000) as usize);
         let steps = counted.min(STEPS_PER_REPLAY * (1 + replays.len())).min(MAX_TRAINING_STEPS);
 
         let (searcher, mut fantasies) = (self.model.searcher(), Vec::new());
-        let budget = Budget { steps: Some(SOLVING_STEPS), patience: 0, ..self.budget(session, &deadline.share(FANTASY_SHARE)) };
-        let fantasy = |index| self.fantasy(&trusted, &searcher, &budget, self.random(Purpose::Fantasy, index));
-        session.workers.run((2 * steps).min(MAX_FANTASIES), fantasy, |_, lesson| fantasies.extend(lesson));
+        let budget = Budget {
+            steps: Some(dreamcoder_language::knob("FSTEPS", SOLVING_STEPS as f64) as u64),
+            patience: 0,
+            ..self.budget(
+                session,
+                &deadline.share(dreamcoder_language::knob("FSHARE", FANTASY_SHARE)),
+            )
+        };
+        let fantasy = |index| {
+            self.fantasy(&trusted, &searcher, &budget, self.random(Purpose::Fantasy, index))
+        };
+        session
+            .workers
+            .run((4 * steps).min(MAX_FANTASIES * 4), fantasy, |_, lesson| fantasies.extend(lesson));
         cycle.fantasies = fantasies.len();
 
         // Training takes one thread. The others search without the network, which may be mistaken
@@ -53,14 +69,27 @@ impl Run {
         let mut open = self.open_tasks();
         open.shuffle(&mut self.random(Purpose::Batch, 0));
         open.truncate(1 + self.settings.batch / 8);
-        let round = Round::new(self, &open, false, session.workers.threads() - 1, self.budget(session, deadline));
+        let round = Round::new(
+            self,
+            &open,
+            false,
+            session.workers.threads() - 1,
+            self.budget(session, deadline),
+        );
         let job = |job: usize| match job.checked_sub(1) {
             Some(job) => Job::Searched(round.search(job)),
             None => {
                 let random = &mut self.random(Purpose::Training, 0);
                 let recognizer = self.model.recognizer.clone();
-                let mut recognizer = recognizer.unwrap_or_else(|| Recognizer::new(library, settings, random));
-                let training = recognizer.train(&self.model.grammar, [&replays, &fantasies], steps, deadline, random);
+                let mut recognizer =
+                    recognizer.unwrap_or_else(|| Recognizer::new(library, settings, random));
+                let training = recognizer.train(
+                    &self.model.grammar,
+                    [&replays, &fantasies],
+                    steps,
+                    deadline,
+                    random,
+                );
                 Job::Trained(recognizer, training)
             }
         };
@@ -74,18 +103,31 @@ impl Run {
     }
 
     /// A made-up task: a program from the library, run on the inputs of a real task.
-    fn fantasy(&self, trusted: &[Beam], searcher: &Searcher, budget: &Budget, mut random: Random) -> Option<Lesson> {
+    fn fantasy(
+        &self,
+        trusted: &[Beam],
+        searcher: &Searcher,
+        budget: &Budget,
+        mut random: Random,
+    ) -> Option<Lesson> {
         let (model, objective) = (&self.model, self.settings.recognition.objective);
-        let mut machine = (!budget.deadline.has_passed()).then(|| Machine::new(model.library(), LIMITS))?;
-        let is_variation = random.random_bool(0.5);
-        let (task, program) = (0..ATTEMPTS).take_while(|_| !budget.deadline.has_passed()).find_map(|_| {
-            let source = self.tasks.train.choose(&mut random)?;
-            let program = match trusted.choose(&mut random)?.best().filter(|_| is_variation) {
-                Some(solution) => model.grammar.vary(&solution.program, &source.request, MAX_LEAVES / 4, &mut random)?,
-                None => model.grammar.sample(&source.request, MAX_LEAVES, &mut random)?.0,
-            };
-            Some((imagine(&program, source, &mut machine, &mut random)?, program))
-        })?;
+        let mut machine =
+            (!budget.deadline.has_passed()).then(|| Machine::new(model.library(), LIMITS))?;
+        let is_variation = random.random_bool(dreamcoder_language::knob("VARY", 0.5));
+        let (task, program) =
+            (0..ATTEMPTS).take_while(|_| !budget.deadline.has_passed()).find_map(|_| {
+                let source = self.tasks.train.choose(&mut random)?;
+                let program = match trusted.choose(&mut random)?.best().filter(|_| is_variation) {
+                    Some(solution) => model.grammar.vary(
+                        &solution.program,
+                        &source.request,
+                        MAX_LEAVES / 4,
+                        &mut random,
+                    )?,
+                    None => model.grammar.sample(&source.request, MAX_LEAVES, &mut random)?.0,
+                };
+                Some((imagine(&program, source, &mut machine, &mut random)?, program))
+            })?;
 
         let mut beam = Beam::new(task.request.clone());
         if objective == Objective::Map {
@@ -101,7 +143,12 @@ impl Run {
 }
 
 /// The task that `program` makes of the inputs of `source`, unless it often fails or says nothing.
-fn imagine(program: &Term, source: &Task, machine: &mut Machine<'_>, random: &mut Random) -> Option<Task> {
+fn imagine(
+    program: &Term,
+    source: &Task,
+    machine: &mut Machine<'_>,
+    random: &mut Random,
+) -> Option<Task> {
     let (mut examples, mut failures) = (Vec::new(), 0);
     for Example { inputs, .. } in source.examples.sample(random, EXAMPLES) {
         match machine.run_on_json(program, &source.request, inputs).ok()? {
@@ -111,8 +158,10 @@ fn imagine(program: &Term, source: &Task, machine: &mut Machine<'_>, random: &mu
         }
     }
     let first = examples.first()?;
-    let is_constant = examples.iter().all(|example| example.output == first.output) && !first.inputs.is_empty();
+    let is_constant =
+        examples.iter().all(|example| example.output == first.output) && !first.inputs.is_empty();
     let is_identity = examples.iter().all(|example| example.inputs.contains(&example.output));
-    let task = Task { name: String::new(), request: source.request.clone(), examples, test: Vec::new() };
+    let task =
+        Task { name: String::new(), request: source.request.clone(), examples, test: Vec::new() };
     (!is_constant && !is_identity).then_some(task)
 }

@@ -84,8 +84,15 @@ impl Model {
     ) -> Result<(), Error> {
         let workers = Workers::new(resources, matches!(effort, Effort::Steps(_)))?;
         let (searcher, interrupt) = (self.searcher(), &resources.interrupt);
-        let budget = Budget { deadline: Deadline::on(interrupt), memory: workers.memory, ..Budget::default() };
-        let solve = |index| (!interrupt.is_raised()).then(|| self.answer(&searcher, &tasks[index], effort, budget.clone()));
+        let budget = Budget {
+            deadline: Deadline::on(interrupt),
+            memory: workers.memory,
+            ..Budget::default()
+        };
+        let solve = |index| {
+            (!interrupt.is_raised())
+                .then(|| self.answer(&searcher, &tasks[index], effort, budget.clone()))
+        };
         workers.run(tasks.len(), solve, |index, answer| {
             if let Some(answer) = answer.filter(|_| !interrupt.is_raised()) {
                 receive(&tasks[index], answer);
@@ -100,17 +107,32 @@ impl Model {
 
     /// The grammar that the network predicts for `task`, or the prior if there is no network.
     pub(crate) fn guide(&self, task: &Task) -> Grammar {
-        self.recognizer.as_ref().map_or_else(|| self.grammar.clone(), |network| network.predict(task, &self.grammar))
+        self.recognizer
+            .as_ref()
+            .map_or_else(|| self.grammar.clone(), |network| network.predict(task, &self.grammar))
     }
 
     /// Searches, then writes what backward reasoning found in primitives with the library.
-    pub(crate) fn search(&self, searcher: &Searcher, task: &Task, guide: &Grammar, budget: &Budget, seed: u64) -> Outcome {
+    pub(crate) fn search(
+        &self,
+        searcher: &Searcher,
+        task: &Task,
+        guide: &Grammar,
+        budget: &Budget,
+        seed: u64,
+    ) -> Outcome {
         let mut outcome = searcher.search(task, guide, budget, seed);
         outcome.beam = refactor(&outcome.beam, &self.grammar);
         outcome
     }
 
-    fn answer(&self, searcher: &Searcher, task: &Task, effort: Effort, mut budget: Budget) -> Answer {
+    fn answer(
+        &self,
+        searcher: &Searcher,
+        task: &Task,
+        effort: Effort,
+        mut budget: Budget,
+    ) -> Answer {
         let start = Instant::now();
         match effort {
             Effort::Time(time) => budget.deadline = budget.deadline.within(time),

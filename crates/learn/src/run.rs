@@ -9,7 +9,9 @@ use dreamcoder_language::{Beam, Deadline, Domain, Library, TaskSets};
 use dreamcoder_search::Failure;
 
 use crate::workers::Workers;
-use crate::{Cycle, Error, Event, Folder, Method, Model, Phase, Plan, Resources, Settings, schedule};
+use crate::{
+    Cycle, Error, Event, Folder, Method, Model, Phase, Plan, Resources, Settings, schedule,
+};
 
 /// Of a cycle's time: for waking, at most for abstraction, and for dreaming.
 const WAKE_SHARE: f64 = 0.55;
@@ -43,17 +45,32 @@ pub(crate) struct Session<'a> {
 impl Session<'_> {
     /// The end of a phase that begins now and has `share` of the cycle.
     pub fn phase_end(&self, share: f64) -> Deadline {
-        self.length.map_or_else(|| self.deadline.clone(), |length| self.deadline.within(length.mul_f64(share)))
+        self.length.map_or_else(
+            || self.deadline.clone(),
+            |length| self.deadline.within(length.mul_f64(share)),
+        )
     }
 }
 
 impl Run {
     /// A run that has learned nothing yet.
-    pub fn new(domain: Arc<dyn Domain>, tasks: TaskSets, settings: Settings) -> Result<Self, LibraryError> {
+    pub fn new(
+        domain: Arc<dyn Domain>,
+        tasks: TaskSets,
+        settings: Settings,
+    ) -> Result<Self, LibraryError> {
         let model = Model { strategy: settings.search, seed: settings.seed, ..Model::new(domain)? };
         let beams = tasks.train.iter().map(|task| Beam::new(task.request.clone())).collect();
         let tried = vec![0; tasks.train.len()];
-        Ok(Self { model, settings, plan: Plan::default(), tasks: Arc::new(tasks), beams, tried, cycles: Vec::new() })
+        Ok(Self {
+            model,
+            settings,
+            plan: Plan::default(),
+            tasks: Arc::new(tasks),
+            beams,
+            tried,
+            cycles: Vec::new(),
+        })
     }
 
     /// Runs cycles until `plan` is fulfilled, saving to `folder` at the start and after each.
@@ -65,8 +82,11 @@ impl Run {
         mut observe: impl FnMut(Event<'_>),
     ) -> Result<(), Error> {
         self.plan = plan;
-        let time_left = plan.seconds.and_then(|total| Duration::try_from_secs_f64((total - self.seconds()).max(0.0)).ok());
-        let deadline = Deadline::on(&resources.interrupt).within(time_left.unwrap_or(Duration::MAX));
+        let time_left = plan
+            .seconds
+            .and_then(|total| Duration::try_from_secs_f64((total - self.seconds()).max(0.0)).ok());
+        let deadline =
+            Deadline::on(&resources.interrupt).within(time_left.unwrap_or(Duration::MAX));
         let workers = Workers::new(resources, plan.steps.is_some())?;
         folder.map_or(Ok(()), |folder| folder.save(self))?;
 
@@ -76,7 +96,12 @@ impl Run {
         {
             let length = plan.steps.is_none().then_some(length);
             let mut next = self.clone();
-            next.cycle(&mut Session { workers: &workers, deadline: &deadline, length, observe: &mut observe });
+            next.cycle(&mut Session {
+                workers: &workers,
+                deadline: &deadline,
+                length,
+                observe: &mut observe,
+            });
             if resources.interrupt.is_raised() {
                 return Err(Error::Interrupted);
             }
@@ -133,7 +158,9 @@ impl Run {
             Some(_) => Failure::OutOfSteps(self.tried[task]),
             None => Failure::OutOfTime(self.tried[task]),
         };
-        let obstacle = || self.tasks.train[task].obstacle(self.model.library(), &self.model.domain.likelihood());
+        let obstacle = || {
+            self.tasks.train[task].obstacle(self.model.library(), &self.model.domain.likelihood())
+        };
         self.beams[task].best().is_none().then(|| obstacle().map_or(out_of_budget, Failure::from))
     }
 
@@ -170,7 +197,8 @@ impl Run {
     fn abstraction(&mut self, session: &Session<'_>, cycle: &mut Cycle) {
         let trusted: Vec<_> = (0..self.beams.len()).map(|task| self.trusted(task)).collect();
         let (old, settings) = (self.model.grammar.library().clone(), &self.settings.abstraction);
-        let (deadline, invents) = (session.phase_end(ABSTRACTION_SHARE), self.settings.method.invents());
+        let (deadline, invents) =
+            (session.phase_end(ABSTRACTION_SHARE), self.settings.method.invents());
         let result = session.workers.install(|| match invents {
             true => compress(&old, &trusted, settings, &deadline),
             false => reestimate(&old, &trusted, settings),

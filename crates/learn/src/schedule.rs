@@ -32,7 +32,8 @@ pub fn next_cycle(plan: &Plan, done: &[Cycle]) -> Option<Duration> {
     let cycles_left = plan.iterations.map(|iterations| iterations.saturating_sub(done.len()));
     let natural = FIRST_SECONDS * GROWTH.powi(done.len() as i32);
     let Some(total) = plan.seconds else {
-        return (cycles_left != Some(0)).then(|| Duration::from_secs_f64(natural.min(LONGEST_SECONDS)));
+        return (cycles_left != Some(0))
+            .then(|| Duration::from_secs_f64(natural.min(LONGEST_SECONDS)));
     };
     let left = total - done.iter().map(Cycle::seconds).sum::<f64>();
     let seconds = match cycles_left {

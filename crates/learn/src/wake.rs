@@ -23,20 +23,40 @@ pub struct Round<'a> {
 }
 
 impl Run {
-    pub(crate) fn wake(&mut self, session: &mut Session<'_>, deadline: &Deadline, cycle: &mut Cycle) {
+    pub(crate) fn wake(
+        &mut self,
+        session: &mut Session<'_>,
+        deadline: &Deadline,
+        cycle: &mut Cycle,
+    ) {
         let batch = schedule::batch(&self.settings, self.cycles.len(), self.beams.len());
-        let round = Round::new(self, &batch, true, session.workers.threads(), self.budget(session, deadline));
+        let round = Round::new(
+            self,
+            &batch,
+            true,
+            session.workers.threads(),
+            self.budget(session, deadline),
+        );
         let mut found = Vec::new();
-        session.workers.run(round.len(), |job| round.search(job), |job, outcome| {
-            found.push(outcome);
-            (session.observe)(Event::Searched(job + 1, round.len()));
-        });
+        session.workers.run(
+            round.len(),
+            |job| round.search(job),
+            |job, outcome| {
+                found.push(outcome);
+                (session.observe)(Event::Searched(job + 1, round.len()));
+            },
+        );
         cycle.batch = batch.len();
         self.absorb(found, cycle);
     }
 
     pub(crate) fn budget(&self, session: &Session<'_>, deadline: &Deadline) -> Budget {
-        Budget { deadline: deadline.clone(), steps: self.plan.steps, memory: session.workers.memory, ..Budget::default() }
+        Budget {
+            deadline: deadline.clone(),
+            steps: self.plan.steps,
+            memory: session.workers.memory,
+            ..Budget::default()
+        }
     }
 
     /// Lets new solutions compete with the old ones.
@@ -45,7 +65,11 @@ impl Run {
             cycle.steps += outcome.steps;
             self.tried[task] = self.tried[task].saturating_add(outcome.steps);
             for solution in outcome.beam.solutions() {
-                self.beams[task].offer(solution.program.clone(), solution.log_likelihood, &self.model.grammar);
+                self.beams[task].offer(
+                    solution.program.clone(),
+                    solution.log_likelihood,
+                    &self.model.grammar,
+                );
             }
         }
     }
@@ -54,7 +78,8 @@ impl Run {
     pub(crate) fn open_tasks(&self) -> Vec<usize> {
         let likelihood = self.model.domain.likelihood();
         let is_open = |&task: &usize| {
-            self.trusted(task).best().is_none() && self.tasks.train[task].obstacle(self.model.library(), &likelihood).is_none()
+            self.trusted(task).best().is_none()
+                && self.tasks.train[task].obstacle(self.model.library(), &likelihood).is_none()
         };
         (0..self.beams.len()).filter(is_open).collect()
     }
@@ -62,7 +87,13 @@ impl Run {
 
 impl<'a> Round<'a> {
     /// Searches for `tasks` on `threads`, in the order of the network if `is_guided`, else of the prior.
-    pub fn new(run: &'a Run, tasks: &[usize], is_guided: bool, threads: usize, budget: Budget) -> Self {
+    pub fn new(
+        run: &'a Run,
+        tasks: &[usize],
+        is_guided: bool,
+        threads: usize,
+        budget: Budget,
+    ) -> Self {
         let weight = |task| if run.trusted(task).best().is_some() { 1.0 } else { OPEN_WEIGHT };
         let mut jobs: Vec<_> = tasks.iter().map(|&task| (task, weight(task), 0.0)).collect();
         jobs.sort_by(|a, b| a.1.total_cmp(&b.1));
@@ -82,9 +113,27 @@ impl<'a> Round<'a> {
         let share = (weight * self.threads as f64 / remaining).min(1.0);
         let budget = Budget { deadline: self.budget.deadline.share(share), ..self.budget };
         let task = &self.run.tasks.train[index];
-        let guide = if self.is_guided && !budget.deadline.has_passed() { model.guide(task) } else { model.grammar.clone() };
+        let guide = if self.is_guided && !budget.deadline.has_passed() {
+            model.guide(task)
+        } else {
+            model.grammar.clone()
+        };
         // New probes each time, since one set can merge away the same solution every time.
-        let path = [Purpose::Search as u64, self.run.cycles.len() as u64, index as u64, self.is_guided.into()];
-        (index, model.search(&self.searcher, task, &guide, &budget, random(model.seed, &path).next_u64()))
+        let path = [
+            Purpose::Search as u64,
+            self.run.cycles.len() as u64,
+            index as u64,
+            self.is_guided.into(),
+        ];
+        (
+            index,
+            model.search(
+                &self.searcher,
+                task,
+                &guide,
+                &budget,
+                random(model.seed, &path).next_u64(),
+            ),
+        )
     }
 }

@@ -41,8 +41,12 @@ impl Workers {
     /// Where searches are `counted` in steps, their memory must not depend on the threads, so it is
     /// the threads that give way.
     pub fn new(resources: &Resources, counted: bool) -> Result<Self, Error> {
-        let threads = resources.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
-        let total = resources.memory.unwrap_or_else(|| installed_memory() / 2).saturating_sub(RESERVED);
+        let threads = resources
+            .threads
+            .or_else(|| std::thread::available_parallelism().ok())
+            .map_or(1, NonZero::get);
+        let total =
+            resources.memory.unwrap_or_else(|| installed_memory() / 2).saturating_sub(RESERVED);
         let memory = match (resources.memory, counted) {
             (None, true) => DEFAULT_PER_SEARCH,
             (None, false) => DEFAULT_PER_SEARCH.min(total / threads),
@@ -50,7 +54,9 @@ impl Workers {
             (Some(_), false) => total / threads,
         };
         let memory = memory.max(LEAST_PER_SEARCH);
-        let pool = ThreadPoolBuilder::new().num_threads((total / memory).clamp(1, threads)).stack_size(STACK);
+        let pool = ThreadPoolBuilder::new()
+            .num_threads((total / memory).clamp(1, threads))
+            .stack_size(STACK);
         Ok(Self { pool: pool.build()?, memory })
     }
 
@@ -65,7 +71,12 @@ impl Workers {
 
     /// Starts the jobs `0..count` in order, and hands their results to `receive` in order, on the
     /// calling thread.
-    pub fn run<T: Send>(&self, count: usize, job: impl Fn(usize) -> T + Sync, mut receive: impl FnMut(usize, T)) {
+    pub fn run<T: Send>(
+        &self,
+        count: usize,
+        job: impl Fn(usize) -> T + Sync,
+        mut receive: impl FnMut(usize, T),
+    ) {
         let (next, (sender, receiver)) = (AtomicUsize::new(0), mpsc::channel());
         self.pool.in_place_scope(|scope| {
             for sender in vec![sender; self.threads()] {

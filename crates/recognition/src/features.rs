@@ -46,7 +46,8 @@ impl Sequence {
             let wanted = if is_single { output.first() } else { output.get(i) };
             position_tokens(i, wanted.copied(), &input, &output)
         };
-        let positions = (0..input.len().max(output.len()).clamp(1, MAX_POSITIONS)).map(position).collect();
+        let positions =
+            (0..input.len().max(output.len()).clamp(1, MAX_POSITIONS)).map(position).collect();
         Self { summary: summary_tokens(&example.output, &input, &output), positions }
     }
 }
@@ -77,7 +78,9 @@ fn position_tokens(i: usize, wanted: Option<i64>, input: &[i64], output: &[i64])
 }
 
 fn summary_tokens(result: &Json, input: &[i64], output: &[i64]) -> u128 {
-    let kind = |json: &Json| [json.is_boolean(), json.is_number(), json.is_string(), true].iter().position(|&is| is);
+    let kind = |json: &Json| {
+        [json.is_boolean(), json.is_number(), json.is_string(), true].iter().position(|&is| is)
+    };
     let (before, after) = (input.len() as i64, output.len() as i64);
     let mut rest = input.iter();
     let mut tokens = Tokens::default();

@@ -26,6 +26,7 @@ use weights::Weights;
 const BATCH: usize = 32;
 /// Examples per task in a training step. A fresh few each time keep replays from being memorised.
 const SHOWN_EXAMPLES: usize = 5;
+const BLIND: usize = 8;
 const LEARNING_RATE: f64 = 0.004;
 
 /// What the network predicts and what it is trained for.
@@ -95,10 +96,15 @@ impl Recognizer {
         };
         let features = Features::of(task);
         let network = Network::new(&self.weights, &Device::flex());
-        let encoded = network.encode(&[features.examples().iter().collect()]);
-        let corrections = network.corrections(encoded, vec![0; slots], (0..slots as i32).collect());
+        let encoded = network.encode(&[features.examples().iter().collect(), Vec::new()]);
+        let [seeing, blind] = [0, 1].map(|task| {
+            network.corrections(encoded.clone(), vec![task; slots], (0..slots as i32).collect())
+        });
+        let corrections = seeing * dreamcoder_language::knob("SEE", 0.5)
+            + blind * dreamcoder_language::knob("BLIND", 0.5);
         let priors = prior.weights(Library::ROOT).iter().cycle();
-        let weights = corrections.into_data().iter::<f64>().zip(priors).map(|(a, b)| a + b).collect();
+        let weights =
+            corrections.into_data().iter::<f64>().zip(priors).map(|(a, b)| a + b).collect();
         Grammar::new(library.clone(), weights)
     }
 
@@ -111,20 +117,34 @@ impl Recognizer {
         deadline: &Deadline,
         random: &mut Random,
     ) -> Training {
-        let sources: Vec<_> = [replays, fantasies].into_iter().filter(|lessons| !lessons.is_empty()).collect();
+        let sources: Vec<_> =
+            [replays, fantasies].into_iter().filter(|lessons| !lessons.is_empty()).collect();
         let mut network = Network::new(&self.weights, &Device::flex().autodiff());
         let mut optimizer = AdamConfig::new().init();
         let mut training = Training::default();
         while training.steps < steps && !sources.is_empty() && !deadline.has_passed() {
-            let batch: Vec<_> = sources.iter().cycle().take(BATCH).filter_map(|lessons| lessons.choose(random)).collect();
-            let shown = batch.iter().map(|lesson| lesson.features.examples().sample(random, SHOWN_EXAMPLES).collect());
+            let batch: Vec<_> = (0..BATCH)
+                .filter_map(|i| {
+                    sources[usize::from(i % dreamcoder_language::knob("REP", 2.0) as usize != 0)
+                        % sources.len()]
+                    .choose(random)
+                })
+                .collect();
+            let shown = batch.iter().enumerate().map(|(i, lesson)| {
+                lesson
+                    .features
+                    .examples()
+                    .sample(random, if i < BLIND { 0 } else { SHOWN_EXAMPLES })
+                    .collect()
+            });
             let encoded = network.encode(&shown.collect::<Vec<_>>());
             let loss = network.loss(encoded, &batch, prior, self.settings.output);
             let gradients = GradientsParams::from_grads(loss.backward(), &network);
             network = optimizer.step(LEARNING_RATE, network, gradients);
 
             training.steps += 1;
-            training.loss += (loss.into_scalar::<f64>() - training.loss) / training.steps.min(20) as f64;
+            training.loss +=
+                (loss.into_scalar::<f64>() - training.loss) / training.steps.min(20) as f64;
         }
         self.weights = network.weights();
         training
@@ -136,7 +156,11 @@ impl Recognizer {
     }
 
     /// The model for `library` whose weights are in a safetensors file.
-    pub fn from_safetensors(bytes: &[u8], library: &Library, settings: Settings) -> Result<Self, WeightsError> {
+    pub fn from_safetensors(
+        bytes: &[u8],
+        library: &Library,
+        settings: Settings,
+    ) -> Result<Self, WeightsError> {
         Ok(Self { settings, weights: Weights::from_safetensors(bytes, library)? })
     }
 }

@@ -22,12 +22,17 @@ pub struct Network {
 
 impl Network {
     pub fn new(weights: &Weights, device: &Device) -> Self {
-        let layer = |matrix: &Matrix| Param::from_data(TensorData::new(matrix.values.clone(), matrix.shape), device);
+        let layer = |matrix: &Matrix| {
+            Param::from_data(TensorData::new(matrix.values.clone(), matrix.shape), device)
+        };
         Self { layers: weights.matrices.iter().map(layer).collect() }
     }
 
     pub fn weights(&self) -> Weights {
-        let matrix = |layer: &Param<Tensor<2>>| Matrix { shape: layer.dims(), values: layer.val().into_data().iter().collect() };
+        let matrix = |layer: &Param<Tensor<2>>| Matrix {
+            shape: layer.dims(),
+            values: layer.val().into_data().iter().collect(),
+        };
         Weights { matrices: self.layers.iter().map(matrix).collect() }
     }
 
@@ -37,14 +42,18 @@ impl Network {
         // All examples form one sequence, with an empty position between any two.
         let positions = examples.iter().flat_map(|example| [0].iter().chain(&example.positions));
         let positions: Vec<u128> = positions.chain(&[0, 0]).copied().collect();
-        let embedded = relu(self.multi_hot(&positions, POSITION_TOKENS).matmul(self.layer(Layer::Tokens)));
+        let embedded =
+            relu(self.multi_hot(&positions, POSITION_TOKENS).matmul(self.layer(Layer::Tokens)));
         let length = positions.len() + 1 - WINDOW;
         let windows = (0..WINDOW).map(|offset| embedded.clone().narrow(0, offset, length));
-        let convolved = relu(Tensor::cat(windows.collect(), 1).matmul(self.layer(Layer::Convolution)));
+        let convolved =
+            relu(Tensor::cat(windows.collect(), 1).matmul(self.layer(Layer::Convolution)));
 
-        let pooled = self.means(convolved, examples.iter().map(|example| example.positions.len() + 1).collect());
+        let pooled = self
+            .means(convolved, examples.iter().map(|example| example.positions.len() + 1).collect());
         let summaries: Vec<u128> = examples.iter().map(|example| example.summary).collect();
-        let summaries = self.multi_hot(&summaries, SUMMARY_TOKENS).matmul(self.layer(Layer::Summary));
+        let summaries =
+            self.multi_hot(&summaries, SUMMARY_TOKENS).matmul(self.layer(Layer::Summary));
         let examples = relu(pooled.matmul(self.layer(Layer::Example)) + summaries);
         self.means(examples, tasks.iter().map(Vec::len).collect()).matmul(self.layer(Layer::Task))
     }
@@ -52,15 +61,24 @@ impl Network {
     /// What to add to the prior's log weights: a row for each pair of an encoded task and a slot.
     pub fn corrections(&self, encoded: Tensor<2>, tasks: Vec<i32>, slots: Vec<i32>) -> Tensor<2> {
         let slots = self.indices(slots);
-        let hidden = encoded.select(0, self.indices(tasks)) + self.layer(Layer::Slots).select(0, slots.clone());
-        let scores = relu(hidden).matmul(self.layer(Layer::Heads)) + self.layer(Layer::Biases).select(0, slots);
+        let hidden = encoded.select(0, self.indices(tasks))
+            + self.layer(Layer::Slots).select(0, slots.clone());
+        let scores = relu(hidden).matmul(self.layer(Layer::Heads))
+            + self.layer(Layer::Biases).select(0, slots);
         (scores / MAX_CORRECTION).tanh() * MAX_CORRECTION
     }
 
     /// The mean over `lessons` of -ln Q(program | task).
-    pub fn loss(&self, encoded: Tensor<2>, lessons: &[&Lesson], prior: &Grammar, output: Output) -> Tensor<1> {
+    pub fn loss(
+        &self,
+        encoded: Tensor<2>,
+        lessons: &[&Lesson],
+        prior: &Grammar,
+        output: Output,
+    ) -> Tensor<1> {
         let weights = prior.weights(Library::ROOT);
-        let (mut tasks, mut slots, mut priors, mut chosen) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut tasks, mut slots, mut priors, mut chosen) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (task, lesson) in (0..).zip(lessons) {
             for target in &lesson.targets {
                 tasks.push(task);
@@ -82,7 +100,12 @@ impl Network {
     fn means(&self, rows: Tensor<2>, lengths: Vec<usize>) -> Tensor<2> {
         let runs = (0..).zip(&lengths).flat_map(|(run, &length)| std::iter::repeat_n(run, length));
         let sums = Tensor::zeros([lengths.len(), rows.dims()[1]], &self.device());
-        let sums = sums.select_assign(0, self.indices(runs.collect()), rows, burn::tensor::IndexingUpdateOp::Add);
+        let sums = sums.select_assign(
+            0,
+            self.indices(runs.collect()),
+            rows,
+            burn::tensor::IndexingUpdateOp::Add,
+        );
         sums * self.matrix(lengths.iter().map(|&length| 1.0 / length.max(1) as f32).collect(), 1)
     }
 

@@ -25,7 +25,8 @@ pub enum Layer {
     Biases,
 }
 
-const NAMES: [&str; 8] = ["tokens", "convolution", "example", "summary", "task", "slots", "heads", "biases"];
+const NAMES: [&str; 8] =
+    ["tokens", "convolution", "example", "summary", "task", "slots", "heads", "biases"];
 
 /// Why a file does not hold a network's weights.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -66,30 +67,42 @@ impl Weights {
     /// Moves the rows and columns of each production that `new` has too, and starts the others afresh.
     pub fn adapt(&mut self, old: &Library, new: &Library) {
         let mut heads = vec![(old.variable_head(), new.variable_head())];
-        let mut slots: Vec<_> = [Library::ROOT, Library::VARIABLE_ARGUMENT].map(|slot| (slot, slot)).into();
+        let mut slots: Vec<_> =
+            [Library::ROOT, Library::VARIABLE_ARGUMENT].map(|slot| (slot, slot)).into();
         for (from, before) in old.productions().iter().enumerate() {
             let mut kept = new.productions().iter().enumerate();
-            if let Some((to, after)) = kept.find(|(_, p)| (p.name(), p.ty()) == (before.name(), before.ty())) {
+            if let Some((to, after)) =
+                kept.find(|(_, p)| (p.name(), p.ty()) == (before.name(), before.ty()))
+            {
                 heads.push((from, to));
                 slots.extend((0..before.ty().arity()).map(|i| (before.slot(i), after.slot(i))));
             }
         }
         let hidden: Vec<_> = (0..HIDDEN).map(|unit| (unit, unit)).collect();
         let fresh = Self::initial(new, &mut random(new.slots() as u64, &[]));
-        for (layer, rows, columns) in [(Layer::Slots, &slots, &hidden), (Layer::Heads, &hidden, &heads), (Layer::Biases, &slots, &heads)] {
+        for (layer, rows, columns) in [
+            (Layer::Slots, &slots, &hidden),
+            (Layer::Heads, &hidden, &heads),
+            (Layer::Biases, &slots, &heads),
+        ] {
             let after = &mut self.matrices[layer as usize];
             let before = std::mem::replace(after, fresh.matrices[layer as usize].clone());
-            for (row, column) in rows.iter().flat_map(|row| columns.iter().map(move |column| (row, column))) {
-                after.values[row.1 * after.shape[1] + column.1] = before.values[row.0 * before.shape[1] + column.0];
+            for (row, column) in
+                rows.iter().flat_map(|row| columns.iter().map(move |column| (row, column)))
+            {
+                after.values[row.1 * after.shape[1] + column.1] =
+                    before.values[row.0 * before.shape[1] + column.0];
             }
         }
     }
 
     pub fn to_safetensors(&self) -> Vec<u8> {
-        let bytes = |matrix: &Matrix| matrix.values.iter().flat_map(|value| value.to_le_bytes()).collect();
+        let bytes =
+            |matrix: &Matrix| matrix.values.iter().flat_map(|value| value.to_le_bytes()).collect();
         let data: Vec<Vec<u8>> = self.matrices.iter().map(bytes).collect();
         let views = self.matrices.iter().zip(&data).map(|(matrix, bytes)| {
-            TensorView::new(Dtype::F32, matrix.shape.into(), bytes).expect("a matrix fills its shape")
+            TensorView::new(Dtype::F32, matrix.shape.into(), bytes)
+                .expect("a matrix fills its shape")
         });
         safetensors::serialize(NAMES.into_iter().zip(views), None).expect("the header is small")
     }
@@ -100,10 +113,19 @@ impl Weights {
         let mut weights = Self::initial(library, &mut random(0, &[]));
         for (name, matrix) in NAMES.into_iter().zip(&mut weights.matrices) {
             let tensor = file.tensor(name).map_err(fail)?;
-            matrix.values = tensor.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
+            matrix.values = tensor
+                .data()
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&bytes| f32::from_le_bytes(bytes))
+                .collect();
             let is_finite = matrix.values.iter().all(|value| value.is_finite());
             if tensor.dtype() != Dtype::F32 || tensor.shape() != matrix.shape || !is_finite {
-                return Err(WeightsError(format!("`{name}` is not a {:?} matrix of finite floats", matrix.shape)));
+                return Err(WeightsError(format!(
+                    "`{name}` is not a {:?} matrix of finite floats",
+                    matrix.shape
+                )));
             }
         }
         Ok(weights)

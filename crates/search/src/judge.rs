@@ -7,7 +7,7 @@ use crate::meter::Meter;
 use crate::{Failure, Outcome};
 
 /// The work of one unit of fuel.
-pub const FUEL_WORK: u64 = 16;
+pub const FUEL_WORK: u64 = 30;
 const VERDICT_WORK: u64 = 2_000;
 /// After finding its best program, a search goes on until it has done this many times the work.
 const PERSISTENCE: u64 = 3;
@@ -28,7 +28,12 @@ pub struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(task: &'a Task, prior: &'a Grammar, likelihood: &'a Likelihood, patience: u64) -> Self {
+    pub fn new(
+        task: &'a Task,
+        prior: &'a Grammar,
+        likelihood: &'a Likelihood,
+        patience: u64,
+    ) -> Self {
         let mut machine = Machine::new(prior.library(), limits_for(task));
         let examples = (0..task.examples.len()).map(|i| load(task, i, &mut machine)).collect();
         Self {
@@ -95,8 +100,12 @@ impl<'a> Judge<'a> {
                 let fit = match *likelihood {
                     _ if result.is_error() => None,
                     Likelihood::Exact => machine.heap.equal(result, *output).then_some(0.0),
-                    graded => (machine.heap.write(result, task.request.result(), machine.limits().fuel as usize))
-                        .and_then(|result| graded.of(&task.examples[position].output, &result)),
+                    graded => (machine.heap.write(
+                        result,
+                        task.request.result(),
+                        machine.limits().fuel as usize,
+                    ))
+                    .and_then(|result| graded.of(&task.examples[position].output, &result)),
                 };
                 machine.heap.truncate(cells);
                 meter.charge(0, FUEL_WORK * (4 + machine.burnt() - burnt));
@@ -114,7 +123,8 @@ pub fn load(task: &Task, example: usize, machine: &mut Machine<'_>) -> (Vec<Valu
     let mut read = |json: Option<&Json>, ty| {
         json.and_then(|json| machine.heap.read(json, ty).ok()).unwrap_or(Value::ERROR)
     };
-    let inputs = task.request.parameters().enumerate().map(|(i, ty)| read(example.inputs.get(i), ty));
+    let inputs =
+        task.request.parameters().enumerate().map(|(i, ty)| read(example.inputs.get(i), ty));
     (inputs.collect(), read(Some(&example.output), task.request.result()))
 }
 

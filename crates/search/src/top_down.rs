@@ -18,7 +18,12 @@ const HOLE_WORK: u64 = 100;
 
 /// Calls `visit` on each program of type `request` whose -log probability lies in `window`,
 /// with its log probability.
-pub fn enumerate(grammar: &Grammar, request: &Type, window: Range<f64>, mut visit: impl FnMut(Term, f64)) {
+pub fn enumerate(
+    grammar: &Grammar,
+    request: &Type,
+    window: Range<f64>,
+    mut visit: impl FnMut(Term, f64),
+) {
     let mut visit = |found: Option<(Term, f64)>| {
         if let Some((program, log_probability)) = found {
             visit(program, log_probability);
@@ -145,7 +150,11 @@ impl<'a, 'v> Enumerator<'a, 'v> {
             if let Some(arguments) = library.choose(head, request, &scope, &mut self.unifier) {
                 self.chosen.push((lambdas, head, arguments.len()));
                 let holes = arguments.into_iter().rev();
-                self.holes.extend(holes.map(|(request, slot)| Hole { request, slot, scope: scope.clone() }));
+                self.holes.extend(holes.map(|(request, slot)| Hole {
+                    request,
+                    slot,
+                    scope: scope.clone(),
+                }));
                 self.fill(cost)?;
                 self.holes.truncate(pending);
                 self.chosen.pop();
@@ -162,7 +171,8 @@ impl<'a, 'v> Enumerator<'a, 'v> {
             let mut productions: Vec<_> = fitting.into_iter().map(|i| (i, weights[i])).collect();
             productions.sort_by(|a, b| b.1.total_cmp(&a.1));
             let total = log_sum_exp(productions.iter().map(|&(_, weight)| weight));
-            let total_with_variables = log_sum_exp([total, weights[library.variable_head()]].into_iter());
+            let total_with_variables =
+                log_sum_exp([total, weights[library.variable_head()]].into_iter());
             Rc::new(Menu { productions, total, total_with_variables })
         });
         menu.clone()

@@ -37,13 +37,15 @@ pub fn core() -> Vec<Primitive> {
         Primitive::new("cdr", "list(t0) -> list(t0)", |m, [xs]| m.heap.split(xs).1),
         Primitive::new("empty?", "list(t0) -> bool", |_, [xs]| Value::bool(xs == Value::EMPTY)),
         Primitive::new("length", "list(t0) -> int", length),
-        Primitive::new("index", "int -> list(t0) -> t0", index)
-            .with_inverse(0, position),
-        Primitive::new("range", "int -> list(int)", range)
-            .with_inverse(0, range_end),
+        Primitive::new("index", "int -> list(t0) -> t0", index).with_inverse(0, position),
+        Primitive::new("range", "int -> list(int)", range).with_inverse(0, range_end),
         Primitive::new("map", "(t0 -> t1) -> list(t0) -> list(t1)", map),
         Primitive::new("fold", "list(t0) -> t1 -> (t0 -> t1 -> t1) -> t1", fold),
-        Primitive::new("unfold", "t0 -> (t0 -> bool) -> (t0 -> t1) -> (t0 -> t0) -> list(t1)", unfold),
+        Primitive::new(
+            "unfold",
+            "t0 -> (t0 -> bool) -> (t0 -> t1) -> (t0 -> t0) -> list(t1)",
+            unfold,
+        ),
     ]
 }
 
@@ -54,7 +56,9 @@ pub fn numeric() -> Vec<Primitive> {
         Primitive::function("mod", i64::checked_rem),
         Primitive::function("gt?", |a: i64, b: i64| a > b),
         Primitive::function("eq?", |a: i64, b: i64| a == b),
-        Primitive::function("is-prime", |n: i64| usize::try_from(n).is_ok_and(|n| PRIMES.get(n) == Some(&true))),
+        Primitive::function("is-prime", |n: i64| {
+            usize::try_from(n).is_ok_and(|n| PRIMES.get(n) == Some(&true))
+        }),
         Primitive::function("is-square", |n: i64| n.checked_isqrt().map(|root| root * root == n)),
     ]
 }
@@ -66,7 +70,8 @@ fn length(machine: &mut Machine<'_>, [list]: [Value; 1]) -> Value {
 
 fn index(machine: &mut Machine<'_>, [position, list]: [Value; 2]) -> Value {
     let Ok(position) = usize::try_from(position.as_int()) else { return Value::ERROR };
-    let (visited, element) = machine.heap.elements(list).enumerate().take(position + 1).last().unzip();
+    let (visited, element) =
+        machine.heap.elements(list).enumerate().take(position + 1).last().unzip();
     let found = machine.spend(visited.unwrap_or(0) / 4) && visited == Some(position);
     element.filter(|_| found).unwrap_or(Value::ERROR)
 }
@@ -138,7 +143,8 @@ fn factor(_: &Heap, product: Value, known: &[Value]) -> Wanted {
 }
 
 fn position(heap: &Heap, element: Value, list: &[Value]) -> Wanted {
-    let mut places = (0..).zip(heap.elements(list[0])).filter(|(_, x)| x.identity() == element.identity());
+    let mut places =
+        (0..).zip(heap.elements(list[0])).filter(|(_, x)| x.identity() == element.identity());
     match (places.next(), places.next()) {
         (None, _) => Wanted::Impossible,
         (Some((place, _)), None) => exactly(place),

@@ -88,8 +88,15 @@ fn chains(tasks: &mut Generator) {
 
 fn order(tasks: &mut Generator) {
     tasks.train("rank each", 1, |xs| json!(each(xs, |x| those(xs, |y| y < x).len())));
-    tasks.test("count the greater for each", 1, |xs| json!(each(xs, |x| those(xs, |y| y > x).len())));
-    tasks.family("in rising order, item", 1..=3, |k| k as usize + 2, |k, xs| json!(sorted(xs)[k as usize]));
+    tasks.test("count the greater for each", 1, |xs| {
+        json!(each(xs, |x| those(xs, |y| y > x).len()))
+    });
+    tasks.family(
+        "in rising order, item",
+        1..=3,
+        |k| k as usize + 2,
+        |k, xs| json!(sorted(xs)[k as usize]),
+    );
     tasks.train("in rising order", 0, |xs| json!(sorted(xs)));
     tasks.test("in falling order", 0, |xs| json!(reversed(&sorted(xs))));
 }
@@ -132,7 +139,8 @@ impl Generator {
         };
         let examples: Vec<_> = (0..EXAMPLES).map(|_| draw()).collect();
         let test = (0..HELD_OUT).map(|_| draw());
-        let test = test.map(|case| HeldOut { inputs: case.inputs, output: Some(case.output) }).collect();
+        let test =
+            test.map(|case| HeldOut { inputs: case.inputs, output: Some(case.output) }).collect();
         let outputs: Vec<_> = examples.iter().map(|example| &example.output).collect();
         let result = dreamcoder_language::task::type_of_values(&outputs);
         let request = Type::function(vec![Type::list(Type::int())], result);

@@ -18,7 +18,10 @@ pub fn note(message: impl std::fmt::Display) {
 
 pub fn status(result: anyhow::Result<()>) -> ExitCode {
     let Err(error) = result else { return ExitCode::SUCCESS };
-    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+    if error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    {
         return ExitCode::SUCCESS;
     }
     if let Some(Error::Interrupted) = error.downcast_ref() {
@@ -27,6 +30,8 @@ pub fn status(result: anyhow::Result<()>) -> ExitCode {
     }
     note(format_args!("error: {error:#}"));
     let is_bad_folder = |error: &StoreError| !matches!(error, StoreError::Unwritable(..));
-    let is_bad_input = error.is::<Usage>() || error.is::<TaskFileError>() || error.downcast_ref().is_some_and(is_bad_folder);
+    let is_bad_input = error.is::<Usage>()
+        || error.is::<TaskFileError>()
+        || error.downcast_ref().is_some_and(is_bad_folder);
     ExitCode::from(if is_bad_input { 2 } else { 1 })
 }

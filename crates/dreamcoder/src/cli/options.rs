@@ -32,7 +32,9 @@ pub struct Language {
 impl Language {
     pub fn load(&self) -> anyhow::Result<Model> {
         Ok(match (&self.model, self.domain.clone()) {
-            (Some(path), domain) => Run::open(path, &domain.map_or_else(domains::all, |d| vec![d]))?.model().clone(),
+            (Some(path), domain) => {
+                Run::open(path, &domain.map_or_else(domains::all, |d| vec![d]))?.model().clone()
+            }
             (None, Some(domain)) => Model::new(domain)?,
             (None, None) => return Err(Usage("give --domain or --model".into()).into()),
         })
@@ -79,13 +81,17 @@ pub fn domain() -> impl TypedValueParser<Value = Arc<dyn Domain>> {
 }
 
 /// One of `names`, which are spelled as in run folders.
-pub fn choice<T: DeserializeOwned + Clone + Send + Sync + 'static>(names: &[&'static str]) -> impl TypedValueParser<Value = T> {
+pub fn choice<T: DeserializeOwned + Clone + Send + Sync + 'static>(
+    names: &[&'static str],
+) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
 }
 
 pub fn duration(text: &str) -> Result<Duration, String> {
-    let duration = humantime::parse_duration(text).ok().filter(|time| !time.is_zero() && *time <= LONGEST);
-    duration.ok_or("expected a time above zero and within a year, as in 500ms, 5s, 10m or 2h".into())
+    let duration =
+        humantime::parse_duration(text).ok().filter(|time| !time.is_zero() && *time <= LONGEST);
+    duration
+        .ok_or("expected a time above zero and within a year, as in 500ms, 5s, 10m or 2h".into())
 }
 
 pub fn count(text: &str) -> Result<u64, String> {
@@ -95,5 +101,7 @@ pub fn count(text: &str) -> Result<u64, String> {
 fn memory(text: &str) -> Result<usize, String> {
     let bytes = text.parse().ok().and_then(|ByteSize(bytes)| usize::try_from(bytes).ok());
     let least = MIN_MEMORY / 1_000_000;
-    bytes.filter(|&bytes| bytes >= MIN_MEMORY).ok_or(format!("expected a size of at least {least}MB, as in 500MB or 4GB"))
+    bytes
+        .filter(|&bytes| bytes >= MIN_MEMORY)
+        .ok_or(format!("expected a size of at least {least}MB, as in 500MB or 4GB"))
 }

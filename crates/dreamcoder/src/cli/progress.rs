@@ -40,7 +40,9 @@ impl Progress {
         match event {
             Event::Began(cycle, phase) => self.begin(match phase {
                 Phase::Wake => format!("cycle {cycle}: wake, searching for programs"),
-                Phase::Abstraction => format!("cycle {cycle}: abstraction sleep, growing the library"),
+                Phase::Abstraction => {
+                    format!("cycle {cycle}: abstraction sleep, growing the library")
+                }
                 Phase::Dream => format!("cycle {cycle}: dream sleep, training the network"),
             }),
             Event::Searched(done, all) => self.advance(done, all),
@@ -56,7 +58,11 @@ impl Progress {
 fn describe(run: &Run, cycle: &Cycle) {
     let library = run.model().library();
     let network = cycle.training.map_or(String::new(), |training| {
-        format!(", network trained for {} with {} dreams", show::counted(training.steps, "step"), cycle.fantasies)
+        format!(
+            ", network trained for {} with {} dreams",
+            show::counted(training.steps, "step"),
+            cycle.fantasies
+        )
     });
     note(format_args!(
         "cycle {} ({:.0} s): {}/{} solved, {} in {}{network}",
@@ -68,14 +74,28 @@ fn describe(run: &Run, cycle: &Cycle) {
         show::counted(cycle.depth, "layer"),
     ));
     for production in cycle.invented.iter().filter_map(|name| library.find(name)) {
-        note(format_args!("  + {}", show::invention(production.name(), library).unwrap_or_default()));
+        note(format_args!(
+            "  + {}",
+            show::invention(production.name(), library).unwrap_or_default()
+        ));
         let solutions = run.tasks().train.iter().zip(run.beams()).flat_map(|(task, beam)| {
-            beam.solutions().iter().enumerate().map(move |(rank, solution)| (rank, task, &solution.program))
+            beam.solutions()
+                .iter()
+                .enumerate()
+                .map(move |(rank, solution)| (rank, task, &solution.program))
         });
         let uses = solutions.filter(|(.., program)| program.mentions(production.term()));
-        if let Some((_, task, program)) = uses.min_by_key(|&(rank, _, program)| (rank, program.size())) {
-            note(format_args!("      as in {}: {}", show::name(task), library.readable(program, &task.request)));
-        } else if let Some((name, _)) = library.inventions().find(|(_, i)| i.body().mentions(production.term())) {
+        if let Some((_, task, program)) =
+            uses.min_by_key(|&(rank, _, program)| (rank, program.size()))
+        {
+            note(format_args!(
+                "      as in {}: {}",
+                show::name(task),
+                library.readable(program, &task.request)
+            ));
+        } else if let Some((name, _)) =
+            library.inventions().find(|(_, i)| i.body().mentions(production.term()))
+        {
             note(format_args!("      as in {name}"));
         }
     }

@@ -25,17 +25,26 @@ pub struct Evaluate {
 impl Evaluate {
     pub fn run(self) -> anyhow::Result<()> {
         let model = self.language.load()?;
-        let program = model.library().parse(&self.program).map_err(|error| Usage(format!("the program: {error}")))?;
+        let program = model
+            .library()
+            .parse(&self.program)
+            .map_err(|error| Usage(format!("the program: {error}")))?;
         let read = |(number, text): (usize, &String)| {
-            serde_json::from_str(text).map_err(|error| Usage(format!("input {number} is not JSON: {error}")))
+            serde_json::from_str(text)
+                .map_err(|error| Usage(format!("input {number} is not JSON: {error}")))
         };
         let inputs: Vec<Json> = (1..).zip(&self.inputs).map(read).collect::<Result<_, _>>()?;
         let ty: Type = program.type_on(&inputs).map_err(|error| Usage(error.to_string()))?;
 
         let mut machine = Machine::new(model.library(), Limits::GENEROUS);
-        match machine.run_on_json(&program, &ty, &inputs).map_err(|error| Usage(format!("an input: {error}")))? {
+        match machine
+            .run_on_json(&program, &ty, &inputs)
+            .map_err(|error| Usage(format!("an input: {error}")))?
+        {
             Some(result) => Ok(writeln!(io::stdout(), "{result}")?),
-            None if machine.is_exhausted() => bail!("the program ran too long: the limit is {} calls", Limits::GENEROUS.fuel),
+            None if machine.is_exhausted() => {
+                bail!("the program ran too long: the limit is {} calls", Limits::GENEROUS.fuel)
+            }
             None => bail!("the program fails on these inputs"),
         }
     }

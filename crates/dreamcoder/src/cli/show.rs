@@ -4,7 +4,10 @@ use dreamcoder::{Answer, Library, Task};
 
 /// A task's name, safe for a terminal.
 pub fn name(task: &Task) -> String {
-    task.name.chars().flat_map(|c| if c.is_control() { c.escape_default().collect() } else { vec![c] }).collect()
+    task.name
+        .chars()
+        .flat_map(|c| if c.is_control() { c.escape_default().collect() } else { vec![c] })
+        .collect()
 }
 
 /// One line: the task, and its program or why it has none.
@@ -24,7 +27,11 @@ pub fn answer(task: &Task, answer: &Answer, library: &Library) -> String {
 /// One line: an invention's name, type and definition.
 pub fn invention(name: &str, library: &Library) -> Option<String> {
     let (_, invention) = library.inventions().find(|(other, _)| *other == name)?;
-    Some(format!("{name} : {} = {}", invention.ty(), library.readable(invention.body(), invention.ty())))
+    Some(format!(
+        "{name} : {} = {}",
+        invention.ty(),
+        library.readable(invention.body(), invention.ty())
+    ))
 }
 
 /// As in "1 task" and "2 tasks".

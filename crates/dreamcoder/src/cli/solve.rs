@@ -34,7 +34,10 @@ impl Solve {
         model.strategy = self.searching.search.unwrap_or_default();
         model.seed = self.searching.seed.unwrap_or_default();
         let tasks = read_tasks(&self.tasks, &model.domain().likelihood())?;
-        let effort = self.searching.steps.map_or(Effort::Time(self.time.unwrap_or(DEFAULT_TIME)), Effort::Steps);
+        let effort = self
+            .searching
+            .steps
+            .map_or(Effort::Time(self.time.unwrap_or(DEFAULT_TIME)), Effort::Steps);
         let (resources, progress) = (self.searching.resources()?, Progress::new());
         progress.begin("solving".into());
 
@@ -45,9 +48,18 @@ impl Solve {
             if self.searching.json {
                 text = as_json(task, &answer).to_string();
             } else if answer.program.is_ok() {
-                for (case, prediction) in task.test.iter().zip(&answer.predictions).filter(|(case, _)| case.output.is_none()) {
+                for (case, prediction) in task
+                    .test
+                    .iter()
+                    .zip(&answer.predictions)
+                    .filter(|(case, _)| case.output.is_none())
+                {
                     let inputs: Vec<_> = case.inputs.iter().map(Json::to_string).collect();
-                    text += &format!("\n  {} -> {}", inputs.join(" "), prediction.as_ref().map_or("fails".into(), Json::to_string));
+                    text += &format!(
+                        "\n  {} -> {}",
+                        inputs.join(" "),
+                        prediction.as_ref().map_or("fails".into(), Json::to_string)
+                    );
                 }
             }
             progress.advance(done, tasks.len());

@@ -19,7 +19,8 @@ impl Heap {
             (Json::Bool(truth), Some("bool"), _) => Ok(Value::bool(*truth)),
             (Json::Number(number), Some("int"), _) => {
                 let float = number.as_f64().filter(|x| x.fract() == 0.0).ok_or_else(wrong)?;
-                let exact = number.as_i64().or((float.abs() < EXACT_FLOATS).then_some(float as i64));
+                let exact =
+                    number.as_i64().or((float.abs() < EXACT_FLOATS).then_some(float as i64));
                 let integer = exact.filter(|integer| Value::INTEGERS.contains(integer));
                 integer.map(Value::int).ok_or_else(|| {
                     Mismatch(format!("{number} is out of range: integers have 63 bits"))

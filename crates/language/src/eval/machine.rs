@@ -142,7 +142,10 @@ impl<'a> Machine<'a> {
 
     fn function(&mut self, arity: usize, body: Instruction) -> Value {
         let body = self.code.push(body);
-        Self::closure((1..arity).fold(body, |body, _| self.compile_lambda(body)), Environment::default())
+        Self::closure(
+            (1..arity).fold(body, |body, _| self.compile_lambda(body)),
+            Environment::default(),
+        )
     }
 
     /// Lends `work` the compiled `term`, then frees its code and the lists made meanwhile.
@@ -195,9 +198,13 @@ impl<'a> Machine<'a> {
                 self.operations[production].apply_to_columns(self, arguments, results);
             }
             _ => {
-                let mut values: SmallVec<[Value; 8]> = SmallVec::from_elem(Value::ERROR, arguments.len());
+                let mut values: SmallVec<[Value; 8]> =
+                    SmallVec::from_elem(Value::ERROR, arguments.len());
                 for (row, result) in results[..rows].iter_mut().enumerate() {
-                    values.iter_mut().zip(arguments).for_each(|(value, column)| *value = column[row]);
+                    values
+                        .iter_mut()
+                        .zip(arguments)
+                        .for_each(|(value, column)| *value = column[row]);
                     *result = self.apply(production, &values);
                     if self.fuel < 0 && !thorough {
                         return false;
@@ -298,13 +305,17 @@ impl<'a> Machine<'a> {
                 self.operate(primitive, &arguments)
             }
             Instruction::Primitive(primitive, operands) => {
-                self.with_operands(operands, environment, |this, values| this.operate(primitive, values))
+                self.with_operands(operands, environment, |this, values| {
+                    this.operate(primitive, values)
+                })
             }
             Instruction::Recall(body, operands) => {
                 self.with_operands(operands, environment, |this, values| this.recall(body, values))
             }
             Instruction::Record(count) => self.record(count, environment),
-            Instruction::Apply(function, operands) => self.apply_lazily(function, operands, environment),
+            Instruction::Apply(function, operands) => {
+                self.apply_lazily(function, operands, environment)
+            }
         }
     }
 
@@ -323,7 +334,12 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    fn apply_lazily(&mut self, function: Node, operands: Operands, environment: Environment) -> Value {
+    fn apply_lazily(
+        &mut self,
+        function: Node,
+        operands: Operands,
+        environment: Environment,
+    ) -> Value {
         let function = self.evaluate(function, environment);
         let positions = operands.positions();
         self.nested(|this| {

@@ -16,7 +16,12 @@ pub trait Operation: Send + Sync {
     fn apply(&self, machine: &mut Machine<'_>, arguments: &[Value]) -> Value;
 
     /// A row with an error among its arguments gives an error.
-    fn apply_to_columns(&self, machine: &mut Machine<'_>, arguments: &[&[Value]], results: &mut [Value]);
+    fn apply_to_columns(
+        &self,
+        machine: &mut Machine<'_>,
+        arguments: &[&[Value]],
+        results: &mut [Value],
+    );
 }
 
 /// A function of `N` values. `FUELLED` ones may spend fuel, and get their own for each row.
@@ -30,7 +35,12 @@ where
         arguments.try_into().map_or(Value::ERROR, |arguments| self.0(machine, arguments))
     }
 
-    fn apply_to_columns(&self, machine: &mut Machine<'_>, arguments: &[&[Value]], results: &mut [Value]) {
+    fn apply_to_columns(
+        &self,
+        machine: &mut Machine<'_>,
+        arguments: &[&[Value]],
+        results: &mut [Value],
+    ) {
         by_row(arguments, results, |row: [Value; N]| {
             if row.iter().fold(false, |failed, value| failed | value.is_error()) {
                 return Value::ERROR;

@@ -72,16 +72,25 @@ impl Primitive {
 
     /// `if`, of type `bool -> t0 -> t0 -> t0`, which evaluates only the branch that it takes.
     pub fn conditional(name: &str) -> Self {
-        let mut primitive = Self::new(name, "bool -> t0 -> t0 -> t0", |_, [condition, a, b]| {
-            if condition.as_bool() { a } else { b }
-        });
+        let mut primitive =
+            Self::new(
+                name,
+                "bool -> t0 -> t0 -> t0",
+                |_, [condition, a, b]| {
+                    if condition.as_bool() { a } else { b }
+                },
+            );
         Arc::make_mut(&mut primitive.0).is_conditional = true;
         primitive
     }
 
     /// Lets the search reason backward through this primitive, with an [`Inverse`]. A wrong one
     /// wastes time, but never admits a wrong program.
-    pub fn with_inverse(mut self, unknown: usize, solve: fn(&Heap, Value, &[Value]) -> Wanted) -> Self {
+    pub fn with_inverse(
+        mut self,
+        unknown: usize,
+        solve: fn(&Heap, Value, &[Value]) -> Wanted,
+    ) -> Self {
         Arc::make_mut(&mut self.0).inverses.push(Inverse { unknown, solve });
         self
     }

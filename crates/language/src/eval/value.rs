@@ -86,7 +86,12 @@ pub struct Heap {
 
 impl Default for Heap {
     fn default() -> Self {
-        Self { cells: vec![(Value::ERROR, Value::ERROR)], capacity: Self::MAX_CELLS, pinned: 1, retained: 0 }
+        Self {
+            cells: vec![(Value::ERROR, Value::ERROR)],
+            capacity: Self::MAX_CELLS,
+            pinned: 1,
+            retained: 0,
+        }
     }
 }
 

@@ -61,7 +61,8 @@ impl Beam {
         let log_prior = prior.log_probability(&program, &self.request)?;
         let solution = Solution { program, log_prior, log_likelihood };
         // Sums of the same terms in another order differ in their last bits.
-        let rank = self.solutions.partition_point(|known| known.log_joint() > solution.log_joint() - 1e-9);
+        let rank =
+            self.solutions.partition_point(|known| known.log_joint() > solution.log_joint() - 1e-9);
         self.solutions.insert(rank, solution);
         self.solutions.truncate(Self::WIDTH);
         (rank < Self::WIDTH).then_some(rank)

@@ -69,7 +69,11 @@ impl Library {
     }
 
     /// The productions whose result could be a `request`.
-    pub fn productions_for<'a>(&'a self, request: Instance<'a>, unifier: &mut Unifier<'a>) -> Vec<usize> {
+    pub fn productions_for<'a>(
+        &'a self,
+        request: Instance<'a>,
+        unifier: &mut Unifier<'a>,
+    ) -> Vec<usize> {
         let fits = |&position: &usize| {
             let mark = unifier.mark();
             let result = unifier.instantiate(self.productions()[position].ty().result());
@@ -87,11 +91,14 @@ impl Library {
         scope: &[Instance<'a>],
         unifier: &mut Unifier<'a>,
     ) -> SmallVec<[u32; 8]> {
-        let continues = self.continuation.is_some() && unifier.resolve(request) == self.continuation;
+        let continues =
+            self.continuation.is_some() && unifier.resolve(request) == self.continuation;
         let (mut variables, mut has_plain) = (SmallVec::new(), false);
         for (index, &ty) in (0..).zip(scope.iter().rev()) {
             let is_plain = unifier.as_arrow(ty).is_none();
-            if !(continues && is_plain && has_plain) && unifier.could_unify(unifier.result(ty), request) {
+            if !(continues && is_plain && has_plain)
+                && unifier.could_unify(unifier.result(ty), request)
+            {
                 variables.push(index);
                 has_plain |= is_plain;
             }
@@ -149,10 +156,17 @@ impl Library {
         let (leaf, arguments) = term.spine();
         let (head, production) = match *leaf {
             Term::Variable(index) if variables.contains(&index) => (Head::Variable(index), None),
-            _ => self.position(leaf).map(|position| (Head::Production(position), Some(position)))?,
+            _ => {
+                self.position(leaf).map(|position| (Head::Production(position), Some(position)))?
+            }
         };
         let resolved = unifier.resolve(request)?;
-        derivation.choices.push(Choice { slot, request: resolved, variables: variables.len(), production });
+        derivation.choices.push(Choice {
+            slot,
+            request: resolved,
+            variables: variables.len(),
+            production,
+        });
         let parameters = self.choose(head, request, &scope, unifier)?;
         (parameters.len() == arguments.len()).then_some(())?;
         arguments.iter().zip(parameters).try_for_each(|(argument, (request, slot))| {

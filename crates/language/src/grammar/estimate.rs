@@ -29,10 +29,11 @@ impl<'a> Estimate<'a> {
         let mut summarise = |(derivation, mut constant): (&'d Derivation, f64)| {
             let choices = derivation.choices.iter().map(|choice| {
                 constant -= choice.log_alternatives();
-                let menu = *known.entry((&choice.request, choice.variables > 0)).or_insert_with(|| {
-                    menus.push(library.candidates(choice).collect());
-                    menus.len() - 1
-                });
+                let menu =
+                    *known.entry((&choice.request, choice.variables > 0)).or_insert_with(|| {
+                        menus.push(library.candidates(choice).collect());
+                        menus.len() - 1
+                    });
                 (menu, choice.head(library))
             });
             Summary { choices: choices.collect(), constant }
@@ -75,7 +76,8 @@ impl<'a> Estimate<'a> {
         let totals: Vec<f64> = self.menus.iter().map(total).collect();
         self.tasks.iter().map(move |programs| {
             let joint = |program: &Summary| {
-                let choices = program.choices.iter().map(|&(menu, head)| weights[head] - totals[menu]);
+                let choices =
+                    program.choices.iter().map(|&(menu, head)| weights[head] - totals[menu]);
                 program.constant + choices.sum::<f64>()
             };
             programs.iter().map(joint).collect()

@@ -65,7 +65,9 @@ impl Grammar {
         let log_probability = |choice: &Choice| {
             let weights = self.weights(choice.slot);
             let candidates = self.library.candidates(choice).map(|head| weights[head]);
-            weights[choice.head(&self.library)] - log_sum_exp(candidates) - choice.log_alternatives()
+            weights[choice.head(&self.library)]
+                - log_sum_exp(candidates)
+                - choice.log_alternatives()
         };
         Some(choices.iter().map(log_probability).sum())
     }

@@ -9,21 +9,34 @@ use crate::{Random, Term, Type};
 impl Grammar {
     /// Draws a program of type `request`, with its log probability. It gives up, with `None`, on
     /// passing `max_size` leaves or on reaching a type that nothing produces.
-    pub fn sample(&self, request: &Type, max_size: usize, random: &mut Random) -> Option<(Term, f64)> {
+    pub fn sample(
+        &self,
+        request: &Type,
+        max_size: usize,
+        random: &mut Random,
+    ) -> Option<(Term, f64)> {
         let mut unifier = Unifier::default();
         let request = unifier.instantiate(request);
-        let mut sampler = Sampler { grammar: self, unifier, random, leaves_left: max_size, log_probability: 0.0 };
+        let mut sampler =
+            Sampler { grammar: self, unifier, random, leaves_left: max_size, log_probability: 0.0 };
         let program = sampler.draw(request, Library::ROOT, Scope::new())?;
         Some((program, sampler.log_probability))
     }
 
     /// `program` with one random part drawn anew, in at most `max_size` leaves.
     /// It gives up, with `None`, where the result is not of type `request`.
-    pub fn vary(&self, program: &Term, request: &Type, max_size: usize, random: &mut Random) -> Option<Term> {
+    pub fn vary(
+        &self,
+        program: &Term,
+        request: &Type,
+        max_size: usize,
+        random: &mut Random,
+    ) -> Option<Term> {
         let mut kept = random.random_range(0..program.size() as u32);
         let mut unifier = Unifier::default();
         let ty = unifier.instantiate(request);
-        let mut sampler = Sampler { grammar: self, unifier, random, leaves_left: max_size, log_probability: 0.0 };
+        let mut sampler =
+            Sampler { grammar: self, unifier, random, leaves_left: max_size, log_probability: 0.0 };
         sampler.copy(program, &mut kept, ty, Library::ROOT, Scope::new())
     }
 }
@@ -38,7 +51,14 @@ struct Sampler<'a, 'r> {
 
 impl<'a> Sampler<'a, '_> {
     /// Copies `term`, but draws the part that begins after `kept` heads.
-    fn copy(&mut self, term: &Term, kept: &mut u32, request: Instance<'a>, slot: Slot, mut scope: Scope<'a>) -> Option<Term> {
+    fn copy(
+        &mut self,
+        term: &Term,
+        kept: &mut u32,
+        request: Instance<'a>,
+        slot: Slot,
+        mut scope: Scope<'a>,
+    ) -> Option<Term> {
         if let (Term::Lambda(body), Some((from, to))) = (term, self.unifier.as_arrow(request)) {
             scope.push(from);
             return Some(self.copy(body, kept, to, slot, scope)?.under_lambdas(1));
@@ -54,7 +74,10 @@ impl<'a> Sampler<'a, '_> {
         };
         let parameters = library.choose(head, request, &scope, &mut self.unifier)?;
         (parameters.len() == arguments.len()).then_some(())?;
-        let arguments = arguments.iter().zip(parameters).map(|(argument, (ty, slot))| self.copy(argument, kept, ty, slot, scope.clone()));
+        let arguments = arguments
+            .iter()
+            .zip(parameters)
+            .map(|(argument, (ty, slot))| self.copy(argument, kept, ty, slot, scope.clone()));
         Some(leaf.clone().apply(arguments.collect::<Option<Vec<_>>>()?))
     }
 

@@ -17,20 +17,30 @@ impl Term {
 
     /// The ground type at which this program takes all of `inputs` and gives data.
     pub fn type_on(&self, inputs: &[Json]) -> Result<Type, TypeError> {
-        let own = self.infer().map_err(|error| TypeError(format!("the program is ill typed: {error}")))?;
+        let own = self
+            .infer()
+            .map_err(|error| TypeError(format!("the program is ill typed: {error}")))?;
         let mut unifier = Unifier::default();
         let (whole, int) = (unifier.instantiate(&own), Type::int());
         let shown: Vec<_> = inputs.iter().map(|input| type_of_values(&[input])).collect();
         let mut rest = whole;
-        let miscounted = || TypeError(format!("the program has type {own}, but there are {} inputs", inputs.len()));
+        let miscounted = || {
+            TypeError(format!("the program has type {own}, but there are {} inputs", inputs.len()))
+        };
         for (number, shown) in (1..).zip(&shown) {
-            let ((parameter, result), given) = (unifier.expect_arrow(rest).ok_or_else(miscounted)?, unifier.instantiate(shown));
+            let ((parameter, result), given) =
+                (unifier.expect_arrow(rest).ok_or_else(miscounted)?, unifier.instantiate(shown));
             if !unifier.unify(parameter, given) {
-                return Err(TypeError(format!("the program has type {own}, but input {number} has type {shown}")));
+                return Err(TypeError(format!(
+                    "the program has type {own}, but input {number} has type {shown}"
+                )));
             }
             rest = result;
         }
-        let ty = unifier.resolve(whole).filter(|ty| ty.arity() == inputs.len()).ok_or_else(miscounted)?;
+        let ty = unifier
+            .resolve(whole)
+            .filter(|ty| ty.arity() == inputs.len())
+            .ok_or_else(miscounted)?;
         // A variable that is still free is the element type of lists that are all empty.
         fn ground(ty: &Type, default: &Type) -> Type {
             let arguments = ty.arguments().iter().map(|part| ground(part, default));

@@ -51,7 +51,8 @@ impl Printer<'_> {
             _ => ["x", "y", "z"],
         };
         let mut names = (0..).map(|n| format!("{}{}", stems[n % 3], "'".repeat(n / 3)));
-        let name = names.find(|name| !self.scope.contains(name) && self.library.find(name).is_none());
+        let name =
+            names.find(|name| !self.scope.contains(name) && self.library.find(name).is_none());
         self.scope.extend(name);
     }
 }

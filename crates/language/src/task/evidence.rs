@@ -59,7 +59,9 @@ impl AdaptiveCode {
                 let number = number.as_f64().unwrap_or_default();
                 self.symbol(Symbol::Number(number as i64), 4.0 * (2.0 + number.abs()));
             }
-            Json::String(text) => text.chars().for_each(|c| self.symbol(Symbol::Character(c), 64.0)),
+            Json::String(text) => {
+                text.chars().for_each(|c| self.symbol(Symbol::Character(c), 64.0))
+            }
             Json::Array(items) => {
                 self.symbol(Symbol::Length(items.len()), 4.0 * (2.0 + items.len() as f64));
                 items.iter().for_each(|item| self.write(item));

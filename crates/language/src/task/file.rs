@@ -60,7 +60,11 @@ pub fn read_tasks(path: &Path, likelihood: &Likelihood) -> Result<Vec<Task>, Tas
 }
 
 /// Reads the tasks in `text`. Errors call it `file`.
-pub fn parse_tasks(text: &str, file: &str, likelihood: &Likelihood) -> Result<Vec<Task>, TaskFileError> {
+pub fn parse_tasks(
+    text: &str,
+    file: &str,
+    likelihood: &Likelihood,
+) -> Result<Vec<Task>, TaskFileError> {
     let fail = |line, task, problem| TaskFileError { file: file.to_owned(), line, task, problem };
     let objects = split(text).map_err(|(line, problem)| {
         let task = text.lines().nth(line.saturating_sub(1)).and_then(name_in);
@@ -76,8 +80,9 @@ pub fn parse_tasks(text: &str, file: &str, likelihood: &Likelihood) -> Result<Ve
         let start = object.as_ptr().addr() - text.as_ptr().addr();
         line += text[counted..start].matches('\n').count();
         counted = start;
-        let record: Record = serde_json::from_str(object)
-            .map_err(|error| fail(Some(line + error.line().max(1) - 1), name_in(object), describe(&error)))?;
+        let record: Record = serde_json::from_str(object).map_err(|error| {
+            fail(Some(line + error.line().max(1) - 1), name_in(object), describe(&error))
+        })?;
         let name = record.name.clone().unwrap_or_else(|| format!("task {}", tasks.len() + 1));
         let fail = |problem| fail(Some(line), Some(name.clone()), problem);
         if let Some(first) = first_lines.insert(name.clone(), line) {
@@ -100,9 +105,16 @@ struct Record {
 
 impl Record {
     fn into_task(self, name: &str, likelihood: &Likelihood) -> Result<Task, String> {
-        let request = self.request.map(|text| text.parse().map_err(|error| format!("its type: {error}")));
-        Task::new(name, request.transpose()?, self.examples, self.test.unwrap_or_default(), likelihood)
-            .map_err(|error| error.to_string())
+        let request =
+            self.request.map(|text| text.parse().map_err(|error| format!("its type: {error}")));
+        Task::new(
+            name,
+            request.transpose()?,
+            self.examples,
+            self.test.unwrap_or_default(),
+            likelihood,
+        )
+        .map_err(|error| error.to_string())
     }
 }
 

@@ -77,7 +77,8 @@ impl Task {
     /// What `program` gives on each held-out input; `None` where it fails.
     pub fn predictions(&self, program: &Term, library: &Library) -> Vec<Option<Json>> {
         let mut machine = Machine::new(library, Limits::GENEROUS);
-        let run = |case: &HeldOut| machine.run_on_json(program, &self.request, &case.inputs).ok()?;
+        let run =
+            |case: &HeldOut| machine.run_on_json(program, &self.request, &case.inputs).ok()?;
         self.test.iter().map(run).collect()
     }
 
@@ -107,7 +108,12 @@ impl Machine<'_> {
     }
 
     /// Runs `program`, of type `request`, on one input per parameter. It gives `None` if it fails.
-    pub fn run_on_json(&mut self, program: &Term, request: &Type, inputs: &[Json]) -> Result<Option<Json>, Mismatch> {
+    pub fn run_on_json(
+        &mut self,
+        program: &Term,
+        request: &Type,
+        inputs: &[Json],
+    ) -> Result<Option<Json>, Mismatch> {
         self.with_compiled(program, |machine, node| {
             let inputs = machine.read_inputs(inputs, request)?;
             let result = machine.run(node, &inputs);

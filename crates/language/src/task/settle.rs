@@ -23,7 +23,10 @@ impl Task {
         pairs: impl IntoIterator<Item = (I, O)>,
     ) -> Result<Self, TaskError> {
         let example = |(input, output)| {
-            Ok(Example { inputs: vec![serde_json::to_value(input)?], output: serde_json::to_value(output)? })
+            Ok(Example {
+                inputs: vec![serde_json::to_value(input)?],
+                output: serde_json::to_value(output)?,
+            })
         };
         let examples: serde_json::Result<_> = pairs.into_iter().map(example).collect();
         let examples = examples.map_err(|error| TaskError(error.to_string()))?;
@@ -77,7 +80,8 @@ pub fn type_of_values(values: &[&Json]) -> Type {
         Some(Json::Number(_)) => Type::int(),
         Some(Json::String(_)) => Type::list(Type::char()),
         Some(Json::Array(_)) => {
-            let elements: Vec<_> = values.iter().filter_map(|value| value.as_array()).flatten().collect();
+            let elements: Vec<_> =
+                values.iter().filter_map(|value| value.as_array()).flatten().collect();
             Type::list(type_of_values(&elements))
         }
         _ => Type::Variable(0),
@@ -91,12 +95,18 @@ fn settle_type(examples: &[Example]) -> Result<Type, TaskError> {
     let result = type_of_values(&examples.iter().map(|e| &e.output).collect::<Vec<_>>());
     let request = Type::function(parameters.collect(), result);
     if request.variables() > 0 {
-        return Err(TaskError(format!("its examples only show the type {request}: give it a \"type\"")));
+        return Err(TaskError(format!(
+            "its examples only show the type {request}: give it a \"type\""
+        )));
     }
     Ok(request)
 }
 
-fn standardise(inputs: &mut [Json], output: Option<&mut Json>, request: &Type) -> Result<(), String> {
+fn standardise(
+    inputs: &mut [Json],
+    output: Option<&mut Json>,
+    request: &Type,
+) -> Result<(), String> {
     if inputs.len() != request.arity() {
         let (found, wanted) = (inputs.len(), request.arity());
         return Err(format!("\"inputs\" lists {found} value(s), but {request} takes {wanted}"));

@@ -62,24 +62,28 @@ struct StoredSolution {
 impl Manifest {
     pub fn of(run: &Run, network: Option<&String>) -> Self {
         let (library, weights) = (run.model.library(), run.model.grammar.weights(Library::ROOT));
-        let members = library.productions().iter().zip(weights).map(|(production, &log_weight)| Member {
-            name: production.name().to_owned(),
-            ty: production.ty().clone(),
-            definition: match production.term() {
-                Term::Invention(invention) => Some(library.readable(invention.body(), invention.ty())),
-                _ => None,
-            },
-            log_weight,
-        });
-        let (primitives, inventions) = members.partition(|member| member.definition.is_none());
-        let beams = run.tasks.train.iter().zip(&run.beams).zip(&run.tried).map(|((task, beam), &steps)| {
-            let solutions = beam.solutions().iter().map(|solution| StoredSolution {
-                program: library.readable(&solution.program, beam.request()),
-                log_prior: solution.log_prior,
-                log_likelihood: solution.log_likelihood,
+        let members =
+            library.productions().iter().zip(weights).map(|(production, &log_weight)| Member {
+                name: production.name().to_owned(),
+                ty: production.ty().clone(),
+                definition: match production.term() {
+                    Term::Invention(invention) => {
+                        Some(library.readable(invention.body(), invention.ty()))
+                    }
+                    _ => None,
+                },
+                log_weight,
             });
-            StoredBeam { task: task.name.clone(), steps, solutions: solutions.collect() }
-        });
+        let (primitives, inventions) = members.partition(|member| member.definition.is_none());
+        let beams =
+            run.tasks.train.iter().zip(&run.beams).zip(&run.tried).map(|((task, beam), &steps)| {
+                let solutions = beam.solutions().iter().map(|solution| StoredSolution {
+                    program: library.readable(&solution.program, beam.request()),
+                    log_prior: solution.log_prior,
+                    log_likelihood: solution.log_likelihood,
+                });
+                StoredBeam { task: task.name.clone(), steps, solutions: solutions.collect() }
+            });
         Self {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -109,7 +113,9 @@ impl Manifest {
         let problem = match Self::format_in(folder)? {
             FORMAT => return parse(folder),
             0 => "it is damaged: there is no format version 0".to_owned(),
-            newer => format!("its format version is {newer}, and this dreamcoder reads up to version {FORMAT}: install a newer one"),
+            newer => format!(
+                "its format version is {newer}, and this dreamcoder reads up to version {FORMAT}: install a newer one"
+            ),
         };
         Err(unreadable(&folder.join(MANIFEST), problem))
     }
@@ -122,35 +128,54 @@ impl Manifest {
     }
 
     pub fn restore(&self, domain: Arc<dyn Domain>, tasks: TaskSets) -> Result<Run, String> {
-        let mut run = Run::new(domain, tasks, self.settings.clone()).map_err(|error| error.to_string())?;
+        let mut run =
+            Run::new(domain, tasks, self.settings.clone()).map_err(|error| error.to_string())?;
         run.model.grammar = self.grammar(run.model.library().clone())?;
         (run.plan, run.cycles) = (self.plan, self.cycles.clone());
         if self.beams.len() != run.beams.len() {
-            return Err(format!("it is damaged: it has {} beams for {} tasks", self.beams.len(), run.beams.len()));
+            return Err(format!(
+                "it is damaged: it has {} beams for {} tasks",
+                self.beams.len(),
+                run.beams.len()
+            ));
         }
-        if self.network.as_ref().is_some_and(|name| Path::new(name).file_name() != Some(name.as_ref())) {
+        if self
+            .network
+            .as_ref()
+            .is_some_and(|name| Path::new(name).file_name() != Some(name.as_ref()))
+        {
             return Err("it is damaged: its network is not a file in the folder".into());
         }
         run.tried = self.beams.iter().map(|stored| stored.steps).collect();
         for (stored, beam) in self.beams.iter().zip(&mut run.beams) {
-            (stored.restore(beam, &run.model.grammar)).map_err(|problem| format!("task {:?} is damaged: {problem}", stored.task))?;
+            (stored.restore(beam, &run.model.grammar))
+                .map_err(|problem| format!("task {:?} is damaged: {problem}", stored.task))?;
         }
         Ok(run)
     }
 
     fn grammar(&self, mut library: Library) -> Result<Grammar, String> {
-        let ours: Vec<_> = library.primitives().map(|p| format!("{} : {}", p.name(), p.ty())).collect();
-        let theirs: Vec<_> = self.primitives.iter().map(|p| format!("{} : {}", p.name, p.ty)).collect();
+        let ours: Vec<_> =
+            library.primitives().map(|p| format!("{} : {}", p.name(), p.ty())).collect();
+        let theirs: Vec<_> =
+            self.primitives.iter().map(|p| format!("{} : {}", p.name, p.ty)).collect();
         if let Some(i) = (0..ours.len().max(theirs.len())).find(|&i| ours.get(i) != theirs.get(i)) {
-            let [theirs, ours] = [&theirs, &ours].map(|list| list.get(i).map_or("missing", String::as_str));
-            return Err(format!("the primitives differ: number {} is `{theirs}` in the run and `{ours}` in the domain", i + 1));
+            let [theirs, ours] =
+                [&theirs, &ours].map(|list| list.get(i).map_or("missing", String::as_str));
+            return Err(format!(
+                "the primitives differ: number {} is `{theirs}` in the run and `{ours}` in the domain",
+                i + 1
+            ));
         }
         for member in &self.library {
-            let damaged = |problem: String| format!("the invention `{}` is damaged: {problem}", member.name);
+            let damaged =
+                |problem: String| format!("the invention `{}` is damaged: {problem}", member.name);
             let body = library.parse(member.definition.as_deref().unwrap_or_default());
             let invention = Invention::new(body.map_err(|error| damaged(error.to_string()))?);
             let invention = invention.map_err(|error| damaged(error.to_string()))?;
-            library.add(member.name.clone(), invention).map_err(|error| damaged(error.to_string()))?;
+            library
+                .add(member.name.clone(), invention)
+                .map_err(|error| damaged(error.to_string()))?;
         }
         let weights = self.primitives.iter().chain(&self.library).map(|member| member.log_weight);
         Ok(Grammar::new(Arc::new(library), weights.chain([self.variable_log_weight]).collect()))
@@ -160,15 +185,20 @@ impl Manifest {
 impl StoredBeam {
     fn restore(&self, beam: &mut Beam, grammar: &Grammar) -> Result<(), String> {
         self.solutions.iter().try_for_each(|stored| {
-            let program = grammar.library().parse(&stored.program).map_err(|error| error.to_string())?;
+            let program =
+                grammar.library().parse(&stored.program).map_err(|error| error.to_string())?;
             let rank = beam.offer(program, stored.log_likelihood, grammar);
-            rank.map(drop).ok_or_else(|| format!("`{}` is repeated or not of type {}", stored.program, beam.request()))
+            rank.map(drop).ok_or_else(|| {
+                format!("`{}` is repeated or not of type {}", stored.program, beam.request())
+            })
         })
     }
 }
 
 fn parse<T: DeserializeOwned>(folder: &Path) -> Result<T, StoreError> {
     let file = folder.join(MANIFEST);
-    let bytes = std::fs::read(&file).map_err(|error| unreadable(&file, format!("cannot read the run: {error}")))?;
-    serde_json::from_slice(&bytes).map_err(|error| unreadable(&file, format!("it is damaged: {error}")))
+    let bytes = std::fs::read(&file)
+        .map_err(|error| unreadable(&file, format!("cannot read the run: {error}")))?;
+    serde_json::from_slice(&bytes)
+        .map_err(|error| unreadable(&file, format!("it is damaged: {error}")))
 }

@@ -60,7 +60,8 @@ pub struct Folder {
 impl Folder {
     /// Claims `path` for a new run. A run that is there is replaced only if `overwrite`.
     pub fn create(path: &Path, overwrite: bool) -> Result<Self, StoreError> {
-        let is_empty = !path.exists() || fs::read_dir(path).is_ok_and(|mut files| files.next().is_none());
+        let is_empty =
+            !path.exists() || fs::read_dir(path).is_ok_and(|mut files| files.next().is_none());
         if !is_empty && !path.join(LOCK).exists() && Manifest::format_in(path).is_err() {
             return Err(StoreError::Foreign(path.to_owned()));
         }
@@ -69,7 +70,8 @@ impl Folder {
         match path.join(MANIFEST) {
             manifest if !manifest.exists() => {}
             _ if !overwrite => return Err(StoreError::Occupied(path.to_owned())),
-            manifest => fs::remove_file(&manifest).map_err(|error| StoreError::Unwritable(manifest, error))?,
+            manifest => fs::remove_file(&manifest)
+                .map_err(|error| StoreError::Unwritable(manifest, error))?,
         }
         Ok(folder)
     }
@@ -92,7 +94,11 @@ impl Folder {
         if !self.has_tasks.load(Ordering::Relaxed) {
             for (name, tasks) in [(TRAIN, &run.tasks.train), (TEST, &run.tasks.test)] {
                 self.write(name, |file| {
-                    tasks.iter().try_for_each(|task| serde_json::to_writer(&mut *file, task).map_err(io::Error::from).and_then(|()| writeln!(file)))
+                    tasks.iter().try_for_each(|task| {
+                        serde_json::to_writer(&mut *file, task)
+                            .map_err(io::Error::from)
+                            .and_then(|()| writeln!(file))
+                    })
                 })?;
             }
             self.has_tasks.store(true, Ordering::Relaxed);
@@ -106,7 +112,9 @@ impl Folder {
 
         for file in fs::read_dir(&self.path).into_iter().flatten().flatten() {
             let name = file.file_name().to_string_lossy().into_owned();
-            let cycle = name.strip_prefix(NETWORK_PREFIX).and_then(|rest| rest.strip_suffix(NETWORK_SUFFIX));
+            let cycle = name
+                .strip_prefix(NETWORK_PREFIX)
+                .and_then(|rest| rest.strip_suffix(NETWORK_SUFFIX));
             let is_network = cycle.is_some_and(|cycle| cycle.parse::<usize>().is_ok());
             if (is_network && name != network) || name.starts_with(UNFINISHED_PREFIX) {
                 // A leftover does no harm, and the next save tries again.
@@ -118,16 +126,24 @@ impl Folder {
 
     fn lock(path: &Path) -> Result<Self, StoreError> {
         let unwritable = |error| StoreError::Unwritable(path.to_owned(), error);
-        let lock = File::options().create(true).append(true).open(path.join(LOCK)).map_err(unwritable)?;
+        let lock =
+            File::options().create(true).append(true).open(path.join(LOCK)).map_err(unwritable)?;
         match lock.try_lock() {
-            Ok(()) => Ok(Self { path: path.to_owned(), has_tasks: AtomicBool::new(false), _lock: lock }),
+            Ok(()) => {
+                Ok(Self { path: path.to_owned(), has_tasks: AtomicBool::new(false), _lock: lock })
+            }
             Err(fs::TryLockError::WouldBlock) => Err(StoreError::Busy(path.to_owned())),
             Err(fs::TryLockError::Error(error)) => Err(unwritable(error)),
         }
     }
 
-    fn write(&self, name: &str, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), StoreError> {
-        let (path, unfinished) = (self.path.join(name), self.path.join(format!("{UNFINISHED_PREFIX}{name}")));
+    fn write(
+        &self,
+        name: &str,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), StoreError> {
+        let (path, unfinished) =
+            (self.path.join(name), self.path.join(format!("{UNFINISHED_PREFIX}{name}")));
         let write = || {
             let mut file = io::BufWriter::new(File::create(&unfinished)?);
             fill(&mut file)?;
@@ -146,12 +162,17 @@ impl Run {
         let domain = manifest.domain_among(domains).map_err(in_manifest)?;
         let [train, test] = [(TRAIN, manifest.tasks.train), (TEST, manifest.tasks.test)]
             .map(|(name, count)| read_exactly(&path.join(name), count, &*domain));
-        let mut run = manifest.restore(domain, TaskSets { train: train?, test: test? }).map_err(in_manifest)?;
+        let mut run = manifest
+            .restore(domain, TaskSets { train: train?, test: test? })
+            .map_err(in_manifest)?;
         if let Some(name) = &manifest.network {
             let file = path.join(name);
             let bytes = fs::read(&file).map_err(|error| unreadable(&file, error.to_string()))?;
-            let recognizer = Recognizer::from_safetensors(&bytes, run.model.library(), run.settings.recognition);
-            run.model.recognizer = Some(recognizer.map_err(|error| unreadable(&file, format!("it is damaged: {error}")))?);
+            let recognizer =
+                Recognizer::from_safetensors(&bytes, run.model.library(), run.settings.recognition);
+            run.model.recognizer = Some(
+                recognizer.map_err(|error| unreadable(&file, format!("it is damaged: {error}")))?,
+            );
         }
         Ok(run)
     }
@@ -161,9 +182,13 @@ fn read_exactly(file: &Path, count: usize, domain: &dyn Domain) -> Result<Vec<Ta
     if count == 0 {
         return Ok(Vec::new());
     }
-    let tasks = read_tasks(file, &domain.likelihood()).map_err(|error| StoreError::Unreadable(error.to_string()))?;
+    let tasks = read_tasks(file, &domain.likelihood())
+        .map_err(|error| StoreError::Unreadable(error.to_string()))?;
     if tasks.len() != count {
-        return Err(unreadable(file, format!("it is damaged: it holds {} tasks, not {count}", tasks.len())));
+        return Err(unreadable(
+            file,
+            format!("it is damaged: it holds {} tasks, not {count}", tasks.len()),
+        ));
     }
     Ok(tasks)
 }

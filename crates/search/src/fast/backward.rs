@@ -48,18 +48,35 @@ impl<'a> Search<'a, '_> {
                     && let [law @ Law::Selects { .. }] = inner.laws[..]
                     && let Some(total) = total.checked_sub(cost)
                 {
-                    self.use_law(id, Some(rule), inner, law, head_cost + rule.surcharge + cost, total);
+                    self.use_law(
+                        id,
+                        Some(rule),
+                        inner,
+                        law,
+                        head_cost + rule.surcharge + cost,
+                        total,
+                    );
                 }
             }
         }
     }
 
     /// Takes a step with each tuple of known arguments that costs `total`.
-    fn use_law(&mut self, id: GoalId, picker: Option<&'a Rule>, rule: &'a Rule, law: Law, head_cost: Cost, total: Cost) -> Option<()> {
+    fn use_law(
+        &mut self,
+        id: GoalId,
+        picker: Option<&'a Rule>,
+        rule: &'a Rule,
+        law: Law,
+        head_cost: Cost,
+        total: Cost,
+    ) -> Option<()> {
         let (scope, unknown, cost) = (self.goals[id].scope, law.unknown(), head_cost + total);
-        let outside = Some(self.goals[id].outside + rule.surcharge + cost).filter(|&outside| outside < self.bound)?;
+        let outside = Some(self.goals[id].outside + rule.surcharge + cost)
+            .filter(|&outside| outside < self.bound)?;
         let others = rule.arguments.iter().enumerate().filter(|&(position, _)| position != unknown);
-        let views: Views = others.map(|(_, a)| self.bank.argument_view(scope, a)).collect::<Option<_>>()?;
+        let views: Views =
+            others.map(|(_, a)| self.bank.argument_view(scope, a)).collect::<Option<_>>()?;
         let view = self.bank.view(scope, &rule.arguments[unknown], 0);
         let recorder = self.bank.machine.recorder(rule.arguments[unknown].binds.len());
         for split in self.bank.splits(&views, total, total, false) {
@@ -70,7 +87,9 @@ impl<'a> Search<'a, '_> {
                 let calls = match (law, picker) {
                     (Law::Elementwise { .. }, _) => self.mapped_calls(&step, recorder),
                     (Law::Selects { keeps, .. }, None) => self.selecting_calls(&step, keeps),
-                    (Law::Selects { keeps, .. }, Some(picker)) => self.picking_calls(&step, picker, keeps),
+                    (Law::Selects { keeps, .. }, Some(picker)) => {
+                        self.picking_calls(&step, picker, keeps)
+                    }
                     _ => self.deduce_values(&step, law, view).and(None),
                 };
                 calls.and_then(|calls| self.open_body(&step, calls));
@@ -92,9 +111,13 @@ impl<'a> Search<'a, '_> {
                 Law::Declared(inverse) if !known.contains(&Value::ERROR) => {
                     (inverse.solve)(&self.bank.machine.heap, target[row], &known)
                 }
-                Law::Embeds { unknown, spliced } => {
-                    laws::embedded(&mut self.bank.machine, step.rule.production, (unknown, spliced), &known, target[row])
-                }
+                Law::Embeds { unknown, spliced } => laws::embedded(
+                    &mut self.bank.machine,
+                    step.rule.production,
+                    (unknown, spliced),
+                    &known,
+                    target[row],
+                ),
                 _ => Wanted::Impossible,
             };
             target[row] = match wanted {
@@ -107,7 +130,8 @@ impl<'a> Search<'a, '_> {
 
         let (goal, ty) = (&self.goals[step.goal], step.rule.arguments[step.unknown].ty);
         let (fingerprint, defined) = column::fingerprint(&target);
-        if defined == 0 || (ty == result && column::agreement(&target, &goal.target) & rows == rows) {
+        if defined == 0 || (ty == result && column::agreement(&target, &goal.target) & rows == rows)
+        {
             return None;
         }
         let found = match &goal.index {
@@ -117,8 +141,14 @@ impl<'a> Search<'a, '_> {
         if let Some((entry, cost)) = found {
             self.propose(Some(&step.context()), step.outside + cost, |bank| bank.term(entry));
         } else {
-            let promise = if let Law::Declared(inverse) = law { self.promise(step, inverse) } else { 1.0 };
-            let share = self.next_share(step.goal, 1, Goal::key(scope, ty, &target), promise * knob("SHARE1", 0.6))?;
+            let promise =
+                if let Law::Declared(inverse) = law { self.promise(step, inverse) } else { 1.0 };
+            let share = self.next_share(
+                step.goal,
+                1,
+                Goal::key(scope, ty, &target),
+                promise * knob("SHARE1", 0.6),
+            )?;
             self.open_child(step, share, Goal::new(scope, ty, view, target, Some(step.context())));
         }
         Some(())
@@ -138,7 +168,11 @@ impl<'a> Search<'a, '_> {
         let chance = 1.0 - impossible.count() as f64 / (TRIALS + 1) as f64;
         let surprise = -chance.ln() * f64::from(goal.rows.count_ones());
         self.bank.charge(0, 15 * TRIALS);
-        if step.known.is_empty() { 1.0 } else { (surprise * knob("SURPRISE", 0.7) - step.cost as f64 * QUANTUM).min(0.0).exp() }
+        if step.known.is_empty() {
+            1.0
+        } else {
+            (surprise * knob("SURPRISE", 0.7) - step.cost as f64 * QUANTUM).min(0.0).exp()
+        }
     }
 
     pub fn known_values(&self, step: &Step<'a, '_>, row: usize) -> SmallVec<[Value; 4]> {
@@ -150,7 +184,8 @@ impl<'a> Search<'a, '_> {
     pub fn next_share(&mut self, parent: GoalId, kind: usize, key: u64, first: f64) -> Option<f64> {
         let rank = self.goals[parent].spawned[kind] + 1;
         let share = self.goals[parent].share * first / f64::from(rank).powf(knob("DECAY", 2.0));
-        let is_worth_it = share >= LEAST_SHARE && self.goals.len() < MAX_GOALS && !self.bank.is_full();
+        let is_worth_it =
+            share >= LEAST_SHARE && self.goals.len() < MAX_GOALS && !self.bank.is_full();
         (is_worth_it && self.pursued.insert(key)).then(|| {
             self.goals[parent].spawned[kind] = rank;
             share
@@ -166,6 +201,12 @@ impl<'a> Search<'a, '_> {
 impl<'a> Step<'a, '_> {
     pub fn context(&self) -> Context<'a> {
         let known = self.known.iter().map(|item| item.entry).collect();
-        Context { parent: self.goal, picker: self.picker, rule: self.rule, unknown: self.unknown, known }
+        Context {
+            parent: self.goal,
+            picker: self.picker,
+            rule: self.rule,
+            unknown: self.unknown,
+            known,
+        }
     }
 }

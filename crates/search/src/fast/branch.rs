@@ -40,7 +40,10 @@ impl Branches {
         }
         // When space runs out, the entry that fits fewest rows gives way.
         if self.values.len() == MAX_VALUES {
-            let poorest = (0..MAX_VALUES).rev().min_by_key(|&i| self.values[i].rows.count_ones()).unwrap_or(0);
+            let poorest = (0..MAX_VALUES)
+                .rev()
+                .min_by_key(|&i| self.values[i].rows.count_ones())
+                .unwrap_or(0);
             if self.values[poorest].rows.count_ones() >= rows.count_ones() {
                 return;
             }
@@ -63,14 +66,23 @@ impl<'a> Search<'a, '_> {
         if rule.arguments[0].ty == ty {
             return;
         }
-        let (cost, Some(view)) = (level - self.lag, self.bank.argument_view(scope, &rule.arguments[0])) else { return };
-        if cost as f64 * QUANTUM < FREE_NATS + f64::from(rows.count_ones()) * std::f64::consts::LN_2 {
+        let (cost, Some(view)) =
+            (level - self.lag, self.bank.argument_view(scope, &rule.arguments[0]))
+        else {
+            return;
+        };
+        if cost as f64 * QUANTUM < FREE_NATS + f64::from(rows.count_ones()) * std::f64::consts::LN_2
+        {
             for position in self.bank.level(view, cost) {
-                let (item, branches) = (self.bank.items(view)[position], &mut self.goals[id].branches);
+                let (item, branches) =
+                    (self.bank.items(view)[position], &mut self.goals[id].branches);
                 let column = self.bank.column(item, scope);
                 let holds = column::holding(column, Value::bool(true)) & rows;
                 let is_total = column::defined(column) & rows == rows;
-                if is_total && is_credible(holds, rows, cost) && branches.conditions.len() < MAX_CONDITIONS {
+                if is_total
+                    && is_credible(holds, rows, cost)
+                    && branches.conditions.len() < MAX_CONDITIONS
+                {
                     branches.conditions.push(Part { rows: holds, entry: item.entry, cost });
                     branches.has_news = true;
                     self.bank.overhead += size_of::<Part>();
@@ -87,14 +99,19 @@ impl<'a> Search<'a, '_> {
         let mut complete = Vec::new();
         let mut conditions = std::mem::take(&mut branches.conditions);
         conditions.retain(|&condition| {
-            let both = branches.fitting(condition.rows).zip(branches.fitting(rows & !condition.rows));
+            let both =
+                branches.fitting(condition.rows).zip(branches.fitting(rows & !condition.rows));
             complete.extend(both.map(|(then, otherwise)| [condition, then, otherwise]));
             both.is_none()
         });
         branches.conditions = conditions;
-        for parts in complete.into_iter().filter(|parts| parts[1].rows != rows && parts[2].rows != rows) {
+        for parts in
+            complete.into_iter().filter(|parts| parts[1].rows != rows && parts[2].rows != rows)
+        {
             let cost = head_cost + parts.iter().map(|part| part.cost).sum::<Cost>();
-            self.solve(id, cost, |bank| bank.call(rule, parts.iter().map(|part| bank.term(part.entry))));
+            self.solve(id, cost, |bank| {
+                bank.call(rule, parts.iter().map(|part| bank.term(part.entry)))
+            });
         }
     }
 }

@@ -35,11 +35,17 @@ impl<'a> Search<'a, '_> {
             arguments.insert(step.unknown, recorder);
             let records = self.bank.machine.apply(step.rule.production, &arguments);
             let (heap, target) = (&self.bank.machine.heap, self.goals[step.goal].target[row]);
-            if records.is_error() || heap.elements(records).count() != heap.elements(target).count() {
+            if records.is_error() || heap.elements(records).count() != heap.elements(target).count()
+            {
                 return None;
             }
             let pairs = heap.elements(records).zip(heap.elements(target)).enumerate();
-            calls.extend(pairs.map(|(position, (arguments, result))| Call { row, position, arguments, result }));
+            calls.extend(pairs.map(|(position, (arguments, result))| Call {
+                row,
+                position,
+                arguments,
+                result,
+            }));
         }
         Some(calls)
     }
@@ -48,7 +54,8 @@ impl<'a> Search<'a, '_> {
     pub fn selecting_calls(&mut self, step: &Step<'a, '_>, keeps: bool) -> Option<Vec<Call>> {
         let mut calls = Vec::new();
         for row in column::each(self.goals[step.goal].rows) {
-            let (mut rest, mut wanted) = (self.known_values(step, row)[0], self.goals[step.goal].target[row]);
+            let (mut rest, mut wanted) =
+                (self.known_values(step, row)[0], self.goals[step.goal].target[row]);
             let heap = &mut self.bank.machine.heap;
             for position in 0.. {
                 let ((element, others), (next, later)) = (heap.split(rest), heap.split(wanted));
@@ -56,7 +63,12 @@ impl<'a> Search<'a, '_> {
                     break;
                 }
                 let is_kept = element.identity() == next.identity();
-                calls.push(Call { row, position, arguments: heap.list(&[element]), result: Value::bool(is_kept == keeps) });
+                calls.push(Call {
+                    row,
+                    position,
+                    arguments: heap.list(&[element]),
+                    result: Value::bool(is_kept == keeps),
+                });
                 (rest, wanted) = (others, if is_kept { later } else { wanted });
             }
             (rest == Value::EMPTY && wanted == Value::EMPTY).then_some(())?;
@@ -66,18 +78,39 @@ impl<'a> Search<'a, '_> {
 
     /// For `picker` to get the target from a selection of a list, the test must keep the target, and
     /// drop each element that `picker` would prefer to it. The other elements do not matter.
-    pub fn picking_calls(&mut self, step: &Step<'a, '_>, picker: &Rule, keeps: bool) -> Option<Vec<Call>> {
+    pub fn picking_calls(
+        &mut self,
+        step: &Step<'a, '_>,
+        picker: &Rule,
+        keeps: bool,
+    ) -> Option<Vec<Call>> {
         let mut calls = Vec::new();
         for row in column::each(self.goals[step.goal].rows) {
-            let (list, wanted) = (self.known_values(step, row)[0], self.goals[step.goal].target[row]);
+            let (list, wanted) =
+                (self.known_values(step, row)[0], self.goals[step.goal].target[row]);
             let machine = &mut self.bank.machine;
-            let place = machine.heap.elements(list).position(|element| element.identity() == wanted.identity())?;
-            for (position, element) in machine.heap.elements(list).collect::<Vec<_>>().into_iter().enumerate() {
-                let pair = machine.heap.list(&if position < place { [element, wanted] } else { [wanted, element] });
-                let is_preferred = machine.apply(picker.production, &[pair]).identity() != wanted.identity();
+            let place = machine
+                .heap
+                .elements(list)
+                .position(|element| element.identity() == wanted.identity())?;
+            for (position, element) in
+                machine.heap.elements(list).collect::<Vec<_>>().into_iter().enumerate()
+            {
+                let pair = machine.heap.list(&if position < place {
+                    [element, wanted]
+                } else {
+                    [wanted, element]
+                });
+                let is_preferred =
+                    machine.apply(picker.production, &[pair]).identity() != wanted.identity();
                 if position == place || is_preferred {
                     let result = Value::bool((position == place) == keeps);
-                    calls.push(Call { row, position, arguments: machine.heap.list(&[element]), result });
+                    calls.push(Call {
+                        row,
+                        position,
+                        arguments: machine.heap.list(&[element]),
+                        result,
+                    });
                 }
             }
         }
@@ -97,7 +130,10 @@ impl<'a> Search<'a, '_> {
         }
         calls.first()?;
         let scope = self.goals[step.goal].scope;
-        let data: Vec<_> = calls.iter().map(|call| (call.row, call.arguments.identity(), call.result.identity())).collect();
+        let data: Vec<_> = calls
+            .iter()
+            .map(|call| (call.row, call.arguments.identity(), call.result.identity()))
+            .collect();
         let key = foldhash::quality::FixedState::default().hash_one((scope, data));
         let share = self.next_share(step.goal, 0, key, knob("SHARE0", 1.0))?;
 
@@ -105,17 +141,24 @@ impl<'a> Search<'a, '_> {
         calls.sort_by_key(|call| ((call.position + 7 * call.row) % 5, call.position));
         for property in [|call: &Call| call.arguments, |call: &Call| call.result] {
             let mut times_seen = HashMap::default();
-            calls.sort_by_cached_key(|call| *times_seen.entry(property(call).identity()).and_modify(|n| *n += 1).or_insert(0));
+            calls.sort_by_cached_key(|call| {
+                *times_seen.entry(property(call).identity()).and_modify(|n| *n += 1).or_insert(0)
+            });
         }
         calls.truncate(MAX_CALLS);
         let heap = &self.bank.machine.heap;
-        let rows: Vec<_> = calls.iter().map(|call| (call.row, heap.elements(call.arguments).collect())).collect();
+        let rows: Vec<_> =
+            calls.iter().map(|call| (call.row, heap.elements(call.arguments).collect())).collect();
         let target: Column = column::padded(calls.iter().map(|call| call.result));
 
         let argument = &step.rule.arguments[step.unknown];
         let inner = self.bank.called_scope(scope, &argument.binds, &rows);
         let view = self.bank.view(inner, argument, 0);
-        self.open_child(step, share, Goal::new(inner, argument.ty, view, target, Some(step.context())));
+        self.open_child(
+            step,
+            share,
+            Goal::new(inner, argument.ty, view, target, Some(step.context())),
+        );
         Some(())
     }
 }

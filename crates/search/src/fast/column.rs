@@ -35,7 +35,8 @@ pub fn fingerprint(column: &[Value]) -> (u64, usize) {
     for (values, salts) in column.as_chunks::<LANES>().0.iter().zip(SALTS.as_chunks::<LANES>().0) {
         for lane in 0..LANES {
             let word = values[lane].identity();
-            let word = (word ^ word >> 32).wrapping_add(salts[lane]).wrapping_mul(0x9FB2_1C65_1E98_DF25);
+            let word =
+                (word ^ word >> 32).wrapping_add(salts[lane]).wrapping_mul(0x9FB2_1C65_1E98_DF25);
             sums[lane] = sums[lane].wrapping_add((word ^ word >> 29).wrapping_mul(salts[lane]));
             counts[lane] += u64::from(!values[lane].is_error());
         }
@@ -48,7 +49,10 @@ pub fn fingerprint(column: &[Value]) -> (u64, usize) {
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl+avx512bw", "x86_64+avx2"))]
 pub fn holding(column: &[Value], value: Value) -> Rows {
     let wanted = value.identity();
-    column.iter().enumerate().fold(0, |rows, (row, x)| rows | Rows::from(x.identity() == wanted) << row)
+    column
+        .iter()
+        .enumerate()
+        .fold(0, |rows, (row, x)| rows | Rows::from(x.identity() == wanted) << row)
 }
 
 /// The rows where two columns agree.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use dreamcoder_language::{Library, Likelihood, Term};
+use dreamcoder_language::{Likelihood, Term};
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
@@ -77,13 +77,23 @@ impl<'a, 'j> Search<'a, 'j> {
     /// `examples` are the task's examples that are the bank's root rows.
     pub fn new(bank: Bank<'a>, judge: &'a mut Judge<'j>, examples: &'a [usize]) -> Self {
         let (goals, pursued, queue) = Default::default();
-        Self { bank, goals, pursued, bound: MAX_COST, judge, examples, queue, counterexample: None, lag: nats(knob("LAG", 5.0)) }
+        Self {
+            bank,
+            goals,
+            pursued,
+            bound: MAX_COST,
+            judge,
+            examples,
+            queue,
+            counterexample: None,
+            lag: nats(knob("LAG", 5.0)),
+        }
     }
 
     /// Returns the meter, and an example to add to the rows if the search should start again.
     pub fn run(mut self) -> (Meter, Option<usize>) {
         let ty = self.bank.rules.output;
-        let view = self.bank.view(ROOT, &Argument { binds: SmallVec::new(), ty, slot: Library::ROOT, detour: 0 }, 0);
+        let view = self.bank.view(ROOT, &Argument::root(ty), 0);
         let target = column::padded(self.bank.rows(ROOT).iter().map(|row| row.output));
         if matches!(self.judge.likelihood, Likelihood::Exact) {
             self.bank.withhold(view, column::fingerprint(&target).0);
@@ -95,10 +105,21 @@ impl<'a, 'j> Search<'a, 'j> {
         if knob("DEBUG", 0.0) > 0.0 {
             let mut goals: Vec<_> = (0..self.goals.len()).collect();
             goals.sort_by_key(|&g| Reverse(self.goals[g].work));
-            eprintln!("goals {} work {}M steps {}M", goals.len(), self.bank.meter.work() / 1000000, self.bank.meter.steps() / 1000000);
+            eprintln!(
+                "goals {} work {}M steps {}M",
+                goals.len(),
+                self.bank.meter.work() / 1000000,
+                self.bank.meter.steps() / 1000000
+            );
             for &g in goals.iter().take(8) {
                 let goal = &self.goals[g];
-                eprintln!("  {:.3} {}M lvl {:.1} {}", goal.share, goal.work / 1000000, goal.level as f64 * QUANTUM, self.enclose(goal.context.as_ref(), Term::Variable(99)));
+                eprintln!(
+                    "  {:.3} {}M lvl {:.1} {}",
+                    goal.share,
+                    goal.work / 1000000,
+                    goal.level as f64 * QUANTUM,
+                    self.enclose(goal.context.as_ref(), Term::Variable(99))
+                );
             }
         }
         (self.bank.meter, self.counterexample)
@@ -121,7 +142,12 @@ impl<'a, 'j> Search<'a, 'j> {
     }
 
     /// Hands the judge `body` in its `context`, if the whole program's `cost` is of interest.
-    pub fn propose(&mut self, context: Option<&Context<'a>>, cost: Cost, body: impl FnOnce(&Bank<'a>) -> Term) {
+    pub fn propose(
+        &mut self,
+        context: Option<&Context<'a>>,
+        cost: Cost,
+        body: impl FnOnce(&Bank<'a>) -> Term,
+    ) {
         if cost > self.bound {
             return;
         }
@@ -129,8 +155,12 @@ impl<'a, 'j> Search<'a, 'j> {
         if let Some(log_likelihood) = self.judge.consider(program, &mut self.bank.meter) {
             let misfit = (-log_likelihood / QUANTUM).clamp(0.0, MAX_COST as f64) as Cost;
             self.bound = self.bound.min(cost + misfit + MARGIN);
-        } else if self.examples.len() < MAX_ROWS && !self.goals.is_empty() && !self.judge.has_solution() {
-            self.counterexample = self.judge.take_misfit().filter(|example| !self.examples.contains(example));
+        } else if self.examples.len() < MAX_ROWS
+            && !self.goals.is_empty()
+            && !self.judge.has_solution()
+        {
+            self.counterexample =
+                self.judge.take_misfit().filter(|example| !self.examples.contains(example));
         }
     }
 
@@ -147,7 +177,8 @@ impl<'a, 'j> Search<'a, 'j> {
         let mut arguments: Vec<_> = known.iter().map(|&entry| self.bank.term(entry)).collect();
         arguments.insert(*unknown, body);
         let call = self.bank.call(rule, arguments.into_iter());
-        let call = picker.iter().fold(call, |call, picker| self.bank.call(picker, [call].into_iter()));
+        let call =
+            picker.iter().fold(call, |call, picker| self.bank.call(picker, [call].into_iter()));
         self.enclose(self.goals[*parent].context.as_ref(), call)
     }
 
@@ -197,7 +228,9 @@ impl<'a, 'j> Search<'a, 'j> {
             goal.branches.note_value(matched, item.entry, cost);
             if let Some(index) = &mut goal.index {
                 let pairs = column.iter().zip(&goal.target);
-                let masked: Column = pairs.map(|(&value, &wanted)| if wanted.is_error() { wanted } else { value }).collect();
+                let masked: Column = pairs
+                    .map(|(&value, &wanted)| if wanted.is_error() { wanted } else { value })
+                    .collect();
                 if !self.bank.is_full() {
                     index.entry(column::fingerprint(&masked).0).or_insert((item.entry, cost));
                     self.bank.overhead += 48;
@@ -231,7 +264,13 @@ impl<'a, 'j> Search<'a, 'j> {
 }
 
 impl<'a> Goal<'a> {
-    pub fn new(scope: ScopeId, ty: TypeId, view: ViewId, target: Column, context: Option<Context<'a>>) -> Self {
+    pub fn new(
+        scope: ScopeId,
+        ty: TypeId,
+        view: ViewId,
+        target: Column,
+        context: Option<Context<'a>>,
+    ) -> Self {
         Self {
             scope,
             ty,

@@ -19,12 +19,20 @@ const SAMPLE_LIMITS: Limits = Limits { fuel: 5_000, length: 100 };
 pub enum Law {
     Declared(Inverse),
     /// The argument is one element of the result, or if `spliced` a run of its elements.
-    Embeds { unknown: usize, spliced: bool },
+    Embeds {
+        unknown: usize,
+        spliced: bool,
+    },
     /// The argument is a function, and each element of the result comes from one call of it.
-    Elementwise { unknown: usize },
+    Elementwise {
+        unknown: usize,
+    },
     /// The argument is a test, and the result is the elements of the one other argument on which it
     /// gives `keeps`.
-    Selects { unknown: usize, keeps: bool },
+    Selects {
+        unknown: usize,
+        keeps: bool,
+    },
     /// The result is an element of the only argument, as the first or the greatest is.
     Picks,
 }
@@ -33,7 +41,10 @@ impl Law {
     /// The argument that the law works out from the others.
     pub fn unknown(self) -> usize {
         match self {
-            Self::Declared(Inverse { unknown, .. }) | Self::Embeds { unknown, .. } | Self::Elementwise { unknown } | Self::Selects { unknown, .. } => unknown,
+            Self::Declared(Inverse { unknown, .. })
+            | Self::Embeds { unknown, .. }
+            | Self::Elementwise { unknown }
+            | Self::Selects { unknown, .. } => unknown,
             Self::Picks => 0,
         }
     }
@@ -41,7 +52,8 @@ impl Law {
 
 pub fn discover(rules: &mut Rules, library: &Library) {
     let mut machine = Machine::new(library, SAMPLE_LIMITS);
-    let laws: Vec<_> = rules.rules.iter().map(|rule| laws_of(rule, rules, library, &mut machine)).collect();
+    let laws: Vec<_> =
+        rules.rules.iter().map(|rule| laws_of(rule, rules, library, &mut machine)).collect();
     rules.rules.iter_mut().zip(laws).for_each(|(rule, laws)| rule.laws = laws);
 }
 
@@ -57,11 +69,14 @@ pub fn embedded(
     arguments.insert(unknown, if spliced { machine.heap.list(&[MARKER]) } else { MARKER });
     let (mut pattern, mut rest) = (machine.apply(production, &arguments), result);
     let suffix = loop {
-        let ((expected, more), (found, others)) = (machine.heap.split(pattern), machine.heap.split(rest));
+        let ((expected, more), (found, others)) =
+            (machine.heap.split(pattern), machine.heap.split(rest));
         match expected {
             MARKER => break more,
             _ if pattern == Value::EMPTY && rest == Value::EMPTY => return Wanted::Several,
-            _ if expected.is_error() || expected.identity() != found.identity() => return Wanted::Impossible,
+            _ if expected.is_error() || expected.identity() != found.identity() => {
+                return Wanted::Impossible;
+            }
             _ => (pattern, rest) = (more, others),
         }
     };
@@ -86,11 +101,15 @@ pub fn embedded(
 fn laws_of(rule: &Rule, rules: &Rules, library: &Library, machine: &mut Machine<'_>) -> Vec<Law> {
     let production = &library.productions()[rule.production];
     if !production.is_first_order() {
-        return elementwise(production.ty()).or_else(|| selects(rule, rules, machine)).into_iter().collect();
+        return elementwise(production.ty())
+            .or_else(|| selects(rule, rules, machine))
+            .into_iter()
+            .collect();
     }
     let mut laws = Vec::new();
     if let Term::Primitive(primitive) = production.term() {
-        let inverses = primitive.inverses().iter().filter(|inverse| inverse.unknown < rule.arguments.len());
+        let inverses =
+            primitive.inverses().iter().filter(|inverse| inverse.unknown < rule.arguments.len());
         laws.extend(inverses.copied().map(Law::Declared));
     }
     if picks(rule, rules, machine) {
@@ -99,7 +118,9 @@ fn laws_of(rule: &Rule, rules: &Rules, library: &Library, machine: &mut Machine<
     if let Some(element) = rules.element(rule.result).filter(|_| !rule.is_conditional) {
         for (unknown, argument) in rule.arguments.iter().enumerate() {
             let spliced = argument.ty == rule.result;
-            if (spliced || argument.ty == element) && embeds(rule, (unknown, spliced), rules, machine) {
+            if (spliced || argument.ty == element)
+                && embeds(rule, (unknown, spliced), rules, machine)
+            {
                 laws.push(Law::Embeds { unknown, spliced });
             }
         }
@@ -111,7 +132,8 @@ fn laws_of(rule: &Rule, rules: &Rules, library: &Library, machine: &mut Machine<
 fn embeds(rule: &Rule, place: (usize, bool), rules: &Rules, machine: &mut Machine<'_>) -> bool {
     (0..3).all(|trial| {
         let mut next = 20 * trial;
-        let samples = rule.arguments.iter().map(|a| sample(a.ty, trial, &mut next, rules, &mut machine.heap));
+        let samples =
+            rule.arguments.iter().map(|a| sample(a.ty, trial, &mut next, rules, &mut machine.heap));
         let Some(mut arguments) = samples.collect::<Option<Vec<_>>>() else { return false };
         let result = machine.apply(rule.production, &arguments);
         let hidden = arguments.remove(place.0);
@@ -125,10 +147,14 @@ fn picks(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> bool {
     let [source] = &rule.arguments[..] else { return false };
     rules.element(source.ty) == Some(rule.result)
         && (0..3).all(|trial| {
-            let Some(list) = sample(source.ty, trial, &mut (20 * trial), rules, &mut machine.heap) else { return false };
+            let Some(list) = sample(source.ty, trial, &mut (20 * trial), rules, &mut machine.heap)
+            else {
+                return false;
+            };
             let picked = machine.apply(rule.production, &[list]);
             let alone = machine.heap.list(&[picked]);
-            machine.heap.elements(list).any(|element| element == picked) && machine.apply(rule.production, &[alone]) == picked
+            machine.heap.elements(list).any(|element| element == picked)
+                && machine.apply(rule.production, &[alone]) == picked
         })
 }
 
@@ -137,7 +163,8 @@ fn selects(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> Option<Law>
     let is_test = |a: &Argument| a.binds[..] == [element] && rules.types[a.ty] == Type::bool();
     let unknown = rule.arguments.iter().position(is_test).filter(|_| rule.arguments.len() == 2)?;
     let source = &rule.arguments[1 - unknown];
-    let list = sample(source.ty, 0, &mut 0, rules, &mut machine.heap).filter(|_| source.binds.is_empty())?;
+    let list = sample(source.ty, 0, &mut 0, rules, &mut machine.heap)
+        .filter(|_| source.binds.is_empty())?;
     let [with_false, with_true] = [false, true].map(|answer| {
         let mut arguments = [list; 2];
         arguments[unknown] = machine.constant_function(1, Value::bool(answer));
@@ -145,7 +172,8 @@ fn selects(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> Option<Law>
     });
     let keeps = with_false == Value::EMPTY;
     let (all, none) = if keeps { (with_true, with_false) } else { (with_false, with_true) };
-    (none == Value::EMPTY && machine.heap.equal(all, list)).then_some(Law::Selects { unknown, keeps })
+    (none == Value::EMPTY && machine.heap.equal(all, list))
+        .then_some(Law::Selects { unknown, keeps })
 }
 
 /// A small number, or a list of distinct, unsorted elements that such a number can index.
@@ -159,7 +187,13 @@ fn sample(ty: TypeId, trial: i64, next: &mut i64, rules: &Rules, heap: &mut Heap
     };
     let elements = (0..7 + trial).map(|_| {
         *next += 1;
-        sample(element, if rules.element(element).is_some() { 0 } else { *next * 37 % 101 }, next, rules, heap)
+        sample(
+            element,
+            if rules.element(element).is_some() { 0 } else { *next * 37 % 101 },
+            next,
+            rules,
+            heap,
+        )
     });
     let elements: Vec<_> = elements.collect::<Option<_>>()?;
     Some(heap.list(&elements))

@@ -30,11 +30,7 @@ use goal::Search;
 type Cost = usize;
 const QUANTUM: f64 = 0.4;
 
-pub fn knob(name: &str, default: f64) -> f64 {
-    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| std::env::var("K").unwrap_or_default().split(',').filter_map(|p| { let (k, v) = p.split_once('=')?; Some((k.to_owned(), v.parse().ok()?)) }).collect());
-    ALL.iter().find(|k| k.0 == name).map_or(default, |k| k.1)
-}
-
+pub use dreamcoder_language::knob;
 const fn nats(amount: f64) -> Cost {
     (amount / QUANTUM + 0.5) as Cost
 }
@@ -43,7 +39,14 @@ const fn nats(amount: f64) -> Cost {
 const FIRST_ROWS: usize = 24;
 
 /// Searches until the judge is content or `meter` is spent, and hands the meter back.
-pub fn search(rules: &Rules, guide: &Grammar, judge: &mut Judge<'_>, mut meter: Meter, memory: usize, seed: u64) -> Meter {
+pub fn search(
+    rules: &Rules,
+    guide: &Grammar,
+    judge: &mut Judge<'_>,
+    mut meter: Meter,
+    memory: usize,
+    seed: u64,
+) -> Meter {
     let mut rows: Vec<usize> = (0..judge.task.examples.len()).collect();
     let is_exact = matches!(judge.likelihood, Likelihood::Exact);
     if rows.len() > FIRST_ROWS {

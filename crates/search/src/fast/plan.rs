@@ -31,7 +31,13 @@ impl Plan {
         (result + 1 == arity + plan.steps.len() && !plan.steps.is_empty()).then_some(plan)
     }
 
-    pub fn run(&self, machine: &mut Machine<'_>, arguments: &[&[Value]], results: &mut [Value], scratch: &mut Vec<Value>) {
+    pub fn run(
+        &self,
+        machine: &mut Machine<'_>,
+        arguments: &[&[Value]],
+        results: &mut [Value],
+        scratch: &mut Vec<Value>,
+    ) {
         let width = results.len();
         scratch.resize(self.steps.len() * width, Value::ERROR);
         for (position, step) in self.steps.iter().enumerate() {
@@ -41,16 +47,23 @@ impl Plan {
                 Some(step) => &earlier[step * width..][..width],
             };
             let columns: SmallVec<[&[Value]; 3]> = step.registers.iter().map(read).collect();
-            let into = if position + 1 == self.steps.len() { &mut *results } else { &mut rest[..width] };
+            let into =
+                if position + 1 == self.steps.len() { &mut *results } else { &mut rest[..width] };
             machine.apply_to_columns(step.production, &columns, into, width, true);
         }
     }
 
     /// Returns the register that holds `leaf` applied to `registers`.
-    fn call(&mut self, leaf: &Term, registers: SmallVec<[usize; 3]>, library: &Library) -> Option<usize> {
+    fn call(
+        &mut self,
+        leaf: &Term,
+        registers: SmallVec<[usize; 3]>,
+        library: &Library,
+    ) -> Option<usize> {
         if let (Term::Invention(invention), false) = (leaf, registers.is_empty()) {
             let (lambdas, body) = invention.body().strip_lambdas();
-            return (lambdas == registers.len()).then(|| self.evaluate(body, &registers, library))?;
+            return (lambdas == registers.len())
+                .then(|| self.evaluate(body, &registers, library))?;
         }
         let step = Step { production: library.position(leaf)?, registers };
         if library.productions()[step.production].ty().arity() != step.registers.len() {

@@ -51,10 +51,18 @@ pub struct Argument {
     pub detour: Cost,
 }
 
+impl Argument {
+    /// The body of a whole program.
+    pub fn root(ty: TypeId) -> Self {
+        Self { binds: SmallVec::new(), ty, slot: Library::ROOT, detour: 0 }
+    }
+}
+
 impl Rules {
     pub fn compile(library: &Library, request: &Type) -> Self {
         let mut types = Vec::new();
-        for ty in [request].into_iter().chain(library.primitives().map(|primitive| primitive.ty())) {
+        for ty in [request].into_iter().chain(library.primitives().map(|primitive| primitive.ty()))
+        {
             collect_ground(ty, &mut types);
         }
         let mut position = |ty: &Type| {
@@ -65,12 +73,14 @@ impl Rules {
         };
         let inputs = request.parameters().map(&mut position).collect();
         let output = position(request.result());
-        let plans = library.productions().iter().map(|production| Plan::of(production, library)).collect();
+        let plans =
+            library.productions().iter().map(|production| Plan::of(production, library)).collect();
 
         let mut compiled = Self { types, inputs, output, rules: Vec::new(), plans };
         for production in 0..library.productions().len() {
             let instances = compiled.instances(library.productions()[production].ty());
-            let rules: Vec<_> = instances.iter().filter_map(|ty| compiled.rule(library, production, ty)).collect();
+            let rules: Vec<_> =
+                instances.iter().filter_map(|ty| compiled.rule(library, production, ty)).collect();
             compiled.rules.extend(rules);
         }
         laws::discover(&mut compiled, library);
@@ -108,8 +118,17 @@ impl Rules {
         let production = &library.productions()[position];
         let arguments = ty.parameters().enumerate().map(|(argument, ty)| {
             let binds = ty.parameters().map(|bound| self.id(bound)).collect::<Option<_>>()?;
-            let detour = if production.is_first_order() || ty.has_arrow() { 0 } else { nats(knob("DETOUR", 1.2)) };
-            Some(Argument { binds, ty: self.id(ty.result())?, slot: production.slot(argument), detour })
+            let detour = if production.is_first_order() || ty.has_arrow() {
+                0
+            } else {
+                nats(knob("DETOUR", 1.2))
+            };
+            Some(Argument {
+                binds,
+                ty: self.id(ty.result())?,
+                slot: production.slot(argument),
+                detour,
+            })
         });
         let arguments: Vec<_> = arguments.collect::<Option<_>>()?;
         let callbacks = arguments.iter().filter(|argument| !argument.binds.is_empty()).count();

@@ -52,7 +52,9 @@ impl<'a> Search<'a, '_> {
     pub fn stream(&mut self, id: GoalId, producer: ProducerId, rule: &'a Rule, head_cost: Cost) {
         let goal = &self.goals[id];
         let own = head_cost + rule.surcharge;
-        let Some(total) = goal.level.checked_sub(own).filter(|_| !rule.arguments.is_empty()) else { return };
+        let Some(total) = goal.level.checked_sub(own).filter(|_| !rule.arguments.is_empty()) else {
+            return;
+        };
         let (cap, outside) = (goal.level - self.lag, goal.outside);
         let Some(views) = self.bank.arguments(producer) else { return };
         let splits = self.bank.splits(&views, total, cap, true);
@@ -78,7 +80,10 @@ impl<'a> Search<'a, '_> {
         rows.sort_by_cached_key(|&row| {
             let wanted = goal.target[row];
             let is_plain = [Value::EMPTY, Value::int(0), Value::int(1)].contains(&wanted);
-            (column::holding(&goal.target, wanted).count_ones() / 2 + u32::from(is_plain), size(row).abs_diff(3))
+            (
+                column::holding(&goal.target, wanted).count_ones() / 2 + u32::from(is_plain),
+                size(row).abs_diff(3),
+            )
         });
         self.bank.charge(0, 1_000);
         Stream {
@@ -87,7 +92,8 @@ impl<'a> Search<'a, '_> {
             cost: 0,
             rows,
             smallest_rows,
-            block: (BLOCK_FUEL / self.bank.machine.limits().fuel as usize).clamp(1, BLOCK / LANES) * LANES,
+            block: (BLOCK_FUEL / self.bank.machine.limits().fuel as usize).clamp(1, BLOCK / LANES)
+                * LANES,
             varying: Vec::new(),
             fixed: vec![[Value::ERROR; BLOCK]; rule.arguments.len() - 1],
         }
@@ -96,7 +102,9 @@ impl<'a> Search<'a, '_> {
     fn stream_split(&mut self, stream: &mut Stream<'a>, views: &[ViewId], split: &[Cost]) {
         let (scope, first) = (self.goals[stream.goal].scope, stream.rows[0]);
         // The argument with the most items runs along the block; the others are the same all along it.
-        let widest = (0..views.len()).max_by_key(|&i| self.bank.level(views[i], split[i]).len()).unwrap_or(0);
+        let widest = (0..views.len())
+            .max_by_key(|&i| self.bank.level(views[i], split[i]).len())
+            .unwrap_or(0);
         let (mut other_views, mut other_costs) = (Views::from(views), Split::from(split));
         let range = self.bank.level(other_views.remove(widest), other_costs.remove(widest));
         let runs_bodies = !stream.rule.arguments[widest].binds.is_empty();
@@ -110,7 +118,12 @@ impl<'a> Search<'a, '_> {
 
             let mut tuples = self.bank.tuples(&other_views, &other_costs);
             while let Some(others) = tuples.next(&self.bank).filter(|_| !self.is_over()) {
-                let stretch = Stretch { others, position: widest, view: views[widest], items: start..start + count };
+                let stretch = Stretch {
+                    others,
+                    position: widest,
+                    view: views[widest],
+                    items: start..start + count,
+                };
                 if !(runs_bodies && count >= LANES && self.fails_with_any_body(stream, &stretch)) {
                     self.stream_stretch(stream, &stretch);
                 }
@@ -140,12 +153,19 @@ impl<'a> Search<'a, '_> {
             self.bank.charge(count, BLOCK_WORK + CANDIDATE_WORK * count);
             drop(columns);
 
-            for survivor in column::each(column::holding(&results[..width], wanted)).take_while(|&i| i < count) {
+            for survivor in
+                column::each(column::holding(&results[..width], wanted)).take_while(|&i| i < count)
+            {
                 let mut arguments = SmallVec::<[Item; 4]>::from_slice(stretch.others);
-                arguments.insert(stretch.position, self.bank.items(stretch.view)[stretch.items.start + offset + survivor]);
+                arguments.insert(
+                    stretch.position,
+                    self.bank.items(stretch.view)[stretch.items.start + offset + survivor],
+                );
                 if self.fits_other_rows(stream, &arguments) {
                     let rule = stream.rule;
-                    self.solve(stream.goal, stream.cost, |bank| bank.call(rule, arguments.iter().map(|item| bank.term(item.entry))));
+                    self.solve(stream.goal, stream.cost, |bank| {
+                        bank.call(rule, arguments.iter().map(|item| bank.term(item.entry)))
+                    });
                 }
             }
             if self.is_over() {
@@ -158,7 +178,9 @@ impl<'a> Search<'a, '_> {
     /// called, as a fold's start does on an empty list. A function that always fails shows that.
     fn fails_with_any_body(&mut self, stream: &Stream<'a>, stretch: &Stretch<'_>) -> bool {
         let goal = &self.goals[stream.goal];
-        let failing = self.bank.constant_function(stream.rule.arguments[stretch.position].binds.len(), Value::ERROR);
+        let failing = self
+            .bank
+            .constant_function(stream.rule.arguments[stretch.position].binds.len(), Value::ERROR);
         let cells = self.bank.machine.heap.cells();
         let is_wrong = stream.smallest_rows.iter().any(|&row| {
             let mut values = self.bank.values(stretch.others, goal.scope, row);
@@ -190,7 +212,8 @@ impl<'a> Search<'a, '_> {
             }
             // An argument that is a solution by itself makes this a padded copy.
             None => !arguments.iter().any(|&item| {
-                column::agreement(self.bank.column(item, goal.scope), &goal.target) & goal.rows == goal.rows
+                column::agreement(self.bank.column(item, goal.scope), &goal.target) & goal.rows
+                    == goal.rows
             }),
         }
     }

@@ -74,10 +74,19 @@ impl Learn {
         let resources = self.searching.resources()?;
         let (plan, path, tasks) = (self.plan(&run), folder.path().display(), run.tasks());
         match run.cycles().len() {
-            _ if !self.resume => note(format_args!("learning from {} into {path}", show::counted(tasks.train.len(), "task"))),
-            cycles => note(format_args!("resuming {path} after {}", show::counted(cycles, "cycle"))),
+            _ if !self.resume => note(format_args!(
+                "learning from {} into {path}",
+                show::counted(tasks.train.len(), "task")
+            )),
+            cycles => {
+                note(format_args!("resuming {path} after {}", show::counted(cycles, "cycle")))
+            }
         }
-        let is_showcase = self.train.is_none() && self.test.is_none() && self.test_time.is_none() && !self.resume && !self.searching.json;
+        let is_showcase = self.train.is_none()
+            && self.test.is_none()
+            && self.test_time.is_none()
+            && !self.resume
+            && !self.searching.json;
         let effort = match (self.test_time, plan.steps) {
             (None, Some(steps)) => Effort::Steps(steps),
             (time, _) => Effort::Time(time.unwrap_or(DEFAULT_TEST_TIME)),
@@ -85,7 +94,9 @@ impl Learn {
 
         let progress = Progress::new();
         let learned = run.learn(plan, &resources, Some(&folder), |event| progress.observe(event));
-        let outcome = learned.and_then(|()| Outcome::test(&run, effort, self.compare || is_showcase, &resources, &progress));
+        let outcome = learned.and_then(|()| {
+            Outcome::test(&run, effort, self.compare || is_showcase, &resources, &progress)
+        });
         drop(progress);
         match outcome {
             Ok(outcome) => Ok(outcome.print(self.searching.json, folder.path())?),

@@ -18,7 +18,13 @@ pub struct Outcome<'a> {
 }
 
 impl<'a> Outcome<'a> {
-    pub fn test(run: &'a Run, effort: Effort, compare: bool, resources: &Resources, progress: &Progress) -> Result<Self, Error> {
+    pub fn test(
+        run: &'a Run,
+        effort: Effort,
+        compare: bool,
+        resources: &Resources,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
         let tasks = &run.tasks().test;
         let solve = |model: &Model, activity: &str| {
             let mut answers = Vec::new();
@@ -30,7 +36,8 @@ impl<'a> Outcome<'a> {
             finished.map(|()| answers)
         };
         let answers = solve(run.model(), "solving the test tasks")?;
-        let baseline = compare.then(|| solve(&run.model().unlearned(), "for comparison, with nothing learned"));
+        let baseline = compare
+            .then(|| solve(&run.model().unlearned(), "for comparison, with nothing learned"));
         Ok(Self { run, answers, baseline: baseline.transpose()? })
     }
 
@@ -43,7 +50,9 @@ impl<'a> Outcome<'a> {
         let (run, library) = (self.run, self.run.model().library());
         let score = |answers: &[Answer]| json!({"tasks": answers.len(), "solved": solved(answers), "correct": correct(answers)});
         let solutions = run.tasks().train.iter().zip(run.beams());
-        let solutions = solutions.filter_map(|(task, beam)| Some((task.name.clone(), beam.best()?.program.to_string().into())));
+        let solutions = solutions.filter_map(|(task, beam)| {
+            Some((task.name.clone(), beam.best()?.program.to_string().into()))
+        });
         let inventions = library.inventions().map(|(name, invention)| {
             let program = Term::Invention(invention.clone()).to_string();
             json!({"name": name, "type": invention.ty(), "program": program, "depth": invention.depth()})
@@ -81,7 +90,8 @@ impl<'a> Outcome<'a> {
         let (library, answers) = (self.run.model().library(), &self.answers);
         writeln!(out, "\nTest tasks:")?;
         for (position, (task, answer)) in self.run.tasks().test.iter().zip(answers).enumerate() {
-            let was_unsolved = self.baseline.as_ref().is_some_and(|before| before[position].program.is_err());
+            let was_unsolved =
+                self.baseline.as_ref().is_some_and(|before| before[position].program.is_err());
             let mark = if was_unsolved && answer.program.is_ok() { '*' } else { ' ' };
             writeln!(out, "{mark} {}", show::answer(task, answer, library))?;
         }
@@ -90,7 +100,9 @@ impl<'a> Outcome<'a> {
             write!(out, ", {} also right on held-out examples", correct(answers))?;
         }
         match &self.baseline {
-            Some(before) => writeln!(out, "; {} with nothing learned (* only after learning)", solved(before)),
+            Some(before) => {
+                writeln!(out, "; {} with nothing learned (* only after learning)", solved(before))
+            }
             None => writeln!(out),
         }
     }

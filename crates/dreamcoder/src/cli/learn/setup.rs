@@ -33,9 +33,11 @@ impl Learn {
 
     /// The stored run. Flags that define a run may be repeated, but not changed.
     pub(super) fn reopen(&self) -> Result<(Folder, Run)> {
-        let path = self.out.clone().unwrap_or_else(|| self.default_folder(self.last_number().max(1)));
+        let path =
+            self.out.clone().unwrap_or_else(|| self.default_folder(self.last_number().max(1)));
         let (folder, run) = Folder::resume(&path, std::slice::from_ref(&self.domain))?;
-        let changed = |what: &str| Usage(format!("{}: a resumed run keeps its {what}", path.display()));
+        let changed =
+            |what: &str| Usage(format!("{}: a resumed run keeps its {what}", path.display()));
         if self.settings(run.settings().clone()) != *run.settings() {
             return Err(changed("--method, --search, --seed, --batch, --grammar and --objective, which its run.json lists").into());
         }
@@ -43,7 +45,9 @@ impl Learn {
             if let Some((given, file)) = self.read(file)?.zip(file.as_ref())
                 && given != *stored
             {
-                return Err(changed(&format!("tasks, and those in {} differ", file.display())).into());
+                return Err(
+                    changed(&format!("tasks, and those in {} differ", file.display())).into()
+                );
             }
         }
         Ok((folder, run))
@@ -88,12 +92,12 @@ impl Learn {
 
     /// The highest number among the domain's default folders; 0 if there is none.
     fn last_number(&self) -> u64 {
-        let numbers = std::fs::read_dir(RUNS).into_iter().flatten().flatten().filter_map(|folder| {
-            match folder.file_name().to_str()?.strip_prefix(self.domain.name())? {
+        let numbers = std::fs::read_dir(RUNS).into_iter().flatten().flatten().filter_map(
+            |folder| match folder.file_name().to_str()?.strip_prefix(self.domain.name())? {
                 "" => Some(1),
                 suffix => suffix.strip_prefix('-')?.parse::<u32>().ok(),
-            }
-        });
+            },
+        );
         numbers.max().map_or(0, u64::from)
     }
 }

@@ -28,47 +28,70 @@ impl<'a> Bank<'a> {
 
     /// The function of `arity` arguments that always gives `result`.
     pub fn constant_function(&mut self, arity: usize, result: Value) -> Value {
-        *self.constant_functions.entry((arity, result)).or_insert_with(|| self.machine.constant_function(arity, result))
+        *self
+            .constant_functions
+            .entry((arity, result))
+            .or_insert_with(|| self.machine.constant_function(arity, result))
     }
 
     /// The stored column of `item` in `scope`; a function has none.
     #[inline]
     pub fn column(&self, item: Item, scope: ScopeId) -> &[Value] {
         match item.payload {
-            Payload::Column(start) => &self.columns[start as usize * LANES..][..self.scopes[scope].width()],
+            Payload::Column(start) => {
+                &self.columns[start as usize * LANES..][..self.scopes[scope].width()]
+            }
             Payload::Body(_) => &[],
         }
     }
 
     /// Applies `rule` to the first `rows` of some columns, whatever they are columns of.
-    pub fn apply(&mut self, rule: &Rule, arguments: &[&[Value]], results: &mut [Value], rows: usize) {
+    pub fn apply(
+        &mut self,
+        rule: &Rule,
+        arguments: &[&[Value]],
+        results: &mut [Value],
+        rows: usize,
+    ) {
         match &self.rules.plans[rule.production] {
             Some(plan) => plan.run(&mut self.machine, arguments, results, &mut self.scratch),
-            None => _ = self.machine.apply_to_columns(rule.production, arguments, results, rows, true),
+            None => {
+                _ = self.machine.apply_to_columns(rule.production, arguments, results, rows, true)
+            }
         }
     }
 
     pub fn term(&self, entry: EntryId) -> Term {
         match self.head(entry) {
             Head::Variable(index) => Term::Variable(index),
-            Head::Rule(rule) => self.call(rule, self.children_of(entry).iter().map(|child| self.term(child.entry))),
+            Head::Rule(rule) => {
+                self.call(rule, self.children_of(entry).iter().map(|child| self.term(child.entry)))
+            }
         }
     }
 
     /// `rule` on the `bodies` of its arguments, each put under the lambdas that it needs.
     pub fn call(&self, rule: &Rule, bodies: impl Iterator<Item = Term>) -> Term {
-        let arguments = bodies.zip(&rule.arguments).map(|(body, a)| body.under_lambdas(a.binds.len()));
+        let arguments =
+            bodies.zip(&rule.arguments).map(|(body, a)| body.under_lambdas(a.binds.len()));
         self.guide.library().productions()[rule.production].term().clone().apply(arguments)
     }
 
     /// Computes the column of `head` on `arguments`. Returns false if a row ran out of fuel.
     #[inline]
-    pub(super) fn evaluate(&mut self, head: Head<'_>, arguments: &[Item], scope: ScopeId, results: &mut [Value]) -> bool {
+    pub(super) fn evaluate(
+        &mut self,
+        head: Head<'_>,
+        arguments: &[Item],
+        scope: ScopeId,
+        results: &mut [Value],
+    ) -> bool {
         let (rows, width) = (&self.scopes[scope].rows, results.len());
         let rule = match head {
             Head::Rule(rule) => rule,
             Head::Variable(index) => {
-                let values = rows.iter().map(|row| row.values[row.values.len() - 1 - index as usize]);
+                let values =
+                    rows.iter().map(|row| row.values[row.values.len() - 1 - index as usize]);
                 results.copy_from_slice(&column::padded(values));
                 return true;
             }
@@ -76,7 +99,8 @@ impl<'a> Bank<'a> {
         self.closures.clear();
         for item in arguments {
             if let Payload::Body(node) = item.payload {
-                self.closures.extend(rows.iter().map(|row| Machine::closure(node, row.environment)));
+                self.closures
+                    .extend(rows.iter().map(|row| Machine::closure(node, row.environment)));
                 self.closures.resize(self.closures.len().next_multiple_of(width), Value::ERROR);
             }
         }
@@ -88,7 +112,13 @@ impl<'a> Bank<'a> {
             });
         }
         let Some(plan) = &self.rules.plans[rule.production] else {
-            return self.machine.apply_to_columns(rule.production, &columns, results, rows.len(), false);
+            return self.machine.apply_to_columns(
+                rule.production,
+                &columns,
+                results,
+                rows.len(),
+                false,
+            );
         };
         plan.run(&mut self.machine, &columns, results, &mut self.scratch);
         results[rows.len()..].fill(Value::ERROR);
@@ -98,7 +128,9 @@ impl<'a> Bank<'a> {
     /// Readies `entry` for the slot of `view`.
     pub(super) fn item(&mut self, entry: EntryId, view: ViewId) -> Item {
         let payload = match self.views[view].binds {
-            0 => Payload::Column(self.stored_column(entry, self.nonterminals[self.views[view].nonterminal].scope)),
+            0 => Payload::Column(
+                self.stored_column(entry, self.nonterminals[self.views[view].nonterminal].scope),
+            ),
             binds => {
                 let body = self.node(entry);
                 Payload::Body((1..binds).fold(body, |body, _| self.machine.compile_lambda(body)))

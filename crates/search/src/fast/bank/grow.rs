@@ -10,9 +10,9 @@ use crate::fast::Cost;
 use crate::fast::column::{self, Column};
 
 /// The work of making, hashing and looking up one column, apart from its rows.
-const CANDIDATE_WORK: usize = 40;
+const CANDIDATE_WORK: usize = 120;
 /// The work and the bytes of filing a new entry, apart from the arrays that hold it.
-const ENTRY_WORK: usize = 100;
+const ENTRY_WORK: usize = 300;
 const ENTRY_BYTES: usize = 48;
 
 /// One cost for each argument of a rule.
@@ -35,9 +35,16 @@ impl Bank<'_> {
 
     /// The ways to give each of `views` an occupied cost of at most `cap`, such that the costs sum
     /// to `total`, or with `or_capped` to less where one of them is `cap`.
-    pub fn splits(&mut self, views: &[ViewId], total: Cost, cap: Cost, or_capped: bool) -> Vec<Split> {
+    pub fn splits(
+        &mut self,
+        views: &[ViewId],
+        total: Cost,
+        cap: Cost,
+        or_capped: bool,
+    ) -> Vec<Split> {
         // A view is grown no further than the cheapest of the other arguments leave room for.
-        let floor = |view: &ViewId| self.views[*view].costs.iter().copied().min().unwrap_or(total + 1);
+        let floor =
+            |view: &ViewId| self.views[*view].costs.iter().copied().min().unwrap_or(total + 1);
         let mut least: Split = views.iter().map(floor).collect();
         for (position, &view) in views.iter().enumerate() {
             loop {
@@ -69,7 +76,14 @@ impl Bank<'_> {
         Tuples { dials: ranges.collect(), items: SmallVec::new(), has_started: false }
     }
 
-    fn complete(&self, views: &[ViewId], left: Cost, limits: (Cost, bool), split: &mut Split, splits: &mut Vec<Split>) -> usize {
+    fn complete(
+        &self,
+        views: &[ViewId],
+        left: Cost,
+        limits: (Cost, bool),
+        split: &mut Split,
+        splits: &mut Vec<Split>,
+    ) -> usize {
         let (cap, or_capped) = limits;
         let Some((&view, rest)) = views.split_first() else {
             if left == 0 || (or_capped && split.contains(&cap)) {
@@ -108,7 +122,8 @@ impl Bank<'_> {
 
     /// Adds `entry` to `view`, unless the view has its behaviour at a lower cost.
     fn admit(&mut self, view: ViewId, entry: EntryId) {
-        let number = self.behaviours[self.entries[entry as usize].behaviour as usize].number as usize;
+        let number =
+            self.behaviours[self.entries[entry as usize].behaviour as usize].number as usize;
         let (seen, word, bit) = (&mut self.views[view].seen, number / 64, 1 << (number % 64));
         if seen.len() <= word {
             seen.resize(word + 1, 0);
@@ -131,7 +146,9 @@ impl Bank<'_> {
             Head::Variable(_) => (0, 0),
             Head::Rule(rule) => (rule.arguments.len(), rule.surcharge),
         };
-        let Some(total) = level.checked_sub(surcharge).filter(|&total| total >= arity) else { return };
+        let Some(total) = level.checked_sub(surcharge).filter(|&total| total >= arity) else {
+            return;
+        };
         if (arity == 0 && total > 0) || self.is_full || self.meter.is_spent() {
             return;
         }
@@ -151,25 +168,34 @@ impl Bank<'_> {
     }
 
     #[inline]
-    fn try_candidate(&mut self, producer: ProducerId, arguments: &[Item], level: Cost, column: &mut [Value]) {
-        let (head, nonterminal) = (self.producers[producer].head, self.producers[producer].nonterminal);
+    fn try_candidate(
+        &mut self,
+        producer: ProducerId,
+        arguments: &[Item],
+        level: Cost,
+        column: &mut [Value],
+    ) {
+        let (head, nonterminal) =
+            (self.producers[producer].head, self.producers[producer].nonterminal);
         let (scope, cells) = (self.nonterminals[nonterminal].scope, self.machine.heap.cells());
         let finished = self.evaluate(head, arguments, scope, column);
         self.charge(1, CANDIDATE_WORK + column.len());
         let (fingerprint, defined) = column::fingerprint(column);
-        let is_answer = self.nonterminals[nonterminal].answer == Some(fingerprint) && !arguments.is_empty();
+        let is_answer =
+            self.nonterminals[nonterminal].answer == Some(fingerprint) && !arguments.is_empty();
         if !finished || defined == 0 || is_answer {
             return self.machine.heap.truncate(cells);
         }
 
-        let is_bulky = self.machine.heap.cells() - cells > self.bulk * column.len();
         let known = &mut self.nonterminals[nonterminal].known;
         let bit = 1 << (producer % 64);
         let behaviour = match known.find(fingerprint, |known| known.0 == fingerprint) {
             Some(&(_, behaviour)) => {
                 self.machine.heap.truncate(cells);
                 // With bigrams another head may be the cheaper one in some slot.
-                if !self.guide.is_bigram() || self.behaviours[behaviour as usize].producers & bit != 0 {
+                if !self.guide.is_bigram()
+                    || self.behaviours[behaviour as usize].producers & bit != 0
+                {
                     return;
                 }
                 behaviour
@@ -182,7 +208,13 @@ impl Bank<'_> {
                     self.machine.heap.truncate(cells);
                 }
                 let first = self.entries.len() as EntryId;
-                self.behaviours.push(Behaviour { first, number, column, cost: level as u32, producers: 0 });
+                self.behaviours.push(Behaviour {
+                    first,
+                    number,
+                    column,
+                    cost: level as u32,
+                    producers: 0,
+                });
                 behaviour
             }
         };
@@ -190,7 +222,7 @@ impl Bank<'_> {
 
         // What fails on a real example is only of use under an `if`, so it is put off.
         let fails = self.scopes[scope].depth == 0 && defined < self.scopes[scope].rows.len();
-        let delay = if fails { self.error_delay } else { 0 } + if is_bulky { self.bulk_delay } else { 0 };
+        let delay = if fails { self.error_delay } else { 0 };
         self.file(producer, arguments, behaviour, level + delay);
     }
 
@@ -221,7 +253,9 @@ impl Tuples {
     #[inline]
     pub fn next(&mut self, bank: &Bank<'_>) -> Option<&[Item]> {
         if !std::mem::replace(&mut self.has_started, true) {
-            let first = |(view, _, range): &(ViewId, usize, Range<usize>)| bank.items(*view)[range.clone()].first().copied();
+            let first = |(view, _, range): &(ViewId, usize, Range<usize>)| {
+                bank.items(*view)[range.clone()].first().copied()
+            };
             self.items = self.dials.iter().map(first).collect::<Option<_>>()?;
             return Some(&self.items);
         }

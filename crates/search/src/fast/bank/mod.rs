@@ -9,6 +9,8 @@
 mod entry;
 mod grow;
 mod scope;
+#[cfg(test)]
+mod tests;
 
 pub use grow::Split;
 pub use scope::Row;
@@ -62,8 +64,6 @@ pub struct Bank<'a> {
     closures: Vec<Value>,
     constant_functions: HashMap<(usize, Value), Value>,
     error_delay: Cost,
-    bulk_delay: Cost,
-    bulk: usize,
 }
 
 struct Nonterminal {
@@ -180,9 +180,7 @@ impl<'a> Bank<'a> {
             scratch: Vec::new(),
             closures: Vec::new(),
             constant_functions: HashMap::default(),
-            bulk_delay: super::nats(super::knob("BULKD", 3.0)),
- bulk: (judge.limits().length as f64 * super::knob("BULK", 0.2)) as usize,
- error_delay: super::nats(super::knob("ERR", 2.0)),
+            error_delay: super::nats(super::knob("ERR", 2.0)),
         }
     }
 
@@ -202,7 +200,8 @@ impl<'a> Bank<'a> {
             + size_of_val(&self.behaviours[..])
             + size_of_val(&self.columns[..]);
         // Offsets are 32 bits wide.
-        self.is_full |= arrays + self.overhead + self.machine.bytes() > self.capacity || self.children.len() > 1 << 30;
+        self.is_full |= arrays + self.overhead + self.machine.bytes() > self.capacity
+            || self.children.len() > 1 << 30;
         self.is_full
     }
 
@@ -211,18 +210,24 @@ impl<'a> Bank<'a> {
         let nonterminal = self.nonterminal(scope, argument.ty);
         let costs = self.costs(nonterminal, argument);
         let mut known = self.nonterminals[nonterminal].views.iter().copied();
-        known.find(|&view| self.views[view].binds == binds && self.views[view].costs == costs).unwrap_or_else(|| {
-            self.overhead += size_of::<View>() + size_of_val(&costs[..]);
-            self.nonterminals[nonterminal].views.push(self.views.len());
-            let (items, ends, occupied, seen) = Default::default();
-            self.views.push(View { nonterminal, binds, costs, items, ends, occupied, seen });
-            self.views.len() - 1
-        })
+        known
+            .find(|&view| self.views[view].binds == binds && self.views[view].costs == costs)
+            .unwrap_or_else(|| {
+                self.overhead += size_of::<View>() + size_of_val(&costs[..]);
+                self.nonterminals[nonterminal].views.push(self.views.len());
+                let (items, ends, occupied, seen) = Default::default();
+                self.views.push(View { nonterminal, binds, costs, items, ends, occupied, seen });
+                self.views.len() - 1
+            })
     }
 
     /// The view of `argument` for a rule in `scope`, unless lambdas would nest too deeply.
     pub fn argument_view(&mut self, scope: ScopeId, argument: &Argument) -> Option<ViewId> {
-        let inner = if argument.binds.is_empty() { scope } else { self.probed_scope(scope, &argument.binds)? };
+        let inner = if argument.binds.is_empty() {
+            scope
+        } else {
+            self.probed_scope(scope, &argument.binds)?
+        };
         Some(self.view(inner, argument, argument.binds.len()))
     }
 
@@ -248,7 +253,8 @@ impl<'a> Bank<'a> {
     pub fn find(&self, view: ViewId, fingerprint: u64) -> Option<(EntryId, Cost)> {
         let view = &self.views[view];
         let nonterminal = &self.nonterminals[view.nonterminal];
-        let &(_, behaviour) = nonterminal.known.find(fingerprint, |known| known.0 == fingerprint)?;
+        let &(_, behaviour) =
+            nonterminal.known.find(fingerprint, |known| known.0 == fingerprint)?;
         let Behaviour { first, cost, .. } = self.behaviours[behaviour as usize];
         let producer = self.entries[first as usize].producer as usize;
         Some((first, cost as Cost + view.costs[producer - nonterminal.producers.start]))
@@ -260,12 +266,15 @@ impl<'a> Bank<'a> {
     }
 
     fn nonterminal(&mut self, scope: ScopeId, ty: TypeId) -> NonterminalId {
-        if let Some(&(_, known)) = self.scopes[scope].nonterminals.iter().find(|known| known.0 == ty) {
+        if let Some(&(_, known)) =
+            self.scopes[scope].nonterminals.iter().find(|known| known.0 == ty)
+        {
             return known;
         }
         let (nonterminal, first) = (self.nonterminals.len(), self.producers.len());
         let variables = (0..).zip(self.scopes[scope].variables.iter().rev());
-        let variables = variables.filter(|&(_, &of)| of == ty).map(|(index, _)| Head::Variable(index));
+        let variables =
+            variables.filter(|&(_, &of)| of == ty).map(|(index, _)| Head::Variable(index));
         let rules = self.rules.rules.iter().filter(|rule| rule.result == ty).map(Head::Rule);
         self.producers.extend(variables.chain(rules).map(|head| Producer {
             head,
@@ -276,14 +285,21 @@ impl<'a> Bank<'a> {
         }));
         let producers = first..self.producers.len();
         self.overhead += producers.len() * size_of::<Producer<'_>>();
-        self.nonterminals.push(Nonterminal { scope, producers, views: Vec::new(), known: HashTable::new(), answer: None });
+        self.nonterminals.push(Nonterminal {
+            scope,
+            producers,
+            views: Vec::new(),
+            known: HashTable::new(),
+            answer: None,
+        });
         self.scopes[scope].nonterminals.push((ty, nonterminal));
         nonterminal
     }
 
     /// The rounded -log probability of each producer as `argument`. None is free, so growth ends.
     fn costs(&self, nonterminal: NonterminalId, argument: &Argument) -> Vec<Cost> {
-        let (weights, variable) = (self.guide.weights(argument.slot), self.guide.library().variable_head());
+        let (weights, variable) =
+            (self.guide.weights(argument.slot), self.guide.library().variable_head());
         let producers = &self.producers[self.nonterminals[nonterminal].producers.clone()];
         let position = |producer: &Producer<'_>| match producer.head {
             Head::Variable(_) => variable,
@@ -296,7 +312,7 @@ impl<'a> Bank<'a> {
             let is_leaf = !matches!(producer.head, Head::Rule(rule) if !rule.arguments.is_empty());
             let sharing = if position == variable { (variables as f64).ln() } else { 0.0 };
             (((total - weights[position] + sharing) / QUANTUM).round() as Cost).clamp(1, MAX_COST)
- + if is_leaf { 0 } else { argument.detour }
+                + if is_leaf { 0 } else { argument.detour }
         };
         positions.iter().zip(producers).map(cost).collect()
     }

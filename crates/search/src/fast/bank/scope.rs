@@ -49,7 +49,8 @@ impl Scope {
 
 impl Row {
     pub(super) fn root(inputs: &[Value], output: Value, machine: &mut Machine<'_>) -> Self {
-        Self { values: SmallVec::new(), environment: Environment::default(), output, size: 0 }.with(inputs, machine)
+        Self { values: SmallVec::new(), environment: Environment::default(), output, size: 0 }
+            .with(inputs, machine)
     }
 
     fn with(&self, bound: &[Value], machine: &mut Machine<'_>) -> Self {
@@ -57,7 +58,8 @@ impl Row {
             values: self.values.iter().chain(bound).copied().collect(),
             environment: machine.environment(self.environment, bound),
             output: self.output,
-            size: self.size + bound.iter().map(|&value| machine.heap.elements(value).count()).sum::<usize>(),
+            size: self.size
+                + bound.iter().map(|&value| machine.heap.elements(value).count()).sum::<usize>(),
         }
     }
 }
@@ -69,8 +71,15 @@ impl Bank<'_> {
 
     /// The scope of a lambda in `outer` that is known to get exactly these `calls`: each is a row
     /// of `outer` and the arguments.
-    pub fn called_scope(&mut self, outer: ScopeId, binds: &[TypeId], calls: &[(usize, SmallVec<[Value; 2]>)]) -> ScopeId {
-        let rows = calls.iter().map(|(row, arguments)| self.scopes[outer].rows[*row].with(arguments, &mut self.machine));
+    pub fn called_scope(
+        &mut self,
+        outer: ScopeId,
+        binds: &[TypeId],
+        calls: &[(usize, SmallVec<[Value; 2]>)],
+    ) -> ScopeId {
+        let rows = calls.iter().map(|(row, arguments)| {
+            self.scopes[outer].rows[*row].with(arguments, &mut self.machine)
+        });
         let scope = Scope::new([&self.scopes[outer].variables, binds].concat(), rows.collect(), 0);
         self.overhead += size_of_val(&scope.rows[..]);
         self.scopes.push(scope);
@@ -79,7 +88,9 @@ impl Bank<'_> {
 
     /// The scope of a lambda in `outer` whose arguments can only be guessed.
     pub(super) fn probed_scope(&mut self, outer: ScopeId, binds: &[TypeId]) -> Option<ScopeId> {
-        if let Some((_, known)) = self.scopes[outer].probed.iter().find(|known| known.0[..] == *binds) {
+        if let Some((_, known)) =
+            self.scopes[outer].probed.iter().find(|known| known.0[..] == *binds)
+        {
             return Some(*known);
         }
         let depth = Some(self.scopes[outer].depth + 1).filter(|&depth| depth <= MAX_DEPTH)?;
@@ -88,7 +99,9 @@ impl Bank<'_> {
             let arguments = (0..).zip(binds).map(|(position, &ty)| {
                 // Two conditions differ on few values, so favour values that are not yet covered.
                 let is_new = |value: &Value| {
-                    !calls.iter().any(|(_, earlier): &(_, SmallVec<[Value; 2]>)| earlier[position].identity() == value.identity())
+                    !calls.iter().any(|(_, earlier): &(_, SmallVec<[Value; 2]>)| {
+                        earlier[position].identity() == value.identity()
+                    })
                 };
                 let parts = self.parts(outer, row, ty);
                 let new: Vec<_> = parts.iter().copied().filter(is_new).collect();
@@ -118,17 +131,23 @@ impl Bank<'_> {
                     parts.push(value);
                 }
                 let (head, tail) = self.machine.heap.split(value);
-                let Some(element) = self.rules.element(ty).filter(|_| !head.is_error()) else { break };
+                let Some(element) = self.rules.element(ty).filter(|_| !head.is_error()) else {
+                    break;
+                };
                 sources.push((head, element));
                 (value, longest) = (tail, longest.max(length as i64));
             }
         }
         match (self.rules.types[wanted].name(), self.rules.element(wanted)) {
             (Some("bool"), _) => parts = vec![Value::bool(false), Value::bool(true)],
-            (Some("int"), _) => parts.extend([0, 1, self.random.random_range(0..=longest)].map(Value::int)),
+            (Some("int"), _) => {
+                parts.extend([0, 1, self.random.random_range(0..=longest)].map(Value::int))
+            }
             (_, Some(element)) if parts.is_empty() => {
-                let (pool, length) = (self.parts(scope, row, element), self.random.random_range(0..5u32));
-                let elements: Vec<_> = pool.sample(&mut self.random, length as usize).copied().collect();
+                let (pool, length) =
+                    (self.parts(scope, row, element), self.random.random_range(0..5u32));
+                let elements: Vec<_> =
+                    pool.sample(&mut self.random, length as usize).copied().collect();
                 parts.push(self.machine.heap.list(&elements));
             }
             _ => {}

@@ -1,0 +1,199 @@
+//! Abstraction sleep on worked examples and on random corpora.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use dreamcoder_abstraction::{Compressed, Settings, compress, reestimate, refactor};
+use dreamcoder_domains::List;
+use dreamcoder_language::{
+    Beam, Deadline, Domain, Grammar, Invention, Library, Primitive, Type, Value, random,
+};
+
+const PAPER: Settings = Settings {
+    structure_penalty: 1.5,
+    aic: 1.0,
+    pseudo_count: 30.0,
+    max_arity: 3,
+    max_inventions: 99,
+    proposals: 64,
+};
+const ONE_ROUND: Settings = Settings { structure_penalty: 1.0, max_inventions: 1, ..PAPER };
+
+fn beams(library: &Library, programs: &[(String, &str)]) -> Vec<Beam> {
+    let grammar = Grammar::uniform(Arc::new(library.clone()));
+    let beam = |(program, request): &(String, &str)| {
+        let mut beam = Beam::new(request.parse().unwrap());
+        beam.offer(library.parse(program).unwrap(), 0.0, &grammar).unwrap();
+        beam
+    };
+    programs.iter().map(beam).collect()
+}
+
+fn sleep(library: &Library, beams: &[Beam], settings: &Settings) -> Compressed {
+    let result = compress(library, beams, settings, &Deadline::default());
+    for (before, after) in beams.iter().zip(&result.beams) {
+        let inlined = |beam: &Beam| {
+            let programs =
+                beam.solutions().iter().map(|solution| solution.program.inline_all().to_string());
+            programs.collect::<std::collections::BTreeSet<_>>()
+        };
+        assert_eq!(inlined(before), inlined(after));
+        assert!(after.solutions().iter().all(|solution| solution.log_prior.is_finite()));
+    }
+    result
+}
+
+fn texts(result: &Compressed) -> Vec<String> {
+    let library = result.grammar.library();
+    let inventions = library
+        .inventions()
+        .map(|(_, invention)| library.readable(invention.body(), invention.ty()));
+    let programs = result
+        .beams
+        .iter()
+        .filter_map(|beam| Some(library.readable(&beam.best()?.program, beam.request())));
+    inventions.chain(programs).collect()
+}
+
+#[test]
+fn one_invention_serves_several_types() {
+    let (library, x) = (Library::of(&List).unwrap(), "(car (cdr (cdr (cdr $0))))");
+    let beams = beams(
+        &library,
+        &[
+            (format!("(lambda (+ 1 {x}))"), "list(int) -> int"),
+            (format!("(lambda {x})"), "list(bool) -> bool"),
+            (format!("(lambda (is-prime {x}))"), "list(int) -> bool"),
+            (format!("(lambda (length {x}))"), "list(list(int)) -> int"),
+            (format!("(lambda (map (lambda {x}) $0))"), "list(list(int)) -> list(int)"),
+        ],
+    );
+    let result = sleep(&library, &beams, &ONE_ROUND);
+    assert_eq!(texts(&result)[0], "(λ (xs) (car (cdr (cdr (cdr xs)))))");
+    assert_eq!(texts(&result)[5], "(λ (xs) (map (λ (ys) (f0 ys)) xs))");
+    assert!((reestimate(&library, &beams, &ONE_ROUND).score + 111.03).abs() < 0.01);
+    assert!((result.score + 87.33).abs() < 0.01);
+}
+
+#[test]
+fn a_hole_that_uses_bound_variables_becomes_a_function_of_what_they_share() {
+    struct Recursion;
+    impl Domain for Recursion {
+        fn name(&self) -> &str {
+            "recursion"
+        }
+
+        fn primitives(&self) -> Vec<Primitive> {
+            let fix =
+                Primitive::new("fix1", "t0 -> ((t0 -> t1) -> t0 -> t1) -> t1", |_, [_, _]| {
+                    Value::ERROR
+                });
+            let names = "0 1 + - if empty cons car cdr empty? gt? eq?";
+            List.primitives()
+                .into_iter()
+                .filter(|p| names.split(' ').any(|name| name == p.name()))
+                .chain([fix])
+                .collect()
+        }
+    }
+    let library = Library::of(&Recursion).unwrap();
+    let programs = [
+        ("(+ 1 (car $0))", "list(int) -> list(int)"),
+        ("(- 0 (car $0))", "list(int) -> list(int)"),
+        ("(gt? (car $0) 1)", "list(int) -> list(bool)"),
+        ("(cdr (car $0))", "list(list(int)) -> list(list(int))"),
+        ("(cons (car $0) empty)", "list(int) -> list(list(int))"),
+    ];
+    let programs = programs.map(|(each, ty)| (format!("(lambda (fix1 $0 (lambda (lambda (if (empty? $0) empty (cons {each} ($1 (cdr $0))))))))"), ty));
+    let result = sleep(&library, &beams(&library, &programs), &ONE_ROUND);
+    assert_eq!(
+        result.grammar.library().find("f0").unwrap().ty().to_string(),
+        "list(t0) -> (t0 -> t1) -> list(t1)"
+    );
+    assert_eq!(texts(&result)[1], "(λ (xs) (f0 xs (λ (x) (+ 1 x))))");
+    assert!(texts(&result)[1..].iter().all(|program| program.starts_with("(λ (xs) (f0 xs")));
+}
+
+#[test]
+fn ties_go_the_same_way_in_any_order() {
+    let library = Library::of(&List).unwrap();
+    let families =
+        ["(lambda (is-prime (+ 1 (+ 1 (+ 1 X)))))", "(lambda (is-square (* 0 (* 0 (* 0 X)))))"];
+    let programs = families.map(|family| {
+        ["(car $0)", "(length $0)", "(mod (length $0) (car $0))"]
+            .map(|x| (family.replace('X', x), "list(int) -> bool"))
+    });
+    let mut beams = beams(&library, programs.as_flattened());
+    let forward = sleep(&library, &beams, &ONE_ROUND);
+    beams.reverse();
+    assert_eq!(texts(&forward)[0], texts(&sleep(&library, &beams, &ONE_ROUND))[0]);
+    assert!((forward.score + 143.66).abs() < 0.01, "{}", forward.score);
+}
+
+#[test]
+fn inlining_gives_back_random_corpora() {
+    let grammar = Grammar::uniform(Arc::new(Library::of(&List).unwrap()));
+    let (mut layered, mut higher_order) = (0, 0);
+    for seed in 0..30 {
+        let (mut random, request): (_, Type) =
+            (random(seed, &[]), "list(int) -> list(int)".parse().unwrap());
+        let samples =
+            std::iter::repeat_with(|| grammar.sample(&request, 16, &mut random)).flatten();
+        let ancestors: Vec<_> = samples.filter(|(program, _)| program.size() > 9).take(3).collect();
+        let beams = ancestors.iter().cycle().take(24).map(|(ancestor, _)| {
+            let mut beam = Beam::new(request.clone());
+            for varied in (0..6).filter_map(|_| grammar.vary(ancestor, &request, 5, &mut random)) {
+                beam.offer(varied, 0.0, &grammar);
+            }
+            beam
+        });
+        let beams: Vec<_> = beams.collect();
+        let result = sleep(grammar.library(), &beams, &PAPER);
+        assert!(result.score > reestimate(grammar.library(), &beams, &PAPER).score);
+
+        let library = result.grammar.library();
+        layered += usize::from(library.depth() > 1);
+        higher_order += usize::from(
+            library.inventions().any(|(_, i)| i.ty().parameters().any(Type::has_arrow)),
+        );
+        assert!(sleep(library, &result.beams, &PAPER).score > result.score - 1e-6);
+        sleep(library, &result.beams[..3], &PAPER);
+    }
+    assert!(layered > 5 && higher_order > 5, "{layered} {higher_order}");
+}
+
+#[test]
+fn old_inventions_are_used_and_unpaid_ones_inlined() {
+    let mut library = Library::of(&List).unwrap();
+    for (name, body) in
+        [("two", "(+ 1 1)"), ("triple", "(λ (xs) (map (λ (x) (+ x (* two x))) xs))")]
+    {
+        library.add(name.into(), Invention::new(library.parse(body).unwrap()).unwrap()).unwrap();
+    }
+    let programs = ["$0", "(cdr $0)", "(cons 0 $0)"].map(|xs| {
+        (format!("(lambda (map (lambda (+ $0 (* (+ 1 1) $0))) {xs}))"), "list(int) -> list(int)")
+    });
+    let beams = beams(&library, &programs);
+
+    let refactored = refactor(&beams[0], &Grammar::uniform(Arc::new(library.clone())));
+    assert_eq!(refactored.best().unwrap().program, library.parse("(λ (xs) (triple xs))").unwrap());
+    let expected = ["(λ (xs) (map (λ (x) (+ x (* (+ 1 1) x))) xs))", "(λ (xs) (triple xs))"];
+    assert_eq!(texts(&sleep(&library, &beams, &PAPER))[..2], expected);
+}
+
+#[test]
+fn nothing_is_invented_for_one_task_or_without_time() {
+    let library = Library::of(&List).unwrap();
+    let program = (
+        format!("(lambda (* {0} (* {0} {0})))", "(+ (car $0) (car (cdr (cdr $0))))"),
+        "list(int) -> int",
+    );
+    let twice = beams(&library, &[program.clone(), program]);
+    let invented = |beams, deadline| {
+        compress(&library, beams, &PAPER, &deadline).grammar.library().depth() > 0
+    };
+    assert!(invented(&twice, Deadline::default()));
+    assert!(!invented(&twice[..1], Deadline::default()));
+    assert!(!invented(&twice, Deadline::default().within(Duration::ZERO)));
+    assert!(!invented(&[], Deadline::default()));
+}

@@ -1,0 +1,184 @@
+//! Run folders: moved, damaged, reused, interrupted and old.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value as Json, json};
+
+use crate::{LEARN, Scratch};
+
+/// The manifest without the times, and the weights.
+pub fn content(scratch: &Scratch, folder: &str) -> (Json, Vec<u8>) {
+    let mut manifest = scratch.read_json(&format!("{folder}/run.json"));
+    for cycle in manifest["cycles"].as_array_mut().unwrap() {
+        cycle.as_object_mut().unwrap().retain(|key, _| !key.ends_with("seconds"));
+    }
+    let weights =
+        fs::read(scratch.path(folder).join(manifest["network"].as_str().unwrap())).unwrap();
+    (manifest, weights)
+}
+
+#[test]
+fn a_run_stays_readable_when_moved_away_from_its_tasks() {
+    let scratch = Scratch::new();
+    let mut learned = scratch.json(LEARN).remove(0);
+    assert_eq!(
+        (&learned["train"], &learned["test"], &learned["iterations"]),
+        (&json!({"tasks": 4, "solved": 4}), &Json::Null, &json!(2))
+    );
+    fs::rename(scratch.path("run"), scratch.path("moved")).unwrap();
+    fs::remove_file(scratch.path("four.jsonl")).unwrap();
+
+    learned["run"] = json!("moved");
+    assert_eq!(scratch.json("learn list --resume --out moved")[0], learned);
+    assert!(
+        scratch
+            .json("solve moved/train.jsonl --model moved")
+            .iter()
+            .all(|answer| answer["solved"] == true)
+    );
+    let manifest = scratch.read_json("moved/run.json");
+    assert_eq!(
+        (&manifest["format"], &manifest["version"]),
+        (&json!(1), &json!(env!("CARGO_PKG_VERSION")))
+    );
+    assert_eq!(
+        (&manifest["settings"]["seed"], &manifest["plan"]["steps"]),
+        (&json!(0), &json!(20_000))
+    );
+}
+
+#[test]
+fn a_damaged_or_newer_run_is_refused() {
+    let scratch = Scratch::new();
+    scratch.text(LEARN);
+    let refused_with = |name: &str, damage: &dyn Fn(&[u8]) -> Vec<u8>, parts: &[&str]| {
+        let (file, whole) =
+            (format!("run/{name}"), fs::read(scratch.path("run").join(name)).unwrap());
+        scratch.write(&file, damage(&whole));
+        for command in
+            ["solve four.jsonl --model run", "run 1 --model run", "learn list --resume --out run"]
+        {
+            scratch.fails(command, 2, &[&[name], parts].concat());
+        }
+        scratch.write(&file, whole);
+    };
+    for name in ["run.json", "train.jsonl", "network-2.safetensors"] {
+        refused_with(name, &|bytes| bytes[..bytes.len() / 2].to_vec(), &[]);
+    }
+    for (pointer, value, problem) in [
+        ("/format", json!(7), "version is 7, and this dreamcoder reads up to version 1"),
+        ("/domain", json!("chess"), "`chess`"),
+        ("/primitives/2/name", json!("plus"), "`plus : int -> int -> int`"),
+        ("/beams/1/solutions/0/program", json!("(lambda $0)"), "\"third\""),
+        ("/beams", json!([]), "0 beams for 4 tasks"),
+        ("/network", json!("../four.jsonl"), "not a file in the folder"),
+    ] {
+        let damage = |bytes: &[u8]| {
+            let mut manifest: Json = serde_json::from_slice(bytes).unwrap();
+            *manifest.pointer_mut(pointer).unwrap() = value.clone();
+            manifest.to_string().into_bytes()
+        };
+        refused_with("run.json", &damage, &[problem]);
+    }
+    scratch.fails("solve four.jsonl --model nowhere", 2, &["nowhere"]);
+}
+
+#[test]
+fn nothing_is_overwritten_unasked() {
+    let scratch = Scratch::new();
+    scratch.text(LEARN);
+    let before = content(&scratch, "run");
+    scratch.fails(&format!("{LEARN} --seed 5"), 2, &["--resume", "--overwrite"]);
+    scratch.fails(&format!("{LEARN} --seed 5 --resume"), 2, &["--seed"]);
+    scratch.write_tasks("other.jsonl", &[crate::noise("noise")]);
+    scratch.fails("learn list --train other.jsonl --out run --resume", 2, &["other.jsonl"]);
+    assert_eq!(content(&scratch, "run"), before);
+    scratch.text(&format!("{LEARN} --seed 5 --overwrite"));
+    assert_eq!(content(&scratch, "run").0["settings"]["seed"], 5);
+
+    for folder in [".", "four.jsonl"] {
+        scratch.fails(
+            &format!("learn list --out {folder} --overwrite"),
+            2,
+            &["neither empty nor a run folder"],
+        );
+    }
+    for expected in ["list", "list-2"] {
+        let learned = scratch.json(LEARN.strip_suffix(" --out run").unwrap());
+        assert_eq!(
+            Path::new(learned[0]["run"].as_str().unwrap()),
+            Path::new("runs").join(expected)
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stopped_run_resumes_as_if_nothing_had_happened() {
+    let (scratch, line) =
+        (Scratch::new(), "learn list --steps 60000 --iterations 3 --test four.jsonl --json");
+    scratch.text(&format!("{line} --out whole"));
+    for (signal, status) in [("KILL", None), ("INT", Some(130))] {
+        let mut child = scratch.command(&format!("{line} --out {signal}")).spawn().unwrap();
+        let mut messages = BufReader::new(child.stderr.take().unwrap()).lines();
+        messages.find(|line| line.as_ref().unwrap().starts_with("cycle 1")).unwrap().unwrap();
+        let send = |signal| {
+            assert!(
+                Command::new("sh")
+                    .args(["-c", &format!("kill -{signal} {}", child.id())])
+                    .status()
+                    .unwrap()
+                    .success()
+            )
+        };
+        send("STOP");
+        scratch.fails(
+            &format!("{line} --out {signal} --resume"),
+            2,
+            &["in use by another process"],
+        );
+        send(signal);
+        send("CONT");
+        assert_eq!(child.wait().unwrap().code(), status);
+
+        assert!((1..3).contains(&content(&scratch, signal).0["cycles"].as_array().unwrap().len()));
+        scratch.text(&format!("learn list --out {signal} --resume"));
+        assert!(content(&scratch, signal) == content(&scratch, "whole"));
+    }
+}
+
+#[test]
+fn a_folder_from_each_release_still_opens() {
+    let releases = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/runs")).unwrap();
+    let releases: Vec<_> = releases.map(|folder| folder.unwrap().path()).collect();
+    assert_eq!(releases.len() as u64, dreamcoder::learn::FORMAT);
+    for release in releases {
+        let scratch = Scratch::new();
+        fs::create_dir(scratch.path("old")).unwrap();
+        for file in fs::read_dir(release).unwrap().map(Result::unwrap) {
+            fs::copy(file.path(), scratch.path("old").join(file.file_name())).unwrap();
+        }
+        let (stored, weights) = content(&scratch, "old");
+        assert!(!stored["library"].as_array().unwrap().is_empty());
+
+        scratch.text("learn list --out old --resume");
+        let (saved, saved_weights) = content(&scratch, "old");
+        assert!(
+            ["library", "settings", "cycles"].iter().all(|key| saved[key] == stored[key])
+                && saved_weights == weights
+        );
+        assert!(
+            scratch
+                .json("solve old/train.jsonl --model old --steps 200000")
+                .iter()
+                .all(|answer| answer["solved"] == true)
+        );
+        assert_eq!(
+            scratch.json("learn list --out old --resume --iterations 3")[0]["iterations"],
+            3
+        );
+    }
+}
