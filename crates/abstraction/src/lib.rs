@@ -42,9 +42,9 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            structure_penalty: dreamcoder_language::knob("PEN", 1.5),
+            structure_penalty: 1.5,
             aic: 1.0,
-            pseudo_count: dreamcoder_language::knob("PSEUDO", 30.0),
+            pseudo_count: 30.0,
             max_arity: 3,
             max_inventions: 20,
             proposals: 64,

@@ -19,17 +19,3 @@ pub use grammar::{Beam, Grammar, Library, Solution};
 pub use random::{Random, random};
 pub use syntax::{Invention, Term, Type};
 pub use task::{Example, Json, Task};
-/// knob
-pub fn knob(name: &str, default: f64) -> f64 {
-    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::var("K")
-            .unwrap_or_default()
-            .split(',')
-            .filter_map(|p| {
-                let (k, v) = p.split_once('=')?;
-                Some((k.to_owned(), v.parse().ok()?))
-            })
-            .collect()
-    });
-    ALL.iter().find(|k| k.0 == name).map_or(default, |k| k.1)
-}

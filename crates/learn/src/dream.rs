@@ -13,20 +13,22 @@ use crate::wake::Round;
 use crate::{Cycle, Run};
 
 /// Of the phase's time, at most this much goes to making fantasies.
-const FANTASY_SHARE: f64 = 0.35;
-const MAX_FANTASIES: usize = 3_000;
-const MAX_TRAINING_STEPS: usize = 3_000;
+const FANTASY_SHARE: f64 = 0.5;
+const MAX_FANTASIES: usize = 5_000;
+const MAX_TRAINING_STEPS: usize = 1_500;
 /// A network learns all there is to learn from a few tasks in a few steps.
 const STEPS_PER_REPLAY: usize = 30;
-/// Where work is counted, one training step, and two fantasies, stand for this many candidates.
+/// Where work is counted, one training step, and four fantasies, stand for this many candidates.
 const CANDIDATES_PER_STEP: u64 = 10_000;
 
+/// Samples from the prior are mostly tiny, so this share of fantasies vary a real solution instead.
+const VARIATIONS: f64 = 0.7;
 const MAX_LEAVES: usize = 16;
 const EXAMPLES: usize = 12;
 const ATTEMPTS: usize = 30;
 const LIMITS: Limits = Limits { fuel: 20_000, length: 100 };
 /// The candidates within which a fantasy's most probable program is looked for.
-const SOLVING_STEPS: u64 = 3_000;
+const SOLVING_STEPS: u64 = 1_500;
 
 enum Job {
     Trained(Recognizer, Training),
@@ -49,19 +51,16 @@ impl Run {
 
         let (searcher, mut fantasies) = (self.model.searcher(), Vec::new());
         let budget = Budget {
-            steps: Some(dreamcoder_language::knob("FSTEPS", SOLVING_STEPS as f64) as u64),
+            steps: Some(SOLVING_STEPS),
             patience: 0,
-            ..self.budget(
-                session,
-                &deadline.share(dreamcoder_language::knob("FSHARE", FANTASY_SHARE)),
-            )
+            ..self.budget(session, &deadline.share(FANTASY_SHARE))
         };
         let fantasy = |index| {
             self.fantasy(&trusted, &searcher, &budget, self.random(Purpose::Fantasy, index))
         };
         session
             .workers
-            .run((4 * steps).min(MAX_FANTASIES * 4), fantasy, |_, lesson| fantasies.extend(lesson));
+            .run((4 * steps).min(MAX_FANTASIES), fantasy, |_, lesson| fantasies.extend(lesson));
         cycle.fantasies = fantasies.len();
 
         // Training takes one thread. The others search without the network, which may be mistaken
@@ -113,7 +112,7 @@ impl Run {
         let (model, objective) = (&self.model, self.settings.recognition.objective);
         let mut machine =
             (!budget.deadline.has_passed()).then(|| Machine::new(model.library(), LIMITS))?;
-        let is_variation = random.random_bool(dreamcoder_language::knob("VARY", 0.5));
+        let is_variation = random.random_bool(VARIATIONS);
         let (task, program) =
             (0..ATTEMPTS).take_while(|_| !budget.deadline.has_passed()).find_map(|_| {
                 let source = self.tasks.train.choose(&mut random)?;

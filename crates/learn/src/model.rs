@@ -149,7 +149,7 @@ impl Model {
             is_doubtful: best.is_some_and(|best| best.is_doubtful(task.evidence())),
             is_correct: task.accepts(&predictions, &self.domain.likelihood()),
             predictions,
-            steps: outcome.steps_to_first.unwrap_or(outcome.steps),
+            steps: outcome.first.map_or(outcome.steps, |first| first.steps),
             time,
         }
     }

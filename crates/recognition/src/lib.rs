@@ -26,6 +26,7 @@ use weights::Weights;
 const BATCH: usize = 32;
 /// Examples per task in a training step. A fresh few each time keep replays from being memorised.
 const SHOWN_EXAMPLES: usize = 5;
+/// Tasks per training step that are shown no examples, which teaches what suits any task.
 const BLIND: usize = 8;
 const LEARNING_RATE: f64 = 0.004;
 
@@ -100,8 +101,8 @@ impl Recognizer {
         let [seeing, blind] = [0, 1].map(|task| {
             network.corrections(encoded.clone(), vec![task; slots], (0..slots as i32).collect())
         });
-        let corrections = seeing * dreamcoder_language::knob("SEE", 0.5)
-            + blind * dreamcoder_language::knob("BLIND", 0.5);
+        // The mean of the two is sharp where all tasks agree, and cautious about this one.
+        let corrections = (seeing + blind) / 2.0;
         let priors = prior.weights(Library::ROOT).iter().cycle();
         let weights =
             corrections.into_data().iter::<f64>().zip(priors).map(|(a, b)| a + b).collect();
@@ -123,19 +124,15 @@ impl Recognizer {
         let mut optimizer = AdamConfig::new().init();
         let mut training = Training::default();
         while training.steps < steps && !sources.is_empty() && !deadline.has_passed() {
-            let batch: Vec<_> = (0..BATCH)
-                .filter_map(|i| {
-                    sources[usize::from(i % dreamcoder_language::knob("REP", 2.0) as usize != 0)
-                        % sources.len()]
-                    .choose(random)
-                })
+            let batch: Vec<_> = sources
+                .iter()
+                .cycle()
+                .take(BATCH)
+                .filter_map(|lessons| lessons.choose(random))
                 .collect();
-            let shown = batch.iter().enumerate().map(|(i, lesson)| {
-                lesson
-                    .features
-                    .examples()
-                    .sample(random, if i < BLIND { 0 } else { SHOWN_EXAMPLES })
-                    .collect()
+            let shown = batch.iter().enumerate().map(|(position, lesson)| {
+                let count = if position < BLIND { 0 } else { SHOWN_EXAMPLES };
+                lesson.features.examples().sample(random, count).collect()
             });
             let encoded = network.encode(&shown.collect::<Vec<_>>());
             let loss = network.loss(encoded, &batch, prior, self.settings.output);

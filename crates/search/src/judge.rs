@@ -1,10 +1,12 @@
 //! The only way into a beam: running a program exactly, on every example.
 
+use std::time::Instant;
+
 use dreamcoder_language::eval::Limits;
 use dreamcoder_language::{Beam, Grammar, Json, Likelihood, Machine, Task, Term, Value};
 
 use crate::meter::Meter;
-use crate::{Failure, Outcome};
+use crate::{Failure, Outcome, Used};
 
 /// The work of one unit of fuel.
 pub const FUEL_WORK: u64 = 30;
@@ -22,7 +24,8 @@ pub struct Judge<'a> {
     evidence: f64,
     beam: Beam,
     patience: u64,
-    steps_to_first: Option<u64>,
+    start: Instant,
+    first: Option<Used>,
     content_at: u64,
     last_misfit: Option<usize>,
 }
@@ -45,7 +48,8 @@ impl<'a> Judge<'a> {
             evidence: task.evidence(),
             beam: Beam::new(task.request.clone()),
             patience,
-            steps_to_first: None,
+            start: Instant::now(),
+            first: None,
             content_at: u64::MAX,
             last_misfit: None,
         }
@@ -60,7 +64,7 @@ impl<'a> Judge<'a> {
         let log_likelihood = self.log_likelihood(&program, meter)?;
         let rank = self.beam.offer(program, log_likelihood, self.prior);
         if let (Some(0), Some(best)) = (rank, self.beam.best()) {
-            self.steps_to_first.get_or_insert(meter.steps());
+            self.first.get_or_insert(Used { steps: meter.steps(), time: self.start.elapsed() });
             if !best.is_doubtful(self.evidence) {
                 self.content_at = (meter.work() * PERSISTENCE).max(self.patience);
             }
@@ -87,7 +91,7 @@ impl<'a> Judge<'a> {
     }
 
     pub fn outcome(self, steps: u64, ending: Failure) -> Outcome {
-        Outcome { beam: self.beam, steps, steps_to_first: self.steps_to_first, ending }
+        Outcome { beam: self.beam, steps, first: self.first, ending }
     }
 
     fn log_likelihood(&mut self, program: &Term, meter: &mut Meter) -> Option<f64> {

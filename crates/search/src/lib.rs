@@ -13,6 +13,7 @@ mod top_down;
 pub use top_down::enumerate;
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use dreamcoder_language::task::Obstacle;
 use dreamcoder_language::{Beam, Deadline, Grammar, Likelihood, Task, Type};
@@ -66,10 +67,19 @@ pub struct Outcome {
     pub beam: Beam,
     /// The candidates tried in all.
     pub steps: u64,
-    /// The candidates tried up to the first solution.
-    pub steps_to_first: Option<u64>,
+    /// What it took to find the first solution.
+    pub first: Option<Used>,
     /// Why the search ended, if the beam is empty.
     pub ending: Failure,
+}
+
+/// What a search has used.
+#[derive(Clone, Copy, Debug)]
+pub struct Used {
+    /// The candidates tried.
+    pub steps: u64,
+    /// The wall time.
+    pub time: Duration,
 }
 
 /// Why a task is unsolved.

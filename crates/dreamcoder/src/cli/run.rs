@@ -6,6 +6,7 @@ use anyhow::bail;
 use clap::Args;
 use dreamcoder::language::Machine;
 use dreamcoder::language::eval::Limits;
+use dreamcoder::language::task::MAX_TASK_VALUES;
 use dreamcoder::{Json, Type};
 
 use crate::exit::Usage;
@@ -45,7 +46,9 @@ impl Evaluate {
             None if machine.is_exhausted() => {
                 bail!("the program ran too long: the limit is {} calls", Limits::GENEROUS.fuel)
             }
-            None => bail!("the program fails on these inputs"),
+            None => bail!(
+                "the program fails on these inputs, or gives more than {MAX_TASK_VALUES} values"
+            ),
         }
     }
 }

@@ -49,7 +49,7 @@ fn unsolved_tasks_say_why_and_the_others_go_on() {
     let reasons = [
         "out of steps after 5000 candidates",
         "examples 1 and 2 contradict",
-        "no primitive can produce the type list(char)",
+        "no primitive can produce the type char",
     ];
 
     let answers = scratch.json("solve mixed.jsonl --domain list --steps 5000");

@@ -24,7 +24,7 @@ pub struct Limits {
 
 impl Limits {
     /// The limits for running a finished program.
-    pub const GENEROUS: Self = Self { fuel: 1_000_000, length: 1_000_000 };
+    pub const GENEROUS: Self = Self { fuel: 1_000_000, length: usize::MAX };
 }
 
 /// The values of the variables in scope.

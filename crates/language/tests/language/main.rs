@@ -49,7 +49,7 @@ fn for_each_sample(mut check: impl FnMut(&Grammar, &Type, &Term, f64)) {
     let mut count = 0;
     for seed in 0..8 {
         let (grammar, mut random) = (grammar(seed), random(seed, &[1]));
-        for request in REQUESTS.iter().cycle().take(1_500).map(|text| text.parse().unwrap()) {
+        for request in REQUESTS.iter().cycle().take(4_000).map(|text| text.parse().unwrap()) {
             if let Some((program, log_probability)) = grammar.sample(&request, 25, &mut random) {
                 check(&grammar, &request, &program, log_probability);
                 count += usize::from(program.size() > 5);

@@ -77,7 +77,8 @@ fn obstacles_show_without_searching() {
     );
     assert_eq!(obstacle(Task::from_pairs("", [("ab", ["b"])])), None);
     assert_eq!(obstacle(Task::from_pairs("", [(1, [[true]])])), None);
-    let text = "list(char)".parse().unwrap();
+    assert_eq!(obstacle(Task::from_pairs("", [(1, "")])), None);
+    let text = "char".parse().unwrap();
     assert_eq!(obstacle(Task::from_pairs("", [(1, "one")])), Some(Obstacle::Unreachable(text)));
 }
 

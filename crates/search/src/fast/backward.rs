@@ -9,14 +9,18 @@ use smallvec::SmallVec;
 
 use super::bank::{Head, Item, ViewId, Views};
 use super::column;
-use super::goal::{Context, Goal, GoalId, Search};
+use super::goal::{Context, Goal, GoalId, LAG, Search};
 use super::laws::{self, Law};
 use super::rules::Rule;
-use super::{Cost, QUANTUM, knob};
+use super::{Cost, QUANTUM};
 
 const MAX_GOALS: usize = 4_000;
 /// Goals with less than this share of the work would never get a turn.
 const LEAST_SHARE: f64 = 1e-4;
+
+/// The share of a goal's first child, unless that is a function's body, which gets as much as the
+/// goal. It is below 1 because chains of such children can go on for ever.
+const VALUE_SHARE: f64 = 0.6;
 
 /// One use of a law: everything but the unknown argument.
 pub struct Step<'a, 's> {
@@ -35,7 +39,7 @@ pub struct Step<'a, 's> {
 impl<'a> Search<'a, '_> {
     /// Uses each law of `rule` on the known arguments that become due at the goal's level.
     pub fn reason_backward(&mut self, id: GoalId, rule: &'a Rule, head_cost: Cost) {
-        let total = self.goals[id].level - self.lag;
+        let total = self.goals[id].level - LAG;
         for &law in &rule.laws {
             let Law::Picks = law else {
                 self.use_law(id, None, rule, law, head_cost, total);
@@ -147,7 +151,7 @@ impl<'a> Search<'a, '_> {
                 step.goal,
                 1,
                 Goal::key(scope, ty, &target),
-                promise * knob("SHARE1", 0.6),
+                promise * VALUE_SHARE,
             )?;
             self.open_child(step, share, Goal::new(scope, ty, view, target, Some(step.context())));
         }
@@ -159,6 +163,8 @@ impl<'a> Search<'a, '_> {
     /// stays possible when the known arguments are taken from other rows.
     fn promise(&mut self, step: &Step<'a, '_>, inverse: Inverse) -> f64 {
         const TRIALS: usize = 12;
+        // Rows are not independent, so the surprise is discounted.
+        const TRUST: f64 = 0.7;
         let goal = &self.goals[step.goal];
         let shuffled = column::each(goal.rows).zip(column::each(goal.rows).skip(1)).take(TRIALS);
         let impossible = shuffled.filter(|&(row, other)| {
@@ -171,7 +177,7 @@ impl<'a> Search<'a, '_> {
         if step.known.is_empty() {
             1.0
         } else {
-            (surprise * knob("SURPRISE", 0.7) - step.cost as f64 * QUANTUM).min(0.0).exp()
+            (surprise * TRUST - step.cost as f64 * QUANTUM).min(0.0).exp()
         }
     }
 
@@ -183,7 +189,7 @@ impl<'a> Search<'a, '_> {
     /// Children come cheapest first, and their shares sum to a constant.
     pub fn next_share(&mut self, parent: GoalId, kind: usize, key: u64, first: f64) -> Option<f64> {
         let rank = self.goals[parent].spawned[kind] + 1;
-        let share = self.goals[parent].share * first / f64::from(rank).powf(knob("DECAY", 2.0));
+        let share = self.goals[parent].share * first / f64::from(rank).powi(2);
         let is_worth_it =
             share >= LEAST_SHARE && self.goals.len() < MAX_GOALS && !self.bank.is_full();
         (is_worth_it && self.pursued.insert(key)).then(|| {

@@ -5,7 +5,7 @@ use dreamcoder_language::Value;
 
 use super::bank::EntryId;
 use super::column::{self, Rows};
-use super::goal::{Goal, GoalId, Search};
+use super::goal::{Goal, GoalId, LAG, Search};
 use super::rules::Rule;
 use super::{Cost, QUANTUM};
 
@@ -66,8 +66,7 @@ impl<'a> Search<'a, '_> {
         if rule.arguments[0].ty == ty {
             return;
         }
-        let (cost, Some(view)) =
-            (level - self.lag, self.bank.argument_view(scope, &rule.arguments[0]))
+        let (cost, Some(view)) = (level - LAG, self.bank.argument_view(scope, &rule.arguments[0]))
         else {
             return;
         };

@@ -11,10 +11,12 @@ use super::bank::{Bank, EntryId, Head, MAX_COST, ProducerId, ROOT, ScopeId, View
 use super::branch::Branches;
 use super::column::{self, Column, MAX_ROWS, Rows};
 use super::rules::{Argument, Rule, TypeId};
-use super::{Cost, QUANTUM, knob, nats};
+use super::{Cost, QUANTUM, nats};
 use crate::judge::Judge;
 use crate::meter::Meter;
 
+/// Storing a program takes far longer than streaming one, so the bank runs this far behind.
+pub const LAG: Cost = nats(5.0);
 /// Solutions this much costlier than the best are not worth a place in the beam.
 const MARGIN: Cost = nats(4.0);
 /// What a goal is charged up front, so that unpromising ones wait until the search is long.
@@ -69,25 +71,13 @@ pub struct Search<'a, 'j> {
     examples: &'a [usize],
     queue: BinaryHeap<Reverse<(u64, GoalId)>>,
     counterexample: Option<usize>,
-    /// Storing a program takes far longer than streaming one, so the bank runs this far behind.
-    pub lag: Cost,
 }
 
 impl<'a, 'j> Search<'a, 'j> {
     /// `examples` are the task's examples that are the bank's root rows.
     pub fn new(bank: Bank<'a>, judge: &'a mut Judge<'j>, examples: &'a [usize]) -> Self {
         let (goals, pursued, queue) = Default::default();
-        Self {
-            bank,
-            goals,
-            pursued,
-            bound: MAX_COST,
-            judge,
-            examples,
-            queue,
-            counterexample: None,
-            lag: nats(knob("LAG", 5.0)),
-        }
+        Self { bank, goals, pursued, bound: MAX_COST, judge, examples, queue, counterexample: None }
     }
 
     /// Returns the meter, and an example to add to the rows if the search should start again.
@@ -101,26 +91,6 @@ impl<'a, 'j> Search<'a, 'j> {
             self.pursue();
         } else {
             self.try_every_behaviour(view);
-        }
-        if knob("DEBUG", 0.0) > 0.0 {
-            let mut goals: Vec<_> = (0..self.goals.len()).collect();
-            goals.sort_by_key(|&g| Reverse(self.goals[g].work));
-            eprintln!(
-                "goals {} work {}M steps {}M",
-                goals.len(),
-                self.bank.meter.work() / 1000000,
-                self.bank.meter.steps() / 1000000
-            );
-            for &g in goals.iter().take(8) {
-                let goal = &self.goals[g];
-                eprintln!(
-                    "  {:.3} {}M lvl {:.1} {}",
-                    goal.share,
-                    goal.work / 1000000,
-                    goal.level as f64 * QUANTUM,
-                    self.enclose(goal.context.as_ref(), Term::Variable(99))
-                );
-            }
         }
         (self.bank.meter, self.counterexample)
     }
@@ -189,7 +159,7 @@ impl<'a, 'j> Search<'a, 'j> {
 
     fn pursue(&mut self) {
         while let Some(Reverse((_, id))) = self.queue.pop().filter(|_| !self.is_over()) {
-            if self.goals[id].outside + self.goals[id].level <= self.bound + self.lag {
+            if self.goals[id].outside + self.goals[id].level <= self.bound + LAG {
                 let before = self.bank.meter.work();
                 self.advance(id);
                 self.goals[id].work += self.bank.meter.work() - before;
@@ -203,7 +173,7 @@ impl<'a, 'j> Search<'a, 'j> {
         let goal = &mut self.goals[id];
         let Some((producer, head, cost)) = goal.pending.pop() else {
             goal.level += 1;
-            let Some(stored) = goal.level.checked_sub(self.lag) else { return };
+            let Some(stored) = goal.level.checked_sub(LAG) else { return };
             goal.pending = self.bank.heads(goal.view);
             goal.pending.reverse();
             self.bank.charge(0, 1_000);

@@ -30,7 +30,6 @@ use goal::Search;
 type Cost = usize;
 const QUANTUM: f64 = 0.4;
 
-pub use dreamcoder_language::knob;
 const fn nats(amount: f64) -> Cost {
     (amount / QUANTUM + 0.5) as Cost
 }

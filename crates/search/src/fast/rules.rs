@@ -10,10 +10,15 @@ use smallvec::SmallVec;
 
 use super::laws::{self, Law};
 use super::plan::Plan;
-use super::{Cost, knob, nats};
+use super::{Cost, nats};
 
 /// Bounds the instances of a production with many type variables.
 const MAX_INSTANCES: usize = 64;
+
+/// For each function argument, and for a loop that takes none and so is remembered.
+const CALLBACK_SURCHARGE: Cost = nats(2.0);
+const LOOP_SURCHARGE: Cost = nats(1.2);
+const DETOUR: Cost = nats(1.2);
 
 /// A position in [`Rules::types`].
 pub type TypeId = usize;
@@ -118,11 +123,7 @@ impl Rules {
         let production = &library.productions()[position];
         let arguments = ty.parameters().enumerate().map(|(argument, ty)| {
             let binds = ty.parameters().map(|bound| self.id(bound)).collect::<Option<_>>()?;
-            let detour = if production.is_first_order() || ty.has_arrow() {
-                0
-            } else {
-                nats(knob("DETOUR", 1.2))
-            };
+            let detour = if production.is_first_order() || ty.has_arrow() { 0 } else { DETOUR };
             Some(Argument {
                 binds,
                 ty: self.id(ty.result())?,
@@ -133,8 +134,8 @@ impl Rules {
         let arguments: Vec<_> = arguments.collect::<Option<_>>()?;
         let callbacks = arguments.iter().filter(|argument| !argument.binds.is_empty()).count();
         let surcharge = match callbacks {
-            0 if production.loops() && !arguments.is_empty() => nats(knob("LOOP", 1.2)),
-            _ => callbacks * nats(knob("CALLBACK", 2.0)),
+            0 if production.loops() && !arguments.is_empty() => LOOP_SURCHARGE,
+            _ => callbacks * CALLBACK_SURCHARGE,
         };
         Some(Rule {
             production: position,

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::Cost;
 use super::bank::{Item, ProducerId, Split, ViewId, Views};
 use super::column::{self, MAX_ROWS};
-use super::goal::{GoalId, Search};
+use super::goal::{GoalId, LAG, Search};
 use super::rules::Rule;
 
 const BLOCK: usize = MAX_ROWS;
@@ -55,7 +55,7 @@ impl<'a> Search<'a, '_> {
         let Some(total) = goal.level.checked_sub(own).filter(|_| !rule.arguments.is_empty()) else {
             return;
         };
-        let (cap, outside) = (goal.level - self.lag, goal.outside);
+        let (cap, outside) = (goal.level - LAG, goal.outside);
         let Some(views) = self.bank.arguments(producer) else { return };
         let splits = self.bank.splits(&views, total, cap, true);
         if splits.is_empty() {

@@ -219,11 +219,7 @@ impl Bank<'_> {
             }
         };
         self.behaviours[behaviour as usize].producers |= bit;
-
-        // What fails on a real example is only of use under an `if`, so it is put off.
-        let fails = self.scopes[scope].depth == 0 && defined < self.scopes[scope].rows.len();
-        let delay = if fails { self.error_delay } else { 0 };
-        self.file(producer, arguments, behaviour, level + delay);
+        self.file(producer, arguments, behaviour, level);
     }
 
     fn file(&mut self, producer: ProducerId, arguments: &[Item], behaviour: u32, level: Cost) {

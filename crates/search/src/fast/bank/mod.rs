@@ -63,7 +63,6 @@ pub struct Bank<'a> {
     scratch: Vec<Value>,
     closures: Vec<Value>,
     constant_functions: HashMap<(usize, Value), Value>,
-    error_delay: Cost,
 }
 
 struct Nonterminal {
@@ -180,7 +179,6 @@ impl<'a> Bank<'a> {
             scratch: Vec::new(),
             closures: Vec::new(),
             constant_functions: HashMap::default(),
-            error_delay: super::nats(super::knob("ERR", 2.0)),
         }
     }
 

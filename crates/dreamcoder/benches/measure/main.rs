@@ -1,0 +1,92 @@
+//! The benchmarks behind docs/benchmarks.md. Each prints its figures and the ratios between them.
+
+mod engine;
+mod results;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+use dreamcoder::{Domain, TaskSets, domains, read_tasks};
+
+#[derive(Parser)]
+struct Arguments {
+    /// What to measure [default: all but `learning`]
+    benchmarks: Vec<Benchmark>,
+    /// A folder with DOMAIN/train.jsonl and DOMAIN/test.jsonl, absolute or from the repository's
+    /// root [default: the bundled tasks]
+    #[arg(long)]
+    data: Option<PathBuf>,
+    #[arg(long, default_value = "list")]
+    domain: String,
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// The time that `learning` learns for
+    #[arg(long, default_value = "10m")]
+    time: humantime::Duration,
+    /// Cargo passes this.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Benchmark {
+    /// Top-down enumeration without evaluation
+    Enumeration,
+    /// Whole columns against single rows, and inventions against primitives
+    Columns,
+    /// The two searches on the training tasks
+    Searches,
+    /// All tasks with nothing learned
+    Unlearned,
+    /// Two threads against one
+    Threads,
+    /// Learning, then the test tasks with and without what was learned
+    Learning,
+}
+
+/// What the benchmarks run on.
+struct Setting {
+    domain: Arc<dyn Domain>,
+    tasks: TaskSets,
+    seed: u64,
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    let domain = domains::find(&arguments.domain).ok_or(anyhow::anyhow!("no such domain"))?;
+    let tasks = match &arguments.data {
+        None => domain.bundled_tasks(),
+        Some(data) => {
+            let folder =
+                Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(data).join(domain.name());
+            let read = |name| read_tasks(&folder.join(name), &domain.likelihood());
+            TaskSets { train: read("train.jsonl")?, test: read("test.jsonl")? }
+        }
+    };
+    let setting = Setting { domain, tasks, seed: arguments.seed };
+    let all_but_learning =
+        Benchmark::value_variants().split_last().map_or(&[][..], |(_, rest)| rest);
+    for benchmark in
+        if arguments.benchmarks.is_empty() { all_but_learning } else { &arguments.benchmarks }
+    {
+        println!("\n{benchmark:?}");
+        match benchmark {
+            Benchmark::Enumeration => engine::enumeration()?,
+            Benchmark::Columns => engine::columns()?,
+            Benchmark::Searches => engine::searches(&setting)?,
+            Benchmark::Unlearned => results::unlearned(&setting)?,
+            Benchmark::Threads => results::threads(&setting)?,
+            Benchmark::Learning => results::learning(&setting, arguments.time.into())?,
+        }
+    }
+    Ok(())
+}
+
+/// The result of `work` and the seconds that it took.
+fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let start = Instant::now();
+    (work(), start.elapsed().as_secs_f64())
+}

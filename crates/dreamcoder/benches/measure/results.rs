@@ -1,0 +1,114 @@
+//! How many tasks are solved, on how many threads, before and after learning.
+
+use std::num::NonZero;
+use std::time::Duration;
+
+use anyhow::Result;
+use dreamcoder::{Effort, Event, Model, Plan, Resources, Run, Settings, Task};
+
+use crate::{Setting, timed};
+
+pub fn unlearned(setting: &Setting) -> Result<()> {
+    let tasks = [&setting.tasks.train[..], &setting.tasks.test].concat();
+    report("nothing learned, 1 s each", &model(setting)?, &tasks, Duration::from_secs(1))
+}
+
+pub fn threads(setting: &Setting) -> Result<()> {
+    let (model, tasks) = (model(setting)?, &setting.tasks.train);
+    let solve = |count| {
+        timed(|| model.solve_all(tasks, Effort::Steps(2_000_000), &on_threads(count), |_, _| {}))
+    };
+    let learn = |count| {
+        timed(|| {
+            new_run(setting)?
+                .learn(Plan::counted(3, 2_000_000), &on_threads(count), None, |_| {})
+                .map_err(anyhow::Error::from)
+        })
+    };
+    let compare = |name, one: f64, two: f64| {
+        println!(
+            "  {name}: {one:.1} s on one thread, {two:.1} s on two: {:.2} times as fast",
+            one / two
+        )
+    };
+    let ((first, one), (second, two)) = (solve(1), solve(2));
+    first.and(second)?;
+    compare("solving", one, two);
+    let ((first, one), (second, two)) = (learn(1), learn(2));
+    first.and(second)?;
+    compare("learning", one, two);
+    Ok(())
+}
+
+pub fn learning(setting: &Setting, time: Duration) -> Result<()> {
+    let (mut run, mut solved) = (new_run(setting)?, 0);
+    let observe = |event: Event<'_>| {
+        if let Event::Completed(run, cycle) = event
+            && std::mem::replace(&mut solved, cycle.solved) != cycle.solved
+        {
+            println!(
+                "  after {:.0} s: {} of {} training tasks",
+                run.seconds(),
+                cycle.solved,
+                run.beams().len()
+            );
+        }
+    };
+    let (learned, seconds) = timed(|| run.learn(Plan::timed(time), &on_threads(2), None, observe));
+    learned?;
+    let library = run.model().library();
+    println!(
+        "  {seconds:.1} s, {} cycles, {} inventions in {} layers:",
+        run.cycles().len(),
+        library.inventions().count(),
+        library.depth()
+    );
+    for (name, invention) in library.inventions() {
+        println!("    {name} = {}", library.readable(invention.body(), invention.ty()));
+    }
+    for (task, beam) in setting.tasks.train.iter().zip(run.beams()) {
+        match beam.best() {
+            Some(best) if best.program.inline_all().size() > 40 => {
+                println!("    {}: {}", task.name, library.readable(&best.program, &task.request))
+            }
+            Some(_) => {}
+            None => println!("    {}: unsolved", task.name),
+        }
+    }
+    for (name, model) in [("learned", run.model()), ("nothing learned", &run.model().unlearned())] {
+        report(&format!("{name}, 5 s each"), model, &setting.tasks.test, Duration::from_secs(5))?;
+    }
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    status
+        .lines()
+        .filter_map(|line| line.strip_prefix("VmHWM:"))
+        .for_each(|peak| println!("  peak memory: {}", peak.trim()));
+    Ok(())
+}
+
+fn report(name: &str, model: &Model, tasks: &[Task], time: Duration) -> Result<()> {
+    let (mut solved, mut correct, mut longest) = (0, 0, Duration::ZERO);
+    model.solve_all(tasks, Effort::Time(time), &on_threads(2), |_, answer| {
+        solved += usize::from(answer.program.is_ok());
+        correct += usize::from(answer.is_correct == Some(true));
+        longest = longest.max(answer.time);
+    })?;
+    println!(
+        "  {name}: {solved} of {} solved, {correct} also right on held-out examples; the longest took {longest:.2?}",
+        tasks.len()
+    );
+    Ok(())
+}
+
+fn model(setting: &Setting) -> Result<Model> {
+    Ok(new_run(setting)?.model().clone())
+}
+
+fn new_run(setting: &Setting) -> Result<Run> {
+    let settings = Settings { seed: setting.seed, ..Settings::default() };
+    Ok(Run::new(setting.domain.clone(), setting.tasks.clone(), settings)?)
+}
+
+fn on_threads(count: usize) -> Resources {
+    Resources { threads: NonZero::new(count), ..Resources::default() }
+}
