@@ -55,6 +55,26 @@ pub(crate) fn search(guide: &Grammar, judge: &mut Judge<'_>, meter: &mut Meter) 
     }
 }
 
+/// A bound that spares enumeration most programs that it could not finish within the window.
+/// Productions that can return any type are candidates everywhere, so every leaf competes with them.
+fn least_cost_of_a_leaf(grammar: &Grammar) -> f64 {
+    let library = grammar.library();
+    let in_slot = |slot| {
+        let weights = grammar.weights(slot);
+        let (mut heaviest_leaf, mut rivals) = (weights[library.variable_head()], 0.0);
+        for (production, &weight) in library.productions().iter().zip(weights) {
+            match (production.ty().arity(), production.ty().result()) {
+                (0, _) => heaviest_leaf = heaviest_leaf.max(weight),
+                (_, Type::Variable(_)) => rivals += weight.exp(),
+                _ => {}
+            }
+        }
+        (rivals / heaviest_leaf.exp()).ln_1p()
+    };
+    let slots = if grammar.is_bigram() { library.slots() } else { 1 };
+    (0..slots).map(in_slot).fold(f64::MAX, f64::min) * (1.0 - 1e-9)
+}
+
 /// Hears of each program, and with `None` of each step toward one, and may end the enumeration.
 type Visitor<'v> = dyn FnMut(Option<(Term, f64)>) -> ControlFlow<()> + 'v;
 
@@ -77,6 +97,9 @@ struct Enumerator<'a, 'v> {
     unifier: Unifier<'a>,
     menus: HashMap<(Slot, u64), Rc<Menu>>,
     window: Range<f64>,
+    /// The least that filling a hole can cost.
+    floor: f64,
+    arities: Vec<f64>,
     /// The next hole is last.
     holes: Vec<Hole<'a>>,
     /// The program so far, in prefix order: lambdas, head and number of arguments.
@@ -92,6 +115,8 @@ impl<'a, 'v> Enumerator<'a, 'v> {
             unifier: Unifier::default(),
             menus: HashMap::default(),
             window: 0.0..0.0,
+            floor: least_cost_of_a_leaf(grammar),
+            arities: grammar.library().productions().iter().map(|p| p.ty().arity() as f64).collect(),
             holes: Vec::new(),
             chosen: Vec::new(),
             has_more: false,
@@ -139,12 +164,19 @@ impl<'a, 'v> Enumerator<'a, 'v> {
         let productions = menu.productions.iter().map(|&(i, weight)| (Head::Production(i), weight));
         for (head, weight) in variables.chain(productions) {
             let cost = cost + total - weight;
-            if cost >= self.window.end {
+            let least = cost + self.floor * self.holes.len() as f64;
+            if least >= self.window.end {
                 self.has_more |= cost.is_finite();
                 match head {
                     Head::Variable(_) => continue,
                     Head::Production(_) => break,
                 }
+            }
+            if let Head::Production(position) = head
+                && least + self.floor * self.arities[position] >= self.window.end
+            {
+                self.has_more = true;
+                continue;
             }
             let (mark, pending) = (self.unifier.mark(), self.holes.len());
             if let Some(arguments) = library.choose(head, request, &scope, &mut self.unifier) {

@@ -83,14 +83,14 @@ fn enumeration_lists_as_many_programs_as_the_original() {
 }
 
 #[test]
-fn enumerated_programs_are_well_typed_and_score_as_listed() {
+fn enumeration_is_complete_well_typed_and_scores_as_listed() {
     let (library, mut random) = (uniform(&List, &[KEEP]).library().clone(), random(0, &[]));
     for (rows, request) in
         [(1, "list(int) -> int"), (library.slots(), "(int -> bool) -> list(int) -> list(bool)")]
     {
         let weights = (0..rows * library.heads()).map(|_| random.random_range(-1.0..1.0)).collect();
-        let (grammar, request, mut total) =
-            (Grammar::new(library.clone(), weights), request.parse().unwrap(), 0.0);
+        let (grammar, request) = (Grammar::new(library.clone(), weights), request.parse().unwrap());
+        let (mut total, mut listed) = (0.0, HashSet::new());
         enumerate(&grammar, &request, 0.0..13.0, |program, log_probability| {
             assert!(program.infer_as(&request).is_ok(), "{program}");
             assert!(
@@ -98,8 +98,12 @@ fn enumerated_programs_are_well_typed_and_score_as_listed() {
                     < 1e-9
             );
             total += log_probability.exp();
+            listed.insert(program);
         });
         assert!((0.05..1.0).contains(&total), "{total}");
+        for (program, log_probability) in (0..20_000).filter_map(|_| grammar.sample(&request, 12, &mut random)) {
+            assert_eq!(listed.contains(&program), log_probability > -13.0, "{program}");
+        }
     }
 }
 

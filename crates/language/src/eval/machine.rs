@@ -212,7 +212,9 @@ impl<'a> Machine<'a> {
                 }
             }
         }
-        results[rows..].fill(Value::ERROR);
+        if rows < results.len() {
+            results[rows..].fill(Value::ERROR);
+        }
         true
     }
 

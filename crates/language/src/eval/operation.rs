@@ -1,14 +1,14 @@
 //! A primitive's behaviour, on one row of arguments and on whole columns.
 //!
-//! The column form is generated from the row form: the closure is inlined into a loop over
-//! fixed-size chunks, compiled once per instruction set and chosen at run time. So plain arithmetic,
+//! The column form is generated from the row form: the closure is inlined into a loop that is
+//! compiled once per instruction set and chosen at run time. So plain arithmetic,
 //! a user's too, becomes vector code with no second definition.
 
 use multiversion::multiversion;
 
 use super::{Machine, Value};
 
-/// Columns are padded to a multiple of this many rows.
+/// Columns are padded to a multiple of this many rows: one vector of the widest kind.
 pub const LANES: usize = 8;
 
 pub trait Operation: Send + Sync {
@@ -67,9 +67,14 @@ fn by_row<F: FnMut([Value; N]) -> Value, const N: usize>(
     results: &mut [Value],
     mut function: F,
 ) {
-    let columns: [&[[Value; LANES]]; N] = std::array::from_fn(|i| arguments[i].as_chunks().0);
     for (chunk, results) in results.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-        let chunks: [&[Value; LANES]; N] = std::array::from_fn(|i| &columns[i][chunk]);
+        // Hiding the index makes the compiler vectorise the lanes. Left alone it vectorises the
+        // chunks, of which a column has too few.
+        let chunk = std::hint::black_box(chunk);
+        let mut chunks = [[Value::ERROR; LANES]; N];
+        for (copy, column) in chunks.iter_mut().zip(&arguments[..N]) {
+            *copy = column.as_chunks().0[chunk];
+        }
         for (lane, result) in results.iter_mut().enumerate() {
             *result = function(std::array::from_fn(|i| chunks[i][lane]));
         }

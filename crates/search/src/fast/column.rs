@@ -31,18 +31,14 @@ pub fn padded(values: impl IntoIterator<Item = Value>) -> Column {
 /// A hash of the data in `column`, and the number of its values that are no errors.
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl+avx512bw", "x86_64+avx2"))]
 pub fn fingerprint(column: &[Value]) -> (u64, usize) {
-    let (mut sums, mut counts) = ([0u64; LANES], [0u64; LANES]);
-    for (values, salts) in column.as_chunks::<LANES>().0.iter().zip(SALTS.as_chunks::<LANES>().0) {
-        for lane in 0..LANES {
-            let word = values[lane].identity();
-            let word =
-                (word ^ word >> 32).wrapping_add(salts[lane]).wrapping_mul(0x9FB2_1C65_1E98_DF25);
-            sums[lane] = sums[lane].wrapping_add((word ^ word >> 29).wrapping_mul(salts[lane]));
-            counts[lane] += u64::from(!values[lane].is_error());
-        }
+    let (mut sum, mut defined) = (0u64, 0);
+    for (value, &salt) in column.iter().zip(&SALTS) {
+        let word = value.identity();
+        let word = (word ^ word >> 32).wrapping_add(salt).wrapping_mul(0x9FB2_1C65_1E98_DF25);
+        sum = sum.wrapping_add((word ^ word >> 29).wrapping_mul(salt));
+        defined += usize::from(!value.is_error());
     }
-    let sum = sums.into_iter().fold(0, u64::wrapping_add);
-    (sum ^ sum >> 32, counts.into_iter().sum::<u64>() as usize)
+    (sum ^ sum >> 32, defined)
 }
 
 /// The positions, of at most [`MAX_ROWS`], where `column` holds `value`.
