@@ -116,7 +116,12 @@ impl<'a, 'v> Enumerator<'a, 'v> {
             menus: HashMap::default(),
             window: 0.0..0.0,
             floor: least_cost_of_a_leaf(grammar),
-            arities: grammar.library().productions().iter().map(|p| p.ty().arity() as f64).collect(),
+            arities: grammar
+                .library()
+                .productions()
+                .iter()
+                .map(|p| p.ty().arity() as f64)
+                .collect(),
             holes: Vec::new(),
             chosen: Vec::new(),
             has_more: false,

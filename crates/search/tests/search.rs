@@ -101,7 +101,9 @@ fn enumeration_is_complete_well_typed_and_scores_as_listed() {
             listed.insert(program);
         });
         assert!((0.05..1.0).contains(&total), "{total}");
-        for (program, log_probability) in (0..20_000).filter_map(|_| grammar.sample(&request, 12, &mut random)) {
+        for (program, log_probability) in
+            (0..20_000).filter_map(|_| grammar.sample(&request, 12, &mut random))
+        {
             assert_eq!(listed.contains(&program), log_probability > -13.0, "{program}");
         }
     }
@@ -157,6 +159,7 @@ fn backward_reasoning_reaches_far_beyond_the_bank() {
             vec![],
             "(λ (xs) (if (is-prime (car xs)) (cons (length xs) (cdr xs)) (cdr (cdr (cdr xs)))))",
         ),
+        (vec![], "(λ (xs) (fold xs empty (λ (x ys) (if (eq? 1 (mod x (+ 1 1))) (cons x ys) ys))))"),
         (
             vec![append],
             "(λ (xs) (append (cdr xs) (append (range (car xs)) (map (λ (x) (* x x)) xs))))",

@@ -90,6 +90,7 @@ impl<'a> Search<'a, '_> {
                 let (cells, goals) = (self.bank.machine.heap.cells(), self.goals.len());
                 let calls = match (law, picker) {
                     (Law::Elementwise { .. }, _) => self.mapped_calls(&step, recorder),
+                    (Law::Folds { source, .. }, _) => self.folding_calls(&step, source),
                     (Law::Selects { keeps, .. }, None) => self.selecting_calls(&step, keeps),
                     (Law::Selects { keeps, .. }, Some(picker)) => {
                         self.picking_calls(&step, picker, keeps)

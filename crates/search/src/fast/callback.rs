@@ -4,6 +4,7 @@
 use std::hash::BuildHasher;
 
 use dreamcoder_language::Value;
+use dreamcoder_language::eval::Heap;
 use foldhash::HashMap;
 
 use super::backward::Step;
@@ -50,28 +51,54 @@ impl<'a> Search<'a, '_> {
         Some(calls)
     }
 
-    /// The test must keep the elements of the target, which must come in order, and no others.
+    /// The test must keep the elements of the target, and no others.
     pub fn selecting_calls(&mut self, step: &Step<'a, '_>, keeps: bool) -> Option<Vec<Call>> {
+        self.sifting_calls(
+            step,
+            |known| (known[0], Value::EMPTY),
+            |heap, element, before, after| {
+                (heap.list(&[element]), Value::bool((before != after) == keeps))
+            },
+        )
+    }
+
+    /// What a fold passes along is hidden. But if the target is some elements of the list in front
+    /// of the start, it is a fair guess that each call adds its element or nothing.
+    pub fn folding_calls(&mut self, step: &Step<'a, '_>, source: usize) -> Option<Vec<Call>> {
+        self.sifting_calls(
+            step,
+            |known| (known[source], known[1 - source]),
+            |heap, element, before, after| (heap.list(&[element, after]), before),
+        )
+    }
+
+    /// One call per element of a list, where the target is some of them, in order, in front of an end.
+    /// `parts` finds the list and the end among the known arguments. `call` gives the arguments and
+    /// the result from the element and what is left of the target before and after it.
+    fn sifting_calls(
+        &mut self,
+        step: &Step<'a, '_>,
+        parts: impl Fn(&[Value]) -> (Value, Value),
+        call: impl Fn(&mut Heap, Value, Value, Value) -> (Value, Value),
+    ) -> Option<Vec<Call>> {
         let mut calls = Vec::new();
         for row in column::each(self.goals[step.goal].rows) {
-            let (mut rest, mut wanted) =
-                (self.known_values(step, row)[0], self.goals[step.goal].target[row]);
-            let heap = &mut self.bank.machine.heap;
+            let (mut rest, end) = parts(&self.known_values(step, row));
+            let (mut wanted, heap) =
+                (self.goals[step.goal].target[row], &mut self.bank.machine.heap);
             for position in 0.. {
                 let ((element, others), (next, later)) = (heap.split(rest), heap.split(wanted));
                 if element.is_error() {
                     break;
                 }
-                let is_kept = element.identity() == next.identity();
-                calls.push(Call {
-                    row,
-                    position,
-                    arguments: heap.list(&[element]),
-                    result: Value::bool(is_kept == keeps),
-                });
-                (rest, wanted) = (others, if is_kept { later } else { wanted });
+                let is_kept =
+                    element.identity() == next.identity() && wanted.identity() != end.identity();
+                let after = if is_kept { later } else { wanted };
+                let (arguments, result) = call(heap, element, wanted, after);
+                calls.push(Call { row, position, arguments, result });
+                (rest, wanted) = (others, after);
             }
-            (rest == Value::EMPTY && wanted == Value::EMPTY).then_some(())?;
+            (rest == Value::EMPTY && wanted.identity() == end.identity()).then_some(())?;
         }
         Some(calls)
     }

@@ -3,7 +3,7 @@
 //! A domain may declare inverses. Other laws are discovered, for primitives and inventions alike:
 //! from the type, that the result is made of a callback's results (`map`); and by testing on
 //! samples, that an argument reappears whole inside the result (`cons`, appending), that a callback
-//! says which elements to keep (a filter), or that the result is one of the elements (`car`).
+//! says which elements to keep (a filter), that it is a right fold, or that the result is one of the elements (`car`).
 
 use dreamcoder_language::eval::{Heap, Inverse, Limits, Wanted};
 use dreamcoder_language::{Library, Machine, Term, Type, Value};
@@ -33,6 +33,12 @@ pub enum Law {
         unknown: usize,
         keeps: bool,
     },
+    /// It is a right fold that builds a list: of the other two arguments, the one at `source` is
+    /// folded, and the other is the start.
+    Folds {
+        unknown: usize,
+        source: usize,
+    },
     /// The result is an element of the only argument, as the first or the greatest is.
     Picks,
 }
@@ -44,6 +50,7 @@ impl Law {
             Self::Declared(Inverse { unknown, .. })
             | Self::Embeds { unknown, .. }
             | Self::Elementwise { unknown }
+            | Self::Folds { unknown, .. }
             | Self::Selects { unknown, .. } => unknown,
             Self::Picks => 0,
         }
@@ -103,6 +110,7 @@ fn laws_of(rule: &Rule, rules: &Rules, library: &Library, machine: &mut Machine<
     if !production.is_first_order() {
         return elementwise(production.ty())
             .or_else(|| selects(rule, rules, machine))
+            .or_else(|| folds(rule, rules, machine))
             .into_iter()
             .collect();
     }
@@ -174,6 +182,26 @@ fn selects(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> Option<Law>
     let (all, none) = if keeps { (with_true, with_false) } else { (with_false, with_true) };
     (none == Value::EMPTY && machine.heap.equal(all, list))
         .then_some(Law::Selects { unknown, keeps })
+}
+
+/// With a callback that lists its arguments, a right fold of `[a, b]` from `[]` is `[a, [b, []]]`.
+fn folds(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> Option<Law> {
+    let binds = [rules.element(rule.result)?, rule.result];
+    let unknown = rule.arguments.iter().position(|a| a.binds[..] == binds)?;
+    let lists = rule.arguments.iter().filter(|a| a.binds.is_empty() && a.ty == rule.result);
+    (rule.arguments.len() == 3 && lists.count() == 2).then_some(())?;
+    let list = sample(rule.result, 0, &mut 0, rules, &mut machine.heap)?;
+    let elements: Vec<_> = machine.heap.elements(list).collect();
+    let nested =
+        elements.iter().rfold(Value::EMPTY, |rest, &element| machine.heap.list(&[element, rest]));
+    let source = (0..2).find(|&source| {
+        let mut arguments = vec![Value::EMPTY; 2];
+        arguments[source] = list;
+        arguments.insert(unknown, machine.recorder(2));
+        let result = machine.apply(rule.production, &arguments);
+        machine.heap.equal(result, nested)
+    })?;
+    Some(Law::Folds { unknown, source })
 }
 
 /// A small number, or a list of distinct, unsorted elements that such a number can index.
