@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use dreamcoder_abstraction::{compress, reestimate};
 use dreamcoder_language::grammar::LibraryError;
+use dreamcoder_language::task::Obstacle;
 use dreamcoder_language::{Beam, Deadline, Domain, Library, TaskSets};
 use dreamcoder_search::Failure;
 
@@ -31,6 +32,8 @@ pub struct Run {
     /// The candidates tried for each training task.
     pub(crate) tried: Vec<u64>,
     pub(crate) cycles: Vec<Cycle>,
+    /// For each training task: its evidence, and what makes it unsolvable.
+    facts: Arc<[(f64, Option<Obstacle>)]>,
 }
 
 /// What the phases of a cycle work with.
@@ -61,6 +64,12 @@ impl Run {
     ) -> Result<Self, LibraryError> {
         let model = Model { strategy: settings.search, seed: settings.seed, ..Model::new(domain)? };
         let beams = tasks.train.iter().map(|task| Beam::new(task.request.clone())).collect();
+        let likelihood = model.domain.likelihood();
+        let facts = tasks
+            .train
+            .iter()
+            .map(|task| (task.evidence(), task.obstacle(model.library(), &likelihood)))
+            .collect();
         let tried = vec![0; tasks.train.len()];
         Ok(Self {
             model,
@@ -70,6 +79,7 @@ impl Run {
             beams,
             tried,
             cycles: Vec::new(),
+            facts,
         })
     }
 
@@ -158,16 +168,25 @@ impl Run {
             Some(_) => Failure::OutOfSteps(self.tried[task]),
             None => Failure::OutOfTime(self.tried[task]),
         };
-        let obstacle = || {
-            self.tasks.train[task].obstacle(self.model.library(), &self.model.domain.likelihood())
-        };
-        self.beams[task].best().is_none().then(|| obstacle().map_or(out_of_budget, Failure::from))
+        let failure = self.facts[task].1.clone().map_or(out_of_budget, Failure::from);
+        self.beams[task].best().is_none().then_some(failure)
+    }
+
+    /// Whether the training task at this position has solutions, but only ones that may fit by chance.
+    pub fn is_doubtful(&self, task: usize) -> bool {
+        self.beams[task].best().is_some() && self.trusted(task).best().is_none()
+    }
+
+    /// The training tasks that could have a trusted solution and have none.
+    pub(crate) fn open_tasks(&self) -> Vec<usize> {
+        let is_open =
+            |&task: &usize| self.facts[task].1.is_none() && self.trusted(task).best().is_none();
+        (0..self.beams.len()).filter(is_open).collect()
     }
 
     /// The solutions of a training task that are no accidents. Only these are slept on.
     pub(crate) fn trusted(&self, task: usize) -> Beam {
-        let evidence = self.tasks.train[task].evidence();
-        self.beams[task].filter(|solution| !solution.is_doubtful(evidence))
+        self.beams[task].filter(|solution| !solution.is_doubtful(self.facts[task].0))
     }
 
     fn cycle(&mut self, session: &mut Session<'_>) {

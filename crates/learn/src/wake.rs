@@ -73,16 +73,6 @@ impl Run {
             }
         }
     }
-
-    /// The training tasks that could have a trusted solution and have none.
-    pub(crate) fn open_tasks(&self) -> Vec<usize> {
-        let likelihood = self.model.domain.likelihood();
-        let is_open = |&task: &usize| {
-            self.trusted(task).best().is_none()
-                && self.tasks.train[task].obstacle(self.model.library(), &likelihood).is_none()
-        };
-        (0..self.beams.len()).filter(is_open).collect()
-    }
 }
 
 impl<'a> Round<'a> {

@@ -15,7 +15,7 @@ pub const MIN_MEMORY: usize = 64_000_000;
 /// For the program itself, the tasks and the sleeps.
 const RESERVED: usize = 40_000_000;
 const LEAST_PER_SEARCH: usize = 12_000_000;
-const DEFAULT_PER_SEARCH: usize = 1_500_000_000;
+const DEFAULT_PER_SEARCH: usize = 1_800_000_000;
 /// The evaluator recurses; untouched stack costs nothing.
 const STACK: usize = 64 << 20;
 
@@ -25,7 +25,7 @@ const STACK: usize = 64 << 20;
 pub struct Resources {
     /// The number of threads; by default, one per core.
     pub threads: Option<NonZero<usize>>,
-    /// The bytes for everything; by default 1.5 GB per thread, within half the computer's memory.
+    /// The bytes for everything; by default 1.8 GB per thread, within half the computer's memory.
     pub memory: Option<usize>,
     /// Stops the work when raised.
     pub interrupt: Interrupt,

@@ -56,7 +56,7 @@ pub struct Searching {
     /// Threads to use [default: all cores]
     #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = clap::value_parser!(u64).range(1..=MAX_THREADS))]
     threads: Option<u64>,
-    /// Memory to use in all, as in 500MB or 4GB [default: 1.5GB per thread, within half of what is installed]
+    /// Memory to use in all, as in 500MB or 4GB [default: 1.8GB per thread, within half of what is installed]
     #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = memory)]
     memory: Option<usize>,
     /// Print the result as JSON

@@ -2,6 +2,8 @@
 
 use dreamcoder::{Answer, Library, Task};
 
+pub const DOUBTFUL: &str = "  [doubtful: more examples are needed to rule out chance]";
+
 /// A task's name, safe for a terminal.
 pub fn name(task: &Task) -> String {
     task.name
@@ -18,7 +20,7 @@ pub fn answer(task: &Task, answer: &Answer, library: &Library) -> String {
     };
     let remark = match (answer.is_correct, answer.is_doubtful) {
         (Some(false), _) => "  [wrong on held-out examples]",
-        (None, true) => "  [doubtful: more examples are needed to rule out chance]",
+        (None, true) => DOUBTFUL,
         _ => "",
     };
     format!("{}: {program}{remark}", name(task))

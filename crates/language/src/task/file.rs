@@ -96,10 +96,14 @@ pub fn parse_tasks(
 #[derive(Deserialize)]
 #[serde(expecting = "a task: an object with \"name\", \"type\" and \"examples\"")]
 struct Record {
+    #[serde(alias = "Name", alias = "NAME")]
     name: Option<String>,
     #[serde(rename = "type")]
+    #[serde(alias = "Type", alias = "TYPE")]
     request: Option<String>,
+    #[serde(alias = "Examples", alias = "EXAMPLES")]
     examples: Vec<Example>,
+    #[serde(alias = "Test", alias = "TEST")]
     test: Option<Vec<HeldOut>>,
 }
 
@@ -121,7 +125,8 @@ impl Record {
 /// The text of each task, or the line and the nature of a fault in the JSON.
 fn split(text: &str) -> Result<Vec<&RawValue>, (usize, String)> {
     if text.trim_start().starts_with('[') {
-        return serde_json::from_str(text).map_err(|error| (error.line(), describe(&error)));
+        return serde_json::from_str(text)
+            .map_err(|error| (error.line(), describe_in(text, &error)));
     }
     let mut stream = serde_json::Deserializer::from_str(text).into_iter();
     let mut objects = Vec::new();
@@ -134,7 +139,10 @@ fn split(text: &str) -> Result<Vec<&RawValue>, (usize, String)> {
                 // An unfinished line only shows as a fault on a later one.
                 let start = text[..text.len() - rest.len()].matches('\n').count() + 1;
                 let is_one_line = rest.lines().next().is_some_and(|line| line.trim() != "{");
-                return Err((if is_one_line { start } else { error.line() }, describe(&error)));
+                return Err((
+                    if is_one_line { start } else { error.line() },
+                    describe_in(text, &error),
+                ));
             }
         }
     }
@@ -145,6 +153,14 @@ fn describe(error: &serde_json::Error) -> String {
     let message = error.to_string();
     let problem = message.rsplit_once(" at line ").map_or(message.as_str(), |(problem, _)| problem);
     if error.is_data() { problem.to_owned() } else { format!("broken JSON: {problem}") }
+}
+
+/// The error with the text around it, since lines are long.
+fn describe_in(text: &str, error: &serde_json::Error) -> String {
+    let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let around = &line[line.floor_char_boundary(error.column().saturating_sub(12))
+        ..line.floor_char_boundary(error.column() + 12)];
+    if error.is_eof() { describe(error) } else { format!("{}, near {around:?}", describe(error)) }
 }
 
 /// The name in the text of a task that may be broken.

@@ -38,8 +38,10 @@ pub struct Task {
 #[serde(expecting = "an example, such as {\"inputs\": [[1, 2]], \"output\": 3}")]
 pub struct Example {
     /// One value per argument.
+    #[serde(alias = "Inputs", alias = "INPUTS")]
     pub inputs: Vec<Json>,
     /// The result.
+    #[serde(alias = "Output", alias = "OUTPUT")]
     pub output: Json,
 }
 
@@ -48,9 +50,11 @@ pub struct Example {
 #[serde(expecting = "an example, such as {\"inputs\": [[1, 2]], \"output\": 3}")]
 pub struct HeldOut {
     /// One value per argument.
+    #[serde(alias = "Inputs", alias = "INPUTS")]
     pub inputs: Vec<Json>,
     /// The right result, if it is known.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(alias = "Output", alias = "OUTPUT")]
     pub output: Option<Json>,
 }
 

@@ -19,6 +19,7 @@ fn other_spellings_give_the_same_task() {
         pretty,
         SUM.replace(r#""type": "list(int) -> int""#, r#""note": [1], "test": null"#),
         SUM.replace('3', "3.0"),
+        SUM.replace("name", "Name").replace("inputs", "INPUTS"),
     ] {
         assert_eq!(parse(&text), Ok(parse(SUM).unwrap()), "{text}");
     }

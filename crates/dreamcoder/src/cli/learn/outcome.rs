@@ -77,6 +77,25 @@ impl<'a> Outcome<'a> {
             writeln!(out, "  {line}")?;
         }
         writeln!(out, "\nTraining tasks: {} of {} solved", run.solved(), run.beams().len())?;
+        // With test tasks, those are the ones to look at.
+        let solutions = run
+            .tasks()
+            .train
+            .iter()
+            .zip(run.beams())
+            .enumerate()
+            .filter(|_| self.answers.is_empty());
+        for (position, (task, beam)) in solutions {
+            if let Some(best) = beam.best() {
+                let remark = if run.is_doubtful(position) { show::DOUBTFUL } else { "" };
+                writeln!(
+                    out,
+                    "  {}: {}{remark}",
+                    show::name(task),
+                    library.readable(&best.program, &task.request)
+                )?;
+            }
+        }
         for (task, reason) in self.unsolved() {
             writeln!(out, "  {}: unsolved: {reason}", show::name(task))?;
         }

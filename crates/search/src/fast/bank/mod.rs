@@ -38,8 +38,8 @@ pub type Views = SmallVec<[ViewId; 4]>;
 pub const ROOT: ScopeId = 0;
 /// Nothing costs more: far beyond any search, but it ends the search of a finite language.
 pub const MAX_COST: Cost = 400;
-/// The rest of the memory is for streaming and for the slack in hash tables.
-const STORED_SHARE: f64 = 0.8;
+/// The rest of the memory is for streaming, and for what the allocator holds on to as arrays grow.
+const STORED_SHARE: f64 = 0.6;
 
 pub struct Bank<'a> {
     pub machine: Machine<'a>,
