@@ -9,8 +9,13 @@ use rand::RngExt;
 
 use super::*;
 
+type Listed = HashMap<(ViewId, Cost), Vec<Term>>;
+
 /// Every program without lambdas that can fill `view` at exactly `cost`.
-fn programs(bank: &mut Bank<'_>, view: ViewId, cost: Cost) -> Vec<Term> {
+fn programs(bank: &mut Bank<'_>, view: ViewId, cost: Cost, listed: &mut Listed) -> Vec<Term> {
+    if let Some(known) = listed.get(&(view, cost)) {
+        return known.clone();
+    }
     let mut found = Vec::new();
     for (producer, head, own) in bank.heads(view) {
         match head {
@@ -20,24 +25,30 @@ fn programs(bank: &mut Bank<'_>, view: ViewId, cost: Cost) -> Vec<Term> {
             Head::Rule(rule) => {
                 let Some(left) = cost.checked_sub(own + rule.surcharge) else { continue };
                 let views = bank.arguments(producer).unwrap();
-                let tuples = tuples(bank, &views, left);
+                let tuples = tuples(bank, &views, left, listed);
                 found.extend(
                     tuples.into_iter().map(|arguments| bank.call(rule, arguments.into_iter())),
                 );
             }
         }
     }
+    listed.insert((view, cost), found.clone());
     found
 }
 
-fn tuples(bank: &mut Bank<'_>, views: &[ViewId], cost: Cost) -> Vec<Vec<Term>> {
+fn tuples(
+    bank: &mut Bank<'_>,
+    views: &[ViewId],
+    cost: Cost,
+    listed: &mut Listed,
+) -> Vec<Vec<Term>> {
     let Some((&last, others)) = views.split_last() else {
         return vec![vec![]; usize::from(cost == 0)];
     };
     let mut found = Vec::new();
     for own in 1..=cost {
-        let starts = tuples(bank, others, cost - own);
-        for program in if starts.is_empty() { vec![] } else { programs(bank, last, own) } {
+        let starts = tuples(bank, others, cost - own, listed);
+        for program in if starts.is_empty() { vec![] } else { programs(bank, last, own, listed) } {
             found.extend(
                 starts.iter().map(|start| [&start[..], std::slice::from_ref(&program)].concat()),
             );
@@ -94,7 +105,7 @@ fn the_bank_has_every_behaviour_at_its_least_cost() {
                 .collect()
         };
 
-        let (mut stored, mut compared) = (HashMap::new(), 0);
+        let (mut stored, mut listed, mut compared) = (HashMap::new(), Listed::new(), 0);
         for cost in 0..crate::fast::nats(17.0) {
             for position in bank.level(view, cost) {
                 let item = bank.items(view)[position];
@@ -105,7 +116,7 @@ fn the_bank_has_every_behaviour_at_its_least_cost() {
                 assert_eq!(column, behaviour(bank.term(item.entry)));
                 assert_eq!(stored.insert(column, cost), None, "a behaviour is stored twice");
             }
-            for program in programs(&mut bank, view, cost) {
+            for program in programs(&mut bank, view, cost, &mut listed) {
                 let column = behaviour(program.clone());
                 if column.iter().all(Option::is_some) {
                     assert!(stored.contains_key(&column), "{program} at cost {cost}");
