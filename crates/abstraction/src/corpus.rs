@@ -94,32 +94,14 @@ impl<'a> Corpus<'a> {
     }
 
     /// With `unwanted` inlined everywhere, in other inventions too.
-    pub fn without(&self, unwanted: &Invention) -> Option<Self> {
-        self.library.position(&Term::Invention(unwanted.clone()))?;
-        let mut replacements = vec![(unwanted.clone(), unwanted.body().clone())];
-        let replace = |term: &Term, replacements: &[(Invention, Term)]| {
-            term.map_leaves(&|leaf, _| {
-                let found = replacements
-                    .iter()
-                    .find(|(old, _)| matches!(leaf, Term::Invention(i) if i == old));
-                found.map_or(leaf, |(_, new)| new).clone()
-            })
-        };
-        let mut library = self.library.base();
-        for (name, old) in self.library.inventions().filter(|(_, old)| *old != unwanted) {
-            let new = Invention::new(replace(old.body(), &replacements)).ok()?;
-            library.add(name.to_owned(), new.clone()).ok()?;
-            if new != *old {
-                replacements.push((old.clone(), Term::Invention(new)));
-            }
-        }
-        self.rewritten_in(library, |term| replace(&term, &replacements))
+    pub fn without(&self, unwanted: &str) -> Option<Self> {
+        self.library.find(unwanted)?;
+        self.rebuilt(|name| name != unwanted)
     }
 
-    /// With each program in its smallest form, whichever search wrote it.
-    pub fn refactored(&self) -> Self {
-        self.rewritten_in(self.library.clone(), |term| term)
-            .expect("every program is in the library already")
+    /// With each invention and each program in its smallest form, if that raises the objective.
+    pub fn tidied(self) -> Self {
+        self.rebuilt(|_| true).filter(|tidy| tidy.rank() > self.rank()).unwrap_or(self)
     }
 
     pub fn finish(self) -> Compressed {
@@ -134,13 +116,26 @@ impl<'a> Corpus<'a> {
         Compressed { beams: self.tasks.iter().map(beam).collect(), grammar, score: self.score }
     }
 
-    fn rewritten_in(&self, library: Library, translate: impl Fn(Term) -> Term) -> Option<Self> {
-        let mut arena = Arena::default();
-        let mut rewriter = Rewriter::new(library.inventions().map(|(_, i)| i), &mut arena);
+    /// Writes everything anew with the inventions that `keep` accepts. Smaller ones come first, so
+    /// that a larger one can call them even if it is older.
+    fn rebuilt(&self, keep: impl Fn(&str) -> bool) -> Option<Self> {
+        let mut kept: Vec<_> = self.library.inventions().filter(|(name, _)| keep(name)).collect();
+        kept.sort_by_cached_key(|(_, invention)| invention.body().inline_all().size());
+        let (mut library, mut arena) = (self.library.base(), Arena::default());
+        let (mut rewriter, mut successors) = (Rewriter::default(), Vec::new());
+        for (name, old) in kept {
+            let plain = translate(old.body(), &successors);
+            let forms = [rewriter.refactor(&plain, &mut arena), plain].into_iter();
+            let new = forms
+                .filter_map(|body| Invention::new(body).ok())
+                .find(|new| new.ty() == old.ty())?;
+            library.add(name.to_owned(), new.clone()).ok()?;
+            rewriter.add(&new, &mut arena);
+            successors.push((old, new));
+        }
         let tasks = self.map(|program, request| {
-            let plain = translate(self.arena.term(program.id));
-            let smallest = rewriter.refactor(&plain, &mut arena);
-            let mut forms = [smallest, plain].into_iter();
+            let plain = translate(&self.arena.term(program.id), &successors);
+            let mut forms = [rewriter.refactor(&plain, &mut arena), plain].into_iter();
             forms.find_map(|term| {
                 Program::new(&term, program.log_likelihood, request, &library, &mut arena)
             })
@@ -200,6 +195,17 @@ impl Program {
         let derivation = library.derive(term, request)?.into();
         Some(Self { id: arena.add(term), derivation, log_likelihood })
     }
+}
+
+/// Replaces each invention by its successor, or inlines it if it has none.
+fn translate(term: &Term, successors: &[(&Invention, Invention)]) -> Term {
+    term.map_leaves(&|leaf, _| {
+        let Term::Invention(old) = leaf else { return leaf.clone() };
+        match successors.iter().find(|(other, _)| *other == old) {
+            Some((_, new)) => Term::Invention(new.clone()),
+            None => translate(old.body(), successors),
+        }
+    })
 }
 
 fn estimate<'l>(library: &'l Library, tasks: &[Entry<'_>]) -> Estimate<'l> {

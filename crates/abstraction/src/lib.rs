@@ -77,20 +77,18 @@ pub fn compress(
     settings: &Settings,
     deadline: &Deadline,
 ) -> Compressed {
-    let mut corpus = Corpus::new(library, beams, settings);
-    if !deadline.has_passed() {
-        corpus = [corpus.refactored(), corpus]
-            .into_iter()
-            .max_by_key(Corpus::rank)
-            .expect("two corpora");
-    }
+    let tidy = |corpus| if deadline.has_passed() { corpus } else { Corpus::tidied(corpus) };
+    let mut corpus = tidy(Corpus::new(library, beams, settings));
     let (mut added, mut proposals) = (0, Vec::new());
     while added < settings.max_inventions && !deadline.has_passed() {
         let is_fresh = proposals.is_empty();
         if is_fresh {
             proposals = propose::inventions(&corpus, deadline);
         }
-        let mut paying = improvements(&corpus, proposals, deadline, Corpus::with);
+        // Ties go by the text of the inventions.
+        proposals.sort_by_cached_key(|invention: &Invention| invention.body().to_string());
+        let mut paying =
+            improvements(&corpus, proposals, deadline, |invention| corpus.with(invention));
         proposals = paying.iter().skip(1).take(REUSED_PROPOSALS).cloned().collect();
         paying.truncate(1);
         match paying.pop().and_then(|best| corpus.with(&best)) {
@@ -100,8 +98,9 @@ pub fn compress(
         }
     }
 
-    let inventions = corpus.library().inventions().map(|(_, invention)| invention.clone());
-    for unpaid in improvements(&corpus, inventions.collect(), deadline, Corpus::without) {
+    corpus = tidy(corpus);
+    let names = corpus.library().inventions().map(|(name, _)| name.to_owned()).collect();
+    for unpaid in improvements(&corpus, names, deadline, |name| corpus.without(name)) {
         let simpler = (!deadline.has_passed()).then(|| corpus.without(&unpaid)).flatten();
         corpus = simpler.filter(|simpler| simpler.rank() > corpus.rank()).unwrap_or(corpus);
     }
@@ -124,18 +123,18 @@ pub fn refactor(beam: &Beam, grammar: &Grammar) -> Beam {
     })
 }
 
-/// The `inventions` for which `change` raises the objective, best first. Ties go by their text.
-fn improvements<'a>(
+/// The `options` for which `change` raises the objective, best first.
+fn improvements<'a, T: Send>(
     corpus: &Corpus<'a>,
-    inventions: Vec<Invention>,
+    options: Vec<T>,
     deadline: &Deadline,
-    change: impl Fn(&Corpus<'a>, &Invention) -> Option<Corpus<'a>> + Sync,
-) -> Vec<Invention> {
-    let judge = |invention: Invention| {
-        let rank = (!deadline.has_passed()).then(|| change(corpus, &invention))??.rank();
-        (rank > corpus.rank()).then_some((rank, invention))
+    change: impl Fn(&T) -> Option<Corpus<'a>> + Sync,
+) -> Vec<T> {
+    let judge = |option: T| {
+        let rank = (!deadline.has_passed()).then(|| change(&option))??.rank();
+        (rank > corpus.rank()).then_some((rank, option))
     };
-    let mut paying: Vec<_> = inventions.into_par_iter().filter_map(judge).collect();
-    paying.sort_by_cached_key(|(rank, invention)| (-rank, invention.body().to_string()));
-    paying.into_iter().map(|(_, invention)| invention).collect()
+    let mut paying: Vec<_> = options.into_par_iter().filter_map(judge).collect();
+    paying.sort_by_key(|(rank, _)| -rank);
+    paying.into_iter().map(|(_, option)| option).collect()
 }

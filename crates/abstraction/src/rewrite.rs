@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use crate::arena::{Arena, Children, Head, Id, innermost};
 
 /// Finds the smallest form of a term, given some inventions.
+#[derive(Default)]
 pub struct Rewriter {
     /// By the head of their body.
     patterns: HashMap<Head, Vec<Pattern>>,
@@ -23,22 +24,25 @@ struct Pattern {
 
 impl Rewriter {
     pub fn new<'a>(inventions: impl Iterator<Item = &'a Invention>, arena: &mut Arena) -> Self {
-        let mut patterns: HashMap<Head, Vec<Pattern>> = HashMap::default();
-        for invention in inventions {
-            let leaf = arena.leaf(&Term::Invention(invention.clone()));
-            // The inlined form matches programs that were written without the inventions inside.
-            let inlined = (invention.depth() > 1).then(|| invention.body().inline_all());
-            for form in [invention.body()].into_iter().chain(&inlined) {
-                let (arity, body) = form.strip_lambdas();
-                let body = arena.add(body);
-                patterns.entry(arena[body].head).or_default().push(Pattern {
-                    invention: leaf,
-                    arity,
-                    body,
-                });
-            }
+        let mut rewriter = Self::default();
+        inventions.for_each(|invention| rewriter.add(invention, arena));
+        rewriter
+    }
+
+    pub fn add(&mut self, invention: &Invention, arena: &mut Arena) {
+        let leaf = arena.leaf(&Term::Invention(invention.clone()));
+        // The inlined form matches programs that were written without the inventions inside.
+        let inlined = (invention.depth() > 1).then(|| invention.body().inline_all());
+        for form in [invention.body()].into_iter().chain(&inlined) {
+            let (arity, body) = form.strip_lambdas();
+            let body = arena.add(body);
+            self.patterns.entry(arena[body].head).or_default().push(Pattern {
+                invention: leaf,
+                arity,
+                body,
+            });
         }
-        Self { patterns, smallest: HashMap::default() }
+        self.smallest.clear();
     }
 
     /// The smallest form of `program`, also by way of undoing the inventions that it has.

@@ -182,6 +182,26 @@ fn old_inventions_are_used_and_unpaid_ones_inlined() {
 }
 
 #[test]
+fn an_old_invention_comes_to_use_a_newer_one() {
+    let mut library = Library::of(&List).unwrap();
+    let body = library.parse("(λ (xs) (map (λ (x) (* x (+ 1 (+ 1 1)))) xs))").unwrap();
+    library.add("triple".into(), Invention::new(body).unwrap()).unwrap();
+    let uses = [
+        "(triple xs)",
+        "(triple (cdr xs))",
+        "(cdr (triple xs))",
+        "(range 3)",
+        "(cons 3 xs)",
+        "(map (λ (x) (mod x 3)) xs)",
+    ];
+    let programs = uses.map(|body| {
+        (format!("(λ (xs) {})", body.replace('3', "(+ 1 (+ 1 1))")), "list(int) -> list(int)")
+    });
+    let expected = ["(+ 1 (+ 1 1))", "(λ (xs) (map (λ (x) (* x f0)) xs))", "(λ (xs) (triple xs))"];
+    assert_eq!(texts(&sleep(&library, &beams(&library, &programs), &PAPER))[..3], expected);
+}
+
+#[test]
 fn nothing_is_invented_for_one_task_or_without_time() {
     let library = Library::of(&List).unwrap();
     let program = (

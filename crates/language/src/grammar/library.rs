@@ -114,7 +114,7 @@ impl Library {
         })
     }
 
-    /// The inventions and their names, oldest first.
+    /// The inventions and their names, each after those that it uses.
     pub fn inventions(&self) -> impl Iterator<Item = (&str, &Invention)> {
         self.productions.iter().filter_map(|production| match &production.term {
             Term::Invention(invention) => Some((production.name(), invention)),
