@@ -134,7 +134,7 @@ impl Arena {
         }
         let count = arguments.len() as u32;
         let parameter =
-            |id: Id| Some(inner + count - 1 - arguments.iter().position(|&a| a == id)? as u32);
+            |id: Id| Some(inner + arguments.iter().rev().position(|&a| a == id)? as u32);
         if let Some(index) = parameter(id) {
             return Some(self.variable(index));
         }

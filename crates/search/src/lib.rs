@@ -94,8 +94,8 @@ pub enum Failure {
     /// The steps ran out.
     #[error("out of steps after {0} candidates")]
     OutOfSteps(u64),
-    /// The language has no more programs of this type.
-    #[error("no program of this type fits; all {0} candidates were tried")]
+    /// The language has no more programs of this type, within the size that enumeration goes to.
+    #[error("no program of up to {max} leaves fits; all {0} candidates were tried", max = top_down::MAX_LEAVES)]
     Exhausted(u64),
 }
 

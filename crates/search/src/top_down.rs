@@ -13,7 +13,7 @@ use crate::meter::Meter;
 
 const WINDOW: f64 = 1.5;
 /// As in the original. It also ends chains of choices that have no alternative and so cost nothing.
-const MAX_LEAVES: usize = 99;
+pub(crate) const MAX_LEAVES: usize = 99;
 const HOLE_WORK: u64 = 100;
 
 /// Calls `visit` on each program of type `request` whose -log probability lies in `window`,

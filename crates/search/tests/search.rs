@@ -181,6 +181,22 @@ fn backward_reasoning_reaches_far_beyond_the_bank() {
 }
 
 #[test]
+fn a_truth_is_not_taken_for_the_number_with_the_same_bits() {
+    let domain = Own(vec![
+        Primitive::function("odd", |x: i64| x % 2 == 1),
+        Primitive::function("count", |truth: bool| i64::from(truth)),
+        Primitive::function("half", |x: i64| x / 2),
+        Primitive::function("add", i64::wrapping_add),
+    ]);
+    let task = Task::from_pairs("", (0..16).map(|x| (x, x / 4 % 2))).unwrap();
+    let outcome = search(&uniform(&domain, &[]), Strategy::Fast, &task, 1_000);
+    assert_eq!(
+        outcome.beam.best().unwrap().program.to_string(),
+        "(lambda (count (odd (half (half $0)))))"
+    );
+}
+
+#[test]
 fn one_telling_example_among_thousands_counts() {
     let pairs = (1..3_000).map(|n| (n, n + 1)).chain([(0, 0)]);
     let (grammar, task) = (uniform(&List, &[]), Task::from_pairs("", pairs).unwrap());

@@ -105,6 +105,11 @@ impl Heap {
         self.capacity = (bytes / Self::CELL_BYTES).min(Self::MAX_CELLS);
     }
 
+    /// Makes room for `bytes` more.
+    pub fn reserve(&mut self, bytes: usize) {
+        self.cells.reserve(bytes / Self::CELL_BYTES);
+    }
+
     /// `head` in front of `tail`.
     #[inline]
     pub fn cons(&mut self, head: Value, tail: Value) -> Value {

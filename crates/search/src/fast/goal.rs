@@ -96,6 +96,9 @@ impl<'a, 'j> Search<'a, 'j> {
     }
 
     pub fn open(&mut self, mut goal: Goal<'a>) {
+        if goal.rows == 0 {
+            return;
+        }
         if goal.rows.count_ones() as usize != self.bank.rows(goal.scope).len() {
             goal.index = Some(HashMap::default());
         }

@@ -211,9 +211,9 @@ impl<'a> Search<'a, '_> {
                 false
             }
             // An argument that is a solution by itself makes this a padded copy.
-            None => !arguments.iter().any(|&item| {
-                column::agreement(self.bank.column(item, goal.scope), &goal.target) & goal.rows
-                    == goal.rows
+            None => !arguments.iter().zip(&stream.rule.arguments).any(|(&item, argument)| {
+                let matched = column::agreement(self.bank.column(item, goal.scope), &goal.target);
+                argument.ty == goal.ty && matched & goal.rows == goal.rows
             }),
         }
     }

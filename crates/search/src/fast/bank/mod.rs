@@ -38,8 +38,11 @@ pub type Views = SmallVec<[ViewId; 4]>;
 pub const ROOT: ScopeId = 0;
 /// Nothing costs more: far beyond any search, but it ends the search of a finite language.
 pub const MAX_COST: Cost = 400;
-/// The rest of the memory is for streaming, and for what the allocator holds on to as arrays grow.
-const STORED_SHARE: f64 = 0.6;
+/// The rest of the memory is for streaming, and for hash tables while they grow.
+const STORED_SHARE: f64 = 0.75;
+/// A bank of more than `SMALL` bytes moves to arrays of at least `LARGE` bytes.
+const SMALL: usize = 4 << 20;
+const LARGE: usize = 40 << 20;
 
 pub struct Bank<'a> {
     pub machine: Machine<'a>,
@@ -197,10 +200,27 @@ impl<'a> Bank<'a> {
             + size_of_val(&self.children[..])
             + size_of_val(&self.behaviours[..])
             + size_of_val(&self.columns[..]);
+        let bytes = arrays + self.overhead + self.machine.bytes();
+        if bytes > SMALL && self.entries.capacity() * size_of::<Entry>() < LARGE {
+            self.move_to_large_arrays();
+        }
         // Offsets are 32 bits wide.
-        self.is_full |= arrays + self.overhead + self.machine.bytes() > self.capacity
-            || self.children.len() > 1 << 30;
+        self.is_full |= bytes > self.capacity || self.children.len() > 1 << 30;
         self.is_full
+    }
+
+    /// Allocators keep the middle-sized blocks that a growing array leaves behind, which can double
+    /// the memory in use. Large ones come from the system, cost nothing until touched, and go back.
+    #[cold]
+    fn move_to_large_arrays(&mut self) {
+        fn enlarge<T>(array: &mut Vec<T>) {
+            array.reserve(LARGE.div_ceil(size_of::<T>()));
+        }
+        enlarge(&mut self.entries);
+        enlarge(&mut self.children);
+        enlarge(&mut self.behaviours);
+        enlarge(&mut self.columns);
+        self.machine.heap.reserve(LARGE);
     }
 
     /// The view for `argument` in `scope`, of which it `binds` the last variables.
