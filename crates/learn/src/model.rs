@@ -82,7 +82,7 @@ impl Model {
         resources: &Resources,
         mut receive: impl FnMut(&Task, Answer),
     ) -> Result<(), Error> {
-        let workers = Workers::new(resources, matches!(effort, Effort::Steps(_)))?;
+        let workers = Workers::new(resources, tasks.iter(), matches!(effort, Effort::Steps(_)))?;
         let (searcher, interrupt) = (self.searcher(), &resources.interrupt);
         let budget = Budget {
             deadline: Deadline::on(interrupt),

@@ -97,7 +97,11 @@ impl Run {
             .and_then(|total| Duration::try_from_secs_f64((total - self.seconds()).max(0.0)).ok());
         let deadline =
             Deadline::on(&resources.interrupt).within(time_left.unwrap_or(Duration::MAX));
-        let workers = Workers::new(resources, plan.steps.is_some())?;
+        let workers = Workers::new(
+            resources,
+            self.tasks.train.iter().chain(&self.tasks.test),
+            plan.steps.is_some(),
+        )?;
         folder.map_or(Ok(()), |folder| folder.save(self))?;
 
         while let Some(length) = schedule::next_cycle(&plan, &self.cycles)

@@ -5,14 +5,14 @@ use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
-use dreamcoder_language::Interrupt;
+use dreamcoder_language::{Interrupt, Task};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::Error;
 
 /// The smallest memory limit that can be kept.
 pub const MIN_MEMORY: usize = 64_000_000;
-/// For the program itself, the tasks and the sleeps.
+/// For the program itself and the sleeps.
 const RESERVED: usize = 40_000_000;
 const LEAST_PER_SEARCH: usize = 12_000_000;
 const DEFAULT_PER_SEARCH: usize = 1_800_000_000;
@@ -40,13 +40,19 @@ pub struct Workers {
 impl Workers {
     /// Where searches are `counted` in steps, their memory must not depend on the threads, so it is
     /// the threads that give way.
-    pub fn new(resources: &Resources, counted: bool) -> Result<Self, Error> {
+    pub fn new<'a>(
+        resources: &Resources,
+        tasks: impl Iterator<Item = &'a Task>,
+        counted: bool,
+    ) -> Result<Self, Error> {
         let threads = resources
             .threads
             .or_else(|| std::thread::available_parallelism().ok())
             .map_or(1, NonZero::get);
-        let total =
-            resources.memory.unwrap_or_else(|| installed_memory() / 2).saturating_sub(RESERVED);
+        let total = resources
+            .memory
+            .unwrap_or_else(|| installed_memory() / 2)
+            .saturating_sub(RESERVED + tasks.map(Task::bytes).sum::<usize>());
         let memory = match (resources.memory, counted) {
             (None, true) => DEFAULT_PER_SEARCH,
             (None, false) => DEFAULT_PER_SEARCH.min(total / threads),

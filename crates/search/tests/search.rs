@@ -197,6 +197,21 @@ fn a_truth_is_not_taken_for_the_number_with_the_same_bits() {
 }
 
 #[test]
+fn a_near_miss_is_not_patched_with_an_arbitrary_condition() {
+    let grammar = uniform(&List, &[]);
+    let first = grammar.library().parse("(λ (xs) (index 1 (cdr xs)))").unwrap();
+    for seed in 0..8 {
+        let mut task = imitating(&first, grammar.library(), seed).unwrap();
+        for example in &mut task.examples[..2] {
+            example.output = example.inputs[0][1].clone();
+        }
+        let outcome = search(&grammar, Strategy::Fast, &task, 100_000);
+        let sizes = outcome.beam.solutions().iter().map(|solution| solution.program.size());
+        assert!(sizes.max() < Some(12), "{:?}", outcome.beam.best());
+    }
+}
+
+#[test]
 fn one_telling_example_among_thousands_counts() {
     let pairs = (1..3_000).map(|n| (n, n + 1)).chain([(0, 0)]);
     let (grammar, task) = (uniform(&List, &[]), Task::from_pairs("", pairs).unwrap());

@@ -48,9 +48,7 @@ impl Task {
         if examples[0].inputs.len() > MAX_INPUTS {
             return Err(TaskError(format!("it has more than {MAX_INPUTS} inputs")));
         }
-        let shown = examples.iter().flat_map(|e| e.inputs.iter().chain([&e.output]));
-        let held_out = test.iter().flat_map(|e| e.inputs.iter().chain(&e.output));
-        if shown.chain(held_out).map(count_values).sum::<usize>() > MAX_TASK_VALUES {
+        if values_in(&examples, &test) > MAX_TASK_VALUES {
             return Err(TaskError(format!("it holds more than {MAX_TASK_VALUES} values")));
         }
         let request = request.map_or_else(|| settle_type(&examples), Ok)?;
@@ -70,6 +68,11 @@ impl Task {
                 .map_err(|problem| TaskError(format!("{kind} {number}: {problem}")))?;
         }
         Ok(Self { name: name.to_owned(), request, examples, test })
+    }
+
+    /// About the memory that it takes, at most.
+    pub fn bytes(&self) -> usize {
+        2 * size_of::<Json>() * values_in(&self.examples, &self.test)
     }
 }
 
@@ -122,6 +125,12 @@ fn standardise(
     }
     let output = output.map_or(Ok(()), |output| respell(output, request.result()));
     output.map_err(|problem| format!("output: {problem}"))
+}
+
+fn values_in(examples: &[Example], test: &[HeldOut]) -> usize {
+    let shown = examples.iter().flat_map(|e| e.inputs.iter().chain([&e.output]));
+    let held_out = test.iter().flat_map(|e| e.inputs.iter().chain(&e.output));
+    shown.chain(held_out).map(count_values).sum()
 }
 
 fn count_values(json: &Json) -> usize {

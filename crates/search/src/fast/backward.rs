@@ -22,6 +22,15 @@ const LEAST_SHARE: f64 = 1e-4;
 /// goal. It is below 1 because chains of such children can go on for ever.
 const VALUE_SHARE: f64 = 0.6;
 
+/// What a goal's child is the goal of. Each kind is ranked by itself.
+#[derive(Clone, Copy)]
+pub enum Child {
+    /// The body of a function argument.
+    Body,
+    /// Any other argument.
+    Values,
+}
+
 /// One use of a law: everything but the unknown argument.
 pub struct Step<'a, 's> {
     pub goal: GoalId,
@@ -95,7 +104,10 @@ impl<'a> Search<'a, '_> {
                     (Law::Selects { keeps, .. }, Some(picker)) => {
                         self.picking_calls(&step, picker, keeps)
                     }
-                    _ => self.deduce_values(&step, law, view).and(None),
+                    _ => {
+                        self.deduce_values(&step, law, view);
+                        None
+                    }
                 };
                 calls.and_then(|calls| self.open_body(&step, calls));
                 if self.goals.len() == goals {
@@ -148,12 +160,8 @@ impl<'a> Search<'a, '_> {
         } else {
             let promise =
                 if let Law::Declared(inverse) = law { self.promise(step, inverse) } else { 1.0 };
-            let share = self.next_share(
-                step.goal,
-                1,
-                Goal::key(scope, ty, &target),
-                promise * VALUE_SHARE,
-            )?;
+            let share =
+                self.next_share(step.goal, Child::Values, Goal::key(scope, ty, &target), promise)?;
             self.open_child(step, share, Goal::new(scope, ty, view, target, Some(step.context())));
         }
         Some(())
@@ -188,13 +196,23 @@ impl<'a> Search<'a, '_> {
 
     /// The share of `parent`'s next child of one `kind`, unless the goal `key` is not worth opening.
     /// Children come cheapest first, and their shares sum to a constant.
-    pub fn next_share(&mut self, parent: GoalId, kind: usize, key: u64, first: f64) -> Option<f64> {
-        let rank = self.goals[parent].spawned[kind] + 1;
-        let share = self.goals[parent].share * first / f64::from(rank).powi(2);
+    pub fn next_share(
+        &mut self,
+        parent: GoalId,
+        kind: Child,
+        key: u64,
+        promise: f64,
+    ) -> Option<f64> {
+        let rank = self.goals[parent].spawned[kind as usize] + 1;
+        let first = match kind {
+            Child::Body => 1.0,
+            Child::Values => VALUE_SHARE,
+        };
+        let share = self.goals[parent].share * (promise * first) / f64::from(rank).powi(2);
         let is_worth_it =
             share >= LEAST_SHARE && self.goals.len() < MAX_GOALS && !self.bank.is_full();
         (is_worth_it && self.pursued.insert(key)).then(|| {
-            self.goals[parent].spawned[kind] = rank;
+            self.goals[parent].spawned[kind as usize] = rank;
             share
         })
     }

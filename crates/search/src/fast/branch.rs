@@ -14,6 +14,7 @@ const MAX_CONDITIONS: usize = 512;
 /// Some long condition picks out any few rows, so a condition may cost only this many nats more
 /// than it takes to list them.
 const FREE_NATS: f64 = 6.0;
+const NATS_PER_VALUE: f64 = 2.0;
 
 /// What one goal knows of partial fits.
 #[derive(Default)]
@@ -104,19 +105,38 @@ impl<'a> Search<'a, '_> {
             both.is_none()
         });
         branches.conditions = conditions;
-        for parts in
-            complete.into_iter().filter(|parts| parts[1].rows != rows && parts[2].rows != rows)
-        {
-            let cost = head_cost + parts.iter().map(|part| part.cost).sum::<Cost>();
-            self.solve(id, cost, |bank| {
-                bank.call(rule, parts.iter().map(|part| bank.term(part.entry)))
-            });
+        for parts @ [condition, then, otherwise] in complete {
+            let (main, patch) = if then.rows.count_ones() >= otherwise.rows.count_ones() {
+                (then, otherwise)
+            } else {
+                (otherwise, then)
+            };
+            let patching = head_cost + condition.cost + patch.cost;
+            if main.rows != rows
+                && patching as f64 * QUANTUM <= self.exceptions(id, rows & !main.rows)
+            {
+                self.solve(id, patching + main.cost, |bank| {
+                    bank.call(rule, parts.iter().map(|part| bank.term(part.entry)))
+                });
+            }
         }
+    }
+
+    /// The nats that it takes to list the `missed` rows of a goal with their values. Something can
+    /// always be found to patch a near miss, and a patch that is longer than this explains nothing.
+    fn exceptions(&self, id: GoalId, missed: Rows) -> f64 {
+        let (goal, heap) = (&self.goals[id], &self.bank.machine.heap);
+        let values: usize =
+            column::each(missed).map(|row| 1 + heap.elements(goal.target[row]).count()).sum();
+        log_choices(missed, goal.rows) + NATS_PER_VALUE * values as f64
     }
 }
 
 fn is_credible(holds: Rows, rows: Rows, cost: Cost) -> bool {
-    let (chosen, all) = (holds.count_ones(), rows.count_ones());
-    let log_choices: f64 = (0..chosen).map(|i| (f64::from(all - i) / f64::from(i + 1)).ln()).sum();
-    chosen != 0 && chosen != all && cost as f64 * QUANTUM <= FREE_NATS + log_choices
+    holds != 0 && holds != rows && cost as f64 * QUANTUM <= FREE_NATS + log_choices(holds, rows)
+}
+
+/// The log of the number of ways to choose as many rows as `some` from `all`.
+fn log_choices(some: Rows, all: Rows) -> f64 {
+    (0..some.count_ones()).map(|i| (f64::from(all.count_ones() - i) / f64::from(i + 1)).ln()).sum()
 }

@@ -7,7 +7,7 @@ use dreamcoder_language::Value;
 use dreamcoder_language::eval::Heap;
 use foldhash::HashMap;
 
-use super::backward::Step;
+use super::backward::{Child, Step};
 use super::column::{self, Column};
 use super::goal::{Goal, Search};
 
@@ -162,7 +162,7 @@ impl<'a> Search<'a, '_> {
             .map(|call| (call.row, call.arguments.identity(), call.result.identity()))
             .collect();
         let key = foldhash::quality::FixedState::default().hash_one((scope, data));
-        let share = self.next_share(step.goal, 0, key, 1.0)?;
+        let share = self.next_share(step.goal, Child::Body, key, 1.0)?;
 
         // Of many calls keep a varied few: each result and each argument in turn, from scattered places.
         calls.sort_by_key(|call| ((call.position + 7 * call.row) % 5, call.position));

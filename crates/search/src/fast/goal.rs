@@ -37,7 +37,7 @@ pub struct Goal<'a> {
     pub outside: Cost,
     /// Its share of the work.
     pub share: f64,
-    /// How many goals it has spawned by elementwise laws, and by others.
+    /// How many children of each kind it has.
     pub spawned: [u32; 2],
     /// The cost up to which candidates have been streamed.
     pub level: Cost,
@@ -206,7 +206,7 @@ impl<'a, 'j> Search<'a, 'j> {
                     .collect();
                 if !self.bank.is_full() {
                     index.entry(column::fingerprint(&masked).0).or_insert((item.entry, cost));
-                    self.bank.overhead += 48;
+                    self.bank.overhead += 2 * size_of::<(u64, (EntryId, Cost))>();
                 }
                 self.bank.charge(0, 80);
             }
