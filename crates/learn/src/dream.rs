@@ -38,7 +38,7 @@ enum Job {
 impl Run {
     pub(crate) fn dream(&mut self, session: &Session<'_>, deadline: &Deadline, cycle: &mut Cycle) {
         let (library, settings) = (self.model.library(), self.settings.recognition);
-        let trusted: Vec<_> = (0..self.beams.len()).map(|task| self.trusted(task)).collect();
+        let trusted = self.trusted_beams();
         let replays = self.tasks.train.iter().zip(&trusted);
         let replays: Vec<_> = replays
             .filter_map(|(task, beam)| Lesson::new(task, beam, library, settings.objective))

@@ -178,19 +178,29 @@ impl Run {
 
     /// Whether the training task at this position has solutions, but only ones that may fit by chance.
     pub fn is_doubtful(&self, task: usize) -> bool {
-        self.beams[task].best().is_some() && self.trusted(task).best().is_none()
+        self.beams[task].best().is_some() && !self.is_trusted(task)
     }
 
     /// The training tasks that could have a trusted solution and have none.
     pub(crate) fn open_tasks(&self) -> Vec<usize> {
-        let is_open =
-            |&task: &usize| self.facts[task].1.is_none() && self.trusted(task).best().is_none();
+        let is_open = |&task: &usize| self.facts[task].1.is_none() && !self.is_trusted(task);
         (0..self.beams.len()).filter(is_open).collect()
     }
 
-    /// The solutions of a training task that are no accidents. Only these are slept on.
-    pub(crate) fn trusted(&self, task: usize) -> Beam {
-        self.beams[task].filter(|solution| !solution.is_doubtful(self.facts[task].0))
+    /// Whether a training task has a solution that is no accident.
+    pub(crate) fn is_trusted(&self, task: usize) -> bool {
+        self.beams[task]
+            .solutions()
+            .iter()
+            .any(|solution| !solution.is_doubtful(self.facts[task].0))
+    }
+
+    /// For each training task, the solutions that are no accidents. Only these are slept on.
+    pub(crate) fn trusted_beams(&self) -> Vec<Beam> {
+        let beams = self.beams.iter().zip(self.facts.iter());
+        beams
+            .map(|(beam, (evidence, _))| beam.filter(|solution| !solution.is_doubtful(*evidence)))
+            .collect()
     }
 
     fn cycle(&mut self, session: &mut Session<'_>) {
@@ -218,7 +228,7 @@ impl Run {
     }
 
     fn abstraction(&mut self, session: &Session<'_>, cycle: &mut Cycle) {
-        let trusted: Vec<_> = (0..self.beams.len()).map(|task| self.trusted(task)).collect();
+        let trusted = self.trusted_beams();
         let (old, settings) = (self.model.grammar.library().clone(), &self.settings.abstraction);
         let (deadline, invents) =
             (session.phase_end(ABSTRACTION_SHARE), self.settings.method.invents());
@@ -247,8 +257,8 @@ impl Run {
     }
 
     fn has_settled(&self) -> bool {
-        let passes = self.beams.len().div_ceil(self.settings.batch.max(1));
-        let recent = self.cycles.rchunks(SETTLED_CYCLES.max(passes)).next().unwrap_or_default();
+        let per_pass = schedule::cycles_per_pass(&self.settings, self.beams.len());
+        let recent = self.cycles.rchunks(SETTLED_CYCLES.max(per_pass)).next().unwrap_or_default();
         recent.len() >= SETTLED_CYCLES
             && recent.iter().all(|cycle| cycle.invented.is_empty() && cycle.removed.is_empty())
             && self.open_tasks().is_empty()

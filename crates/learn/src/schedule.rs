@@ -48,9 +48,14 @@ pub fn next_cycle(plan: &Plan, done: &[Cycle]) -> Option<Duration> {
     Duration::try_from_secs_f64(seconds).ok()
 }
 
+/// How many cycles it takes to wake on each of the `tasks` once.
+pub fn cycles_per_pass(settings: &Settings, tasks: usize) -> usize {
+    tasks.div_ceil(settings.batch.max(1)).max(1)
+}
+
 /// The tasks of the batch of `cycle`. Batches walk through the `tasks`, reshuffled on each pass.
 pub fn batch(settings: &Settings, cycle: usize, tasks: usize) -> Vec<usize> {
-    let per_pass = tasks.div_ceil(settings.batch.max(1)).max(1);
+    let per_pass = cycles_per_pass(settings, tasks);
     let mut order: Vec<usize> = (0..tasks).collect();
     order.shuffle(&mut random(settings.seed, &[Purpose::Batch as u64, (cycle / per_pass) as u64]));
     order.into_iter().skip(cycle % per_pass).step_by(per_pass).collect()
