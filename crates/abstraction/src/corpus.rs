@@ -1,58 +1,101 @@
-//! A library with the beams written in it, and the value of the objective.
+//! A library with the programs written in it, and the value of the objective.
 
 use std::sync::Arc;
 
 use dreamcoder_language::grammar::{Derivation, Estimate};
-use dreamcoder_language::{Beam, Grammar, Invention, Library, Term, Type};
+use dreamcoder_language::{Invention, Library, Primitive, Term, Type};
 
-use crate::arena::{Arena, Id};
-use crate::rewrite::Rewriter;
-use crate::{Compressed, Settings};
+use crate::arena::{Id, Leaf};
+use crate::objective::{Objective, charged_leaves, contracted, posterior};
+use crate::problem::Problem;
+use crate::rewrite::{Extraction, Rewriter};
 
+#[derive(Clone)]
 pub struct Corpus<'a> {
-    pub settings: &'a Settings,
-    pub arena: Arena,
-    pub tasks: Vec<Entry<'a>>,
-    library: Library,
+    pub problem: &'a Problem<'a>,
+    pub rewriter: Rewriter,
+    pub members: Vec<Member>,
+    /// Those of all tasks, in order.
+    pub programs: Vec<Program>,
+    /// The base, and then the members that are not fixed.
+    library: Option<Library>,
     weights: Vec<f64>,
-    score: f64,
+    pub score: f64,
 }
 
-/// One task's beam.
-pub struct Entry<'a> {
-    request: &'a Type,
-    pub programs: Vec<Program>,
+/// A term as it is now written, and with all inventions inlined.
+#[derive(Clone)]
+pub struct Written {
+    pub form: Term,
+    size: usize,
+    plain: Id,
+}
+
+/// An invention. What stands for it stays the same however its body comes to be written.
+#[derive(Clone)]
+pub struct Member {
+    pub stand_in: Term,
+    pub leaf: Leaf,
+    pub body: Written,
+    pub is_fixed: bool,
+    pub is_new: bool,
+    charged: usize,
 }
 
 #[derive(Clone)]
 pub struct Program {
-    pub id: Id,
-    derivation: Arc<Derivation>,
+    pub task: usize,
+    pub text: Written,
     log_likelihood: f64,
+    derivation: Option<Arc<Derivation>>,
+}
+
+/// Which forms a change of the library touches.
+#[derive(Clone, Copy)]
+enum Change<'a> {
+    /// Those that can be smaller.
+    Any,
+    /// Those that can be smaller by using this.
+    Added(&'a Term),
+    /// Those that use this.
+    Removed(&'a Term),
 }
 
 impl<'a> Corpus<'a> {
-    /// Programs that `library` cannot generate are left out.
-    pub fn new(library: &Library, beams: &'a [Beam], settings: &'a Settings) -> Self {
-        let mut arena = Arena::default();
-        let entry = |beam: &'a Beam| {
-            let programs = beam.solutions().iter().filter_map(|solution| {
-                Program::new(
-                    &solution.program,
-                    solution.log_likelihood,
-                    beam.request(),
-                    library,
-                    &mut arena,
-                )
-            });
-            Entry { request: beam.request(), programs: programs.collect() }
+    pub fn new(problem: &'a Problem<'a>) -> Self {
+        let mut rewriter = Rewriter::new(problem.base.is_some());
+        let members = problem.given.iter().map(|given| Member {
+            is_fixed: given.is_fixed,
+            is_new: false,
+            ..Member::new(&given.leaf, &given.body, &mut rewriter)
+        });
+        let members = members.collect();
+        let mut corpus = Self {
+            problem,
+            rewriter,
+            members,
+            programs: Vec::new(),
+            library: None,
+            weights: Vec::new(),
+            score: 0.0,
         };
-        let tasks = beams.iter().map(entry).collect();
-        Self::scored(library.clone(), arena, tasks, settings)
-    }
-
-    pub fn library(&self) -> &Library {
-        &self.library
+        corpus.list_members();
+        for (task, entry) in problem.tasks.iter().enumerate() {
+            for &(ref term, log_likelihood) in &entry.programs {
+                let derivation = corpus
+                    .library
+                    .as_ref()
+                    .and_then(|library| library.derive(term, &entry.request))
+                    .map(Arc::new);
+                corpus.programs.push(Program {
+                    task,
+                    text: Written::new(term, &mut corpus.rewriter),
+                    log_likelihood,
+                    derivation,
+                });
+            }
+        }
+        corpus.scored()
     }
 
     /// The objective, rounded so that the order of a sum cannot break a tie.
@@ -60,156 +103,270 @@ impl<'a> Corpus<'a> {
         (self.score * 1e6).round() as i64
     }
 
-    /// For each task that has programs, ln(prior × likelihood) of each.
-    pub fn joints(&self) -> Vec<Vec<f64>> {
-        estimate(&self.library, &self.tasks).joints(&self.weights).collect()
+    /// The leaves of all programs, and of the inventions that are not fixed.
+    pub fn size(&self) -> usize {
+        self.texts().map(|text| text.size).sum()
     }
 
-    /// With `invention` added and used wherever it makes a program smaller.
-    pub fn with(&self, invention: &Invention) -> Option<Self> {
-        let numbers = self
-            .library
-            .inventions()
-            .filter_map(|(name, _)| name.strip_prefix('f')?.parse::<u64>().ok());
-        let mut names =
-            (numbers.max().map_or(0, |last| last + 1)..).map(|number| format!("f{number}"));
-        let (mut library, mut arena) = (self.library.clone(), self.arena.clone());
-        library
-            .add(names.find(|name| self.library.find(name).is_none())?, invention.clone())
-            .ok()?;
+    /// The programs, and the bodies of the inventions that are not fixed.
+    pub fn texts(&self) -> impl Iterator<Item = &Written> {
+        self.free_members()
+            .map(|member| &member.body)
+            .chain(self.programs.iter().map(|program| &program.text))
+    }
 
-        let mut rewriter = Rewriter::new([invention].into_iter(), &mut arena);
-        let tasks = self.map(|program, request| {
-            let id = rewriter.rewrite(program.id, &mut arena);
-            let changed = (id != program.id).then(|| arena.term(id));
-            // A match can be ill typed: one parameter may stand for equal terms of different types.
-            let derivation = changed.and_then(|term| library.derive(&term, request));
-            Some(derivation.map_or(program.clone(), |derivation| Program {
-                id,
-                derivation: derivation.into(),
-                ..*program
-            }))
-        })?;
-        Some(Self::scored(library, arena, tasks, self.settings))
+    pub fn free_members(&self) -> impl Iterator<Item = &Member> {
+        self.members.iter().filter(|member| !member.is_fixed)
+    }
+
+    /// With each invention and each program in its smallest form.
+    pub fn tidied(&self) -> Option<Self> {
+        self.clone().rewritten(Change::Any)
+    }
+
+    /// The size that [`Self::with`] comes to if no type stands in its way. Nothing is written out.
+    pub fn size_with(&self, body: &Term) -> usize {
+        let mut rewriter = self.rewriter.clone();
+        let new = Member::new(&untyped_stand_in(body), body, &mut rewriter);
+        let mut extraction = rewriter.extraction();
+        let members = self.free_members().chain([&new]);
+        let bodies: usize = members
+            .map(|member| {
+                extraction.body_size(member.body.plain, member.leaf).min(member.body.size)
+            })
+            .sum();
+        bodies
+            + self
+                .programs
+                .iter()
+                .map(|program| extraction.size(program.text.plain).min(program.text.size))
+                .sum::<usize>()
+    }
+
+    /// With the closed term `body` as an invention, used wherever it makes something smaller.
+    pub fn with(&self, body: &Term) -> Option<Self> {
+        let mut next = self.clone();
+        let stand_in = match &mut next.library {
+            None => untyped_stand_in(body),
+            Some(library) => {
+                let invention = Invention::new(body.clone()).ok()?;
+                library.add(unused_name(library), invention.clone()).ok()?;
+                Term::Invention(invention)
+            }
+        };
+        let new = Member::new(&stand_in, body, &mut next.rewriter);
+        // Inventions that differ only in the order of their parameters are the same.
+        let arena = &mut next.rewriter.arena;
+        let mut key = |member: &Member| arena.close(arena.strip_lambdas(member.body.plain).1);
+        let own = key(&new);
+        if self.members.iter().any(|other| other.leaf == new.leaf || key(other) == own) {
+            return None;
+        }
+        next.members.push(new);
+        next.rewritten(Change::Added(&stand_in))
     }
 
     /// With `unwanted` inlined everywhere, in other inventions too.
-    pub fn without(&self, unwanted: &str) -> Option<Self> {
-        self.library.find(unwanted)?;
-        self.rebuilt(|name| name != unwanted)
+    pub fn without(&self, unwanted: Leaf) -> Option<Self> {
+        let member = self.free_members().find(|member| member.leaf == unwanted)?;
+        let mut next = self.clone();
+        next.members.retain(|member| member.leaf != unwanted);
+        next.rewriter.forget(unwanted);
+        next.list_members();
+        next.rewritten(Change::Removed(&member.stand_in))
     }
 
-    /// With each invention and each program in its smallest form, if that raises the objective.
-    pub fn tidied(self) -> Self {
-        self.rebuilt(|_| true).filter(|tidy| tidy.rank() > self.rank()).unwrap_or(self)
+    /// For each task, its programs that count, with ln(prior × likelihood).
+    pub fn joints(&self) -> Vec<Vec<(&Program, f64)>> {
+        let Some(library) = &self.library else { return Vec::new() };
+        let (estimate, tasks) = (self.estimate(library), self.counted());
+        let tasks = tasks.map(Vec::from_iter).filter(|programs| !programs.is_empty());
+        tasks
+            .zip(estimate.joints(&self.weights))
+            .map(|(programs, joints)| programs.into_iter().zip(joints).collect())
+            .collect()
     }
 
-    pub fn finish(self) -> Compressed {
-        let grammar = Grammar::new(Arc::new(self.library), self.weights);
-        let beam = |entry: &Entry<'_>| {
-            let mut beam = Beam::new(entry.request.clone());
-            for program in &entry.programs {
-                beam.offer(self.arena.term(program.id), program.log_likelihood, &grammar);
-            }
-            beam
-        };
-        Compressed { beams: self.tasks.iter().map(beam).collect(), grammar, score: self.score }
+    /// The programs of each task, without those that have become equal or have no prior.
+    fn counted(&self) -> impl Iterator<Item = impl Iterator<Item = &Program>> {
+        self.programs.chunk_by(|a, b| a.task == b.task).map(|programs| {
+            let is_first =
+                move |&(position, Program { text, derivation, .. }): &(usize, &Program)| {
+                    let is_same = |earlier: &Program| {
+                        earlier.text.plain == text.plain && earlier.text.form == text.form
+                    };
+                    derivation.is_some() && !programs[..position].iter().any(is_same)
+                };
+            programs.iter().enumerate().filter(is_first).map(|(_, program)| program)
+        })
     }
 
-    /// Writes everything anew with the inventions that `keep` accepts. Smaller ones come first, so
-    /// that a larger one can call them even if it is older.
-    fn rebuilt(&self, keep: impl Fn(&str) -> bool) -> Option<Self> {
-        let mut kept: Vec<_> = self.library.inventions().filter(|(name, _)| keep(name)).collect();
-        kept.sort_by_cached_key(|(_, invention)| invention.body().inline_all().size());
-        let (mut library, mut arena) = (self.library.base(), Arena::default());
-        let (mut rewriter, mut successors) = (Rewriter::default(), Vec::new());
-        for (name, old) in kept {
-            let plain = translate(old.body(), &successors);
-            let forms = [rewriter.refactor(&plain, &mut arena), plain].into_iter();
-            let new = forms
-                .filter_map(|body| Invention::new(body).ok())
-                .find(|new| new.ty() == old.ty())?;
-            library.add(name.to_owned(), new.clone()).ok()?;
-            rewriter.add(&new, &mut arena);
-            successors.push((old, new));
-        }
-        let tasks = self.map(|program, request| {
-            let plain = translate(&self.arena.term(program.id), &successors);
-            let mut forms = [rewriter.refactor(&plain, &mut arena), plain].into_iter();
-            forms.find_map(|term| {
-                Program::new(&term, program.log_likelihood, request, &library, &mut arena)
-            })
-        })?;
-        Some(Self::scored(library, arena, tasks, self.settings))
+    fn estimate<'l>(&self, library: &'l Library) -> Estimate<'l> {
+        let tasks = self.counted().map(|programs| {
+            programs.filter_map(|p| Some((p.derivation.as_deref()?, p.log_likelihood)))
+        });
+        Estimate::new(library, tasks)
     }
 
-    /// Changes every program, merging those that become equal, unless `change` fails on one.
-    fn map(
-        &self,
-        mut change: impl FnMut(&Program, &Type) -> Option<Program>,
-    ) -> Option<Vec<Entry<'a>>> {
-        let entry = |&Entry { request, ref programs }: &Entry<'a>| {
-            let mut changed: Vec<Program> = Vec::new();
-            for program in programs {
-                let program = change(program, request)?;
-                if changed.iter().all(|earlier| earlier.id != program.id) {
-                    changed.push(program);
+    fn list_members(&mut self) {
+        self.library = self.problem.base.clone().map(|mut library| {
+            for member in self.free_members() {
+                if let Term::Invention(invention) = &member.stand_in {
+                    library
+                        .add(unused_name(&library), invention.clone())
+                        .expect("members are distinct");
                 }
             }
-            Some(Entry { request, programs: changed })
-        };
-        self.tasks.iter().map(entry).collect()
+            library
+        });
     }
 
-    fn scored(
-        library: Library,
-        arena: Arena,
-        tasks: Vec<Entry<'a>>,
-        settings: &'a Settings,
-    ) -> Self {
-        // As in the original, estimation starts from equal productions and half for variables.
-        let productions = library.productions().len() as f64;
-        let mut start = vec![-productions.ln(); library.heads()];
-        start[library.variable_head()] = 0.5f64.ln();
-        let estimate = estimate(&library, &tasks);
-        let weights = estimate.reestimate(&start, settings.pseudo_count);
-
-        let invented: usize =
-            library.inventions().map(|(_, invention)| invention.body().size()).sum();
-        let size = (library.primitives().count() + invented) as f64;
-        let score = estimate.log_evidence(&weights)
-            - settings.aic * productions
-            - settings.structure_penalty * size;
-        Self { settings, arena, tasks, library, weights, score }
-    }
-}
-
-impl Program {
-    fn new(
-        term: &Term,
-        log_likelihood: f64,
-        request: &Type,
-        library: &Library,
-        arena: &mut Arena,
-    ) -> Option<Self> {
-        let derivation = library.derive(term, request)?.into();
-        Some(Self { id: arena.add(term), derivation, log_likelihood })
-    }
-}
-
-/// Replaces each invention by its successor, or inlines it if it has none.
-fn translate(term: &Term, successors: &[(&Invention, Invention)]) -> Term {
-    term.map_leaves(&|leaf, _| {
-        let Term::Invention(old) = leaf else { return leaf.clone() };
-        match successors.iter().find(|(other, _)| *other == old) {
-            Some((_, new)) => Term::Invention(new.clone()),
-            None => translate(old.body(), successors),
+    fn rewritten(mut self, change: Change<'_>) -> Option<Self> {
+        let mut extraction = self.rewriter.extraction();
+        for position in 0..self.members.len() {
+            let member = &self.members[position];
+            if member.is_fixed
+                || !change
+                    .touches(&member.body, || extraction.body_size(member.body.plain, member.leaf))
+            {
+                continue;
+            }
+            let accept = |body: &Term| {
+                let keeps_type = !matches!(&member.stand_in, Term::Invention(old) if body.infer().ok().as_ref() != Some(old.ty()));
+                (keeps_type && !reaches(body, &member.stand_in, &self.members))
+                    .then(|| charged_leaves(&contracted(body)))
+            };
+            let smallest = extraction.body(member.body.plain, member.leaf);
+            if let Some((body, charged)) =
+                change.choose(&member.body, smallest, &extraction, accept)?
+            {
+                (self.members[position].body, self.members[position].charged) = (body, charged);
+            }
         }
-    })
+        for program in &mut self.programs {
+            let request = &self.problem.tasks[program.task].request;
+            let accept = |term: &Term| {
+                let Some(library) = &self.library else { return Some(None) };
+                // A match can be ill typed: one parameter may stand for equal terms of different types.
+                let keeps_type = || term.infer_as(request).is_ok_and(|ty| ty == *request);
+                let is_checked = program.derivation.is_some() && request.variables() == 0;
+                let derivation = library.derive(term, request).map(Arc::new);
+                (derivation.is_some() >= program.derivation.is_some()
+                    && (is_checked || keeps_type()))
+                .then_some(derivation)
+            };
+            if change.touches(&program.text, || extraction.size(program.text.plain)) {
+                let smallest = extraction.form(program.text.plain);
+                if let Some(changed) =
+                    change.choose(&program.text, smallest, &extraction, accept)?
+                {
+                    (program.text, program.derivation) = changed;
+                }
+            } else if let Change::Removed(_) = change {
+                // The productions after the removed one have moved.
+                program.derivation = accept(&program.text.form)?;
+            }
+        }
+        Some(self.scored())
+    }
+
+    fn scored(mut self) -> Self {
+        (self.score, self.weights) = match (self.problem.objective, &self.library) {
+            (Objective::Posterior(settings), Some(library)) => {
+                let kept = self
+                    .problem
+                    .base
+                    .iter()
+                    .flat_map(Library::inventions)
+                    .map(|(_, invention)| charged_leaves(invention.body()));
+                posterior(
+                    library,
+                    &self.estimate(library),
+                    kept.chain(self.free_members().map(|member| member.charged)).sum(),
+                    settings,
+                )
+            }
+            _ => (-(self.size() as f64), Vec::new()),
+        };
+        self
+    }
 }
 
-fn estimate<'l>(library: &'l Library, tasks: &[Entry<'_>]) -> Estimate<'l> {
-    let programs =
-        tasks.iter().map(|entry| entry.programs.iter().map(|p| (&*p.derivation, p.log_likelihood)));
-    Estimate::new(library, programs)
+impl Written {
+    fn new(form: &Term, rewriter: &mut Rewriter) -> Self {
+        Self { form: form.clone(), size: form.size(), plain: rewriter.plain(form) }
+    }
+}
+
+impl Member {
+    fn new(stand_in: &Term, body: &Term, rewriter: &mut Rewriter) -> Self {
+        let (charged, body) = (charged_leaves(&contracted(body)), Written::new(body, rewriter));
+        Self {
+            stand_in: stand_in.clone(),
+            leaf: rewriter.define(stand_in, body.plain),
+            body,
+            is_fixed: false,
+            is_new: true,
+            charged,
+        }
+    }
+}
+
+impl Change<'_> {
+    fn touches(self, old: &Written, smallest_size: impl FnOnce() -> usize) -> bool {
+        match self {
+            Self::Removed(leaf) => old.form.mentions(leaf),
+            _ => smallest_size() < old.size,
+        }
+    }
+
+    /// What takes the place of `old`, if anything does, with what `accept` makes of it.
+    /// It fails if `old` has to go and no other form is accepted.
+    fn choose<T>(
+        self,
+        old: &Written,
+        smallest: Term,
+        extraction: &Extraction<'_>,
+        accept: impl Fn(&Term) -> Option<T>,
+    ) -> Option<Option<(Written, T)>> {
+        let take = |form: Term| {
+            accept(&form)
+                .map(|accepted| (Written { size: form.size(), form, plain: old.plain }, accepted))
+        };
+        match self {
+            Self::Added(leaf) if !smallest.mentions(leaf) => Some(None),
+            Self::Added(_) | Self::Any => Some(take(smallest)),
+            Self::Removed(leaf) => {
+                let take = |form: Term| if form.mentions(leaf) { None } else { take(form) };
+                take(smallest).or_else(|| take(extraction.rewriter.term(old.plain))).map(Some)
+            }
+        }
+    }
+}
+
+/// Whether `body` calls `target`, itself or through other members.
+fn reaches(body: &Term, target: &Term, members: &[Member]) -> bool {
+    let (mut open, mut unseen): (_, Vec<_>) = (vec![body], members.iter().collect());
+    while let Some(body) = open.pop() {
+        if body.mentions(target) {
+            return true;
+        }
+        open.extend(
+            unseen
+                .extract_if(.., |member| body.mentions(&member.stand_in))
+                .map(|member| &member.body.form),
+        );
+    }
+    false
+}
+
+/// No name in a program has a space.
+fn untyped_stand_in(body: &Term) -> Term {
+    let key = std::hash::BuildHasher::hash_one(&foldhash::quality::FixedState::default(), body);
+    Term::Primitive(Primitive::symbol(&format!("invention {key}"), Type::Variable(0)))
+}
+
+fn unused_name(library: &Library) -> String {
+    let mut names = (library.productions().len()..).map(|number| format!("?{number}"));
+    names.find(|name| library.find(name).is_none()).unwrap_or_default()
 }

@@ -1,28 +1,41 @@
-//! Abstraction sleep: growing the library that best compresses the solutions found so far.
+//! Abstraction sleep: growing the library that best compresses a corpus of programs.
 //!
-//! The objective is the paper's Equation 4:
+//! For solutions of tasks the objective is the paper's Equation 4:
 //!
 //! Σ over tasks of ln Σ over the beam of P[task | ρ] P[ρ | D, θ] − λ Σ size of productions − |θ|
 //!
-//! A pattern search proposes inventions by the leaves they would save. The objective judges the
-//! best of them, with types, on the rewritten beams.
+//! For plain programs it is their total size, library included. A pattern search and version
+//! spaces propose inventions, and the objective judges the best of both on the rewritten corpus.
 
 mod arena;
+mod beams;
 mod corpus;
-mod pattern;
+mod frontiers;
+mod improve;
+mod matching;
+mod objective;
+mod outcome;
+mod patterns;
+mod problem;
 mod propose;
 mod rewrite;
+mod spaces;
+mod view;
 
-use dreamcoder_language::{Beam, Deadline, Grammar, Invention, Library};
-use rayon::prelude::*;
+pub use beams::{Compressed, memorize, reestimate, refactor};
+pub use frontiers::{Frontier, estimate};
+pub use outcome::{Definition, Limit, Outcome};
+pub use spaces::SpaceSize;
+
+use dreamcoder_language::{Beam, Deadline, Library, Primitive, Term, Type};
 use serde::{Deserialize, Serialize};
 
 use corpus::Corpus;
+use improve::Improver;
+use objective::Objective;
+use problem::{Given, Problem};
 
-/// Of the proposals that pay, this many are tried again before the next pattern search.
-const REUSED_PROPOSALS: usize = 12;
-
-/// The constants of the objective, and the limits of the search for inventions.
+/// The constants of Equation 4, and the limits on inventions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     /// λ: the nats that each leaf of an invention costs.
@@ -52,89 +65,121 @@ impl Default for Settings {
     }
 }
 
-/// The result of a sleep.
+/// How far an invention may differ from the text that it replaces.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Refactoring {
+    /// It is a subterm, whose free variables are its parameters, as in EC.
+    None,
+    /// It is a subterm with holes, as in EC².
+    Fragments,
+    /// A call of it β-reduces to the text, with older inventions inlined.
+    #[default]
+    Full,
+}
+
+/// Compression, and what it may use. It runs on the current `rayon` threads. Unless a limit cuts
+/// it short, its result depends neither on their number nor on the order of the tasks.
 #[derive(Clone, Debug)]
-pub struct Compressed {
-    /// The new library with its re-estimated weights.
-    pub grammar: Grammar,
-    /// The beams, rewritten in it.
-    pub beams: Vec<Beam>,
-    /// The value of the objective.
-    pub score: f64,
+pub struct Compressor {
+    /// The objective's constants and the limits on inventions.
+    pub settings: Settings,
+    /// What counts as an invention.
+    pub refactoring: Refactoring,
+    /// The matches that a pattern search may visit for each distinct subterm; with 0, only version
+    /// spaces propose.
+    pub pattern_work: usize,
+    /// The steps of inverse β-reduction in a version space; with 0, only patterns propose.
+    pub steps: usize,
+    /// The cap on the nodes of a version space.
+    pub max_nodes: usize,
+    /// When it passes, the result is the best so far.
+    pub deadline: Deadline,
+    /// The bytes for the work, beside the programs given.
+    pub memory: usize,
 }
 
-/// Only re-estimates the weights of `library` on `beams`.
-pub fn reestimate(library: &Library, beams: &[Beam], settings: &Settings) -> Compressed {
-    Corpus::new(library, beams, settings).finish()
+impl Default for Compressor {
+    fn default() -> Self {
+        Self {
+            settings: Settings::default(),
+            refactoring: Refactoring::default(),
+            pattern_work: 300,
+            steps: 3,
+            max_nodes: 50_000,
+            deadline: Deadline::default(),
+            memory: usize::MAX,
+        }
+    }
 }
 
-/// Rewrites `beams` with the inventions of `library`, adds inventions while that raises the
-/// objective, and inlines those that no longer pay. When the `deadline` passes, it returns the best
-/// so far; otherwise the result does not depend on the number of threads.
+/// [`Compressor::beams`], with `settings`, a `deadline`, and otherwise the defaults.
 pub fn compress(
     library: &Library,
     beams: &[Beam],
     settings: &Settings,
     deadline: &Deadline,
 ) -> Compressed {
-    let tidy = |corpus| if deadline.has_passed() { corpus } else { Corpus::tidied(corpus) };
-    let mut corpus = tidy(Corpus::new(library, beams, settings));
-    let (mut added, mut proposals) = (0, Vec::new());
-    while added < settings.max_inventions && !deadline.has_passed() {
-        let is_fresh = proposals.is_empty();
-        if is_fresh {
-            proposals = propose::inventions(&corpus, deadline);
-        }
-        // Ties go by the text of the inventions.
-        proposals.sort_by_cached_key(|invention: &Invention| invention.body().to_string());
-        let mut paying =
-            improvements(&corpus, proposals, deadline, |invention| corpus.with(invention));
-        proposals = paying.iter().skip(1).take(REUSED_PROPOSALS).cloned().collect();
-        paying.truncate(1);
-        match paying.pop().and_then(|best| corpus.with(&best)) {
-            Some(better) => (corpus, added) = (better, added + 1),
-            None if is_fresh => break,
-            None => {}
-        }
-    }
-
-    corpus = tidy(corpus);
-    let names = corpus.library().inventions().map(|(name, _)| name.to_owned()).collect();
-    for unpaid in improvements(&corpus, names, deadline, |name| corpus.without(name)) {
-        let simpler = (!deadline.has_passed()).then(|| corpus.without(&unpaid)).flatten();
-        corpus = simpler.filter(|simpler| simpler.rank() > corpus.rank()).unwrap_or(corpus);
-    }
-    corpus.finish()
+    Compressor { settings: settings.clone(), deadline: deadline.clone(), ..Compressor::default() }
+        .beams(library, beams)
 }
 
-/// Rewrites `beam` to use the inventions of `grammar` wherever that makes a program more probable.
-pub fn refactor(beam: &Beam, grammar: &Grammar) -> Beam {
-    if beam.best().is_none() {
-        return beam.clone();
+impl Compressor {
+    /// Makes closed `programs` as small as it can, library included. They may also use the `known`
+    /// inventions, which are symbols with bodies. With a `language`, which has those symbols too,
+    /// each program keeps its type, and stays η-long if it was.
+    pub fn programs(
+        &self,
+        programs: Vec<Term>,
+        known: &[(Primitive, Term)],
+        language: Option<Library>,
+    ) -> Outcome {
+        let given = |(symbol, body): &(Primitive, Term)| Given {
+            name: symbol.name().to_owned(),
+            leaf: Term::Primitive(symbol.clone()),
+            body: body.clone(),
+            is_fixed: true,
+        };
+        let task = |program: Term| {
+            let request =
+                language.as_ref().and_then(|_| program.infer().ok()).unwrap_or(Type::Variable(0));
+            Frontier { request, programs: vec![(program, 0.0)] }
+        };
+        let tasks = programs.into_iter().map(task).collect();
+        self.solve(
+            Problem {
+                objective: Objective::Size,
+                base: language,
+                given: known.iter().map(given).collect(),
+                tasks,
+            },
+            Some(&self.deadline),
+        )
     }
-    let mut arena = arena::Arena::default();
-    let mut rewriter =
-        rewrite::Rewriter::new(grammar.library().inventions().map(|(_, i)| i), &mut arena);
-    beam.map(grammar, |program| {
-        let smallest = rewriter.refactor(program, &mut arena);
-        let [new, old] =
-            [&smallest, program].map(|form| grammar.log_probability(form, beam.request()));
-        if new > old { smallest } else { program.clone() }
-    })
-}
 
-/// The `options` for which `change` raises the objective, best first.
-fn improvements<'a, T: Send>(
-    corpus: &Corpus<'a>,
-    options: Vec<T>,
-    deadline: &Deadline,
-    change: impl Fn(&T) -> Option<Corpus<'a>> + Sync,
-) -> Vec<T> {
-    let judge = |option: T| {
-        let rank = (!deadline.has_passed()).then(|| change(&option))??.rank();
-        (rank > corpus.rank()).then_some((rank, option))
-    };
-    let mut paying: Vec<_> = options.into_par_iter().filter_map(judge).collect();
-    paying.sort_by_key(|(rank, _)| -rank);
-    paying.into_iter().map(|(_, option)| option).collect()
+    /// Savings are worked out until `savings_until`, and the search leaves them a little time.
+    fn solve(&self, mut problem: Problem<'_>, savings_until: Option<&Deadline>) -> Outcome {
+        let searcher = Self {
+            deadline: self.deadline.share(if savings_until.is_some() { 0.9 } else { 1.0 }),
+            ..self.clone()
+        };
+        let origins = problem.sort();
+        let before = Corpus::new(&problem);
+        let (size, score) = (before.size(), before.score);
+        let (after, limit, spaces) = Improver::run(&searcher, before);
+        let (inventions, rewritten) = after.named(savings_until);
+        let mut programs = vec![Vec::new(); origins.len()];
+        after
+            .programs
+            .iter()
+            .zip(rewritten)
+            .for_each(|(program, term)| programs[origins[program.task]].push(term));
+        Outcome {
+            inventions,
+            programs,
+            sizes: [size, after.size()],
+            scores: [score, after.score],
+            limit,
+            spaces,
+        }
+    }
 }

@@ -1,236 +1,157 @@
-//! Pattern search: growing patterns hole by hole over the corpus, pruned by a bound on the saving.
-//!
-//! The method is that of Stitch (Bowers et al., POPL 2023), except that a hole may use the pattern's
-//! own variables. It then becomes a function parameter, which is how `map` and `filter` are found.
+//! Finding the next invention: two proposers and one judge.
 
-use std::collections::BTreeMap;
-use std::hash::BuildHasher;
+use std::cmp::Reverse;
 
-use dreamcoder_language::grammar::log_sum_exp;
-use dreamcoder_language::{Deadline, Invention};
-use smallvec::smallvec;
+use dreamcoder_language::Term;
+use rayon::prelude::*;
 
-use crate::arena::{Arena, Children, Head, Id, Variables, innermost};
 use crate::corpus::Corpus;
-use crate::pattern::{Match, Pattern, Refinements, Token, outermost_first};
+use crate::improve::is_wrapper;
+use crate::objective::Objective;
+use crate::spaces::Refactorings;
+use crate::view::{Sample, View};
+use crate::{Compressor, Refactoring, SpaceSize, patterns};
 
-/// About what one leaf of a program costs.
-const NATS_PER_LEAF: f64 = 2.5;
-/// An invention can make a runner-up the best of its beam, so posteriors are flattened by this.
-const TEMPERATURE: f64 = 4.0;
-/// How many proposals may have the same matches.
-const VARIANTS: usize = 3;
-/// How many matches one search may visit.
-const MAX_WORK: usize = 2_000_000;
-/// Patterns stay within the variables that a bit set tells apart, and within the stack.
-const MAX_DEPTH: u32 = 16;
-const MAX_TOKENS: usize = 200;
+/// A corpus gets the pattern search of one with this many more distinct subterms.
+const EXTRA_SUBTERMS: usize = 1000;
+/// Under the size objective, patterns are sought in a sample of at least this many leaves. That is
+/// quicker, and samples differ, which leads exchanges to better libraries.
+const SAMPLE_LEAVES: usize = 2000;
+/// Under the size objective a predicted gain is close to the real one, so a proposal must promise
+/// this share of the best one's, and a replacement this share of what it has to make up.
+const CLOSE_ENOUGH: f64 = 0.75;
+/// About the nodes that one step of inverse β-reduction takes for each subterm.
+const NODES_PER_SUBTERM: usize = 50;
+/// About the bytes that a copy of the corpus takes for each subterm, and a version space for each node.
+const BYTES_PER_NODE: usize = 120;
+/// The copies of the corpus that are kept, beside two for each thread that judges.
+const KEPT_COPIES: usize = 4;
 
-/// The inventions that promise the most, best first.
-pub fn inventions(corpus: &Corpus<'_>, deadline: &Deadline) -> Vec<Invention> {
-    let mut search = PatternSearch {
-        corpus,
-        deadline,
-        arena: corpus.arena.clone(),
-        uses: uses(corpus),
-        best: Vec::new(),
-        work: 0,
-    };
-    let roots = (0..corpus.arena.len() as Id).filter(|&id| {
-        search.uses[id as usize].weight > 0.0 && matches!(corpus.arena[id].head, Head::Leaf(_))
-    });
-    let matches =
-        roots.map(|root| Match { root, holes: smallvec![root], arguments: Children::new() });
-    let matches: Vec<_> = matches.collect();
-    if !matches.is_empty() {
-        search.grow(Pattern { tokens: Vec::new(), holes: smallvec![0], matches });
-    }
-    search.best.into_iter().map(|proposal| proposal.invention).collect()
+pub struct Proposer<'a> {
+    compressor: &'a Compressor,
+    /// How many samples have been drawn, and how many times larger than at first they are.
+    samples: usize,
+    enlargement: usize,
+    pub first_space: Option<SpaceSize>,
+    spaces_won: bool,
 }
 
-/// How often a subterm occurs, and in which tasks: the first and the last.
-#[derive(Clone, Copy)]
-struct Uses {
-    weight: f64,
-    tasks: (usize, usize),
-}
-
-struct Proposal {
-    gain: f64,
-    /// A hash of its matches.
-    family: u64,
-    invention: Invention,
-}
-
-struct PatternSearch<'a> {
-    corpus: &'a Corpus<'a>,
-    deadline: &'a Deadline,
-    arena: Arena,
-    uses: Vec<Uses>,
-    best: Vec<Proposal>,
-    work: usize,
-}
-
-impl Uses {
-    const NONE: Self = Self { weight: 0.0, tasks: (usize::MAX, 0) };
-
-    fn and(self, other: Self) -> Self {
-        let tasks = (self.tasks.0.min(other.tasks.0), self.tasks.1.max(other.tasks.1));
-        Self { weight: self.weight + other.weight, tasks }
-    }
-}
-
-fn uses(corpus: &Corpus<'_>) -> Vec<Uses> {
-    let mut uses = vec![Uses::NONE; corpus.arena.len()];
-    let solved = corpus.tasks.iter().filter(|entry| !entry.programs.is_empty());
-    for (task, (entry, joints)) in solved.zip(corpus.joints()).enumerate() {
-        let total = log_sum_exp(joints.iter().map(|joint| joint / TEMPERATURE));
-        for (program, joint) in entry.programs.iter().zip(joints) {
-            let root = &mut uses[program.id as usize];
-            *root =
-                root.and(Uses { weight: (joint / TEMPERATURE - total).exp(), tasks: (task, task) });
-        }
-    }
-    for parent in (0..uses.len()).rev() {
-        for &child in &corpus.arena[parent as Id].children {
-            uses[child as usize] = uses[child as usize].and(uses[parent]);
-        }
-    }
-    uses
-}
-
-impl PatternSearch<'_> {
-    fn grow(&mut self, mut pattern: Pattern) {
-        self.work += pattern.matches.len();
-        let Some(depth) = pattern.holes.pop() else { return self.finish(pattern) };
-        let mut options = self.fixed_heads(&pattern, depth);
-        if !pattern.tokens.is_empty() {
-            options.extend(self.parameters(&pattern, depth));
-        }
-        options.retain(|option| self.is_shared(option) && !option.is_dominated(&self.arena));
-        let mut options: Vec<_> =
-            options.into_iter().map(|option| (self.gain(&option), option)).collect();
-        options.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for (bound, option) in options {
-            let has_room = option.tokens.len() < MAX_TOKENS && self.work < MAX_WORK;
-            if bound > self.threshold() && has_room && !self.deadline.has_passed() {
-                self.grow(option);
-            }
-        }
+impl<'a> Proposer<'a> {
+    pub fn new(compressor: &'a Compressor) -> Self {
+        Self { compressor, samples: 0, enlargement: 1, first_space: None, spaces_won: true }
     }
 
-    /// The patterns that write out the head in the next hole.
-    fn fixed_heads(&self, pattern: &Pattern, depth: u32) -> Vec<Pattern> {
-        let mut groups: BTreeMap<(Head, usize), Vec<Match>> = BTreeMap::new();
-        for mut found in pattern.matches.iter().cloned() {
-            let node = &self.arena[found.holes.pop().expect("a term per hole")];
-            let is_foreign = matches!(node.head, Head::Variable(index) if index >= depth);
-            if !is_foreign && depth < MAX_DEPTH {
-                found.holes.extend(node.children.iter().rev().copied());
-                groups.entry((node.head, node.children.len())).or_default().push(found);
-            }
+    /// `corpus` with the best invention, if one pays. Version spaces cost far more than patterns, so
+    /// they propose at first, for as long as they win, and whenever the patterns have run out.
+    pub fn addition<'p>(&mut self, corpus: &Corpus<'p>) -> Option<Corpus<'p>> {
+        let count = self.compressor.settings.proposals;
+        let mut by_patterns = self.by_patterns(corpus, count, 0.0);
+        while by_patterns.is_none()
+            && self.stride(corpus) > 1
+            && !self.compressor.deadline.has_passed()
+        {
+            self.enlargement *= 4;
+            by_patterns = self.by_patterns(corpus, count, 0.0);
         }
-        let extended = |((head, count), matches)| {
-            let mut holes = pattern.holes.clone();
-            holes.extend(std::iter::repeat_n(depth + u32::from(head == Head::Lambda), count));
-            Pattern {
-                tokens: [&pattern.tokens[..], &[Token::Fixed(head, count)]].concat(),
-                holes,
-                matches,
-            }
+        let by_spaces =
+            (self.spaces_won || by_patterns.is_none()).then(|| self.by_spaces(corpus)).flatten();
+        self.spaces_won =
+            by_spaces.as_ref().map(Corpus::rank) > by_patterns.as_ref().map(Corpus::rank);
+        if self.spaces_won { by_spaces } else { by_patterns }
+    }
+
+    /// `corpus` with the best invention that may make up for a `loss`.
+    pub fn replacement<'p>(&mut self, corpus: &Corpus<'p>, loss: f64) -> Option<Corpus<'p>> {
+        self.by_patterns(
+            corpus,
+            self.compressor.settings.proposals.div_ceil(2),
+            CLOSE_ENOUGH * loss.max(0.0),
+        )
+    }
+
+    /// How many threads can judge proposals within half the memory.
+    pub fn judges(&self, corpus: &Corpus<'_>) -> usize {
+        let copies =
+            self.compressor.memory / 2 / (BYTES_PER_NODE * corpus.rewriter.arena.len()).max(1);
+        (copies.saturating_sub(KEPT_COPIES) / 2).min(rayon::current_num_threads())
+    }
+
+    fn by_patterns<'p>(
+        &mut self,
+        corpus: &Corpus<'p>,
+        count: usize,
+        floor: f64,
+    ) -> Option<Corpus<'p>> {
+        let Compressor { settings, refactoring, pattern_work, deadline, memory, .. } =
+            self.compressor;
+        self.samples += 1;
+        let mut view =
+            View::of(corpus, Sample { stride: self.stride(corpus), number: self.samples });
+        let options = patterns::Options {
+            max_arity: settings.max_arity,
+            refactoring: *refactoring,
+            count,
+            floor,
+            share_of_best: if let Objective::Size = corpus.problem.objective {
+                CLOSE_ENOUGH
+            } else {
+                0.0
+            },
+            work: pattern_work.saturating_mul(EXTRA_SUBTERMS + view.arena.len()),
+            memory: memory / 4,
         };
-        groups.into_iter().map(extended).collect()
+        let proposals = patterns::propose(&mut view, options, deadline);
+        self.judge(corpus, proposals.iter().map(|proposal| view.invention(proposal.body)).collect())
     }
 
-    /// The patterns that put a new or an earlier parameter in the next hole.
-    fn parameters(&mut self, pattern: &Pattern, depth: u32) -> Vec<Pattern> {
-        let hole = |found: &Match| found.holes[found.holes.len() - 1];
-        let used = |found: &Match, arena: &Arena| arena[hole(found)].free & innermost(depth);
-        let mut sets: Vec<Variables> =
-            pattern.matches.iter().map(|found| used(found, &self.arena)).collect();
-        sets.push(sets.iter().fold(0, |all, set| all | set));
-        sets.sort_unstable();
-        sets.dedup();
+    fn by_spaces<'p>(&mut self, corpus: &Corpus<'p>) -> Option<Corpus<'p>> {
+        let Compressor { settings, refactoring, steps, max_nodes, deadline, memory, .. } =
+            self.compressor;
+        let max_nodes = (memory / 4 / BYTES_PER_NODE).min(*max_nodes);
+        (*refactoring == Refactoring::Full && *steps > 0 && corpus.size() < max_nodes / 4)
+            .then_some(())?;
+        let mut view = View::of(corpus, Sample::ALL);
+        (view.arena.len() < max_nodes / NODES_PER_SUBTERM).then_some(())?;
+        let refactorings = Refactorings::of(&mut view, *steps, max_nodes, deadline);
+        self.first_space = self.first_space.or_else(|| Some(refactorings.size()));
+        let bodies = refactorings.candidates(&mut view, settings.proposals.div_ceil(2), deadline);
+        self.judge(corpus, bodies.into_iter().map(|body| view.invention(body)).collect())
+    }
 
-        let mut options = Vec::new();
-        for variables in sets {
-            let passed: Children =
-                outermost_first(variables).map(|index| self.arena.variable(index)).collect();
-            let mut by_parameter =
-                vec![Vec::new(); self.corpus.settings.max_arity.min(pattern.arity() + 1)];
-            for found in &pattern.matches {
-                // A lambda is always written out, so that the invention is η-long.
-                if self.arena[hole(found)].head == Head::Lambda
-                    || used(found, &self.arena) & !variables != 0
-                {
-                    continue;
-                }
-                let Some(argument) = self.arena.abstract_over(hole(found), depth, &passed) else {
-                    continue;
-                };
-                for (parameter, matches) in by_parameter.iter_mut().enumerate() {
-                    if found.arguments.get(parameter).is_none_or(|&earlier| earlier == argument) {
-                        let mut found = found.clone();
-                        found.holes.pop();
-                        found.arguments.extend((parameter == pattern.arity()).then_some(argument));
-                        matches.push(found);
-                    }
-                }
-            }
-            options.extend(by_parameter.into_iter().enumerate().map(|(parameter, matches)| {
-                let tokens =
-                    [&pattern.tokens[..], &[Token::Parameter(parameter, variables)]].concat();
-                Pattern { tokens, holes: pattern.holes.clone(), matches }
-            }));
+    /// `corpus` with the best of `bodies` as an invention, if one pays. A tie goes to the earlier.
+    fn judge<'p>(&self, corpus: &Corpus<'p>, mut bodies: Vec<Term>) -> Option<Corpus<'p>> {
+        bodies.retain(|body| {
+            body.strip_lambdas().0 <= self.compressor.settings.max_arity && !is_wrapper(body)
+        });
+        let share = bodies.len().div_ceil(self.judges(corpus).max(1)).max(1);
+        let bodies = bodies
+            .par_iter()
+            .enumerate()
+            .with_min_len(share)
+            .filter(|_| !self.compressor.deadline.has_passed());
+        let if_better = |body| corpus.with(body).filter(|with| with.rank() > corpus.rank());
+        if corpus.problem.base.is_none() {
+            let mut sized: Vec<_> =
+                bodies.map(|(_, body)| (corpus.size_with(body), body)).collect();
+            sized.sort_by_key(|&(size, _)| size);
+            return sized
+                .into_iter()
+                .take_while(|&(size, _)| size < corpus.size())
+                .find_map(|(_, body)| if_better(body));
         }
-        options
+        let paying = bodies.filter_map(|(position, body)| Some((position, if_better(body)?)));
+        paying
+            .max_by_key(|(position, with)| (with.rank(), Reverse(*position)))
+            .map(|(_, with)| with)
     }
 
-    fn finish(&mut self, mut pattern: Pattern) {
-        self.offer(&pattern, None);
-        if let Some(refinements) = pattern.refine(&mut self.arena) {
-            self.offer(&pattern, Some(&refinements));
+    /// One in how many programs a sample has.
+    fn stride(&self, corpus: &Corpus<'_>) -> usize {
+        let wanted = SAMPLE_LEAVES.max(10 * corpus.size().isqrt()) * self.enlargement;
+        match corpus.problem.objective {
+            Objective::Size => (corpus.size() / wanted)
+                .clamp(1, corpus.programs.len().div_ceil(8 * self.enlargement).max(1)),
+            Objective::Posterior(_) => 1,
         }
-    }
-
-    fn offer(&mut self, pattern: &Pattern, refinements: Option<&Refinements>) {
-        let gain = self.gain(pattern);
-        let roots: Vec<_> = pattern.matches.iter().map(|found| found.root).collect();
-        let family = foldhash::quality::FixedState::default().hash_one(roots);
-        let last_variant =
-            (0..self.best.len()).filter(|&i| self.best[i].family == family).nth(VARIANTS - 1);
-        if gain <= last_variant.map_or(self.threshold(), |last| self.best[last].gain) {
-            return;
-        }
-        let body = pattern.body(refinements, &mut self.arena);
-        let Ok(invention) = Invention::new(self.arena.term(body)) else { return };
-        if let Some(last) = last_variant {
-            self.best.remove(last);
-        }
-        let rank = self.best.partition_point(|proposal| proposal.gain >= gain);
-        self.best.insert(rank, Proposal { gain, family, invention });
-        self.best.truncate(self.corpus.settings.proposals);
-    }
-
-    /// About the nats that `pattern` gains, and a bound on what filling its holes can.
-    fn gain(&self, pattern: &Pattern) -> f64 {
-        let saving =
-            |found: &Match| self.uses[found.root as usize].weight * found.saving(&self.arena);
-        let settings = self.corpus.settings;
-        NATS_PER_LEAF * pattern.matches.iter().map(saving).sum::<f64>()
-            - settings.structure_penalty * pattern.size() as f64
-            - settings.aic
-    }
-
-    fn threshold(&self) -> f64 {
-        let is_full = self.best.len() == self.corpus.settings.proposals;
-        self.best.last().filter(|_| is_full).map_or(0.0, |worst| worst.gain)
-    }
-
-    /// Whether at least two tasks would use it.
-    fn is_shared(&self, pattern: &Pattern) -> bool {
-        let uses = pattern.matches.iter().map(|found| self.uses[found.root as usize]);
-        let (first, last) = uses.fold(Uses::NONE, Uses::and).tasks;
-        first < last
     }
 }

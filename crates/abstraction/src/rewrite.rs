@@ -1,123 +1,285 @@
-//! Rewriting programs to call inventions, by matching the inventions' bodies as patterns.
+//! The smallest way to write a term with a library.
+//!
+//! Terms are kept *plain*: with all inventions inlined. Each plain term lists the calls that reduce
+//! to it, and the smallest form is the cheapest cover by those. So the result does not depend on the
+//! order in which inventions were found, and one can be dropped as easily as added.
 
-use dreamcoder_language::{Invention, Term};
+use std::ops::Range;
+
+use dreamcoder_language::{Library, Term};
 use foldhash::HashMap;
-use smallvec::SmallVec;
 
-use crate::arena::{Arena, Children, Head, Id, innermost};
+use crate::arena::{Arena, Id, Ids, Leaf, Leaves, Shape};
+use crate::matching::Pattern;
 
-/// Finds the smallest form of a term, given some inventions.
-#[derive(Default)]
+const NONE: u32 = u32::MAX;
+/// Inlining can grow a term exponentially. A call that would pass this size stays a call.
+const MAX_INLINED: u32 = 2_000;
+/// Callbacks are new terms, which may match in turn. One extraction may multiply the terms by this.
+const MAX_GROWTH: usize = 8;
+/// Patterns stay within the variables that a bit set tells apart.
+const MAX_ARITY: u32 = 32;
+
+#[derive(Clone, Default)]
 pub struct Rewriter {
-    /// By the head of their body.
-    patterns: HashMap<Head, Vec<Pattern>>,
-    smallest: HashMap<Id, Id>,
+    pub arena: Arena,
+    pub leaves: Leaves,
+    is_typed: bool,
+    /// The plain body of each invention.
+    bodies: HashMap<Leaf, Id>,
+    /// Those of an invention that is forgotten have the leaf `NONE`.
+    patterns: Vec<(Leaf, Pattern)>,
+    /// For each node: its latest call, and how many of the patterns have been tried on it.
+    covers: Vec<(u32, u32)>,
+    calls: Vec<Call>,
+    arguments: Vec<Id>,
 }
 
-#[derive(Clone, Copy)]
-struct Pattern {
-    invention: Head,
-    arity: usize,
-    /// What is under the lambdas of the parameters.
-    body: Id,
+#[derive(Clone)]
+struct Call {
+    leaf: Leaf,
+    arguments: Range<u32>,
+    /// The previous call for the same node.
+    next: u32,
 }
 
 impl Rewriter {
-    pub fn new<'a>(inventions: impl Iterator<Item = &'a Invention>, arena: &mut Arena) -> Self {
-        let mut rewriter = Self::default();
-        inventions.for_each(|invention| rewriter.add(invention, arena));
+    pub fn new(is_typed: bool) -> Self {
+        Self { is_typed, ..Self::default() }
+    }
+
+    /// With the inventions of `library`.
+    pub fn with(library: &Library) -> Self {
+        let mut rewriter = Self::new(true);
+        for (_, invention) in library.inventions() {
+            let plain = rewriter.plain(invention.body());
+            rewriter.define(&Term::Invention(invention.clone()), plain);
+        }
         rewriter
     }
 
-    pub fn add(&mut self, invention: &Invention, arena: &mut Arena) {
-        let leaf = arena.leaf(&Term::Invention(invention.clone()));
-        // The inlined form matches programs that were written without the inventions inside.
-        let inlined = (invention.depth() > 1).then(|| invention.body().inline_all());
-        for form in [invention.body()].into_iter().chain(&inlined) {
-            let (arity, body) = form.strip_lambdas();
-            let body = arena.add(body);
-            self.patterns.entry(arena[body].head).or_default().push(Pattern {
-                invention: leaf,
-                arity,
-                body,
-            });
-        }
-        self.smallest.clear();
+    /// The smallest form of `program`, which may be ill typed.
+    pub fn smallest(&mut self, program: &Term) -> Term {
+        let plain = self.plain(program);
+        self.extraction().form(plain)
     }
 
-    /// The smallest form of `program`, also by way of undoing the inventions that it has.
-    pub fn refactor(&mut self, program: &Term, arena: &mut Arena) -> Term {
-        let mut settle = |term: &Term| {
-            let mut id = arena.add(term);
-            while let smaller = self.rewrite(id, arena)
-                && smaller != id
-            {
-                id = smaller;
+    pub fn term(&self, id: Id) -> Term {
+        self.arena.term(id, &self.leaves)
+    }
+
+    /// From now on `stand_in` is an invention, with the closed and `plain` body.
+    pub fn define(&mut self, stand_in: &Term, plain: Id) -> Leaf {
+        let leaf = self.leaves.add(stand_in);
+        self.bodies.insert(leaf, plain);
+        let (lambdas, _) = self.arena.strip_lambdas(plain);
+        let mut body = plain;
+        for arity in 0..=lambdas.min(MAX_ARITY) {
+            // Without types, a call may leave out its last arguments.
+            if arity == lambdas || !self.is_typed {
+                self.patterns.push((leaf, Pattern { arity, body }));
             }
-            id
+            body = self.arena[body].shape.children().next().unwrap_or(body);
+        }
+        leaf
+    }
+
+    pub fn forget(&mut self, unwanted: Leaf) {
+        self.bodies.remove(&unwanted);
+        let leaves = self
+            .patterns
+            .iter_mut()
+            .map(|(leaf, _)| leaf)
+            .chain(self.calls.iter_mut().map(|call| &mut call.leaf));
+        leaves.filter(|leaf| **leaf == unwanted).for_each(|leaf| *leaf = NONE);
+    }
+
+    /// `term` with its inventions inlined. The calls are remembered, since matching may miss them.
+    pub fn plain(&mut self, term: &Term) -> Id {
+        let id = self.arena.add(term, &mut self.leaves);
+        self.inline(id)
+    }
+
+    fn inline(&mut self, id: Id) -> Id {
+        if self.bodies.is_empty() {
+            return id;
+        }
+        let (head, arguments) = self.arena.spine(id);
+        let arguments: Ids = arguments.iter().map(|&argument| self.inline(argument)).collect();
+        let head = match self.arena[head].shape {
+            Shape::Lambda(body) => {
+                let body = self.inline(body);
+                self.arena.under_lambdas(body, 1)
+            }
+            Shape::Leaf(leaf) => {
+                let inlined =
+                    self.bodies.get(&leaf).and_then(|&body| self.arena.reduce(body, &arguments));
+                if let Some(inlined) =
+                    inlined.filter(|&inlined| self.arena[inlined].size <= MAX_INLINED)
+                {
+                    self.remember(inlined, leaf, &arguments);
+                    return inlined;
+                }
+                head
+            }
+            _ => head,
         };
-        let (direct, afresh) = (settle(program), settle(&program.inline_all()));
-        arena.term(if arena[afresh].size < arena[direct].size { afresh } else { direct })
+        self.arena.apply(head, &arguments)
     }
 
-    /// The smallest way to cover `id` with matches. Where nothing is smaller, it is `id`.
-    pub fn rewrite(&mut self, id: Id, arena: &mut Arena) -> Id {
-        if let Some(&known) = self.smallest.get(&id) {
-            return known;
+    /// Starts looking for smallest forms with the inventions that there are now.
+    pub fn extraction(&mut self) -> Extraction<'_> {
+        let max_nodes = MAX_GROWTH * (self.arena.len() + 1000);
+        Extraction { best: vec![Best::UNKNOWN; self.arena.len()], max_nodes, rewriter: self }
+    }
+
+    /// The latest of the calls that reduce to `id`.
+    #[inline]
+    fn latest_call(&mut self, id: Id, max_nodes: usize) -> u32 {
+        let (latest, tried) = *self.cover(id);
+        if tried as usize == self.patterns.len()
+            || self.arena[id].size == 1
+            || self.arena.len() > max_nodes
+        {
+            return latest;
         }
-        // A parameter could be matched with the very term that is being rewritten.
-        self.smallest.insert(id, id);
-        let (head, children) = (arena[id].head, arena[id].children.clone());
-        let rewritten: Children =
-            children.iter().map(|&child| self.rewrite(child, arena)).collect();
-        let mut best = if rewritten == children { id } else { arena.node(head, rewritten) };
-        for position in 0..self.patterns.get(&head).map_or(0, Vec::len) {
-            let pattern = self.patterns[&head][position];
-            let Some(arguments) = pattern.arguments_for(id, arena) else { continue };
-            let arguments =
-                arguments.into_iter().map(|argument| self.rewrite(argument, arena)).collect();
-            let call = arena.node(pattern.invention, arguments);
-            if arena[call].size < arena[best].size {
-                best = call;
+        let is_lambda = self.arena.is_lambda(id);
+        for position in tried as usize..self.patterns.len() {
+            let (leaf, pattern) = self.patterns[position];
+            if leaf != NONE
+                && self.arena.is_lambda(pattern.body) == is_lambda
+                && let Some(arguments) = pattern.arguments_for(id, self.is_typed, &mut self.arena)
+            {
+                self.remember(id, leaf, &arguments);
             }
         }
-        self.smallest.insert(id, best);
+        self.covers[id as usize].1 = self.patterns.len() as u32;
+        self.covers[id as usize].0
+    }
+
+    fn remember(&mut self, id: Id, leaf: Leaf, arguments: &[Id]) {
+        let (start, position) = (self.arguments.len() as u32, self.calls.len() as u32);
+        self.arguments.extend_from_slice(arguments);
+        let next = std::mem::replace(&mut self.cover(id).0, position);
+        self.calls.push(Call { leaf, arguments: start..self.arguments.len() as u32, next });
+    }
+
+    #[inline]
+    fn cover(&mut self, id: Id) -> &mut (u32, u32) {
+        if id as usize >= self.covers.len() {
+            self.covers.resize(self.arena.len(), (NONE, 0));
+        }
+        &mut self.covers[id as usize]
+    }
+}
+
+/// The smallest forms of plain terms, worked out as they are asked for.
+pub struct Extraction<'a> {
+    pub rewriter: &'a mut Rewriter,
+    best: Vec<Best>,
+    max_nodes: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Best {
+    size: u32,
+    /// The call to write, unless the node is written as it is.
+    call: u32,
+}
+
+impl Best {
+    const UNKNOWN: Self = Self { size: 0, call: NONE };
+}
+
+impl Extraction<'_> {
+    /// The leaves of the smallest form.
+    pub fn size(&mut self, plain: Id) -> usize {
+        self.best(plain).size as usize
+    }
+
+    pub fn form(&mut self, plain: Id) -> Term {
+        let best = self.best(plain);
+        self.write(plain, best.call)
+    }
+
+    /// The leaves of [`Self::body`].
+    pub fn body_size(&mut self, plain: Id, itself: Leaf) -> usize {
+        self.choose(self.rewriter.arena.strip_lambdas(plain).1, itself).size as usize
+    }
+
+    /// The smallest form of an invention's body, other than a call of `itself`.
+    pub fn body(&mut self, plain: Id, itself: Leaf) -> Term {
+        let (lambdas, inner) = self.rewriter.arena.strip_lambdas(plain);
+        let best = self.choose(inner, itself);
+        self.write(inner, best.call).under_lambdas(lambdas as usize)
+    }
+
+    #[inline]
+    fn best(&mut self, plain: Id) -> Best {
+        match self.best.get(plain as usize) {
+            Some(&best) if best.size > 0 => best,
+            _ => self.work_out(plain),
+        }
+    }
+
+    fn work_out(&mut self, plain: Id) -> Best {
+        if plain as usize >= self.best.len() {
+            self.best.resize(self.rewriter.arena.len(), Best::UNKNOWN);
+        }
+        // A remembered call may have the very term among its arguments.
+        self.best[plain as usize].size = self.rewriter.arena[plain].size;
+        self.best[plain as usize] = self.choose(plain, NONE);
+        self.best[plain as usize]
+    }
+
+    #[inline]
+    fn choose(&mut self, plain: Id, banned: Leaf) -> Best {
+        let size = match self.rewriter.arena[plain].shape {
+            Shape::Lambda(body) => self.best(body).size,
+            Shape::Apply(f, x) => self.best(f).size + self.best(x).size,
+            _ => 1,
+        };
+        let (mut best, mut call) =
+            (Best { size, call: NONE }, self.rewriter.latest_call(plain, self.max_nodes));
+        while let Some(Call { leaf, arguments, next }) =
+            self.rewriter.calls.get(call as usize).cloned()
+        {
+            if leaf != NONE && leaf != banned {
+                let size = arguments.fold(1, |size, at| {
+                    size + self.best(self.rewriter.arguments[at as usize]).size
+                });
+                best = if size < best.size { Best { size, call } } else { best };
+            }
+            call = next;
+        }
         best
     }
-}
 
-impl Pattern {
-    fn arguments_for(self, id: Id, arena: &mut Arena) -> Option<Children> {
-        let mut arguments = SmallVec::from_elem(None, self.arity);
-        unify(self.body, id, 0, &mut arguments, arena)?;
-        arguments.into_iter().rev().collect()
+    fn write(&mut self, mut plain: Id, mut call: u32) -> Term {
+        let mut arguments = Ids::new();
+        while let (NONE, Shape::Apply(function, argument)) =
+            (call, self.rewriter.arena[plain].shape)
+        {
+            arguments.push(argument);
+            (plain, call) = (function, self.best(function).call);
+        }
+        let head = match (self.rewriter.calls.get(call as usize), self.rewriter.arena[plain].shape)
+        {
+            (Some(call), _) => {
+                arguments.extend(
+                    call.arguments.clone().rev().map(|at| self.rewriter.arguments[at as usize]),
+                );
+                self.rewriter.leaves.term(call.leaf).clone()
+            }
+            (_, Shape::Lambda(body)) => self.form(body).under_lambdas(1),
+            _ => self.rewriter.term(plain),
+        };
+        if arguments.is_empty() {
+            return head;
+        }
+        Term::Apply(
+            head.into(),
+            arguments.iter().rev().map(|&argument| self.form(argument)).collect(),
+        )
     }
-}
-
-/// Matches a part of a body, under `depth` of its lambdas. `found` is by de Bruijn index.
-fn unify(
-    part: Id,
-    id: Id,
-    depth: u32,
-    found: &mut SmallVec<[Option<Id>; 4]>,
-    arena: &mut Arena,
-) -> Option<()> {
-    let (head, parts) = (arena[part].head, arena[part].children.clone());
-    if let Head::Variable(index) = head
-        && let Some(parameter) = index.checked_sub(depth)
-    {
-        // What a function parameter is called on must be made of the body's own variables.
-        let is_own =
-            |&part: &Id| arena[part].free != 0 && arena[part].free & !innermost(depth) == 0;
-        parts.iter().all(is_own).then_some(())?;
-        let argument = arena.abstract_over(id, depth, &parts)?;
-        return (*found[parameter as usize].get_or_insert(argument) == argument).then_some(());
-    }
-    let children = arena[id].children.clone();
-    (arena[id].head == head && children.len() == parts.len()).then_some(())?;
-    let depth = depth + u32::from(head == Head::Lambda);
-    parts
-        .iter()
-        .zip(children)
-        .try_for_each(|(&part, child)| unify(part, child, depth, found, arena))
 }

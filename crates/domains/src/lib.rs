@@ -1,6 +1,7 @@
 //! The built-in domains, one folder each.
 
 mod list;
+pub mod original;
 
 pub use list::List;
 

@@ -7,6 +7,8 @@
 #![doc = include_str!("../examples/words.rs")]
 //! ```
 
+pub mod compression;
+
 pub use dreamcoder_language::task::{parse_tasks, read_tasks};
 pub use dreamcoder_language::{
     Domain, Example, Interrupt, Json, Library, Likelihood, Primitive, Task, TaskSets, Term, Type,

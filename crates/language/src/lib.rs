@@ -11,6 +11,7 @@ pub mod grammar;
 mod random;
 pub mod syntax;
 pub mod task;
+mod text;
 
 pub use deadline::{Deadline, Interrupt};
 pub use domain::{Domain, Likelihood, TaskSets};
@@ -19,3 +20,4 @@ pub use grammar::{Beam, Grammar, Library, Solution};
 pub use random::{Random, random};
 pub use syntax::{Invention, Term, Type};
 pub use task::{Example, Json, Task};
+pub use text::{TextError, read_text};

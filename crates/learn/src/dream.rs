@@ -37,7 +37,7 @@ enum Job {
 
 impl Run {
     pub(crate) fn dream(&mut self, session: &Session<'_>, deadline: &Deadline, cycle: &mut Cycle) {
-        let (library, settings) = (self.model.library(), self.settings.recognition);
+        let (library, settings) = (self.model.library(), self.settings.network());
         let trusted = self.trusted_beams();
         let replays = self.tasks.train.iter().zip(&trusted);
         let replays: Vec<_> = replays
@@ -109,7 +109,7 @@ impl Run {
         budget: &Budget,
         mut random: Random,
     ) -> Option<Lesson> {
-        let (model, objective) = (&self.model, self.settings.recognition.objective);
+        let (model, objective) = (&self.model, self.settings.network().objective);
         let mut machine =
             (!budget.deadline.has_passed()).then(|| Machine::new(model.library(), LIMITS))?;
         let is_variation = random.random_bool(VARIATIONS);

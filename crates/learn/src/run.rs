@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use dreamcoder_abstraction::{compress, reestimate};
+use dreamcoder_abstraction::{Compressor, Refactoring, memorize, reestimate};
 use dreamcoder_language::grammar::LibraryError;
 use dreamcoder_language::task::Obstacle;
 use dreamcoder_language::{Beam, Deadline, Domain, Library, TaskSets};
@@ -230,11 +230,23 @@ impl Run {
     fn abstraction(&mut self, session: &Session<'_>, cycle: &mut Cycle) {
         let trusted = self.trusted_beams();
         let (old, settings) = (self.model.grammar.library().clone(), &self.settings.abstraction);
-        let (deadline, invents) =
-            (session.phase_end(ABSTRACTION_SHARE), self.settings.method.invents());
-        let result = session.workers.install(|| match invents {
-            true => compress(&old, &trusted, settings, &deadline),
-            false => reestimate(&old, &trusted, settings),
+        let (deadline, memory) = (session.phase_end(ABSTRACTION_SHARE), session.workers.memory);
+        let compress = |refactoring| {
+            Compressor {
+                settings: settings.clone(),
+                refactoring,
+                deadline,
+                memory,
+                ..Compressor::default()
+            }
+            .beams(&old, &trusted)
+        };
+        let result = session.workers.install(|| match self.settings.method {
+            Method::Full | Method::NoRecognition => compress(Refactoring::Full),
+            Method::Ec2 => compress(Refactoring::Fragments),
+            Method::Ec => compress(Refactoring::None),
+            Method::Memorize | Method::MemorizeNoRecognition => memorize(&old, &trusted, settings),
+            Method::NoLibrary | Method::Enumerate => reestimate(&old, &trusted, settings),
         });
 
         let new = result.grammar.library();

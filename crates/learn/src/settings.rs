@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use dreamcoder_recognition::{Objective, Output};
 use dreamcoder_search::Strategy;
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +36,21 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    /// The settings of the network, of which a method may fix some.
+    pub(crate) fn network(&self) -> dreamcoder_recognition::Settings {
+        let own = self.recognition;
+        match self.method {
+            Method::Ec2 => dreamcoder_recognition::Settings {
+                output: Output::Unigram,
+                objective: Objective::Posterior,
+                ..own
+            },
+            _ => own,
+        }
+    }
+}
+
 /// The whole algorithm, or one of the paper's ablations.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -46,17 +62,21 @@ pub enum Method {
     NoLibrary,
     /// The library, but no network.
     NoRecognition,
+    /// Each task's best program joins the library whole, and there is a network.
+    Memorize,
+    /// The same without a network.
+    MemorizeNoRecognition,
+    /// Exploration-compression: inventions are subterms, and there is no network.
+    Ec,
+    /// EC²: inventions are subterms with holes, and the network predicts the posterior's unigrams.
+    Ec2,
     /// Search alone; nothing is learned.
     Enumerate,
 }
 
 impl Method {
-    pub(crate) fn invents(self) -> bool {
-        matches!(self, Self::Full | Self::NoRecognition)
-    }
-
     pub(crate) fn dreams(self) -> bool {
-        matches!(self, Self::Full | Self::NoLibrary)
+        matches!(self, Self::Full | Self::NoLibrary | Self::Memorize | Self::Ec2)
     }
 }
 

@@ -31,6 +31,22 @@ pub struct Resources {
     pub interrupt: Interrupt,
 }
 
+impl Resources {
+    /// The bytes for everything.
+    pub fn total_memory(&self) -> usize {
+        self.memory.unwrap_or_else(|| installed_memory() / 2)
+    }
+
+    /// Runs `work`, and any parallel iterators in it, on this many threads.
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T, Error> {
+        Ok(pool(self.thread_count())?.install(work))
+    }
+
+    fn thread_count(&self) -> usize {
+        self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get)
+    }
+}
+
 pub struct Workers {
     pool: ThreadPool,
     /// The bytes for each search.
@@ -45,13 +61,9 @@ impl Workers {
         tasks: impl Iterator<Item = &'a Task>,
         counted: bool,
     ) -> Result<Self, Error> {
-        let threads = resources
-            .threads
-            .or_else(|| std::thread::available_parallelism().ok())
-            .map_or(1, NonZero::get);
+        let threads = resources.thread_count();
         let total = resources
-            .memory
-            .unwrap_or_else(|| installed_memory() / 2)
+            .total_memory()
             .saturating_sub(RESERVED + tasks.map(Task::bytes).sum::<usize>());
         let memory = match (resources.memory, counted) {
             (None, true) => DEFAULT_PER_SEARCH,
@@ -60,10 +72,7 @@ impl Workers {
             (Some(_), false) => total / threads,
         };
         let memory = memory.max(LEAST_PER_SEARCH);
-        let pool = ThreadPoolBuilder::new()
-            .num_threads((total / memory).clamp(1, threads))
-            .stack_size(STACK);
-        Ok(Self { pool: pool.build()?, memory })
+        Ok(Self { pool: pool((total / memory).clamp(1, threads))?, memory })
     }
 
     pub fn threads(&self) -> usize {
@@ -104,6 +113,10 @@ impl Workers {
             }
         });
     }
+}
+
+fn pool(threads: usize) -> Result<ThreadPool, Error> {
+    Ok(ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK).build()?)
 }
 
 fn installed_memory() -> usize {

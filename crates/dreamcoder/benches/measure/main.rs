@@ -1,8 +1,10 @@
 //! The benchmarks behind docs/benchmarks.md. Each prints its figures and the ratios between them.
 
+mod compression;
 mod engine;
 mod results;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
@@ -26,6 +28,9 @@ struct Arguments {
     /// The time that `learning` learns for
     #[arg(long, default_value = "10m")]
     time: humantime::Duration,
+    /// A Python that has `stitch-core`, for `corpora`
+    #[arg(long)]
+    python: Option<PathBuf>,
     /// Cargo passes this.
     #[arg(long, hide = true)]
     bench: bool,
@@ -33,6 +38,14 @@ struct Arguments {
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Benchmark {
+    /// Finding `map` in the paper's Figure 2
+    Figure2,
+    /// The original's compression requests, beside its replies
+    Requests,
+    /// Compressing plain programs, beside Stitch
+    Corpora,
+    /// Compressing more and more programs
+    Scaling,
     /// Top-down enumeration without evaluation
     Enumeration,
     /// Whole columns against single rows, and inventions against primitives
@@ -57,11 +70,14 @@ struct Setting {
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let domain = domains::find(&arguments.domain).ok_or(anyhow::anyhow!("no such domain"))?;
-    let tasks = match &arguments.data {
+    let data = arguments
+        .data
+        .as_ref()
+        .map(|data| Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(data));
+    let tasks = match &data {
         None => domain.bundled_tasks(),
         Some(data) => {
-            let folder =
-                Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(data).join(domain.name());
+            let folder = data.join(domain.name());
             let read = |name| read_tasks(&folder.join(name), &domain.likelihood());
             TaskSets { train: read("train.jsonl")?, test: read("test.jsonl")? }
         }
@@ -73,7 +89,17 @@ fn main() -> Result<()> {
         if arguments.benchmarks.is_empty() { all_but_learning } else { &arguments.benchmarks }
     {
         println!("\n{benchmark:?}");
+        let with_data = |measure: &dyn Fn(&Path) -> Result<()>| {
+            data.as_deref()
+                .map_or_else(|| Ok(writeln!(std::io::stdout(), "needs --data")?), measure)
+        };
         match benchmark {
+            Benchmark::Figure2 => compression::figure_2()?,
+            Benchmark::Requests => with_data(&compression::requests)?,
+            Benchmark::Corpora => {
+                with_data(&|data| compression::corpora(data, arguments.python.as_deref()))?
+            }
+            Benchmark::Scaling => with_data(&compression::scaling)?,
             Benchmark::Enumeration => engine::enumeration()?,
             Benchmark::Columns => engine::columns()?,
             Benchmark::Searches => engine::searches(&setting)?,
@@ -89,4 +115,13 @@ fn main() -> Result<()> {
 fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     let start = Instant::now();
     (work(), start.elapsed().as_secs_f64())
+}
+
+/// The most memory that this process has held, on Linux.
+fn peak_megabytes() -> usize {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let kilobytes = status.lines().find_map(|line| {
+        line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<usize>().ok()
+    });
+    kilobytes.unwrap_or(0) * 1024 / 1_000_000
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use dreamcoder::{Effort, Event, Model, Plan, Resources, Run, Settings, Task};
 
-use crate::{Setting, timed};
+use crate::{Setting, peak_megabytes, timed};
 
 pub fn unlearned(setting: &Setting) -> Result<()> {
     let tasks = [&setting.tasks.train[..], &setting.tasks.test].concat();
@@ -78,11 +78,7 @@ pub fn learning(setting: &Setting, time: Duration) -> Result<()> {
     for (name, model) in [("learned", run.model()), ("nothing learned", &run.model().unlearned())] {
         report(&format!("{name}, 5 s each"), model, &setting.tasks.test, Duration::from_secs(5))?;
     }
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    status
-        .lines()
-        .filter_map(|line| line.strip_prefix("VmHWM:"))
-        .for_each(|peak| println!("  peak memory: {}", peak.trim()));
+    println!("  peak memory: {} MB", peak_megabytes());
     Ok(())
 }
 

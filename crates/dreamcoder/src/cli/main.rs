@@ -1,6 +1,7 @@
 //! The `dreamcoder` command: files, flags and printing around the library.
 
 mod check;
+mod compress;
 mod exit;
 mod learn;
 mod options;
@@ -9,6 +10,7 @@ mod run;
 mod show;
 mod solve;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -34,15 +36,29 @@ enum Command {
     Run(run::Evaluate),
     /// Say what is wrong with a task file, without searching
     Check(check::Check),
+    /// Find the library that makes a corpus of programs smallest
+    Compress(compress::Compress),
+    /// Stand in for the original's executable of this name, as a link with this name also does
+    Compression(compress::Compression),
 }
 
 fn main() -> ExitCode {
-    let command = Arguments::parse().command;
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    if let Some(name) = arguments
+        .first()
+        .and_then(|path| Path::new(path).file_stem())
+        .filter(|&name| name == "compression")
+    {
+        arguments.insert(1, name.to_owned());
+    }
+    let command = Arguments::parse_from(arguments).command;
     let work = move || match command {
         Command::Learn(command) => command.run(),
         Command::Solve(command) => command.run(),
         Command::Run(command) => command.run(),
         Command::Check(command) => command.run(),
+        Command::Compress(command) => command.run(),
+        Command::Compression(command) => command.run(),
     };
     let result = match std::thread::Builder::new().stack_size(STACK).spawn(work) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),

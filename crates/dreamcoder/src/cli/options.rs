@@ -53,18 +53,25 @@ pub struct Searching {
     /// The source of all randomness [default: 0]
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     pub seed: Option<u64>,
-    /// Threads to use [default: all cores]
-    #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = clap::value_parser!(u64).range(1..=MAX_THREADS))]
-    threads: Option<u64>,
-    /// Memory to use in all, as in 500MB or 4GB [default: 1.8GB per thread, within half of what is installed]
-    #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = memory)]
-    memory: Option<usize>,
+    #[command(flatten)]
+    pub computer: Computer,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
 }
 
-impl Searching {
+/// What the work may use.
+#[derive(Args)]
+pub struct Computer {
+    /// Threads to use [default: all cores]
+    #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = clap::value_parser!(u64).range(1..=MAX_THREADS))]
+    threads: Option<u64>,
+    /// Memory to use in all, as in 500MB or 4GB [default: half of what is installed, and for a search at most 1.8GB per thread]
+    #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = memory)]
+    memory: Option<usize>,
+}
+
+impl Computer {
     /// From here on, Ctrl-C raises the interrupt of the result.
     pub fn resources(&self) -> anyhow::Result<Resources> {
         let interrupt = Interrupt::default();

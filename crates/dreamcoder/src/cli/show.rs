@@ -4,10 +4,13 @@ use dreamcoder::{Answer, Library, Task};
 
 pub const DOUBTFUL: &str = "  [doubtful: more examples are needed to rule out chance]";
 
-/// A task's name, safe for a terminal.
 pub fn name(task: &Task) -> String {
-    task.name
-        .chars()
+    safe(&task.name)
+}
+
+/// A user's text, safe for a terminal.
+pub fn safe(text: &str) -> String {
+    text.chars()
         .flat_map(|c| if c.is_control() { c.escape_default().collect() } else { vec![c] })
         .collect()
 }

@@ -38,7 +38,7 @@ impl Solve {
             .searching
             .steps
             .map_or(Effort::Time(self.time.unwrap_or(DEFAULT_TIME)), Effort::Steps);
-        let (resources, progress) = (self.searching.resources()?, Progress::new());
+        let (resources, progress) = (self.searching.computer.resources()?, Progress::new());
         progress.begin("solving".into());
 
         let (mut done, mut solved, mut printed) = (0, 0, Ok(()));

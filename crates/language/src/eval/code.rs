@@ -32,6 +32,10 @@ pub(super) enum Instruction {
     Recall(Node, Operands),
     /// The list of this many innermost variables, outermost first.
     Record(u32),
+    /// The function that a fixpoint's body calls to recurse.
+    Recursion(Node),
+    /// The body of that function. In scope are the calls so far, the fixpoint's body and the argument.
+    Recurse,
 }
 
 /// How the library's productions are called.
@@ -40,6 +44,7 @@ pub(super) enum Callee {
     Constant(Value),
     Primitive { arity: usize },
     Conditional,
+    Fixpoint,
     Invention(Node),
     Remembered(Node),
 }
@@ -48,14 +53,23 @@ pub(super) enum Callee {
 #[derive(Clone, Copy)]
 pub struct CodeMark(usize, usize);
 
-#[derive(Default)]
 pub(super) struct Code {
     instructions: Vec<Instruction>,
     operands: Vec<Node>,
     pub callees: Vec<Callee>,
 }
 
+impl Default for Code {
+    fn default() -> Self {
+        let instructions = vec![Instruction::Recurse, Instruction::Variable(0)];
+        Self { instructions, operands: Vec::new(), callees: Vec::new() }
+    }
+}
+
 impl Code {
+    pub const RECURSE: Node = Node(0);
+    pub const INNERMOST: Node = Node(1);
+
     #[inline]
     pub fn instruction(&self, node: Node) -> Instruction {
         self.instructions[node.0 as usize]
@@ -105,6 +119,11 @@ impl Code {
             (Callee::Constant(value), _) => (Instruction::Constant(value), 0),
             (Callee::Conditional, _) => {
                 (Instruction::If(arguments[0], arguments[1], arguments[2]), 3)
+            }
+            (Callee::Fixpoint, _) => {
+                let recursion = self.push(Instruction::Recursion(arguments[1]));
+                let operands = self.list(&arguments[..1]);
+                (Instruction::Apply(recursion, operands), 2)
             }
             (Callee::Primitive { arity: 1 }, &[a, ..]) => (Instruction::Unary(position, a), 1),
             (Callee::Primitive { arity: 2 }, &[a, b, ..]) => {

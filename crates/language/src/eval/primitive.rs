@@ -19,8 +19,16 @@ struct Definition {
     name: String,
     ty: Type,
     operation: Arc<dyn Operation>,
-    is_conditional: bool,
+    role: Role,
     inverses: Vec<Inverse>,
+}
+
+/// What the engine must know about a primitive, beyond its behaviour.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Plain,
+    Conditional,
+    Fixpoint,
 }
 
 /// A way to work out one argument of a primitive from its result and its other arguments.
@@ -72,16 +80,26 @@ impl Primitive {
 
     /// `if`, of type `bool -> t0 -> t0 -> t0`, which evaluates only the branch that it takes.
     pub fn conditional(name: &str) -> Self {
-        let mut primitive =
-            Self::new(
-                name,
-                "bool -> t0 -> t0 -> t0",
-                |_, [condition, a, b]| {
-                    if condition.as_bool() { a } else { b }
-                },
-            );
-        Arc::make_mut(&mut primitive.0).is_conditional = true;
-        primitive
+        let choose = |_: &mut Machine<'_>, [condition, a, b]: [Value; 3]| {
+            if condition.as_bool() { a } else { b }
+        };
+        Self::new(name, "bool -> t0 -> t0 -> t0", choose).with_role(Role::Conditional)
+    }
+
+    /// General recursion, of type `t0 -> ((t0 -> t1) -> t0 -> t1) -> t1`: `(fix x f)` is
+    /// `(f self x)`. The 50th call of one `self` fails.
+    pub fn fixpoint(name: &str) -> Self {
+        let fix = |machine: &mut Machine<'_>, [argument, body]: [Value; 2]| {
+            let recurse = machine.recursion(body);
+            machine.call(recurse, &[argument])
+        };
+        Self::new(name, "t0 -> ((t0 -> t1) -> t0 -> t1) -> t1", fix).with_role(Role::Fixpoint)
+    }
+
+    /// A name with a type and no behaviour, for programs that are compressed but never run.
+    pub fn symbol(name: &str, ty: Type) -> Self {
+        let fail = |_: &mut Machine<'_>, []: [Value; 0]| Value::ERROR;
+        Self::define(name, ty, Arc::new(Strict::<_, 0, false>(fail)))
     }
 
     /// Lets the search reason backward through this primitive, with an [`Inverse`]. A wrong one
@@ -107,7 +125,12 @@ impl Primitive {
 
     /// Whether this was made by [`Self::conditional`].
     pub fn is_conditional(&self) -> bool {
-        self.0.is_conditional
+        self.0.role == Role::Conditional
+    }
+
+    /// Whether this was made by [`Self::fixpoint`].
+    pub fn is_fixpoint(&self) -> bool {
+        self.0.role == Role::Fixpoint
     }
 
     /// The inverses given to [`Self::with_inverse`].
@@ -119,13 +142,18 @@ impl Primitive {
         &*self.0.operation
     }
 
+    fn with_role(mut self, role: Role) -> Self {
+        Arc::make_mut(&mut self.0).role = role;
+        self
+    }
+
     fn define(name: &str, ty: Type, operation: Arc<dyn Operation>) -> Self {
         Self(Arc::new(Definition {
             key: key_of(name),
             name: name.to_owned(),
             ty,
             operation,
-            is_conditional: false,
+            role: Role::Plain,
             inverses: Vec::new(),
         }))
     }

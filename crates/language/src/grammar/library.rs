@@ -78,8 +78,16 @@ impl Library {
 
     /// The base language of `domain`.
     pub fn of(domain: &dyn Domain) -> Result<Self, LibraryError> {
-        let mut library = Self::empty(domain.continuation());
-        for primitive in domain.primitives() {
+        Self::new(domain.primitives(), domain.continuation())
+    }
+
+    /// The language of `primitives`, with a [continuation type](Domain::continuation) if given.
+    pub fn new(
+        primitives: Vec<Primitive>,
+        continuation: Option<Type>,
+    ) -> Result<Self, LibraryError> {
+        let mut library = Self::empty(continuation);
+        for primitive in primitives {
             let (name, ty) = (primitive.name().to_owned(), primitive.ty().clone());
             library.push(name, Term::Primitive(primitive), ty)?;
         }
@@ -99,6 +107,11 @@ impl Library {
     pub fn add(&mut self, name: String, invention: Invention) -> Result<(), LibraryError> {
         let ty = invention.ty().clone();
         self.push(name, Term::Invention(invention), ty)
+    }
+
+    /// The [continuation type](Domain::continuation), if there is one.
+    pub fn continuation(&self) -> Option<&Type> {
+        self.continuation.as_ref()
     }
 
     /// All members, in order.

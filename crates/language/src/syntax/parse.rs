@@ -30,11 +30,21 @@ impl Library {
     /// Reads a program in the original's syntax or as [`Self::readable`] prints it.
     /// It may call this library's inventions by name.
     pub fn parse(&self, text: &str) -> Result<Term, SyntaxError> {
+        Term::parse(text, &|name| Some(self.find(name)?.term().clone()))
+    }
+}
+
+impl Term {
+    /// Reads a closed program, in which `meaning` says what each name stands for.
+    /// `lam` is short for `lambda`, unless it has a meaning.
+    pub fn parse(text: &str, meaning: &Meaning<'_>) -> Result<Self, SyntaxError> {
         let mut cursor = Cursor { text, rest: text };
-        let term = cursor.term(self, &mut Vec::new(), 0)?;
+        let term = cursor.term(meaning, &mut Vec::new(), 0)?;
         cursor.finish(term)
     }
 }
+
+type Meaning<'a> = dyn Fn(&str) -> Option<Term> + 'a;
 
 struct Cursor<'a> {
     text: &'a str,
@@ -78,39 +88,39 @@ impl<'a> Cursor<'a> {
     /// `scope` has a name for each enclosing lambda; those of `lambda` are empty.
     fn term(
         &mut self,
-        library: &Library,
+        meaning: &Meaning<'_>,
         scope: &mut Vec<&'a str>,
         depth: usize,
     ) -> Result<Term, SyntaxError> {
         self.check_depth(depth)?;
         if self.eat("#") {
             let start = Cursor { ..*self };
-            let body = self.term(library, &mut Vec::new(), depth + 1)?;
+            let body = self.term(meaning, &mut Vec::new(), depth + 1)?;
             return Invention::new(body)
                 .map(Term::Invention)
                 .or_else(|error| start.fail(format!("{error}, in the invention")));
         }
         if !self.eat("(") {
-            return self.leaf(library, scope);
+            return self.leaf(meaning, scope);
         }
-        let binders = self.binders()?;
+        let binders = self.binders(meaning)?;
         let inner = depth + binders.len().max(1);
         scope.extend(&binders);
-        let head = self.term(library, scope, inner)?;
+        let head = self.term(meaning, scope, inner)?;
         let mut arguments = Vec::new();
         while binders.is_empty() && !self.word_or_bracket().is_empty() {
-            arguments.push(self.term(library, scope, inner)?);
+            arguments.push(self.term(meaning, scope, inner)?);
         }
         self.expect(")")?;
         scope.truncate(scope.len() - binders.len());
         Ok(head.apply(arguments).under_lambdas(binders.len()))
     }
 
-    fn binders(&mut self) -> Result<Vec<&'a str>, SyntaxError> {
+    fn binders(&mut self, meaning: &Meaning<'_>) -> Result<Vec<&'a str>, SyntaxError> {
         let mut names = Vec::new();
         match self.word() {
-            "lambda" => {
-                self.eat("lambda");
+            word if word == "lambda" || (word == "lam" && meaning(word).is_none()) => {
+                self.eat(word);
                 names.push("");
             }
             "λ" => {
@@ -129,15 +139,15 @@ impl<'a> Cursor<'a> {
         Ok(names)
     }
 
-    fn leaf(&mut self, library: &Library, scope: &[&str]) -> Result<Term, SyntaxError> {
+    fn leaf(&mut self, meaning: &Meaning<'_>, scope: &[&str]) -> Result<Term, SyntaxError> {
         let word = self.word();
         let index = word.strip_prefix('$').and_then(|number| number.parse().ok());
         let term = match index.or_else(|| scope.iter().rev().position(|&name| name == word)) {
             _ if word.is_empty() => return self.fail("expected a program".into()),
             Some(index) if index < scope.len() => Term::Variable(index as u32),
             Some(_) => return self.fail(format!("`{word}` is not bound by any lambda")),
-            None => match library.find(word) {
-                Some(production) => production.term().clone(),
+            None => match meaning(word) {
+                Some(term) => term,
                 None => return self.fail(format!("unknown name `{word}`")),
             },
         };

@@ -1,7 +1,7 @@
 //! Task files: JSON Lines, or a JSON array of the same objects.
 
 use std::fmt;
-use std::io::Read;
+
 use std::path::Path;
 
 use foldhash::HashMap;
@@ -9,10 +9,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Example, HeldOut, Task};
-use crate::Likelihood;
-
-/// The size of the largest task file.
-pub const MAX_FILE_BYTES: u64 = 64 << 20;
+use crate::{Likelihood, TextError, read_text};
 
 /// What is wrong with a task file, and where.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -38,24 +35,9 @@ impl fmt::Display for TaskFileError {
 
 /// Reads the tasks in the file at `path`, or on standard input if that is `-`.
 pub fn read_tasks(path: &Path, likelihood: &Likelihood) -> Result<Vec<Task>, TaskFileError> {
-    let is_piped = path == Path::new("-");
-    let file = if is_piped { "standard input".into() } else { path.display().to_string() };
-    let fail = |line, problem| TaskFileError { file: file.clone(), line, task: None, problem };
-    let mut bytes = Vec::new();
-    let mut read = |source: &mut dyn Read| source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes);
-    let size = match is_piped {
-        true => read(&mut std::io::stdin()),
-        false => std::fs::File::open(path).and_then(|mut source| read(&mut source)),
-    };
-    if size.map_err(|error| fail(None, error.to_string()))? as u64 > MAX_FILE_BYTES {
-        return Err(fail(None, format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20)));
-    }
-    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if is_malformed {
-        let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER));
-        let problem = format!("the text is not valid {}: save the file as UTF-8", encoding.name());
-        return Err(fail(line.map(|index| index + 1), problem));
-    }
+    let (file, text) = read_text(path).map_err(|TextError { file, line, problem }| {
+        TaskFileError { file, line, task: None, problem }
+    })?;
     parse_tasks(&text, &file, likelihood)
 }
 

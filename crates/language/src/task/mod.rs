@@ -5,7 +5,8 @@ mod file;
 mod obstacle;
 mod settle;
 
-pub use file::{MAX_FILE_BYTES, TaskFileError, parse_tasks, read_tasks};
+pub use crate::text::MAX_FILE_BYTES;
+pub use file::{TaskFileError, parse_tasks, read_tasks};
 pub use obstacle::Obstacle;
 pub use settle::{MAX_TASK_VALUES, TaskError, type_of_values};
 

@@ -169,7 +169,7 @@ impl Run {
             let file = path.join(name);
             let bytes = fs::read(&file).map_err(|error| unreadable(&file, error.to_string()))?;
             let recognizer =
-                Recognizer::from_safetensors(&bytes, run.model.library(), run.settings.recognition);
+                Recognizer::from_safetensors(&bytes, run.model.library(), run.settings.network());
             run.model.recognizer = Some(
                 recognizer.map_err(|error| unreadable(&file, format!("it is damaged: {error}")))?,
             );

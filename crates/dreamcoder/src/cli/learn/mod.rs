@@ -50,7 +50,7 @@ pub struct Learn {
     #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = count)]
     iterations: Option<u64>,
     /// Which sleeps there are [default: full]
-    #[arg(long, value_parser = choice::<Method>(&["full", "no-library", "no-recognition", "enumerate"]))]
+    #[arg(long, value_parser = choice::<Method>(&["full", "no-library", "no-recognition", "memorize", "memorize-no-recognition", "ec", "ec2", "enumerate"]))]
     method: Option<Method>,
     /// The most tasks that one cycle wakes on [default: 64]
     #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = count)]
@@ -71,7 +71,7 @@ pub struct Learn {
 impl Learn {
     pub fn run(self) -> anyhow::Result<()> {
         let (folder, mut run) = if self.resume { self.reopen()? } else { self.begin()? };
-        let resources = self.searching.resources()?;
+        let resources = self.searching.computer.resources()?;
         let (plan, path, tasks) = (self.plan(&run), folder.path().display(), run.tasks());
         match run.cycles().len() {
             _ if !self.resume => note(format_args!(

@@ -3,12 +3,14 @@
 use smallvec::SmallVec;
 
 use super::{Environment, Frame, Machine};
-use crate::eval::code::{Instruction, Operands};
+use crate::eval::code::{Code, Instruction, Operands};
 use crate::eval::memo::Memo;
 use crate::eval::{Node, Value};
 
 /// Calls may nest this deep, which keeps any program within the native stack.
-const MAX_DEPTH: u32 = 400;
+const MAX_DEPTH: u32 = 1000;
+/// As in the paper: the call of a recursive function that fails, counting all its calls.
+const MAX_RECURSIONS: i64 = 50;
 const CLOSURE: u64 = 0b0011;
 const THUNK: u64 = 0b1011;
 
@@ -63,6 +65,11 @@ impl Machine<'_> {
                 self.with_operands(operands, environment, |this, values| this.recall(body, values))
             }
             Instruction::Record(count) => self.record(count, environment),
+            Instruction::Recursion(body) => {
+                let body = self.evaluate(body, environment);
+                self.recursion(body)
+            }
+            Instruction::Recurse => self.recurse(environment),
             Instruction::Apply(function, operands) => {
                 self.apply_lazily(function, operands, environment)
             }
@@ -97,6 +104,26 @@ impl Machine<'_> {
                 this.delay(this.code.operand(positions.start + offset as u32), environment)
             })
         })
+    }
+
+    /// The function `self` for which `(self x)` is `(body self x)`.
+    pub(in crate::eval) fn recursion(&mut self, body: Value) -> Value {
+        let counter = self.bind(Environment::default(), Value::int(0));
+        Self::closure(Code::RECURSE, self.bind(counter, body))
+    }
+
+    #[inline(never)]
+    fn recurse(&mut self, environment: Environment) -> Value {
+        let own = self.frames[environment.0 as usize].outer;
+        let Frame { value: body, outer: counter } = self.frames[own.0 as usize];
+        let calls = &mut self.frames[counter.0 as usize].value;
+        if calls.as_int() == MAX_RECURSIONS {
+            return Value::ERROR;
+        }
+        *calls = Value::int(calls.as_int() + 1);
+        let arguments =
+            [Self::closure(Code::RECURSE, own), self.delay(Code::INNERMOST, environment)];
+        self.call(body, &arguments)
     }
 
     #[inline(never)]

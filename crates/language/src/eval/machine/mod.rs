@@ -81,6 +81,7 @@ impl<'a> Machine<'a> {
             let arity = production.ty().arity();
             let callee = match production.term() {
                 Term::Primitive(primitive) if primitive.is_conditional() => Callee::Conditional,
+                Term::Primitive(primitive) if primitive.is_fixpoint() => Callee::Fixpoint,
                 Term::Primitive(primitive) if arity == 0 => {
                     Callee::Constant(primitive.operation().apply(&mut machine, &[]))
                 }
@@ -217,7 +218,9 @@ impl<'a> Machine<'a> {
             Callee::Constant(value) => value,
             Callee::Conditional if arguments[0].is_error() => Value::ERROR,
             Callee::Conditional => arguments[if arguments[0].as_bool() { 1 } else { 2 }],
-            Callee::Primitive { .. } => self.operate(production as u32, arguments),
+            Callee::Primitive { .. } | Callee::Fixpoint => {
+                self.operate(production as u32, arguments)
+            }
             Callee::Invention(body) => self.run(body, arguments),
             Callee::Remembered(body) => self.recall(body, arguments),
         }

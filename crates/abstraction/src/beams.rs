@@ -1,0 +1,154 @@
+//! Abstraction sleep in the learning loop: from beams to a grammar.
+
+use std::sync::Arc;
+
+use dreamcoder_language::grammar::Estimate;
+use dreamcoder_language::{Beam, Grammar, Invention, Library, Term};
+
+use crate::improve::is_wrapper;
+use crate::objective::{Objective, charged_leaves, contracted, posterior};
+use crate::problem::{Given, Problem};
+use crate::rewrite::Rewriter;
+use crate::{Compressor, Frontier, Outcome, Refactoring, Settings};
+
+/// The result of a sleep.
+#[derive(Clone, Debug)]
+pub struct Compressed {
+    /// The new library with its re-estimated weights.
+    pub grammar: Grammar,
+    /// The beams, rewritten in it.
+    pub beams: Vec<Beam>,
+    /// The value of the objective.
+    pub score: f64,
+}
+
+impl Compressor {
+    /// Rewrites `beams` with the inventions of `library`, adds inventions while that raises
+    /// Equation 4, and inlines those that no longer pay.
+    pub fn beams(&self, library: &Library, beams: &[Beam]) -> Compressed {
+        let (base, given) = match self.refactoring {
+            Refactoring::Full => (library.base(), Given::all_of(library, false)),
+            _ => (library.clone(), Vec::new()),
+        };
+        let tasks = beams.iter().map(Frontier::of).collect();
+        let problem = Problem {
+            objective: Objective::Posterior(&self.settings),
+            base: Some(base.clone()),
+            given,
+            tasks,
+        };
+        let (library, programs) = self.solve(problem, None).linked(base, |body| body);
+        let frontier = |(beam, programs)| Frontier::of(beam).with_programs(programs);
+        Compressed::of(library, beams.iter().zip(programs).map(frontier).collect(), &self.settings)
+    }
+}
+
+/// Only re-estimates the weights of `library` on `beams`.
+pub fn reestimate(library: &Library, beams: &[Beam], settings: &Settings) -> Compressed {
+    Compressed::of(library.clone(), beams.iter().map(Frontier::of).collect(), settings)
+}
+
+/// The paper's baseline without compression: each task's best program joins the library whole.
+pub fn memorize(library: &Library, beams: &[Beam], settings: &Settings) -> Compressed {
+    let mut library = library.clone();
+    for best in beams.iter().filter_map(Beam::best) {
+        let name = (library.inventions().count()..)
+            .map(|number| format!("f{number}"))
+            .find(|name| library.find(name).is_none());
+        if let (false, Some(name), Ok(invention)) =
+            (is_wrapper(&best.program), name, Invention::new(best.program.clone()))
+        {
+            // Two tasks may have one solution, which then joins once.
+            let _ = library.add(name, invention);
+        }
+    }
+    let grammar = Grammar::uniform(Arc::new(library));
+    let recall = |program: &Term| match Invention::new(program.clone()).map(Term::Invention) {
+        Ok(leaf) if grammar.library().position(&leaf).is_some() => {
+            let count = program.strip_lambdas().0;
+            leaf.apply((0..count as u32).rev().map(Term::Variable)).under_lambdas(count)
+        }
+        _ => program.clone(),
+    };
+    let beams: Vec<_> = beams.iter().map(|beam| beam.map(&grammar, recall)).collect();
+    reestimate(grammar.library(), &beams, settings)
+}
+
+/// Rewrites `beam` to use the inventions of `grammar` wherever that makes a program more probable.
+pub fn refactor(beam: &Beam, grammar: &Grammar) -> Beam {
+    if beam.best().is_none() {
+        return beam.clone();
+    }
+    let mut rewriter = Rewriter::with(grammar.library());
+    beam.map(grammar, |program| {
+        let smallest = rewriter.smallest(program);
+        let [new, old] =
+            [&smallest, program].map(|form| grammar.log_probability(form, beam.request()));
+        if new > old { smallest } else { program.clone() }
+    })
+}
+
+impl Frontier {
+    fn of(beam: &Beam) -> Self {
+        let programs = beam
+            .solutions()
+            .iter()
+            .map(|solution| (solution.program.clone(), solution.log_likelihood));
+        Self { request: beam.request().clone(), programs: programs.collect() }
+    }
+}
+
+impl Compressed {
+    fn of(library: Library, mut frontiers: Vec<Frontier>, settings: &Settings) -> Self {
+        for Frontier { programs, .. } in &mut frontiers {
+            let mut seen = foldhash::HashSet::default();
+            programs.retain(|(program, _)| seen.insert(program.clone()));
+        }
+        let derivations = Frontier::derivations(&frontiers, &library);
+        let estimate = Estimate::new(
+            &library,
+            derivations.iter().map(|task| task.iter().map(|(derivation, fit)| (derivation, *fit))),
+        );
+        let leaves = library
+            .inventions()
+            .map(|(_, invention)| charged_leaves(&contracted(invention.body())))
+            .sum();
+        let (score, weights) = posterior(&library, &estimate, leaves, settings);
+        let grammar = Grammar::new(Arc::new(library), weights);
+        let beam = |frontier: Frontier| {
+            let mut beam = Beam::new(frontier.request);
+            for (program, log_likelihood) in frontier.programs {
+                beam.offer(program, log_likelihood, &grammar);
+            }
+            beam
+        };
+        Self { beams: frontiers.into_iter().map(beam).collect(), grammar, score }
+    }
+}
+
+impl Outcome {
+    /// `library` with the typed inventions added, their bodies as `spell` has them, and the
+    /// programs with those in place of the symbols.
+    pub(crate) fn linked(
+        &self,
+        mut library: Library,
+        spell: impl Fn(Term) -> Term,
+    ) -> (Library, Vec<Vec<Term>>) {
+        let mut meanings = foldhash::HashMap::default();
+        let link = |term: &Term, meanings: &foldhash::HashMap<Term, Term>| {
+            term.map_leaves(&|leaf, _| meanings.get(leaf).unwrap_or(leaf).clone())
+        };
+        for definition in &self.inventions {
+            let invention = Invention::new(spell(link(&definition.body, &meanings)))
+                .expect("the judge checked its type");
+            // Two old inventions may have come to be written alike. They are then one.
+            let _ = library.add(definition.symbol.name().to_owned(), invention.clone());
+            meanings.insert(Term::Primitive(definition.symbol.clone()), Term::Invention(invention));
+        }
+        let programs = self
+            .programs
+            .iter()
+            .map(|programs| programs.iter().map(|program| link(program, &meanings)).collect());
+        (library, programs.collect())
+    }
+}

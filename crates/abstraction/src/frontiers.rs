@@ -1,0 +1,116 @@
+//! Compression as the original does it: the library only grows, and every program is kept.
+
+use std::sync::Arc;
+
+use dreamcoder_language::grammar::{Derivation, Estimate};
+use dreamcoder_language::{Grammar, Library, Term, Type};
+
+use crate::objective::{Objective, charged_leaves, contracted, posterior};
+use crate::problem::{Given, Problem};
+use crate::rewrite::Rewriter;
+use crate::{Compressor, Outcome, Settings};
+
+/// The programs of one task, any number of them.
+#[derive(Clone, Debug)]
+pub struct Frontier {
+    /// Their type.
+    pub request: Type,
+    /// Each with its log likelihood.
+    pub programs: Vec<(Term, f64)>,
+}
+
+impl Compressor {
+    /// Adds inventions to the library of `grammar` while that raises Equation 4 on the `top` most
+    /// probable programs of each frontier. Returns that, the longer library, and all programs in it.
+    pub fn frontiers(
+        &self,
+        grammar: &Grammar,
+        frontiers: &[Frontier],
+        top: usize,
+    ) -> (Outcome, Library, Vec<Frontier>) {
+        let library = &**grammar.library();
+        let best = |frontier: &Frontier| {
+            let joint = |(program, fit): &(Term, f64)| {
+                grammar
+                    .log_probability(program, &frontier.request)
+                    .map_or(f64::NEG_INFINITY, |prior| prior + fit)
+            };
+            let mut ranked: Vec<_> = frontier
+                .programs
+                .iter()
+                .enumerate()
+                .map(|(position, program)| (joint(program), program.0.to_string(), position))
+                .collect();
+            ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
+            ranked.into_iter().take(top).map(|(_, _, position)| position).collect()
+        };
+        let chosen: Vec<Vec<usize>> = frontiers.iter().map(best).collect();
+        let task = |(frontier, chosen): (&Frontier, &Vec<usize>)| Frontier {
+            request: frontier.request.clone(),
+            programs: chosen.iter().map(|&position| frontier.programs[position].clone()).collect(),
+        };
+        let problem = Problem {
+            objective: Objective::Posterior(&self.settings),
+            base: Some(library.clone()),
+            given: Given::all_of(library, true),
+            tasks: frontiers.iter().zip(&chosen).map(task).collect(),
+        };
+        let outcome = self.solve(problem, Some(&self.deadline));
+        let (longer, programs) = outcome.linked(library.clone(), |body| contracted(&body));
+
+        let mut rewriter = Rewriter::with(&longer);
+        let mut rewritten = frontiers.to_vec();
+        for ((frontier, chosen), programs) in rewritten
+            .iter_mut()
+            .zip(chosen)
+            .zip(programs)
+            .filter(|_| !outcome.inventions.is_empty())
+        {
+            for (position, (program, _)) in frontier.programs.iter_mut().enumerate() {
+                *program = match chosen.iter().position(|&other| other == position) {
+                    Some(rank) => programs[rank].clone(),
+                    None => Some(rewriter.smallest(program))
+                        .filter(|smallest| longer.derive(smallest, &frontier.request).is_some())
+                        .unwrap_or(program.clone()),
+                };
+            }
+        }
+        (outcome, longer, rewritten)
+    }
+}
+
+/// The grammar that `frontiers` give `library`, and the original's score for it.
+pub fn estimate(library: Library, frontiers: &[Frontier], settings: &Settings) -> (Grammar, f64) {
+    let derivations = Frontier::derivations(frontiers, &library);
+    let estimate = Estimate::new(
+        &library,
+        derivations.iter().map(|task| task.iter().map(|(derivation, fit)| (derivation, *fit))),
+    );
+    let leaves = library.inventions().map(|(_, invention)| charged_leaves(invention.body())).sum();
+    let (score, weights) = posterior(&library, &estimate, leaves, settings);
+    (Grammar::new(Arc::new(library), weights), score)
+}
+
+impl Frontier {
+    pub(crate) fn with_programs(mut self, programs: Vec<Term>) -> Self {
+        self.programs.iter_mut().zip(programs).for_each(|((old, _), new)| *old = new);
+        self
+    }
+
+    /// For each frontier, how `library` generates those of its programs that it can.
+    pub(crate) fn derivations(
+        frontiers: &[Self],
+        library: &Library,
+    ) -> Vec<Vec<(Derivation, f64)>> {
+        let derive = |frontier: &Self| {
+            frontier
+                .programs
+                .iter()
+                .filter_map(|(program, fit)| {
+                    Some((library.derive(program, &frontier.request)?, *fit))
+                })
+                .collect()
+        };
+        frontiers.iter().map(derive).collect()
+    }
+}

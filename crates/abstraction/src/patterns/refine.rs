@@ -1,0 +1,116 @@
+//! Passing a callback what it needs: `(car $0)` rather than the whole list `$0`.
+
+use foldhash::HashMap;
+
+use crate::arena::{Arena, Id, Ids, Shape, innermost, outermost_first};
+
+const MAX_PASSED: usize = 3;
+
+/// Other lists of terms to call a parameter on, each with the weighted leaves that it saves.
+///
+/// The `callbacks` are functions of `count` variables, with their weights, and the terms are over
+/// those variables. Each list has one more term than the last: the one that then saves most.
+pub fn refinements(callbacks: &[(Id, f64)], count: u32, arena: &mut Arena) -> Vec<(Ids, f64)> {
+    let body = |callback| {
+        (0..count).fold(callback, |id, _| arena[id].shape.children().next().unwrap_or(id))
+    };
+    let bodies: Vec<_> =
+        callbacks.iter().map(|&(callback, weight)| (body(callback), weight)).collect();
+    let (mut chosen, mut saved, mut lists) = (Ids::new(), 0.0, Vec::new());
+    while chosen.len() < MAX_PASSED {
+        let mut tally = Tally {
+            arena,
+            count,
+            chosen: &chosen,
+            terms: Vec::new(),
+            positions: HashMap::default(),
+            bare: 0,
+        };
+        bodies
+            .iter()
+            .enumerate()
+            .for_each(|(row, &(body, weight))| tally.visit(body, 0, row, weight));
+        let shared = tally.terms.iter().filter(|term| term.rows.0 < term.rows.1);
+        let Some(&Use { term, saving, .. }) = shared.min_by(|a, b| b.saving.total_cmp(&a.saving))
+        else {
+            break;
+        };
+        chosen.push(term);
+        saved += saving;
+
+        let mut tally = Tally {
+            arena,
+            count,
+            chosen: &chosen,
+            terms: Vec::new(),
+            positions: HashMap::default(),
+            bare: 0,
+        };
+        bodies.iter().for_each(|&(body, _)| tally.visit(body, 0, 0, 0.0));
+        let bare = tally.bare;
+        lists.push((
+            outermost_first(bare)
+                .map(|index| arena.variable(index))
+                .chain(chosen.iter().copied())
+                .collect(),
+            saved,
+        ));
+        if bare != 0 && chosen.iter().fold(0, |free, &term| free | arena[term].free) & bare == bare
+        {
+            // The callbacks that still need a whole variable may be better left out.
+            let fits =
+                |&&(body, _): &&(Id, f64)| arena.abstract_over(body, count, &chosen).is_some();
+            let share = bodies.iter().filter(fits).count() as f64 / bodies.len() as f64;
+            lists.extend((share > 0.5).then(|| (chosen.clone(), saved * share)));
+        }
+    }
+    lists
+}
+
+/// The subterms over the callbacks' own variables, outside those that are `chosen`.
+struct Tally<'a> {
+    arena: &'a mut Arena,
+    count: u32,
+    chosen: &'a [Id],
+    terms: Vec<Use>,
+    positions: HashMap<Id, usize>,
+    /// The variables that are used outside the chosen terms.
+    bare: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Use {
+    term: Id,
+    saving: f64,
+    /// The first and the last callback that it is in.
+    rows: (usize, usize),
+}
+
+impl Tally<'_> {
+    /// `id` is a whole application under `inner` lambdas of its callback.
+    fn visit(&mut self, id: Id, inner: u32, row: usize, weight: f64) {
+        let own = innermost(inner + self.count) & !innermost(inner);
+        let node = self.arena[id];
+        if node.free & own == 0 {
+            return;
+        }
+        if node.free & !own == 0 && matches!(node.shape, Shape::Apply(..)) {
+            let term = self.arena.rename(id, &mut |index| index - inner);
+            if self.chosen.contains(&term) {
+                return;
+            }
+            let position = *self.positions.entry(term).or_insert(self.terms.len());
+            if position == self.terms.len() {
+                self.terms.push(Use { term, saving: 0.0, rows: (row, row) });
+            }
+            self.terms[position].saving += weight * f64::from(node.size - 1);
+            self.terms[position].rows.1 = row;
+        }
+        let (head, arguments) = self.arena.spine(id);
+        match self.arena[head].shape {
+            Shape::Lambda(body) => self.visit(body, inner + 1, row, weight),
+            _ => self.bare |= (self.arena[head].free & own) >> inner,
+        }
+        arguments.into_iter().for_each(|argument| self.visit(argument, inner, row, weight));
+    }
+}

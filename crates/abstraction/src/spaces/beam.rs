@@ -1,0 +1,225 @@
+//! Extraction of smallest members, and the beam over candidate inventions (the paper's section 3.2).
+
+use std::ops::Range;
+
+use dreamcoder_language::Deadline;
+use foldhash::HashMap;
+
+use super::Refactorings;
+use super::table::{Kind, Space};
+use crate::arena::{Arena, Id, Shape};
+use crate::view::{Span, View};
+
+/// How many candidates each space keeps.
+const WIDTH: usize = 32;
+/// Costs are in hundredths of a leaf. A variable is a little cheaper than a production, so that
+/// of two forms of one size the more general is extracted.
+const LEAF: u32 = 100;
+const VARIABLE: u32 = 99;
+const IMPOSSIBLE: u32 = u32::MAX / 4;
+
+/// The cost of the smallest member. A member is β-normal, so no lambda may stand as a function.
+#[derive(Clone, Copy, PartialEq)]
+struct Cost {
+    as_argument: u32,
+    as_function: u32,
+}
+
+impl Cost {
+    const NONE: Self = Self::both(IMPOSSIBLE);
+
+    const fn both(cost: u32) -> Self {
+        Self { as_argument: cost, as_function: cost }
+    }
+
+    fn lambda(body: Self) -> Self {
+        Self { as_argument: body.as_argument, as_function: IMPOSSIBLE }
+    }
+
+    fn apply(function: Self, argument: Self) -> Self {
+        Self::both((function.as_function + argument.as_argument).min(IMPOSSIBLE))
+    }
+
+    fn or(self, other: Self) -> Self {
+        Self {
+            as_argument: self.as_argument.min(other.as_argument),
+            as_function: self.as_function.min(other.as_function),
+        }
+    }
+}
+
+impl Refactorings {
+    /// The `count` terms that would shrink the corpus most as inventions, their free variables
+    /// being parameters. Each is the smallest member of a space that two tasks have.
+    pub fn candidates(&self, view: &mut View, count: usize, deadline: &Deadline) -> Vec<Id> {
+        let mut spans = vec![Span::NONE; self.table.len()];
+        for (root, &space) in view.roots.iter().zip(&self.spaces) {
+            spans[space as usize] = spans[space as usize].and(Span::of(root.task));
+        }
+        let mut reachable = Vec::new();
+        for space in (0..spans.len()).rev() {
+            if spans[space] != Span::NONE {
+                reachable.push(space as Space);
+                self.table
+                    .parts(space as Space)
+                    .into_iter()
+                    .for_each(|part| spans[part as usize] = spans[part as usize].and(spans[space]));
+            }
+        }
+        reachable.reverse();
+
+        let mut arena = Arena::default();
+        let smallest = self.extract(&reachable, &mut arena);
+        let mut shared = vec![Span::NONE; arena.len()];
+        for &space in &reachable {
+            if let Some(term) = smallest[space as usize].1 {
+                shared[term as usize] = shared[term as usize].and(spans[space as usize]);
+            }
+        }
+        let is_candidate = |&term: &Id| {
+            let parameters = arena.strip_lambdas(term).0 + arena[term].free.count_ones();
+            shared[term as usize].is_shared() && arena[term].size > parameters + 1
+        };
+
+        let mut beams = Beams { entries: Vec::new(), ranges: vec![0..0; self.table.len()] };
+        for (done, &space) in reachable.iter().enumerate() {
+            if done % 4096 == 0 && deadline.has_passed() {
+                return Vec::new();
+            }
+            let own = smallest[space as usize]
+                .1
+                .filter(is_candidate)
+                .map(|term| (term, Cost::both(LEAF + VARIABLE * arena[term].free.count_ones())));
+            beams.add(self, space, own, &|space| smallest[space as usize].0);
+        }
+
+        let mut gains: HashMap<Id, f64> = HashMap::default();
+        for (root, &space) in view.roots.iter().zip(&self.spaces) {
+            for &(term, cost) in beams.of(space) {
+                let saved = smallest[space as usize].0.as_argument.saturating_sub(cost.as_argument);
+                *gains.entry(term).or_insert(-view.price(arena[term].size)) +=
+                    root.weight * f64::from(saved) / f64::from(LEAF);
+            }
+        }
+        let mut best: Vec<_> = gains.into_iter().filter(|&(_, gain)| gain > 0.0).collect();
+        best.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        let mut copies = HashMap::default();
+        best.iter()
+            .take(count)
+            .map(|&(term, _)| view.arena.copy(&arena, arena.strip_lambdas(term).1, &mut copies))
+            .collect()
+    }
+
+    /// For each of the `reachable` spaces: the costs, and the smallest member as an argument and as a function.
+    fn extract(
+        &self,
+        reachable: &[Space],
+        arena: &mut Arena,
+    ) -> Vec<(Cost, Option<Id>, Option<Id>)> {
+        let mut smallest = vec![(Cost::NONE, None, None); self.table.len()];
+        for &space in reachable {
+            let of = |space: Space| smallest[space as usize];
+            let mut leaf =
+                |cost, shape| (Cost::both(cost), Some(arena.node(shape)), Some(arena.node(shape)));
+            smallest[space as usize] = match self.table.kind(space) {
+                Kind::Void | Kind::Any => continue,
+                Kind::Leaf(position) => leaf(LEAF, Shape::Leaf(position)),
+                Kind::Variable(index) => leaf(VARIABLE, Shape::Variable(index)),
+                Kind::Lambda(body) => (
+                    Cost::lambda(of(body).0),
+                    of(body).1.map(|body| arena.node(Shape::Lambda(body))),
+                    None,
+                ),
+                Kind::Apply(f, x) => {
+                    let term = of(f).2.zip(of(x).1).map(|(f, x)| arena.node(Shape::Apply(f, x)));
+                    (Cost::apply(of(f).0, of(x).0), term, term)
+                }
+                Kind::Union(union) => self
+                    .table
+                    .members(union)
+                    .iter()
+                    .map(|&member| of(member))
+                    .fold((Cost::NONE, None, None), |best, other| {
+                        let argument =
+                            if other.0.as_argument < best.0.as_argument { other.1 } else { best.1 };
+                        (
+                            best.0.or(other.0),
+                            argument,
+                            if other.0.as_function < best.0.as_function { other.2 } else { best.2 },
+                        )
+                    }),
+            };
+        }
+        smallest
+    }
+}
+
+/// For each space, the candidates that make it cheaper, in the order of their ids.
+struct Beams {
+    entries: Vec<(Id, Cost)>,
+    ranges: Vec<Range<u32>>,
+}
+
+impl Beams {
+    fn of(&self, space: Space) -> &[(Id, Cost)] {
+        let range = &self.ranges[space as usize];
+        &self.entries[range.start as usize..range.end as usize]
+    }
+
+    /// Works out the beam of `space` from those of its parts and from the candidate that is its `own`.
+    fn add(
+        &mut self,
+        all: &Refactorings,
+        space: Space,
+        own: Option<(Id, Cost)>,
+        plain: &impl Fn(Space) -> Cost,
+    ) {
+        let mut beam: smallvec::SmallVec<[(Id, Cost); 2 * WIDTH]> = own.into_iter().collect();
+        let with = |part: Space, term: Id| {
+            let beam = self.of(part);
+            beam.binary_search_by_key(&term, |entry| entry.0)
+                .map_or(plain(part), |position| beam[position].1)
+        };
+        match all.table.kind(space) {
+            Kind::Lambda(body) => {
+                beam.extend(self.of(body).iter().map(|&(term, cost)| (term, Cost::lambda(cost))))
+            }
+            Kind::Apply(f, x) => {
+                beam.extend(
+                    self.of(f).iter().map(|&(term, cost)| (term, Cost::apply(cost, with(x, term)))),
+                );
+                if plain(f).as_function < IMPOSSIBLE {
+                    beam.extend(
+                        self.of(x).iter().map(|&(term, cost)| (term, Cost::apply(plain(f), cost))),
+                    );
+                }
+            }
+            Kind::Union(union) => all
+                .table
+                .members(union)
+                .iter()
+                .for_each(|&member| beam.extend_from_slice(self.of(member))),
+            _ => {}
+        }
+        let base = plain(space);
+        beam.retain(|(_, cost)| {
+            *cost = cost.or(base);
+            *cost != base
+        });
+        beam.sort_unstable_by_key(|entry| entry.0);
+        beam.dedup_by(|later, first| {
+            first.1 = if later.0 == first.0 { first.1.or(later.1) } else { first.1 };
+            later.0 == first.0
+        });
+        if beam.len() > WIDTH {
+            beam.select_nth_unstable_by_key(WIDTH, |&(term, cost)| {
+                (cost.as_argument.min(cost.as_function), term)
+            });
+            beam.truncate(WIDTH);
+            beam.sort_unstable_by_key(|entry| entry.0);
+        }
+        let start = self.entries.len() as u32;
+        self.entries.extend(beam);
+        self.ranges[space as usize] = start..self.entries.len() as u32;
+    }
+}

@@ -1,0 +1,155 @@
+//! One step of inverse β-reduction (the paper's Figure 5).
+
+use std::rc::Rc;
+
+use dreamcoder_language::Deadline;
+use foldhash::HashMap;
+
+use super::table::{ANY, Kind, Members, Space, Table, VOID};
+
+/// Values, each with the bodies that give a space when it is substituted in them.
+type Substitutions = Rc<[(Space, Space)]>;
+
+pub struct Inverter<'a> {
+    pub table: Table,
+    /// Whether to make the redexes that drop their argument or just return it. They belong to
+    /// Equation 6, but no invention comes of them.
+    keeps_trivial: bool,
+    max_work: usize,
+    deadline: &'a Deadline,
+    next_look_at_clock: usize,
+    substitutions: HashMap<(Space, u32), Substitutions>,
+    inverted: HashMap<(Space, Reach), Space>,
+}
+
+/// Where a step may put its redex.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Reach {
+    Anywhere,
+    /// At the head, which is where a call of an invention has it.
+    Head,
+}
+
+impl<'a> Inverter<'a> {
+    pub fn new(keeps_trivial: bool, max_work: usize, deadline: &'a Deadline) -> Self {
+        Self {
+            table: Table::default(),
+            keeps_trivial,
+            max_work,
+            deadline,
+            next_look_at_clock: 0,
+            substitutions: HashMap::default(),
+            inverted: HashMap::default(),
+        }
+    }
+
+    /// Once it is, steps give only some of their results: fewer refactorings, but no wrong ones.
+    pub fn is_full(&mut self) -> bool {
+        if self.table.work >= self.next_look_at_clock {
+            self.next_look_at_clock = self.table.work + 10_000;
+            if self.deadline.has_passed() {
+                self.max_work = 0;
+            }
+        }
+        self.table.work >= self.max_work
+    }
+
+    /// Iβ′: the terms that reduce to a member of `space` in one step.
+    pub fn invert(&mut self, space: Space, reach: Reach) -> Space {
+        if let Some(&known) = self.inverted.get(&(space, reach)) {
+            return known;
+        }
+        if self.is_full() {
+            return VOID;
+        }
+        let mut results = Members::new();
+        let unused = self.keeps_trivial.then(|| {
+            [(space, self.table.node(Kind::Variable(0))), (ANY, self.table.raise(space, 0))]
+        });
+        for &(value, body) in self.inside(space, 0).iter().chain(unused.iter().flatten()) {
+            let function = self.table.node(Kind::Lambda(body));
+            results.push(self.table.node(Kind::Apply(function, value)));
+        }
+        for member in self.alternatives(space) {
+            let deeper = match (self.table.kind(member), reach) {
+                (Kind::Lambda(body), Reach::Anywhere) => {
+                    [Some(Kind::Lambda(self.invert(body, reach))), None]
+                }
+                (Kind::Apply(f, x), Reach::Anywhere) => [
+                    Some(Kind::Apply(self.invert(f, reach), x)),
+                    Some(Kind::Apply(f, self.invert(x, reach))),
+                ],
+                (Kind::Apply(f, x), Reach::Head) => {
+                    [Some(Kind::Apply(self.invert(f, reach), x)), None]
+                }
+                _ => [None, None],
+            };
+            results.extend(deeper.into_iter().flatten().map(|kind| self.table.node(kind)));
+        }
+        let inverted = self.table.union(&results);
+        self.inverted.insert((space, reach), inverted);
+        inverted
+    }
+
+    fn alternatives(&self, space: Space) -> Members {
+        match self.table.kind(space) {
+            Kind::Union(_) => self.table.parts(space),
+            _ => Members::from_slice(&[space]),
+        }
+    }
+
+    /// Sₖ: the ways to take a value out of `space`, which lies under `depth` lambdas of the body.
+    fn substitutions(&mut self, space: Space, depth: u32) -> Vec<(Space, Space)> {
+        let mut pairs = self.inside(space, depth).to_vec();
+        let whole = self.table.lower(space, depth);
+        pairs.extend((whole != VOID).then(|| (whole, self.table.node(Kind::Variable(depth)))));
+        pairs
+    }
+
+    /// Those in which the value is not the whole of `space`.
+    fn inside(&mut self, space: Space, depth: u32) -> Substitutions {
+        if let Some(known) = self.substitutions.get(&(space, depth)) {
+            return known.clone();
+        }
+        // Pairs of a value and the shape of a body.
+        let mut found: Vec<(Space, Kind)> = Vec::new();
+        for member in self.alternatives(space) {
+            match self.table.kind(member) {
+                _ if self.is_full() => break,
+                Kind::Lambda(body) => found.extend(
+                    self.substitutions(body, depth + 1)
+                        .into_iter()
+                        .map(|(value, body)| (value, Kind::Lambda(body))),
+                ),
+                Kind::Apply(f, x) => {
+                    let (in_f, in_x) = (self.substitutions(f, depth), self.substitutions(x, depth));
+                    let (f, x) = (self.table.raise(f, depth), self.table.raise(x, depth));
+                    found.extend(in_f.iter().map(|&(value, body)| (value, Kind::Apply(body, x))));
+                    found.extend(in_x.iter().map(|&(value, body)| (value, Kind::Apply(f, body))));
+                    for &(a, function) in &in_f {
+                        self.table.work += in_x.len() / 32;
+                        if self.is_full() {
+                            break;
+                        }
+                        for &(b, argument) in &in_x {
+                            let value = self.table.intersect(a, b);
+                            found.extend(
+                                (value != VOID).then_some((value, Kind::Apply(function, argument))),
+                            );
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        found.sort_by_key(|&(value, _)| value);
+        self.table.work += found.len() / 4;
+        let merge = |same: &[(Space, Kind)]| {
+            let bodies: Members = same.iter().map(|&(_, kind)| self.table.node(kind)).collect();
+            (same[0].0, self.table.union(&bodies))
+        };
+        let pairs: Substitutions = found.chunk_by(|a, b| a.0 == b.0).map(merge).collect();
+        self.substitutions.insert((space, depth), pairs.clone());
+        pairs
+    }
+}

@@ -1,0 +1,248 @@
+//! Version spaces: hash-consed sets of terms (the paper's Definition 3.1).
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
+
+use crate::arena::{Leaf, Variables, innermost, only, outside_lambda};
+
+pub type Space = u32;
+pub type Members = SmallVec<[Space; 8]>;
+
+/// The empty set.
+pub const VOID: Space = 0;
+/// The set of all terms.
+pub const ANY: Space = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Void,
+    Any,
+    Leaf(Leaf),
+    Variable(u32),
+    Lambda(Space),
+    Apply(Space, Space),
+    /// By its position among the unions. No member is a union.
+    Union(u32),
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    kind: Kind,
+    /// The variables that are free in some member.
+    free: Variables,
+    /// Hashed sets of the members' leftmost and rightmost paths, to tell disjoint spaces quickly.
+    edges: (u32, u32),
+}
+
+/// A space's parts come before it.
+pub struct Table {
+    entries: Vec<Entry>,
+    ids: HashMap<Kind, Space>,
+    unions: Vec<Rc<[Space]>>,
+    union_ids: HashMap<Rc<[Space]>, Space>,
+    intersections: HashMap<(Space, Space), Space>,
+    lowered: HashMap<(Space, u32), Space>,
+    raised: HashMap<(Space, u32), Space>,
+    /// The nodes, and the results that are remembered.
+    pub work: usize,
+}
+
+impl Default for Table {
+    fn default() -> Self {
+        let entry = |kind, bits| Entry { kind, free: 0, edges: (bits, bits) };
+        Self {
+            entries: vec![entry(Kind::Void, 0), entry(Kind::Any, u32::MAX)],
+            ids: HashMap::default(),
+            unions: Vec::new(),
+            union_ids: HashMap::default(),
+            intersections: HashMap::default(),
+            lowered: HashMap::default(),
+            raised: HashMap::default(),
+            work: 0,
+        }
+    }
+}
+
+impl Table {
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn kind(&self, space: Space) -> Kind {
+        self.entries[space as usize].kind
+    }
+
+    pub fn members(&self, union: u32) -> Rc<[Space]> {
+        self.unions[union as usize].clone()
+    }
+
+    pub fn parts(&self, space: Space) -> Members {
+        match self.kind(space) {
+            Kind::Lambda(body) => Members::from_slice(&[body]),
+            Kind::Apply(f, x) => Members::from_slice(&[f, x]),
+            Kind::Union(union) => Members::from_slice(&self.unions[union as usize]),
+            _ => Members::new(),
+        }
+    }
+
+    /// The space of one shape, which is not a union.
+    pub fn node(&mut self, kind: Kind) -> Space {
+        let entry = |space: Space| self.entries[space as usize];
+        let bit = |key: u32| 1 << (key.wrapping_mul(0x9E37_79B9) >> 27);
+        let (free, edges) = match kind {
+            Kind::Lambda(VOID) | Kind::Apply(VOID, _) | Kind::Apply(_, VOID) => return VOID,
+            Kind::Leaf(leaf) => (0, (bit(leaf + 64), bit(leaf + 977))),
+            Kind::Variable(index) => (only(index), (bit(index), bit(index + 4099))),
+            Kind::Lambda(body) => (
+                outside_lambda(entry(body).free),
+                (entry(body).edges.0.rotate_left(7), entry(body).edges.1.rotate_left(11)),
+            ),
+            Kind::Apply(f, x) => (
+                entry(f).free | entry(x).free,
+                (entry(f).edges.0.rotate_left(1), entry(x).edges.1.rotate_left(3)),
+            ),
+            Kind::Void | Kind::Any | Kind::Union(_) => unreachable!("these are made otherwise"),
+        };
+        *self.ids.entry(kind).or_insert_with(|| {
+            self.work += 1;
+            self.entries.push(Entry { kind, free, edges });
+            self.entries.len() as Space - 1
+        })
+    }
+
+    pub fn union(&mut self, spaces: &[Space]) -> Space {
+        let mut members = Members::new();
+        for &space in spaces {
+            match self.kind(space) {
+                Kind::Void => {}
+                Kind::Any => return ANY,
+                Kind::Union(union) => members.extend_from_slice(&self.unions[union as usize]),
+                _ => members.push(space),
+            }
+        }
+        members.sort_unstable();
+        members.dedup();
+        if members.len() < 2 {
+            return members.first().copied().unwrap_or(VOID);
+        }
+        if let Some(&known) = self.union_ids.get(&members[..]) {
+            return known;
+        }
+        let mut whole =
+            Entry { kind: Kind::Union(self.unions.len() as u32), free: 0, edges: (0, 0) };
+        for member in members.iter().map(|&member| self.entries[member as usize]) {
+            whole = Entry {
+                free: whole.free | member.free,
+                edges: (whole.edges.0 | member.edges.0, whole.edges.1 | member.edges.1),
+                ..whole
+            };
+        }
+        self.work += 1 + members.len() / 8;
+        self.unions.push(members[..].into());
+        self.union_ids
+            .insert(self.unions[self.unions.len() - 1].clone(), self.entries.len() as Space);
+        self.entries.push(whole);
+        self.entries.len() as Space - 1
+    }
+
+    #[inline]
+    pub fn intersect(&mut self, a: Space, b: Space) -> Space {
+        let (x, y) = (self.entries[a as usize].edges, self.entries[b as usize].edges);
+        if x.0 & y.0 == 0 || x.1 & y.1 == 0 {
+            VOID
+        } else {
+            self.intersect_parts(a.min(b), a.max(b))
+        }
+    }
+
+    /// The members that use none of the `count` innermost variables, as seen from outside those.
+    pub fn lower(&mut self, space: Space, count: u32) -> Space {
+        if count == 0 { space } else { self.lower_under(space, 0, count) }
+    }
+
+    /// The members with a new variable put in outside the `inner` innermost.
+    pub fn raise(&mut self, space: Space, inner: u32) -> Space {
+        if self.entries[space as usize].free & !innermost(inner) == 0 {
+            return space;
+        }
+        if let Some(&known) = self.raised.get(&(space, inner)) {
+            return known;
+        }
+        let raised = match self.kind(space) {
+            Kind::Variable(index) if index >= inner => self.node(Kind::Variable(index + 1)),
+            _ => self.map(space, |table, part, lambdas| table.raise(part, inner + lambdas)),
+        };
+        self.work += 1;
+        self.raised.insert((space, inner), raised);
+        raised
+    }
+
+    fn lower_under(&mut self, space: Space, inner: u32, count: u32) -> Space {
+        if self.entries[space as usize].free & !innermost(inner) == 0 {
+            return space;
+        }
+        let key = (space, inner << 16 | count);
+        if let Some(&known) = self.lowered.get(&key) {
+            return known;
+        }
+        let lowered = match self.kind(space) {
+            Kind::Variable(index) if index >= inner + count => {
+                self.node(Kind::Variable(index - count))
+            }
+            Kind::Variable(index) if index >= inner => VOID,
+            _ => self
+                .map(space, |table, part, lambdas| table.lower_under(part, inner + lambdas, count)),
+        };
+        self.work += 1;
+        self.lowered.insert(key, lowered);
+        lowered
+    }
+
+    /// The same shape over changed parts. `change` is told whether a lambda was entered.
+    fn map(
+        &mut self,
+        space: Space,
+        mut change: impl FnMut(&mut Self, Space, u32) -> Space,
+    ) -> Space {
+        let kind = match self.kind(space) {
+            Kind::Lambda(body) => Kind::Lambda(change(self, body, 1)),
+            Kind::Apply(f, x) => Kind::Apply(change(self, f, 0), change(self, x, 0)),
+            Kind::Union(union) => {
+                let members: Members =
+                    self.members(union).iter().map(|&member| change(self, member, 0)).collect();
+                return self.union(&members);
+            }
+            _ => return space,
+        };
+        self.node(kind)
+    }
+
+    fn intersect_parts(&mut self, a: Space, b: Space) -> Space {
+        if a == b || a == ANY {
+            return b;
+        }
+        let (union, other) = match (self.kind(a), self.kind(b)) {
+            (Kind::Union(_), _) => (a, b),
+            (_, Kind::Union(_)) => (b, a),
+            (Kind::Lambda(a), Kind::Lambda(b)) => {
+                let body = self.intersect(a, b);
+                return self.node(Kind::Lambda(body));
+            }
+            (Kind::Apply(f, x), Kind::Apply(g, y)) => {
+                let function = self.intersect(f, g);
+                let argument = if function == VOID { VOID } else { self.intersect(x, y) };
+                return self.node(Kind::Apply(function, argument));
+            }
+            _ => return VOID,
+        };
+        if let Some(&known) = self.intersections.get(&(a, b)) {
+            return known;
+        }
+        let common = self.map(union, |table, member, _| table.intersect(member, other));
+        self.work += 1;
+        self.intersections.insert((a, b), common);
+        common
+    }
+}

@@ -1,0 +1,251 @@
+//! The input and the output of the original's `compression` executable.
+
+use std::sync::Arc;
+
+use dreamcoder_abstraction::{Compressor, Frontier, Outcome, Settings, estimate};
+use dreamcoder_language::{Grammar, Json, Library, Term, Type};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{InputError, from_json};
+
+/// An `aic` above this asks for no compression.
+const NO_COMPRESSION: f64 = 500.0;
+
+/// A grammar, the solutions of tasks, and the constants of Equation 4.
+pub struct Request {
+    /// The library and its weights.
+    pub grammar: Grammar,
+    /// The programs of each task.
+    pub frontiers: Vec<Frontier>,
+    /// The constants and limits that it asks for.
+    pub settings: Settings,
+    top: usize,
+    threads: usize,
+    message: Message,
+}
+
+/// The answer to a [`Request`].
+pub struct Reply {
+    /// The new inventions, and the programs that were judged.
+    pub outcome: Outcome,
+    /// The longer library, with new weights.
+    pub grammar: Grammar,
+    /// All programs, rewritten.
+    pub frontiers: Vec<Frontier>,
+    /// As the original writes it.
+    pub json: Json,
+}
+
+#[derive(Deserialize)]
+#[serde(
+    rename_all = "camelCase",
+    expecting = "a request: an object with \"DSL\" and \"frontiers\""
+)]
+struct Message {
+    #[serde(rename = "DSL")]
+    grammar: GrammarMessage,
+    frontiers: Vec<FrontierMessage>,
+    arity: usize,
+    top_k: usize,
+    aic: f64,
+    pseudo_counts: f64,
+    structure_penalty: f64,
+    iterations: Option<usize>,
+    #[serde(rename = "CPUs")]
+    threads: Option<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct GrammarMessage {
+    log_variable: f64,
+    productions: Vec<ProductionMessage>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    continuation_type: Option<TypeMessage>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ProductionMessage {
+    expression: String,
+    log_probability: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct FrontierMessage {
+    request: TypeMessage,
+    programs: Vec<ProgramMessage>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ProgramMessage {
+    program: String,
+    log_likelihood: f64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(
+    untagged,
+    expecting = "a type: \"constructor\" and \"arguments\", or an \"index\" under 256"
+)]
+enum TypeMessage {
+    Constructed { constructor: String, arguments: Vec<TypeMessage> },
+    Variable { index: u8 },
+}
+
+impl Request {
+    /// Reads a request over any of the original's primitives.
+    pub fn parse(text: &str) -> Result<Self, InputError> {
+        let message: Message = from_json(text)?;
+        if message.pseudo_counts <= 0.0 || message.top_k == 0 {
+            return Err(InputError("pseudoCounts and topK must be above 0".into()));
+        }
+        let grammar = message.grammar.read()?;
+        let frontier = |(number, frontier): (usize, &FrontierMessage)| {
+            frontier
+                .read(grammar.library())
+                .map_err(|problem| InputError(format!("frontier {number}, {problem}")))
+        };
+        let frontiers = (1..).zip(&message.frontiers).map(frontier).collect::<Result<_, _>>()?;
+        let settings = Settings {
+            structure_penalty: message.structure_penalty,
+            aic: message.aic,
+            pseudo_count: message.pseudo_counts,
+            // There, `arity` counts refactoring steps, and free variables are parameters besides.
+            max_arity: message.arity.saturating_add(1),
+            max_inventions: if message.aic > NO_COMPRESSION {
+                0
+            } else {
+                message.iterations.unwrap_or(1000)
+            },
+            ..Settings::default()
+        };
+        Ok(Self {
+            grammar,
+            frontiers,
+            settings,
+            top: message.top_k,
+            threads: message.threads.unwrap_or(1),
+            message,
+        })
+    }
+
+    /// The threads that it asks for.
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    /// Compresses, within the limits of `compressor` but with the request's settings.
+    pub fn answer(self, compressor: Compressor) -> Reply {
+        let compressor = Compressor { settings: self.settings.clone(), ..compressor };
+        let (outcome, library, frontiers) =
+            compressor.frontiers(&self.grammar, &self.frontiers, self.top);
+        let Message { grammar: mut written, frontiers: mut entries, .. } = self.message;
+        let mut grammar = self.grammar;
+        if !outcome.inventions.is_empty() {
+            (grammar, _) = estimate(library, &frontiers, &self.settings);
+            written = written.extended(&grammar);
+            let programs = frontiers.iter().flat_map(|frontier| &frontier.programs);
+            for (entry, (program, _)) in
+                entries.iter_mut().flat_map(|frontier| &mut frontier.programs).zip(programs)
+            {
+                entry.program = program.to_string();
+            }
+        }
+        Reply { outcome, grammar, frontiers, json: json!({"DSL": written, "frontiers": entries}) }
+    }
+}
+
+impl GrammarMessage {
+    fn read(&self) -> Result<Grammar, InputError> {
+        let known = Library::new(dreamcoder_domains::original::primitives(), None)
+            .expect("their names are distinct");
+        let fail = |number: usize, problem: String| {
+            InputError(format!("DSL, production {}: {problem}", number + 1))
+        };
+        let (mut primitives, mut inventions) = (Vec::new(), Vec::new());
+        for (number, production) in self.productions.iter().enumerate() {
+            match known
+                .parse(&production.expression)
+                .map_err(|error| fail(number, error.to_string()))?
+            {
+                Term::Primitive(primitive) => {
+                    primitives.push((primitive, production.log_probability))
+                }
+                Term::Invention(invention) => {
+                    inventions.push((number, invention, production.log_probability))
+                }
+                other => {
+                    return Err(fail(number, format!("`{other}` is no primitive or invention")));
+                }
+            }
+        }
+        let (primitives, mut weights): (_, Vec<_>) = primitives.into_iter().unzip();
+        let mut library =
+            Library::new(primitives, self.continuation_type.as_ref().map(TypeMessage::read))
+                .map_err(|error| InputError(format!("DSL: {error}")))?;
+        inventions.sort_by_cached_key(|(_, invention, _)| {
+            (invention.depth(), invention.body().to_string())
+        });
+        for (position, (number, invention, weight)) in inventions.into_iter().enumerate() {
+            library
+                .add(format!("old{position}"), invention)
+                .map_err(|_| fail(number, "it is repeated".into()))?;
+            weights.push(weight);
+        }
+        weights.push(self.log_variable);
+        Ok(Grammar::new(Arc::new(library), weights))
+    }
+
+    /// With the weights of `grammar`, and its further inventions in front, newest first.
+    fn extended(self, grammar: &Grammar) -> Self {
+        let (library, weights) = (grammar.library(), grammar.weights(Library::ROOT));
+        let old = self.productions.iter().filter_map(|production| {
+            library.position(&library.parse(&production.expression).ok()?)
+        });
+        let production = |position: usize| ProductionMessage {
+            expression: library.productions()[position].term().to_string(),
+            log_probability: weights[position],
+        };
+        let productions = (self.productions.len()..library.productions().len())
+            .rev()
+            .chain(old)
+            .map(production)
+            .collect();
+        Self {
+            log_variable: weights[library.variable_head()],
+            productions,
+            continuation_type: None,
+        }
+    }
+}
+
+impl FrontierMessage {
+    fn read(&self, library: &Library) -> Result<Frontier, String> {
+        let request = self.request.read();
+
+        let read = |entry: &ProgramMessage| {
+            let program = library.parse(&entry.program).map_err(|error| error.to_string())?;
+            program.infer_as(&request).map_err(|error| format!("ill typed: {error}"))?;
+            library.derive(&program, &request).ok_or("the DSL cannot generate it: it must be β-normal, η-long and made of the DSL's productions")?;
+            Ok((program, entry.log_likelihood))
+        };
+        let programs = (1..).zip(&self.programs).map(|(number, entry)| {
+            read(entry).map_err(|problem: String| format!("program {number}: {problem}"))
+        });
+        Ok(Frontier { programs: programs.collect::<Result<_, _>>()?, request })
+    }
+}
+
+impl TypeMessage {
+    fn read(&self) -> Type {
+        match self {
+            Self::Constructed { constructor, arguments } => {
+                Type::named(constructor, arguments.iter().map(Self::read).collect())
+            }
+            Self::Variable { index } => Type::Variable((*index).into()),
+        }
+    }
+}
