@@ -20,8 +20,8 @@ const SAMPLE_LEAVES: usize = 2000;
 /// Under the size objective a predicted gain is close to the real one, so a proposal must promise
 /// this share of the best one's, and a replacement this share of what it has to make up.
 const CLOSE_ENOUGH: f64 = 0.75;
-/// About the nodes that one step of inverse β-reduction takes for each subterm.
-const NODES_PER_SUBTERM: usize = 50;
+/// About the nodes that one and two steps of inverse β-reduction take for each subterm.
+const NODES_PER_SUBTERM: [usize; 2] = [50, 300];
 /// About the bytes that a copy of the corpus takes for each subterm, and a version space for each node.
 const BYTES_PER_NODE: usize = 120;
 /// The copies of the corpus that are kept, beside two for each thread that judges.
@@ -42,7 +42,8 @@ impl<'a> Proposer<'a> {
     }
 
     /// `corpus` with the best invention, if one pays. Version spaces cost far more than patterns, so
-    /// they propose at first, for as long as they win, and whenever the patterns have run out.
+    /// they propose when the patterns have run out. Where two steps fit, they also propose from the
+    /// start, for as long as they win.
     pub fn addition<'p>(&mut self, corpus: &Corpus<'p>) -> Option<Corpus<'p>> {
         let count = self.compressor.settings.proposals;
         let mut by_patterns = self.by_patterns(corpus, count, 0.0);
@@ -53,8 +54,9 @@ impl<'a> Proposer<'a> {
             self.enlargement *= 4;
             by_patterns = self.by_patterns(corpus, count, 0.0);
         }
-        let by_spaces =
-            (self.spaces_won || by_patterns.is_none()).then(|| self.by_spaces(corpus)).flatten();
+        let by_spaces = (self.spaces_won || by_patterns.is_none())
+            .then(|| self.by_spaces(corpus, NODES_PER_SUBTERM[usize::from(by_patterns.is_some())]))
+            .flatten();
         self.spaces_won =
             by_spaces.as_ref().map(Corpus::rank) > by_patterns.as_ref().map(Corpus::rank);
         if self.spaces_won { by_spaces } else { by_patterns }
@@ -104,14 +106,18 @@ impl<'a> Proposer<'a> {
         self.judge(corpus, proposals.iter().map(|proposal| view.invention(proposal.body)).collect())
     }
 
-    fn by_spaces<'p>(&mut self, corpus: &Corpus<'p>) -> Option<Corpus<'p>> {
+    fn by_spaces<'p>(
+        &mut self,
+        corpus: &Corpus<'p>,
+        nodes_per_subterm: usize,
+    ) -> Option<Corpus<'p>> {
         let Compressor { settings, refactoring, steps, max_nodes, deadline, memory, .. } =
             self.compressor;
         let max_nodes = (memory / 4 / BYTES_PER_NODE).min(*max_nodes);
         (*refactoring == Refactoring::Full && *steps > 0 && corpus.size() < max_nodes / 4)
             .then_some(())?;
         let mut view = View::of(corpus, Sample::ALL);
-        (view.arena.len() < max_nodes / NODES_PER_SUBTERM).then_some(())?;
+        (view.arena.len() < max_nodes / nodes_per_subterm).then_some(())?;
         let refactorings = Refactorings::of(&mut view, *steps, max_nodes, deadline);
         self.first_space = self.first_space.or_else(|| Some(refactorings.size()));
         let bodies = refactorings.candidates(&mut view, settings.proposals.div_ceil(2), deadline);

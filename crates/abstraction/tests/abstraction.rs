@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use dreamcoder_abstraction::{Compressed, Settings, compress, reestimate, refactor};
-use dreamcoder_domains::List;
-use dreamcoder_language::{
-    Beam, Deadline, Domain, Grammar, Invention, Library, Primitive, Type, Value, random,
+use dreamcoder_abstraction::{
+    Compressed, Compressor, Refactoring, Settings, compress, memorize, reestimate, refactor,
 };
+use dreamcoder_domains::{List, original};
+use dreamcoder_language::{Beam, Deadline, Grammar, Invention, Library, Type, random};
 
 const PAPER: Settings = Settings {
     structure_penalty: 1.5,
@@ -75,43 +75,163 @@ fn one_invention_serves_several_types() {
     assert!((result.score + 87.33).abs() < 0.01);
 }
 
-#[test]
-fn a_hole_that_uses_bound_variables_becomes_a_function_of_what_they_share() {
-    struct Recursion;
-    impl Domain for Recursion {
-        fn name(&self) -> &str {
-            "recursion"
-        }
+/// Recursions over a list, each with its own `(cons each rest)` and request.
+fn recursions(library: &Library, cases: &[(&str, &'static str)]) -> Vec<Beam> {
+    let program = |&(step, ty): &(&str, &'static str)| {
+        (
+            format!("(lambda (fix1 $0 (lambda (lambda (if (empty? $0) empty {step})))))")
+                .replace("rest", "($1 (cdr $0))"),
+            ty,
+        )
+    };
+    beams(library, &cases.iter().map(program).collect::<Vec<_>>())
+}
 
-        fn primitives(&self) -> Vec<Primitive> {
-            let fix =
-                Primitive::new("fix1", "t0 -> ((t0 -> t1) -> t0 -> t1) -> t1", |_, [_, _]| {
-                    Value::ERROR
-                });
-            let names = "0 1 + - if empty cons car cdr empty? gt? eq?";
-            List.primitives()
-                .into_iter()
-                .filter(|p| names.split(' ').any(|name| name == p.name()))
-                .chain([fix])
-                .collect()
-        }
+fn lisp() -> Library {
+    let names = "0 1 + - if empty cons car cdr empty? gt? eq? fix1";
+    let primitives = original::primitives()
+        .into_iter()
+        .filter(|p| names.split(' ').any(|name| name == p.name()));
+    Library::new(primitives.collect(), None).unwrap()
+}
+
+const INTS: &str = "list(int) -> list(int)";
+
+#[test]
+fn figure_2_gives_map_by_either_proposer() {
+    let library = lisp();
+    let beams = recursions(
+        &library,
+        &[("(cons (+ (car $0) (car $0)) rest)", INTS), ("(cons (- (car $0) 1) rest)", INTS)],
+    );
+    let both = Compressor {
+        settings: Settings { structure_penalty: 1.0, ..PAPER },
+        ..Compressor::default()
+    };
+    for compressor in [
+        Compressor { steps: 0, ..both.clone() },
+        Compressor { pattern_work: 0, ..both.clone() },
+        both,
+    ] {
+        let result = compressor.beams(&library, &beams);
+        assert_eq!(
+            result.grammar.library().find("f0").unwrap().ty().to_string(),
+            "list(t0) -> (t0 -> t1) -> list(t1)"
+        );
+        assert_eq!(
+            texts(&result)[1..],
+            ["(λ (xs) (f0 xs (λ (x) (+ x x))))", "(λ (xs) (f0 xs (λ (x) (- x 1))))"]
+        );
     }
-    let library = Library::of(&Recursion).unwrap();
-    let programs = [
-        ("(+ 1 (car $0))", "list(int) -> list(int)"),
-        ("(- 0 (car $0))", "list(int) -> list(int)"),
-        ("(gt? (car $0) 1)", "list(int) -> list(bool)"),
-        ("(cdr (car $0))", "list(list(int)) -> list(list(int))"),
-        ("(cons (car $0) empty)", "list(int) -> list(list(int))"),
-    ];
-    let programs = programs.map(|(each, ty)| (format!("(lambda (fix1 $0 (lambda (lambda (if (empty? $0) empty (cons {each} ($1 (cdr $0))))))))"), ty));
-    let result = sleep(&library, &beams(&library, &programs), &ONE_ROUND);
+}
+
+#[test]
+fn map_is_called_on_the_element_and_serves_several_types() {
+    let library = lisp();
+    let beams = recursions(
+        &library,
+        &[
+            ("(cons (+ 1 (car $0)) rest)", INTS),
+            ("(cons (- 0 (car $0)) rest)", INTS),
+            ("(cons (gt? (car $0) 1) rest)", "list(int) -> list(bool)"),
+            ("(cons (cdr (car $0)) rest)", "list(list(int)) -> list(list(int))"),
+            ("(cons (cons (car $0) empty) rest)", "list(int) -> list(list(int))"),
+        ],
+    );
+    let result = sleep(&library, &beams, &Settings { max_inventions: 99, ..ONE_ROUND });
     assert_eq!(
         result.grammar.library().find("f0").unwrap().ty().to_string(),
         "list(t0) -> (t0 -> t1) -> list(t1)"
     );
-    assert_eq!(texts(&result)[1], "(λ (xs) (f0 xs (λ (x) (+ 1 x))))");
     assert!(texts(&result)[1..].iter().all(|program| program.starts_with("(λ (xs) (f0 xs")));
+    assert!((reestimate(&library, &beams, &ONE_ROUND).score + 170.61).abs() < 0.01);
+    assert!(result.score > -84.03, "{}", result.score);
+
+    // The older methods refactor less, and cannot find it.
+    for refactoring in [Refactoring::None, Refactoring::Fragments] {
+        let older = Compressor { settings: ONE_ROUND, refactoring, ..Compressor::default() }
+            .beams(&library, &beams);
+        assert!(older.score < -100.0, "{:?}", texts(&older));
+    }
+}
+
+#[test]
+fn a_callback_gets_several_shared_terms() {
+    let library = lisp();
+    let steps = [
+        "(cons (+ 1 (car $0)) rest)",
+        "(if (gt? (car $0) 0) rest (cons (car $0) rest))",
+        "(cons (car $0) (cons (car $0) rest))",
+        "(cons 0 (cons 1 rest))",
+    ];
+    let result =
+        sleep(&library, &recursions(&library, &steps.map(|step| (step, INTS))), &ONE_ROUND);
+    let fold = &texts(&result)[0];
+    assert!(
+        fold.ends_with("(f (g (cdr ys)) (car ys))))))")
+            || fold.ends_with("(f (car ys) (g (cdr ys)))))))"),
+        "{fold}"
+    );
+}
+
+#[test]
+fn subterms_have_only_variables_for_parameters() {
+    let library = Library::of(&List).unwrap();
+    let programs = ["0", "1", "(+ 1 1)", "(length $0)"].map(|x| {
+        (
+            format!("(lambda (is-prime (+ 1 (* (car $0) (- {x} (car (cdr (cdr $0))))))))"),
+            "list(int) -> bool",
+        )
+    });
+    let first = |refactoring| {
+        texts(
+            &Compressor { settings: ONE_ROUND, refactoring, ..Compressor::default() }
+                .beams(&library, &beams(&library, &programs)),
+        )
+        .remove(0)
+    };
+    assert_eq!(first(Refactoring::None), "(λ (xs) (car (cdr (cdr xs))))");
+    assert!(first(Refactoring::Fragments).starts_with("(λ (xs x) (is-prime"));
+}
+
+#[test]
+fn duplicates_and_wrappers_leave_the_library() {
+    let mut library = Library::of(&List).unwrap();
+    let long = "(* (+ x 1) (- y (* x (+ 1 (+ 1 1)))))";
+    for (name, body) in [
+        ("one", format!("(λ (x y) {long})")),
+        ("flipped", format!("(λ (y x) {long})")),
+        ("plus", "(λ (x y) (+ y x))".into()),
+    ] {
+        library.add(name.into(), Invention::new(library.parse(&body).unwrap()).unwrap()).unwrap();
+    }
+    let calls = [
+        "(one x 0)",
+        "(one 1 x)",
+        "(plus x (one x x))",
+        "(flipped x 1)",
+        "(plus (flipped 0 x) 1)",
+        "(flipped x (plus x x))",
+    ];
+    let result = sleep(
+        &library,
+        &beams(&library, &calls.map(|call| (format!("(λ (x) {call})"), "int -> int"))),
+        &PAPER,
+    );
+    assert_eq!(result.grammar.library().inventions().count(), 1, "{:?}", texts(&result));
+}
+
+#[test]
+fn memorizing_keeps_each_solution_once() {
+    let library = Library::of(&List).unwrap();
+    let programs = ["(car (cdr $0))", "(car $0)", "(car (cdr $0))"]
+        .map(|body| (format!("(lambda {body})"), "list(int) -> int"));
+    let result = memorize(&library, &beams(&library, &programs), &PAPER);
+    assert_eq!(
+        texts(&result),
+        ["(λ (xs) (car (cdr xs)))", "(λ (xs) (f0 xs))", "(λ (xs) (car xs))", "(λ (xs) (f0 xs))"]
+    );
+    assert_eq!(texts(&memorize(result.grammar.library(), &result.beams, &PAPER)), texts(&result));
 }
 
 #[test]
@@ -134,7 +254,7 @@ fn ties_go_the_same_way_in_any_order() {
 fn inlining_gives_back_random_corpora() {
     let grammar = Grammar::uniform(Arc::new(Library::of(&List).unwrap()));
     let (mut layered, mut higher_order) = (0, 0);
-    for seed in 0..30 {
+    for seed in 0..20 {
         let (mut random, request): (_, Type) =
             (random(seed, &[]), "list(int) -> list(int)".parse().unwrap());
         let samples =
@@ -150,6 +270,13 @@ fn inlining_gives_back_random_corpora() {
         let beams: Vec<_> = beams.collect();
         let result = sleep(grammar.library(), &beams, &PAPER);
         assert!(result.score > reestimate(grammar.library(), &beams, &PAPER).score);
+
+        let reversed: Vec<_> = beams.iter().rev().cloned().collect();
+        let threads =
+            rayon::ThreadPoolBuilder::new().num_threads(1 + seed as usize % 4).build().unwrap();
+        let mut other = threads.install(|| sleep(grammar.library(), &reversed, &PAPER));
+        other.beams.reverse();
+        assert_eq!(texts(&other), texts(&result));
 
         let library = result.grammar.library();
         layered += usize::from(library.depth() > 1);

@@ -9,7 +9,7 @@ const MAX_PASSED: usize = 3;
 /// Other lists of terms to call a parameter on, each with the weighted leaves that it saves.
 ///
 /// The `callbacks` are functions of `count` variables, with their weights, and the terms are over
-/// those variables. Each list has one more term than the last: the one that then saves most.
+/// those variables. Each list has one more term than the last: the largest that most callbacks share.
 pub fn refinements(callbacks: &[(Id, f64)], count: u32, arena: &mut Arena) -> Vec<(Ids, f64)> {
     let body = |callback| {
         (0..count).fold(callback, |id, _| arena[id].shape.children().next().unwrap_or(id))
@@ -30,8 +30,9 @@ pub fn refinements(callbacks: &[(Id, f64)], count: u32, arena: &mut Arena) -> Ve
             .iter()
             .enumerate()
             .for_each(|(row, &(body, weight))| tally.visit(body, 0, row, weight));
-        let shared = tally.terms.iter().filter(|term| term.rows.0 < term.rows.1);
-        let Some(&Use { term, saving, .. }) = shared.min_by(|a, b| b.saving.total_cmp(&a.saving))
+        let shared = tally.terms.iter().filter(|term| term.rows > 1);
+        let Some(&Use { term, saving, .. }) =
+            shared.min_by(|a, b| b.rows.cmp(&a.rows).then(b.saving.total_cmp(&a.saving)))
         else {
             break;
         };
@@ -82,8 +83,9 @@ struct Tally<'a> {
 struct Use {
     term: Id,
     saving: f64,
-    /// The first and the last callback that it is in.
-    rows: (usize, usize),
+    /// How many callbacks it is in, and the last of them.
+    rows: usize,
+    last_row: usize,
 }
 
 impl Tally<'_> {
@@ -101,10 +103,11 @@ impl Tally<'_> {
             }
             let position = *self.positions.entry(term).or_insert(self.terms.len());
             if position == self.terms.len() {
-                self.terms.push(Use { term, saving: 0.0, rows: (row, row) });
+                self.terms.push(Use { term, saving: 0.0, rows: 1, last_row: row });
             }
-            self.terms[position].saving += weight * f64::from(node.size - 1);
-            self.terms[position].rows.1 = row;
+            let known = &mut self.terms[position];
+            known.saving += weight * f64::from(node.size - 1);
+            known.rows += usize::from(std::mem::replace(&mut known.last_row, row) != row);
         }
         let (head, arguments) = self.arena.spine(id);
         match self.arena[head].shape {

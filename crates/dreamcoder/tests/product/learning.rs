@@ -49,6 +49,10 @@ fn each_method_learns_only_its_part() {
         ("full", true, true, true),
         ("no-library", false, true, true),
         ("no-recognition", true, false, true),
+        ("memorize", true, true, true),
+        ("memorize-no-recognition", true, false, true),
+        ("ec", true, false, true),
+        ("ec2", true, true, true),
         ("enumerate", false, false, false),
     ] {
         scratch.text(&format!("learn list --steps 50000 --iterations 1 --test four.jsonl --method {method} --out {method}"));
@@ -59,6 +63,10 @@ fn each_method_learns_only_its_part() {
             manifest["variable_log_weight"] != 0.0,
         );
         assert_eq!(learned, (invents, dreams, weighs), "{method}");
+        assert_eq!(
+            scratch.json(&format!("solve four.jsonl --model {method} --steps 50000"))[0]["solved"],
+            true
+        );
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod api;
 mod bad_input;
+mod compressing;
 mod folders;
 mod learning;
 mod limits;

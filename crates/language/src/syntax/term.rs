@@ -84,14 +84,19 @@ impl Term {
     }
 
     /// Replaces each leaf by what `replace` makes of it and the number of lambdas above it.
-    /// Where a head becomes a lambda, it is β-reduced.
+    /// Where a head becomes a lambda, it is β-reduced; a redex that was there stays.
     pub fn map_leaves(&self, replace: &impl Fn(&Term, u32) -> Term) -> Term {
         fn walk(term: &Term, depth: u32, replace: &dyn Fn(&Term, u32) -> Term) -> Term {
             match term {
                 Term::Lambda(body) => walk(body, depth + 1, replace).under_lambdas(1),
                 Term::Apply(head, arguments) => {
                     let arguments = arguments.iter().map(|a| walk(a, depth, replace));
-                    arguments.fold(walk(head, depth, replace), Term::reduce)
+                    match walk(head, depth, replace) {
+                        new @ Term::Lambda(_) if !matches!(**head, Term::Lambda(_)) => {
+                            arguments.fold(new, Term::reduce)
+                        }
+                        new => new.apply(arguments),
+                    }
                 }
                 leaf => replace(leaf, depth),
             }
@@ -107,7 +112,7 @@ impl Term {
         })
     }
 
-    /// The β-normal form in primitives alone.
+    /// The term in primitives alone. It is β-normal if it and its inventions were.
     pub fn inline_all(&self) -> Term {
         self.map_leaves(&|leaf, _| match leaf {
             Self::Invention(invention) => invention.body().inline_all(),
