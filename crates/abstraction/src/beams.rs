@@ -37,7 +37,7 @@ impl Compressor {
             given,
             tasks,
         };
-        let (library, programs) = self.solve(problem, None).linked(base, |body| body);
+        let (library, programs) = self.solve(problem, false).linked(base, |body| body);
         let frontier = |(beam, programs)| Frontier::of(beam).with_programs(programs);
         Compressed::of(library, beams.iter().zip(programs).map(frontier).collect(), &self.settings)
     }

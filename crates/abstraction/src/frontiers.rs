@@ -55,7 +55,7 @@ impl Compressor {
             given: Given::all_of(library, true),
             tasks: frontiers.iter().zip(&chosen).map(task).collect(),
         };
-        let outcome = self.solve(problem, Some(&self.deadline));
+        let outcome = self.solve(problem, true);
         let (longer, programs) = outcome.linked(library.clone(), |body| contracted(&body));
 
         let mut rewriter = Rewriter::with(&longer);

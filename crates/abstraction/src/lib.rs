@@ -27,6 +27,8 @@ pub use frontiers::{Frontier, estimate};
 pub use outcome::{Definition, Limit, Outcome};
 pub use spaces::SpaceSize;
 
+use std::time::{Duration, Instant};
+
 use dreamcoder_language::{Beam, Deadline, Library, Primitive, Term, Type};
 use serde::{Deserialize, Serialize};
 
@@ -152,21 +154,29 @@ impl Compressor {
                 given: known.iter().map(given).collect(),
                 tasks,
             },
-            Some(&self.deadline),
+            true,
         )
     }
 
-    /// Savings are worked out until `savings_until`, and the search leaves them a little time.
-    fn solve(&self, mut problem: Problem<'_>, savings_until: Option<&Deadline>) -> Outcome {
-        let searcher = Self {
-            deadline: self.deadline.share(if savings_until.is_some() { 0.9 } else { 1.0 }),
-            ..self.clone()
-        };
+    /// Where the outcome `has_savings`, the search leaves a little time to work them out.
+    fn solve(&self, mut problem: Problem<'_>, has_savings: bool) -> Outcome {
+        let start = Instant::now();
         let origins = problem.sort();
         let before = Corpus::new(&problem);
+        // Ending a round and writing the result out take a few times as long as reading did.
+        let reading = start.elapsed();
+        let time_for = |share: f64, readings: u32| {
+            self.deadline
+                .share(share)
+                .remaining()
+                .map_or(Duration::MAX, |time| time.saturating_sub(readings * reading))
+        };
+        let deadline = self.deadline.within(time_for(if has_savings { 0.95 } else { 1.0 }, 4));
+        let searcher = Self { deadline, ..self.clone() };
         let (size, score) = (before.size(), before.score);
         let (after, limit, spaces) = Improver::run(&searcher, before);
-        let (inventions, rewritten) = after.named(savings_until);
+        let (inventions, rewritten) =
+            after.named(has_savings.then(|| self.deadline.within(time_for(1.0, 2))).as_ref());
         let mut programs = vec![Vec::new(); origins.len()];
         after
             .programs
