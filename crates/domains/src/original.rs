@@ -26,13 +26,6 @@ const SYMBOLS: &[(&str, &str)] = &[
     ("order", "int -> int -> int -> int -> int -> int -> list(int)"),
     ("arrange", "list(grid) -> list(int) -> list(grid)"),
     ("reassemble", "list(grid) -> output"),
-    // TEMPORARY
-    ("char-eq?", "char -> char -> bool"),
-    ("'.' ',' '-' SPACE LPAREN RPAREN", "char"),
-    ("STRING", "list(char)"),
-    ("0. 1. pi REAL", "real"),
-    ("+. -. *. /. power", "real -> real -> real"),
-    ("zip", "list(t0) -> list(t1) -> (t0 -> t1 -> t2) -> list(t2)"),
 ];
 
 /// The primitives of all the original's base languages. A name means the same in each.
@@ -41,12 +34,7 @@ pub fn primitives() -> Vec<Primitive> {
         names.split(' ').map(|name| Primitive::symbol(name, ty.parse().expect("a type")))
     });
     let mut all: Vec<Primitive> = Vec::new();
-    for primitive in crate::all()
-        .iter()
-        .flat_map(|domain| domain.primitives())
-        .chain(symbols)
-        .chain([Primitive::fixpoint("fix1")])
-    {
+    for primitive in crate::all().iter().flat_map(|domain| domain.primitives()).chain(symbols) {
         if !all.contains(&primitive) {
             all.push(primitive);
         }

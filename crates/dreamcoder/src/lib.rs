@@ -11,7 +11,8 @@ pub mod compression;
 
 pub use dreamcoder_language::task::{parse_tasks, read_tasks};
 pub use dreamcoder_language::{
-    Domain, Example, Interrupt, Json, Library, Likelihood, Primitive, Task, TaskSets, Term, Type,
+    Domain, Example, Interrupt, Json, Library, Likelihood, Picture, Primitive, Task, TaskSets,
+    Term, Tuning, Type,
 };
 pub use dreamcoder_learn::{
     Answer, Cycle, Effort, Error, Event, Folder, Method, Model, Phase, Plan, Resources, Run,

@@ -1,8 +1,6 @@
 //! The one trait that a field of problems implements.
 
-use std::sync::Arc;
-
-use crate::{Json, Primitive, Task, Type};
+use crate::{Likelihood, Primitive, Task, Term, Type};
 
 /// A base language, and what it means to solve a task in it.
 ///
@@ -26,31 +24,66 @@ pub trait Domain: Send + Sync {
         None
     }
 
+    /// The constants that learning starts from.
+    fn tuning(&self) -> Tuning {
+        Tuning::default()
+    }
+
+    /// How to draw a task. The network then sees that picture instead of the examples.
+    fn painter(&self) -> Option<fn(&Task) -> Picture> {
+        None
+    }
+
+    /// A finished program in the field's own notation, such as a formula.
+    fn describe(&self, _program: &Term, _request: &Type) -> Option<String> {
+        None
+    }
+
     /// Tasks to learn from when the user brings none.
     fn bundled_tasks(&self) -> TaskSets {
         TaskSets::default()
     }
 }
 
-/// The log probability of an example's output, given a program's result.
-#[derive(Clone)]
-pub enum Likelihood {
-    /// The result must equal the output. Only this lets the search reason backward.
-    Exact,
-    /// A function of the output and the result, `None` where they do not fit at all.
-    /// The output may be any JSON: a description of the result rather than the result itself.
-    Graded(Arc<Grader>),
+/// The constants of learning that suit a domain.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tuning {
+    /// The nats that each leaf of an invention costs.
+    pub structure_penalty: f64,
+    /// The strength of the prior on weights.
+    pub pseudo_count: f64,
+    /// The most parameters of an invention.
+    pub max_arity: usize,
+    /// Whether a network is trained, unless a method is chosen.
+    pub has_network: bool,
+    /// Whether it predicts bigrams rather than unigrams.
+    pub has_bigrams: bool,
 }
 
-type Grader = dyn Fn(&Json, &Json) -> Option<f64> + Send + Sync;
-
-impl Likelihood {
-    /// The log likelihood of `output` given `result`, or `None` where they do not fit.
-    pub fn of(&self, output: &Json, result: &Json) -> Option<f64> {
-        match self {
-            Self::Exact => (output == result).then_some(0.0),
-            Self::Graded(grade) => grade(output, result).filter(|score| score.is_finite()),
+impl Default for Tuning {
+    fn default() -> Self {
+        Self {
+            structure_penalty: 1.5,
+            pseudo_count: 30.0,
+            max_arity: 3,
+            has_network: true,
+            has_bigrams: true,
         }
+    }
+}
+
+/// A small square image, by rows, from 0 for blank to 1 for ink.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Picture(pub Box<[[f32; Self::SIDE]; Self::SIDE]>);
+
+impl Picture {
+    /// The pixels along each side.
+    pub const SIDE: usize = 32;
+}
+
+impl Default for Picture {
+    fn default() -> Self {
+        Self(Box::new([[0.0; Self::SIDE]; Self::SIDE]))
     }
 }
 

@@ -8,15 +8,17 @@ mod deadline;
 mod domain;
 pub mod eval;
 pub mod grammar;
+mod likelihood;
 mod random;
 pub mod syntax;
 pub mod task;
 mod text;
 
 pub use deadline::{Deadline, Interrupt};
-pub use domain::{Domain, Likelihood, TaskSets};
+pub use domain::{Domain, Picture, TaskSets, Tuning};
 pub use eval::{Machine, Primitive, Value};
 pub use grammar::{Beam, Grammar, Library, Solution};
+pub use likelihood::{Generator, Likelihood, Observation, Step};
 pub use random::{Random, random};
 pub use syntax::{Invention, Term, Type};
 pub use task::{Example, Json, Task};

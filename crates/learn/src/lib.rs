@@ -6,6 +6,7 @@
 
 mod dream;
 mod event;
+mod fantasy;
 mod model;
 mod run;
 mod schedule;

@@ -4,8 +4,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use dreamcoder_abstraction::refactor;
-use dreamcoder_language::grammar::LibraryError;
-use dreamcoder_language::{Deadline, Domain, Grammar, Json, Library, Task, Term};
+use dreamcoder_language::eval::Limits;
+use dreamcoder_language::grammar::{LibraryError, log_sum_exp};
+use dreamcoder_language::{
+    Beam, Deadline, Domain, Grammar, Json, Library, Likelihood, Machine, Task, Term,
+};
 use dreamcoder_recognition::Recognizer;
 use dreamcoder_search::{Budget, Failure, Outcome, Searcher, Strategy};
 
@@ -27,7 +30,7 @@ pub struct Model {
 /// What came of one task.
 #[derive(Clone, Debug)]
 pub struct Answer {
-    /// The most probable program that fits all examples, or why there is none.
+    /// The most probable program that fits all examples, with its holes filled, or why there is none.
     pub program: Result<Term, Failure>,
     /// Whether the examples say too little to rule out that the program fits by chance.
     pub is_doubtful: bool,
@@ -35,6 +38,9 @@ pub struct Answer {
     pub predictions: Vec<Option<Json>>,
     /// Whether all known held-out outputs match; `None` if none is known.
     pub is_correct: Option<bool>,
+    /// In a generative domain, the log probability of all the known held-out outputs together, under
+    /// the posterior over the programs found and the domain's fallback.
+    pub log_predictive: Option<f64>,
     /// The candidates tried up to the first solution, or in all if there is none.
     pub steps: u64,
     /// The wall time of the search.
@@ -44,13 +50,13 @@ pub struct Answer {
 impl Model {
     /// The model of `domain` with nothing learned.
     pub fn new(domain: Arc<dyn Domain>) -> Result<Self, LibraryError> {
-        let grammar = Grammar::uniform(Arc::new(Library::of(&*domain)?));
+        let grammar = Grammar::initial(Arc::new(Library::of(&*domain)?));
         Ok(Self { strategy: Strategy::default(), seed: 0, domain, grammar, recognizer: None })
     }
 
     /// This model with nothing learned.
     pub fn unlearned(&self) -> Self {
-        let grammar = Grammar::uniform(Arc::new(self.library().base()));
+        let grammar = Grammar::initial(Arc::new(self.library().base()));
         Self { grammar, recognizer: None, ..self.clone() }
     }
 
@@ -107,9 +113,10 @@ impl Model {
 
     /// The grammar that the network predicts for `task`, or the prior if there is no network.
     pub(crate) fn guide(&self, task: &Task) -> Grammar {
-        self.recognizer
-            .as_ref()
-            .map_or_else(|| self.grammar.clone(), |network| network.predict(task, &self.grammar))
+        self.recognizer.as_ref().map_or_else(
+            || self.grammar.clone(),
+            |network| network.predict(task, self.domain(), &self.grammar),
+        )
     }
 
     /// Searches, then writes what backward reasoning found in primitives with the library.
@@ -126,6 +133,31 @@ impl Model {
         outcome
     }
 
+    fn log_predictive(&self, searcher: &Searcher, task: &Task, beam: &Beam) -> Option<f64> {
+        let Likelihood::Generative(generator) = self.domain.likelihood() else { return None };
+        let outputs: Vec<_> = task.test.iter().filter_map(|case| case.output.as_ref()).collect();
+        let held_out = (!outputs.is_empty()).then(|| generator.observe(&outputs))?;
+        let fallback = self.library().parse(generator.fallback()).ok()?;
+        let programs = beam
+            .solutions()
+            .iter()
+            .map(|solution| &solution.program)
+            .filter(|&program| *program != fallback);
+        let weigh = |program: &Term| {
+            let (finished, log_likelihood) = searcher.finish(task, program)?;
+            let result = Machine::new(self.library(), Limits::GENEROUS)
+                .run_on_json(&finished, &task.request, &[])
+                .ok()??;
+            Some((
+                self.grammar.log_probability(program, &task.request)? + log_likelihood,
+                held_out.explain(&result).unwrap_or(f64::NEG_INFINITY),
+            ))
+        };
+        let weighed: Vec<_> = programs.chain([&fallback]).filter_map(weigh).collect();
+        let total = log_sum_exp(weighed.iter().map(|(weight, _)| *weight));
+        Some(log_sum_exp(weighed.iter().map(|(weight, score)| weight - total + score)))
+    }
+
     fn answer(
         &self,
         searcher: &Searcher,
@@ -139,18 +171,35 @@ impl Model {
             Effort::Steps(steps) => budget.steps = Some(steps),
         }
         let outcome = self.search(searcher, task, &self.guide(task), &budget, self.seed);
-        let (time, best) = (start.elapsed(), outcome.beam.best());
-        let predictions = match best {
-            Some(best) => task.predictions(&best.program, self.library()),
-            None => vec![None; task.test.len()],
-        };
+        let (time, likelihood) = (start.elapsed(), self.domain.likelihood());
+        let best = outcome
+            .beam
+            .solutions()
+            .iter()
+            .find_map(|best| Some((best, finish(searcher, task, &best.program)?)));
+        let results = best.as_ref().map_or(vec![None; task.test.len()], |(_, program)| {
+            task.predictions(program, self.library())
+        });
         Answer {
-            program: best.map(|best| best.program.clone()).ok_or(outcome.ending),
-            is_doubtful: best.is_some_and(|best| best.is_doubtful(task.evidence())),
-            is_correct: task.accepts(&predictions, &self.domain.likelihood()),
-            predictions,
+            is_doubtful: best.as_ref().is_some_and(|(best, _)| best.is_doubtful(task.evidence())),
+            program: best.map(|(_, program)| program).ok_or(outcome.ending),
+            is_correct: task.accepts(&results, &likelihood),
+            predictions: results
+                .into_iter()
+                .map(|result| result.map(|result| likelihood.show(result)))
+                .collect(),
+            log_predictive: self.log_predictive(searcher, task, &outcome.beam),
             steps: outcome.first.map_or(outcome.steps, |first| first.steps),
             time,
         }
+    }
+}
+
+/// A solution of `task` with its holes filled.
+pub(crate) fn finish(searcher: &Searcher, task: &Task, program: &Term) -> Option<Term> {
+    if program.has_hole() {
+        searcher.finish(task, program).map(|(finished, _)| finished)
+    } else {
+        Some(program.clone())
     }
 }

@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use dreamcoder_abstraction::{Compressor, Refactoring, memorize, reestimate};
 use dreamcoder_language::grammar::LibraryError;
 use dreamcoder_language::task::Obstacle;
-use dreamcoder_language::{Beam, Deadline, Domain, Library, TaskSets};
+use dreamcoder_language::{Beam, Deadline, Domain, Library, TaskSets, Term};
 use dreamcoder_search::Failure;
 
+use crate::model::finish;
 use crate::workers::Workers;
 use crate::{
     Cycle, Error, Event, Folder, Method, Model, Phase, Plan, Resources, Settings, schedule,
@@ -149,6 +150,13 @@ impl Run {
     /// The solutions of each training task.
     pub fn beams(&self) -> &[Beam] {
         &self.beams
+    }
+
+    /// The best program of the training task at this position, with its holes filled.
+    pub fn solution(&self, task: usize) -> Option<Term> {
+        let (searcher, mut solutions) =
+            (self.model.searcher(), self.beams[task].solutions().iter());
+        solutions.find_map(|solution| finish(&searcher, &self.tasks.train[task], &solution.program))
     }
 
     /// The record of each cycle so far.

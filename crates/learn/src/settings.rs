@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use dreamcoder_language::{Domain, Tuning};
 use dreamcoder_recognition::{Objective, Output};
 use dreamcoder_search::Strategy;
 use serde::{Deserialize, Serialize};
@@ -37,6 +38,23 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The defaults, as `domain` tunes them.
+    pub fn for_domain(domain: &dyn Domain) -> Self {
+        let (
+            Tuning { structure_penalty, pseudo_count, max_arity, has_network, has_bigrams },
+            mut settings,
+        ) = (domain.tuning(), Self::default());
+        settings.abstraction = dreamcoder_abstraction::Settings {
+            structure_penalty,
+            pseudo_count,
+            max_arity,
+            ..settings.abstraction
+        };
+        settings.method = if has_network { Method::Full } else { Method::NoRecognition };
+        settings.recognition.output = if has_bigrams { Output::Bigram } else { Output::Unigram };
+        settings
+    }
+
     /// The settings of the network, of which a method may fix some.
     pub(crate) fn network(&self) -> dreamcoder_recognition::Settings {
         let own = self.recognition;

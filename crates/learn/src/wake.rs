@@ -91,7 +91,14 @@ impl<'a> Round<'a> {
             job.2 = later + job.1;
             job.2
         });
-        Self { run, searcher: run.model.searcher(), jobs, is_guided, threads, budget }
+        Self {
+            run,
+            searcher: run.model.searcher().for_training(),
+            jobs,
+            is_guided,
+            threads,
+            budget,
+        }
     }
 
     pub fn len(&self) -> usize {

@@ -4,7 +4,7 @@
 //! values, and how they relate, such as their difference or where the output's value stands in the
 //! input. A small network would take far longer than we have to find those relations by itself.
 
-use dreamcoder_language::{Example, Json, Task};
+use dreamcoder_language::{Domain, Example, Json, Picture, Task};
 
 const MAX_EXAMPLES: usize = 32;
 const MAX_POSITIONS: usize = 12;
@@ -17,7 +17,11 @@ pub const SUMMARY_TOKENS: usize = 64;
 
 /// What the network sees of a task.
 #[derive(Clone, Debug)]
-pub struct Features(Vec<Sequence>);
+pub struct Features {
+    pub examples: Vec<Sequence>,
+    /// Seen instead of the examples, if the domain draws its tasks.
+    pub picture: Option<Picture>,
+}
 
 /// What the network sees of an example: sets of tokens, as bits.
 #[derive(Clone, Debug)]
@@ -27,12 +31,10 @@ pub struct Sequence {
 }
 
 impl Features {
-    pub fn of(task: &Task) -> Self {
-        Self(task.examples.iter().take(MAX_EXAMPLES).map(Sequence::of).collect())
-    }
-
-    pub fn examples(&self) -> &[Sequence] {
-        &self.0
+    pub fn of(task: &Task, domain: &dyn Domain) -> Self {
+        let picture = domain.painter().map(|paint| paint(task));
+        let count = if picture.is_some() { 0 } else { MAX_EXAMPLES };
+        Self { examples: task.examples.iter().take(count).map(Sequence::of).collect(), picture }
     }
 }
 
@@ -132,7 +134,9 @@ fn flatten(json: &Json, values: &mut Vec<i64>) {
     match json {
         Json::Null => {}
         Json::Bool(truth) => values.push((*truth).into()),
-        Json::Number(number) => values.extend(number.as_i64()),
+        Json::Number(number) => values.extend(
+            number.as_i64().or_else(|| Some(number.as_f64()?.clamp(-1e9, 1e9).round() as i64)),
+        ),
         Json::String(text) => values.extend(text.chars().take(room).map(|c| CHARACTERS + c as i64)),
         Json::Array(items) => items.iter().take(room).for_each(|item| flatten(item, values)),
         Json::Object(fields) => fields.values().take(room).for_each(|field| flatten(field, values)),

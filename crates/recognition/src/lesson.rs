@@ -1,7 +1,7 @@
 //! Training data: a task, and the choices that should be likely for it.
 
 use dreamcoder_language::grammar::{Slot, log_sum_exp};
-use dreamcoder_language::{Beam, Library, Solution, Task};
+use dreamcoder_language::{Beam, Domain, Library, Solution, Task};
 
 use crate::Objective;
 use crate::features::Features;
@@ -24,7 +24,13 @@ pub(crate) struct Target {
 
 impl Lesson {
     /// What `objective` learns from `task` and its `beam`; nothing if that is empty.
-    pub fn new(task: &Task, beam: &Beam, library: &Library, objective: Objective) -> Option<Self> {
+    pub fn new(
+        task: &Task,
+        domain: &dyn Domain,
+        beam: &Beam,
+        library: &Library,
+        objective: Objective,
+    ) -> Option<Self> {
         let solutions = match objective {
             Objective::Map => beam.solutions().get(..1)?,
             Objective::Posterior => beam.solutions(),
@@ -40,6 +46,6 @@ impl Lesson {
                 weight: (solution.log_joint() - total).exp() as f32,
             }));
         }
-        (!targets.is_empty()).then(|| Self { features: Features::of(task), targets })
+        (!targets.is_empty()).then(|| Self { features: Features::of(task, domain), targets })
     }
 }

@@ -14,12 +14,12 @@ pub use weights::WeightsError;
 
 use burn::optim::{AdamConfig, GradientsParams};
 use burn::tensor::Device;
-use dreamcoder_language::{Deadline, Grammar, Library, Random, Task};
+use dreamcoder_language::{Deadline, Domain, Grammar, Library, Random, Task};
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 
 use features::Features;
-use network::Network;
+use network::{Glimpse, Network};
 use weights::Weights;
 
 /// Tasks per training step, half of them replays.
@@ -79,8 +79,13 @@ pub struct Recognizer {
 
 impl Recognizer {
     /// An untrained model, which predicts the prior.
-    pub fn new(library: &Library, settings: Settings, random: &mut Random) -> Self {
-        Self { settings, weights: Weights::initial(library, random) }
+    pub fn new(
+        domain: &dyn Domain,
+        library: &Library,
+        settings: Settings,
+        random: &mut Random,
+    ) -> Self {
+        Self { settings, weights: Weights::initial(library, domain.painter().is_some(), random) }
     }
 
     /// Carries what was learned for the library `old` over to `new`.
@@ -89,15 +94,21 @@ impl Recognizer {
     }
 
     /// The grammar to search for `task` with. `prior` is over this model's library.
-    pub fn predict(&self, task: &Task, prior: &Grammar) -> Grammar {
+    pub fn predict(&self, task: &Task, domain: &dyn Domain, prior: &Grammar) -> Grammar {
         let library = prior.library();
         let slots = match self.settings.output {
             Output::Unigram => 1,
             Output::Bigram => library.slots(),
         };
-        let features = Features::of(task);
+        let features = Features::of(task, domain);
         let network = Network::new(&self.weights, &Device::flex());
-        let encoded = network.encode(&[features.examples().iter().collect(), Vec::new()]);
+        let encoded = network.encode(&[
+            Glimpse {
+                examples: features.examples.iter().collect(),
+                picture: features.picture.as_ref(),
+            },
+            Glimpse::default(),
+        ]);
         let [seeing, blind] = [0, 1].map(|task| {
             network.corrections(encoded.clone(), vec![task; slots], (0..slots as i32).collect())
         });
@@ -131,8 +142,12 @@ impl Recognizer {
                 .filter_map(|lessons| lessons.choose(random))
                 .collect();
             let shown = batch.iter().enumerate().map(|(position, lesson)| {
+                let Features { examples, picture } = &lesson.features;
                 let count = if position < BLIND { 0 } else { SHOWN_EXAMPLES };
-                lesson.features.examples().sample(random, count).collect()
+                Glimpse {
+                    examples: examples.sample(random, count).collect(),
+                    picture: picture.as_ref().filter(|_| count > 0),
+                }
             });
             let encoded = network.encode(&shown.collect::<Vec<_>>());
             let loss = network.loss(encoded, &batch, prior, self.settings.output);
@@ -155,9 +170,13 @@ impl Recognizer {
     /// The model for `library` whose weights are in a safetensors file.
     pub fn from_safetensors(
         bytes: &[u8],
+        domain: &dyn Domain,
         library: &Library,
         settings: Settings,
     ) -> Result<Self, WeightsError> {
-        Ok(Self { settings, weights: Weights::from_safetensors(bytes, library)? })
+        Ok(Self {
+            settings,
+            weights: Weights::from_safetensors(bytes, library, domain.painter().is_some())?,
+        })
     }
 }

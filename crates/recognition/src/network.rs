@@ -1,19 +1,28 @@
 //! The network: a convolution along each example, pooled over positions and then over examples,
-//! and a layer that combines the result with a slot to score the heads.
+//! or three convolutions over a picture; and a layer that combines the result with a slot to score the heads.
 
 use burn::module::{Module, Param};
 use burn::tensor::activation::{log_softmax, relu};
+use burn::tensor::module::conv2d;
+use burn::tensor::ops::ConvOptions;
 use burn::tensor::{Device, Int, Tensor, TensorData};
-use dreamcoder_language::{Grammar, Library};
+use dreamcoder_language::{Grammar, Library, Picture};
 
 use crate::features::{POSITION_TOKENS, SUMMARY_TOKENS, Sequence};
-use crate::weights::{Layer, Matrix, WINDOW, Weights};
+use crate::weights::{CHANNELS, Layer, Matrix, PICTURE_VALUES, WINDOW, Weights};
 use crate::{Lesson, Output};
 
 /// The most nats by which the network can move a log weight from the prior's.
 const MAX_CORRECTION: f32 = 3.0;
 /// The log weight of a head that does not fit the type.
 const EXCLUDED: f32 = -100.0;
+
+/// What the network is shown of a task. By default, nothing.
+#[derive(Default)]
+pub struct Glimpse<'a> {
+    pub examples: Vec<&'a Sequence>,
+    pub picture: Option<&'a Picture>,
+}
 
 #[derive(Module, Debug)]
 pub struct Network {
@@ -36,9 +45,41 @@ impl Network {
         Weights { matrices: self.layers.iter().map(matrix).collect() }
     }
 
-    /// One vector per task, from some of its examples.
-    pub fn encode(&self, tasks: &[Vec<&Sequence>]) -> Tensor<2> {
-        let examples: Vec<&Sequence> = tasks.iter().flatten().copied().collect();
+    /// One vector per task, from what it is shown of each.
+    pub fn encode(&self, tasks: &[Glimpse<'_>]) -> Tensor<2> {
+        if self.layers.len() > Layer::Picture as usize {
+            self.encode_pictures(tasks)
+        } else {
+            self.encode_examples(tasks)
+        }
+    }
+
+    fn encode_pictures(&self, tasks: &[Glimpse<'_>]) -> Tensor<2> {
+        let blank = Picture::default();
+        let pixels = tasks
+            .iter()
+            .flat_map(|task| task.picture.unwrap_or(&blank).0.as_flattened())
+            .copied()
+            .collect();
+        let mut planes = self.matrix(pixels, Picture::SIDE).reshape([
+            tasks.len(),
+            1,
+            Picture::SIDE,
+            Picture::SIDE,
+        ]);
+        let layers = &self.layers[Layer::Picture as usize..];
+        for (layer, pair) in layers.iter().zip(CHANNELS.windows(2)) {
+            let options = ConvOptions::new([2, 2], [1, 1], [1, 1], 1);
+            planes =
+                relu(conv2d(planes, layer.val().reshape([pair[1], pair[0], 3, 3]), None, options));
+        }
+        relu(planes.reshape([tasks.len(), PICTURE_VALUES]).matmul(layers[layers.len() - 1].val()))
+            .matmul(self.layer(Layer::Task))
+    }
+
+    fn encode_examples(&self, tasks: &[Glimpse<'_>]) -> Tensor<2> {
+        let examples: Vec<&Sequence> =
+            tasks.iter().flat_map(|task| &task.examples).copied().collect();
         // All examples form one sequence, with an empty position between any two.
         let positions = examples.iter().flat_map(|example| [0].iter().chain(&example.positions));
         let positions: Vec<u128> = positions.chain(&[0, 0]).copied().collect();
@@ -55,7 +96,8 @@ impl Network {
         let summaries =
             self.multi_hot(&summaries, SUMMARY_TOKENS).matmul(self.layer(Layer::Summary));
         let examples = relu(pooled.matmul(self.layer(Layer::Example)) + summaries);
-        self.means(examples, tasks.iter().map(Vec::len).collect()).matmul(self.layer(Layer::Task))
+        self.means(examples, tasks.iter().map(|task| task.examples.len()).collect())
+            .matmul(self.layer(Layer::Task))
     }
 
     /// What to add to the prior's log weights: a row for each pair of an encoded task and a slot.

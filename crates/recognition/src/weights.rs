@@ -1,6 +1,6 @@
 //! The network's parameters as plain matrices: their shapes, their start and their file.
 
-use dreamcoder_language::{Library, Random, random};
+use dreamcoder_language::{Library, Picture, Random, random};
 use rand::RngExt;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
@@ -11,6 +11,11 @@ const EMBEDDING: usize = 32;
 const HIDDEN: usize = 64;
 /// How many neighbouring positions the convolution sees.
 pub const WINDOW: usize = 3;
+
+/// The channels of a picture, and after each 3 × 3 convolution, which halves its side.
+pub const CHANNELS: [usize; 4] = [1, 8, 16, 16];
+/// The values that the last convolution leaves.
+pub const PICTURE_VALUES: usize = CHANNELS[3] * (Picture::SIDE / 8) * (Picture::SIDE / 8);
 
 /// The matrices, in the order of [`Weights::matrices`].
 #[derive(Clone, Copy)]
@@ -23,10 +28,24 @@ pub enum Layer {
     Slots,
     Heads,
     Biases,
+    /// The first of the convolutions over a picture, after which comes the layer that joins the places.
+    Picture,
 }
 
-const NAMES: [&str; 8] =
-    ["tokens", "convolution", "example", "summary", "task", "slots", "heads", "biases"];
+const NAMES: [&str; 12] = [
+    "tokens",
+    "convolution",
+    "example",
+    "summary",
+    "task",
+    "slots",
+    "heads",
+    "biases",
+    "picture1",
+    "picture2",
+    "picture3",
+    "picture",
+];
 
 /// Why a file does not hold a network's weights.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -46,7 +65,7 @@ pub struct Matrix {
 
 impl Weights {
     /// Random in the encoder and zero in the output, so that the first prediction is the prior.
-    pub fn initial(library: &Library, random: &mut Random) -> Self {
+    pub fn initial(library: &Library, sees_pictures: bool, random: &mut Random) -> Self {
         let layers = [
             ([POSITION_TOKENS, EMBEDDING], 0.5),
             ([WINDOW * EMBEDDING, HIDDEN], 0.25),
@@ -61,7 +80,11 @@ impl Weights {
             shape,
             values: (0..shape[0] * shape[1]).map(|_| random.random_range(-range..=range)).collect(),
         };
-        Self { matrices: layers.map(matrix).into() }
+        let convolutions =
+            CHANNELS.windows(2).map(|pair| ([pair[1], 9 * pair[0]], (0.9 / pair[0] as f32).sqrt()));
+        let for_pictures =
+            convolutions.chain([([PICTURE_VALUES, HIDDEN], 0.15)]).filter(|_| sees_pictures);
+        Self { matrices: layers.into_iter().chain(for_pictures).map(matrix).collect() }
     }
 
     /// Moves the rows and columns of each production that `new` has too, and starts the others afresh.
@@ -79,7 +102,7 @@ impl Weights {
             }
         }
         let hidden: Vec<_> = (0..HIDDEN).map(|unit| (unit, unit)).collect();
-        let fresh = Self::initial(new, &mut random(new.slots() as u64, &[]));
+        let fresh = Self::initial(new, false, &mut random(new.slots() as u64, &[]));
         for (layer, rows, columns) in [
             (Layer::Slots, &slots, &hidden),
             (Layer::Heads, &hidden, &heads),
@@ -107,10 +130,14 @@ impl Weights {
         safetensors::serialize(NAMES.into_iter().zip(views), None).expect("the header is small")
     }
 
-    pub fn from_safetensors(bytes: &[u8], library: &Library) -> Result<Self, WeightsError> {
+    pub fn from_safetensors(
+        bytes: &[u8],
+        library: &Library,
+        sees_pictures: bool,
+    ) -> Result<Self, WeightsError> {
         let fail = |error: safetensors::SafeTensorError| WeightsError(error.to_string());
         let file = SafeTensors::deserialize(bytes).map_err(fail)?;
-        let mut weights = Self::initial(library, &mut random(0, &[]));
+        let mut weights = Self::initial(library, sees_pictures, &mut random(0, &[]));
         for (name, matrix) in NAMES.into_iter().zip(&mut weights.matrices) {
             let tensor = file.tensor(name).map_err(fail)?;
             matrix.values = tensor

@@ -2,23 +2,38 @@
 
 use std::time::Instant;
 
-use dreamcoder_language::eval::Limits;
-use dreamcoder_language::{Beam, Grammar, Json, Likelihood, Machine, Task, Term, Value};
+use dreamcoder_language::eval::{Hole, Limits};
+use dreamcoder_language::{
+    Beam, Grammar, Json, Likelihood, Machine, Observation, Task, Term, Value,
+};
 
+use crate::fit::Fitter;
 use crate::meter::Meter;
-use crate::{Failure, Outcome, Used};
+use crate::{Failure, Outcome, Searcher, Used};
 
 /// The work of one unit of fuel.
 pub const FUEL_WORK: u64 = 30;
 const VERDICT_WORK: u64 = 2_000;
+const EXPLAINING_WORK: u64 = 500;
+/// A fit counts as one step for this much of its work.
+const WORK_PER_STEP: u64 = 1_000;
 /// After finding its best program, a search goes on until it has done this many times the work.
 const PERSISTENCE: u64 = 3;
+/// Where results must be close, an error below this share of the limit is as good as none.
+const NEGLIGIBLE: f64 = 1e-6;
+/// Fitted numbers are rounded to this many digits.
+const DIGITS: usize = 7;
 
 pub struct Judge<'a> {
     pub task: &'a Task,
     pub likelihood: &'a Likelihood,
+    /// Those that a hole may be filled with.
+    pub constants: Vec<String>,
     prior: &'a Grammar,
+    is_training: bool,
     machine: Machine<'a>,
+    fitter: Option<Fitter<'a>>,
+    observation: Option<Box<dyn Observation>>,
     /// Each example's inputs, and its output if that is a value.
     examples: Vec<(Vec<Value>, Value)>,
     evidence: f64,
@@ -30,20 +45,37 @@ pub struct Judge<'a> {
     last_misfit: Option<usize>,
 }
 
+/// A program that fits.
+pub struct Verdict {
+    /// With its holes filled.
+    pub program: Term,
+    pub log_likelihood: f64,
+    /// Whether it is only close, so that a longer program may be the right one.
+    is_approximate: bool,
+}
+
 impl<'a> Judge<'a> {
-    pub fn new(
-        task: &'a Task,
-        prior: &'a Grammar,
-        likelihood: &'a Likelihood,
-        patience: u64,
-    ) -> Self {
-        let mut machine = Machine::new(prior.library(), limits_for(task));
+    pub fn new(task: &'a Task, searcher: &'a Searcher, patience: u64) -> Self {
+        let (library, limits) = (searcher.prior.library(), limits_for(task));
+        let mut machine = Machine::new(library, limits);
         let examples = (0..task.examples.len()).map(|i| load(task, i, &mut machine)).collect();
+        let observation =
+            match &searcher.likelihood {
+                Likelihood::Generative(generator) => Some(generator.observe(
+                    &task.examples.iter().map(|example| &example.output).collect::<Vec<_>>(),
+                )),
+                _ => None,
+            };
         Self {
             task,
-            likelihood,
-            prior,
+            likelihood: &searcher.likelihood,
+            constants: task.constants_for(library),
+            prior: &searcher.prior,
+            is_training: searcher.is_training,
             machine,
+            fitter: matches!(library.hole(), Some((_, Hole::Parameter)))
+                .then(|| Fitter::new(task, library, limits)),
+            observation,
             examples,
             evidence: task.evidence(),
             beam: Beam::new(task.request.clone()),
@@ -61,15 +93,47 @@ impl<'a> Judge<'a> {
 
     /// Keeps `program` if it fits and is among the best. Returns its log likelihood if it fits.
     pub fn consider(&mut self, program: Term, meter: &mut Meter) -> Option<f64> {
-        let log_likelihood = self.log_likelihood(&program, meter)?;
+        let Verdict { log_likelihood, is_approximate, .. } = self.verdict(&program, meter)?;
         let rank = self.beam.offer(program, log_likelihood, self.prior);
         if let (Some(0), Some(best)) = (rank, self.beam.best()) {
             self.first.get_or_insert(Used { steps: meter.steps(), time: self.start.elapsed() });
-            if !best.is_doubtful(self.evidence) {
+            if !best.is_doubtful(self.evidence) && !is_approximate {
                 self.content_at = (meter.work() * PERSISTENCE).max(self.patience);
             }
         }
         Some(log_likelihood)
+    }
+
+    /// How `program` fits, with the best that its holes can be filled with.
+    pub fn verdict(&mut self, program: &Term, meter: &mut Meter) -> Option<Verdict> {
+        self.last_misfit = None;
+        let Some((_, hole)) = self.prior.library().hole().filter(|_| program.has_hole()) else {
+            return self.run(program.clone(), meter);
+        };
+        let holes = Some(program.holes()).filter(|&holes| holes <= hole.most_uses())?;
+        if let (Some(fitter), &Likelihood::Close(limit)) = (&mut self.fitter, self.likelihood) {
+            let (numbers, work) = (fitter.fit(program, limit), std::mem::take(&mut fitter.work));
+            meter.charge(work / WORK_PER_STEP, work);
+            let mut numbers = numbers?
+                .into_iter()
+                .map(|number| format!("{number:.*e}", DIGITS - 1).parse().unwrap_or(number));
+            let filled = program.map_holes(|primitive, _| {
+                Term::Primitive(primitive.filled(&numbers.next().into()))
+            });
+            return self
+                .run(filled, meter)
+                .map(|verdict| verdict.less(holes as f64 * (self.examples.len() as f64).ln()));
+        }
+        let verdicts = self.constants.clone().into_iter().filter_map(|constant| {
+            let price = self.price_of(&constant);
+            Some(self.run(program.with_constant(&constant.into()), meter)?.less(price))
+        });
+        verdicts.min_by(|a, b| b.log_likelihood.total_cmp(&a.log_likelihood))
+    }
+
+    /// What using the first constant takes from the log likelihood.
+    pub fn price_of_constant(&self) -> f64 {
+        self.constants.first().map_or(0.0, |constant| self.price_of(constant))
     }
 
     pub fn has_solution(&self) -> bool {
@@ -94,22 +158,47 @@ impl<'a> Judge<'a> {
         Outcome { beam: self.beam, steps, first: self.first, ending }
     }
 
-    fn log_likelihood(&mut self, program: &Term, meter: &mut Meter) -> Option<f64> {
-        let Self { task, likelihood, examples, machine, last_misfit, .. } = self;
+    /// As in the paper, a generative program pays for its constant in training only.
+    fn price_of(&self, constant: &str) -> f64 {
+        match self.prior.library().hole() {
+            Some((_, Hole::Constant { nats_per_character, .. }))
+                if self.is_training || self.observation.is_none() =>
+            {
+                nats_per_character * constant.chars().count() as f64
+            }
+            _ => 0.0,
+        }
+    }
+
+    /// How a `program` without holes fits.
+    fn run(&mut self, program: Term, meter: &mut Meter) -> Option<Verdict> {
+        let Self { task, likelihood, examples, machine, last_misfit, observation, .. } = self;
         meter.charge(0, VERDICT_WORK);
-        machine.with_compiled(program, |machine, node| {
+        let (count, mut squares) = (examples.len() as f64, 0.0);
+        let mut log_likelihood = machine.with_compiled(&program, |machine, node| {
+            let as_json = |result, machine: &Machine<'_>| {
+                machine.heap.write(result, task.request.result(), machine.limits().fuel as usize)
+            };
+            if let Some(observation) = observation {
+                meter.charge(0, EXPLAINING_WORK * (program.size() * examples.len()) as u64);
+                let result = machine.run(node, &examples[0].0);
+                return observation.explain(&as_json(result, machine)?);
+            }
             let fit = |(position, (inputs, output)): (usize, &(Vec<Value>, Value))| {
                 let (burnt, cells) = (machine.burnt(), machine.heap.cells());
                 let result = machine.run(node, inputs);
                 let fit = match *likelihood {
                     _ if result.is_error() => None,
                     Likelihood::Exact => machine.heap.equal(result, *output).then_some(0.0),
-                    graded => (machine.heap.write(
-                        result,
-                        task.request.result(),
-                        machine.limits().fuel as usize,
-                    ))
-                    .and_then(|result| graded.of(&task.examples[position].output, &result)),
+                    Likelihood::Close(limit) => {
+                        (machine
+                            .heap
+                            .pair_reals(result, *output, &mut |a, b| squares += (a - b).powi(2))
+                            && squares < limit * count)
+                            .then_some(0.0)
+                    }
+                    graded => as_json(result, machine)
+                        .and_then(|result| graded.of(&task.examples[position].output, &result)),
                 };
                 machine.heap.truncate(cells);
                 meter.charge(0, FUEL_WORK * (4 + machine.burnt() - burnt));
@@ -117,7 +206,23 @@ impl<'a> Judge<'a> {
                 fit.filter(|_| !meter.is_late())
             };
             examples.iter().enumerate().map(fit).sum()
-        })
+        })?;
+        // Gaussian noise of the best fitting size, which ranks an exact law above a near one.
+        let excess = if let Likelihood::Close(limit) = self.likelihood {
+            squares / count / (limit * NEGLIGIBLE)
+        } else {
+            0.0
+        };
+        log_likelihood -= count / 2.0 * excess.max(1.0).ln();
+        let is_enough =
+            !self.is_training || self.task.cutoff.is_none_or(|cutoff| log_likelihood >= cutoff);
+        is_enough.then_some(Verdict { program, log_likelihood, is_approximate: excess > 1.0 })
+    }
+}
+
+impl Verdict {
+    fn less(self, nats: f64) -> Self {
+        Self { log_likelihood: self.log_likelihood - nats, ..self }
     }
 }
 
@@ -125,7 +230,7 @@ impl<'a> Judge<'a> {
 pub fn load(task: &Task, example: usize, machine: &mut Machine<'_>) -> (Vec<Value>, Value) {
     let example = &task.examples[example];
     let mut read = |json: Option<&Json>, ty| {
-        json.and_then(|json| machine.heap.read(json, ty).ok()).unwrap_or(Value::ERROR)
+        machine.heap.read(json.unwrap_or(&Json::Null), ty).unwrap_or(Value::ERROR)
     };
     let inputs =
         task.request.parameters().enumerate().map(|(i, ty)| read(example.inputs.get(i), ty));

@@ -6,6 +6,7 @@
 //! every example and scores it under the exact prior.
 
 mod fast;
+mod fit;
 mod judge;
 mod meter;
 mod top_down;
@@ -16,7 +17,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use dreamcoder_language::task::Obstacle;
-use dreamcoder_language::{Beam, Deadline, Grammar, Likelihood, Task, Type};
+use dreamcoder_language::{Beam, Deadline, Grammar, Likelihood, Task, Term, Type};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -104,13 +105,26 @@ pub struct Searcher {
     prior: Grammar,
     likelihood: Likelihood,
     strategy: Strategy,
+    is_training: bool,
     rules: Mutex<HashMap<Type, Arc<Rules>>>,
 }
 
 impl Searcher {
     /// A searcher that ranks solutions by `prior` and `likelihood`.
     pub fn new(prior: Grammar, likelihood: Likelihood, strategy: Strategy) -> Self {
-        Self { prior, likelihood, strategy, rules: Mutex::default() }
+        Self { prior, likelihood, strategy, is_training: false, rules: Mutex::default() }
+    }
+
+    /// The searcher for training tasks, whose solutions must reach their cutoffs.
+    pub fn for_training(self) -> Self {
+        Self { is_training: true, ..self }
+    }
+
+    /// `program` with its holes filled for `task`, and its log likelihood, if it fits.
+    pub fn finish(&self, task: &Task, program: &Term) -> Option<(Term, f64)> {
+        let verdict = Judge::new(task, self, 0)
+            .verdict(program, &mut Meter::new(Deadline::default(), None))?;
+        Some((verdict.program, verdict.log_likelihood))
     }
 
     /// The grammar that ranks solutions.
@@ -121,16 +135,16 @@ impl Searcher {
     /// Searches on this thread, in the order of `guide`, a grammar over the prior's library.
     /// Unless the deadline ends it, the outcome depends on the arguments alone.
     pub fn search(&self, task: &Task, guide: &Grammar, budget: &Budget, seed: u64) -> Outcome {
-        let mut judge = Judge::new(task, &self.prior, &self.likelihood, budget.patience);
+        let mut judge = Judge::new(task, self, budget.patience);
         if let Some(obstacle) = task.obstacle(self.prior.library(), &self.likelihood) {
             return judge.outcome(0, obstacle.into());
         }
         let mut meter = Meter::new(budget.deadline.clone(), budget.steps);
         if self.strategy == Strategy::Fast {
-            let steps = budget.steps.map(|steps| (steps as f64 * FAST_SHARE_OF_STEPS) as u64);
-            let share = Meter::new(budget.deadline.share(FAST_SHARE), steps);
             let rules = self.rules_for(&task.request);
-            meter.absorb(&fast::search(&rules, guide, &mut judge, share, budget.memory, seed));
+            meter.lend([FAST_SHARE, FAST_SHARE_OF_STEPS], |share| {
+                fast::search(&rules, guide, &mut judge, share, budget.memory, seed)
+            });
         }
         if !judge.has_solution() {
             top_down::search(guide, &mut judge, &mut meter);

@@ -46,8 +46,20 @@ impl Meter {
         }
     }
 
-    pub fn absorb(&mut self, other: &Meter) {
-        self.charge(other.steps, other.work);
+    /// Lends `work` a meter that goes on from this one, with shares of its time and of its steps.
+    pub fn lend(&mut self, [time, steps]: [f64; 2], work: impl FnOnce(Self) -> Self) {
+        let max_steps = if self.max_steps == u64::MAX {
+            u64::MAX
+        } else {
+            self.steps + (self.steps_left() as f64 * steps) as u64
+        };
+        let used = work(Self {
+            steps: self.steps,
+            work: self.work,
+            ..Self::new(self.deadline.share(time), Some(max_steps))
+        });
+        (self.steps, self.work) = (used.steps, used.work);
+        self.look();
     }
 
     #[inline]

@@ -5,6 +5,8 @@ use foldhash::HashMap;
 use crate::arena::{Arena, Id, Ids, Shape, innermost, outermost_first};
 
 const MAX_PASSED: usize = 3;
+/// A term must be in this share of the callbacks that still use a whole variable.
+const MOSTLY: f64 = 0.7;
 
 /// Other lists of terms to call a parameter on, each with the weighted leaves that it saves.
 ///
@@ -26,11 +28,13 @@ pub fn refinements(callbacks: &[(Id, f64)], count: u32, arena: &mut Arena) -> Ve
             positions: HashMap::default(),
             bare: 0,
         };
-        bodies
-            .iter()
-            .enumerate()
-            .for_each(|(row, &(body, weight))| tally.visit(body, 0, row, weight));
-        let shared = tally.terms.iter().filter(|term| term.rows > 1);
+        let mut needy = 0;
+        for (row, &(body, weight)) in bodies.iter().enumerate() {
+            tally.bare = 0;
+            tally.visit(body, 0, row, weight);
+            needy += usize::from(tally.bare != 0);
+        }
+        let shared = tally.terms.iter().filter(|term| term.rows > 1 && term.rows as f64 >= MOSTLY * needy as f64);
         let Some(&Use { term, saving, .. }) =
             shared.min_by(|a, b| b.rows.cmp(&a.rows).then(b.saving.total_cmp(&a.saving)))
         else {

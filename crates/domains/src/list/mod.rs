@@ -1,6 +1,6 @@
 //! Functions on lists of integers, in the base language of the DreamCoder paper.
 
-mod primitives;
+pub(crate) mod primitives;
 mod tasks;
 
 use dreamcoder_language::{Domain, Primitive, TaskSets};

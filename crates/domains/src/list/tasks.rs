@@ -142,9 +142,9 @@ impl Generator {
         let test =
             test.map(|case| HeldOut { inputs: case.inputs, output: Some(case.output) }).collect();
         let outputs: Vec<_> = examples.iter().map(|example| &example.output).collect();
-        let result = dreamcoder_language::task::type_of_values(&outputs);
+        let result = dreamcoder_language::task::type_of_values(&outputs, &Type::int());
         let request = Type::function(vec![Type::list(Type::int())], result);
-        Task { name: name.to_owned(), request, examples, test }
+        Task { name: name.to_owned(), test, ..Task::unchecked(request, examples) }
     }
 }
 

@@ -101,7 +101,7 @@ fn model(setting: &Setting) -> Result<Model> {
 }
 
 fn new_run(setting: &Setting) -> Result<Run> {
-    let settings = Settings { seed: setting.seed, ..Settings::default() };
+    let settings = Settings { seed: setting.seed, ..Settings::for_domain(&*setting.domain) };
     Ok(Run::new(setting.domain.clone(), setting.tasks.clone(), settings)?)
 }
 

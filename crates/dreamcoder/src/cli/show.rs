@@ -1,6 +1,6 @@
 //! Results as people read them.
 
-use dreamcoder::{Answer, Library, Task};
+use dreamcoder::{Answer, Library, Model, Task, Term};
 
 pub const DOUBTFUL: &str = "  [doubtful: more examples are needed to rule out chance]";
 
@@ -15,10 +15,10 @@ pub fn safe(text: &str) -> String {
         .collect()
 }
 
-/// One line: the task, and its program or why it has none.
-pub fn answer(task: &Task, answer: &Answer, library: &Library) -> String {
+/// The task, and its program or why it has none.
+pub fn answer(task: &Task, answer: &Answer, model: &Model) -> String {
     let program = match &answer.program {
-        Ok(program) => library.readable(program, &task.request),
+        Ok(program) => program,
         Err(failure) => return format!("{}: unsolved: {failure}", name(task)),
     };
     let remark = match (answer.is_correct, answer.is_doubtful) {
@@ -26,7 +26,36 @@ pub fn answer(task: &Task, answer: &Answer, library: &Library) -> String {
         (None, true) => DOUBTFUL,
         _ => "",
     };
-    format!("{}: {program}{remark}", name(task))
+    solution(task, program, remark, model)
+}
+
+/// The task and its program, with the domain's own notation below if it has one.
+pub fn solution(task: &Task, program: &Term, remark: &str, model: &Model) -> String {
+    let description = model
+        .domain()
+        .describe(program, &task.request)
+        .map_or(String::new(), |text| format!("\n    {}", safe(&text)));
+    format!(
+        "{}: {}{remark}{description}",
+        name(task),
+        safe(&model.library().readable(program, &task.request))
+    )
+}
+
+/// The held-out log likelihood per character, over the tasks that have one and are scored.
+pub fn per_character<'a>(answers: impl Iterator<Item = (&'a Task, Option<f64>)>) -> Option<f64> {
+    let characters = |task: &Task| {
+        task.test
+            .iter()
+            .filter_map(|case| case.output.as_ref()?.as_str())
+            .map(|text| text.chars().count())
+            .sum::<usize>()
+    };
+    let scored = answers
+        .filter_map(|(task, score)| Some((score.filter(|_| task.scored)?, characters(task))));
+    scored
+        .reduce(|a, b| (a.0 + b.0, a.1 + b.1))
+        .map(|(total, characters)| total / characters.max(1) as f64)
 }
 
 /// One line: an invention's name, type and definition.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use dreamcoder::{Answer, Effort, Json, Task, read_tasks};
+use dreamcoder::{Answer, Effort, Json, Model, Task, read_tasks};
 use serde_json::json;
 
 use crate::exit::note;
@@ -42,11 +42,13 @@ impl Solve {
         progress.begin("solving".into());
 
         let (mut done, mut solved, mut printed) = (0, 0, Ok(()));
+        let mut scores = Vec::new();
         let finished = model.solve_all(&tasks, effort, &resources, |task, answer| {
+            scores.push(answer.log_predictive);
             (done, solved) = (done + 1, solved + usize::from(answer.program.is_ok()));
-            let mut text = show::answer(task, &answer, model.library());
+            let mut text = show::answer(task, &answer, &model);
             if self.searching.json {
-                text = as_json(task, &answer).to_string();
+                text = as_json(task, &answer, &model).to_string();
             } else if answer.program.is_ok() {
                 for (case, prediction) in task
                     .test
@@ -72,11 +74,14 @@ impl Solve {
         printed?;
         finished?;
         note(format_args!("solved {solved} of {}", show::counted(tasks.len(), "task")));
+        if let Some(score) = show::per_character(tasks.iter().zip(scores)) {
+            note(format_args!("held-out log likelihood per character: {score:.3}"));
+        }
         Ok(())
     }
 }
 
-fn as_json(task: &Task, answer: &Answer) -> Json {
+fn as_json(task: &Task, answer: &Answer, model: &Model) -> Json {
     json!({
         "name": task.name,
         "solved": answer.program.is_ok(),
@@ -86,6 +91,8 @@ fn as_json(task: &Task, answer: &Answer) -> Json {
         "seconds": answer.time.as_secs_f64(),
         "steps": answer.steps,
         "doubtful": answer.is_doubtful,
+        "description": answer.program.as_ref().ok().and_then(|program| model.domain().describe(program, &task.request)),
+        "log_predictive": answer.log_predictive,
         "reason": answer.program.as_ref().err().map(ToString::to_string),
     })
 }

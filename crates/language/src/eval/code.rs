@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::Value;
+use super::{Heap, Value};
 use crate::{Library, Term};
 
 /// A compiled term in a [`Machine`](super::Machine).
@@ -45,6 +45,7 @@ pub(super) enum Callee {
     Primitive { arity: usize },
     Conditional,
     Fixpoint,
+    Hole { arity: usize, filling: Value },
     Invention(Node),
     Remembered(Node),
 }
@@ -85,7 +86,7 @@ impl Code {
         Node(self.instructions.len() as u32 - 1)
     }
 
-    pub fn compile(&mut self, term: &Term, library: &Library) -> Node {
+    pub fn compile(&mut self, term: &Term, library: &Library, heap: &mut Heap) -> Node {
         let (head, arguments) = term.spine();
         let production = library.position(head).filter(|&known| known < self.callees.len());
         if let Term::Primitive(primitive) = head
@@ -93,21 +94,36 @@ impl Code {
         {
             let extra = (0..missing as u32).rev().map(Term::Variable);
             let expanded = term.shift(missing as u32).apply(extra).under_lambdas(missing);
-            return self.compile(&expanded, library);
+            return self.compile(&expanded, library, heap);
         }
         let arguments: SmallVec<[Node; 4]> =
-            arguments.iter().map(|argument| self.compile(argument, library)).collect();
+            arguments.iter().map(|argument| self.compile(argument, library, heap)).collect();
         let function = match (production, head) {
             (Some(production), _) => return self.call(production, &arguments),
             (_, Term::Variable(index)) => self.push(Instruction::Variable(*index)),
-            (_, Term::Invention(invention)) => self.compile(invention.body(), library),
+            (_, Term::Invention(invention)) => self.compile(invention.body(), library, heap),
             (_, Term::Lambda(body)) => {
-                let body = self.compile(body, library);
+                let body = self.compile(body, library, heap);
                 self.push(Instruction::Lambda(body))
             }
-            (_, Term::Apply(..)) => self.compile(head, library),
-            // It belongs to another domain.
-            (_, Term::Primitive(_)) => self.push(Instruction::Constant(Value::ERROR)),
+            (_, Term::Apply(..)) => self.compile(head, library, heap),
+            (_, Term::Primitive(primitive)) => {
+                let filled = primitive.literal().and_then(|(holder, value)| {
+                    let value = heap.read(value, &holder.hole()?.ty()).ok()?;
+                    Some((
+                        library.position(&Term::Primitive(holder.clone()))?,
+                        holder.ty().arity(),
+                        value,
+                    ))
+                });
+                match filled {
+                    Some((production, arity, value)) => {
+                        return self.fill(production, arity, value, &arguments);
+                    }
+                    // It belongs to another domain.
+                    None => self.push(Instruction::Constant(Value::ERROR)),
+                }
+            }
         };
         self.apply(function, &arguments)
     }
@@ -119,6 +135,9 @@ impl Code {
             (Callee::Constant(value), _) => (Instruction::Constant(value), 0),
             (Callee::Conditional, _) => {
                 (Instruction::If(arguments[0], arguments[1], arguments[2]), 3)
+            }
+            (Callee::Hole { arity, filling }, _) => {
+                return self.fill(production, arity, filling, arguments);
             }
             (Callee::Fixpoint, _) => {
                 let recursion = self.push(Instruction::Recursion(arguments[1]));
@@ -153,6 +172,13 @@ impl Code {
     #[inline]
     pub fn bytes(&self) -> usize {
         size_of_val(&self.instructions[..]) + size_of_val(&self.operands[..])
+    }
+
+    fn fill(&mut self, production: usize, arity: usize, value: Value, arguments: &[Node]) -> Node {
+        let value = self.push(Instruction::Constant(value));
+        let operands = self.list(&[&[value], &arguments[..arity]].concat());
+        let call = self.push(Instruction::Primitive(production as u32, operands));
+        self.apply(call, &arguments[arity..])
     }
 
     fn apply(&mut self, function: Node, arguments: &[Node]) -> Node {

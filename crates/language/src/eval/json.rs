@@ -12,7 +12,7 @@ const EXACT_FLOATS: f64 = (1u64 << 53) as f64;
 pub struct Mismatch(String);
 
 impl Heap {
-    /// The value of type `ty` that `json` spells.
+    /// The value of type `ty` that `json` spells. For a type that is no data, null is the empty list.
     pub fn read(&mut self, json: &Json, ty: &Type) -> Result<Value, Mismatch> {
         let wrong = || Mismatch(format!("expected {ty}, found {}", excerpt(json)));
         match (json, ty.name(), ty.element()) {
@@ -26,6 +26,13 @@ impl Heap {
                     Mismatch(format!("{number} is out of range: integers have 63 bits"))
                 })
             }
+            (Json::Number(number), Some("real"), _) => {
+                let real = number.as_f64().map(Value::real).filter(|real| !real.is_error());
+                real.ok_or_else(|| {
+                    Mismatch(format!("{number} is out of range: reals go up to 1e154"))
+                })
+            }
+            (Json::Null, ..) if !is_data(ty) => Ok(Value::EMPTY),
             (Json::String(text), Some("char"), _) => {
                 text.parse().map(|c: char| Value::int(c as i64)).map_err(|_| wrong())
             }
@@ -42,6 +49,7 @@ impl Heap {
     }
 
     /// `value`, of type `ty`, as JSON; `None` for an error, a function, or more than `most` parts.
+    /// A value of a domain's own type is written as its structure: integers in nested arrays.
     pub fn write(&self, value: Value, ty: &Type, mut most: usize) -> Option<Json> {
         self.write_part(value, ty, &mut most)
     }
@@ -52,6 +60,7 @@ impl Heap {
         match (ty.name()?, ty.element()) {
             _ if value.is_error() => None,
             ("int", _) => Some(value.as_int().into()),
+            ("real", _) => Some(value.as_real().into()),
             ("bool", _) => Some(value.as_bool().into()),
             ("char", _) => Some(character(value)?.to_string().into()),
             (_, Some(element)) if element.name() == Some("char") => {
@@ -61,14 +70,21 @@ impl Heap {
             (_, Some(element)) => {
                 self.elements(value).map(|item| self.write_part(item, element, left)).collect()
             }
-            _ => None,
+            ("->", _) => None,
+            _ if value.is_list() => {
+                self.elements(value).map(|part| self.write_part(part, ty, left)).collect()
+            }
+            _ => Some(value.as_int().into()),
         }
     }
 }
 
 /// Whether values of `ty` can be written as JSON.
 pub fn is_data(ty: &Type) -> bool {
-    ty.element().map_or_else(|| [Type::int(), Type::bool(), Type::char()].contains(ty), is_data)
+    ty.element().map_or_else(
+        || [Type::int(), Type::real(), Type::bool(), Type::char()].contains(ty),
+        is_data,
+    )
 }
 
 fn excerpt(json: &Json) -> String {

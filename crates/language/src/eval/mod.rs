@@ -1,6 +1,7 @@
 //! Running programs: values, primitives and the machine that evaluates terms.
 
 mod code;
+mod hole;
 mod json;
 mod machine;
 mod memo;
@@ -9,7 +10,8 @@ mod operation;
 mod primitive;
 mod value;
 
-pub use code::Node;
+pub use code::{CodeMark, Node};
+pub use hole::Hole;
 pub use json::{Mismatch, is_data};
 pub use machine::{Environment, Limits, Machine};
 pub use native::{Function, Native};

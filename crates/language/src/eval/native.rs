@@ -34,6 +34,22 @@ impl Native for i64 {
     }
 }
 
+impl Native for f64 {
+    fn ty() -> Type {
+        Type::real()
+    }
+
+    #[inline]
+    fn from_value(value: Value, _: &Heap) -> Self {
+        value.as_real()
+    }
+
+    #[inline]
+    fn into_value(self, _: &mut Machine<'_>) -> Value {
+        Value::real(self)
+    }
+}
+
 impl Native for bool {
     fn ty() -> Type {
         Type::bool()

@@ -5,9 +5,9 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::operation::{Operation, Strict};
-use super::{Function, Heap, Machine, Native, Value};
-use crate::Type;
+use super::{Function, Heap, Hole, Machine, Native, Value, hole};
 use crate::syntax::key_of;
+use crate::{Json, Type};
 
 /// A named, typed operation. Primitives with equal names are equal.
 #[derive(Clone)]
@@ -20,15 +20,19 @@ struct Definition {
     ty: Type,
     operation: Arc<dyn Operation>,
     role: Role,
+    log_weight: f64,
     inverses: Vec<Inverse>,
 }
 
 /// What the engine must know about a primitive, beyond its behaviour.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone)]
 enum Role {
     Plain,
     Conditional,
     Fixpoint,
+    Hole(Hole),
+    /// A hole, and what fills it.
+    Literal(Primitive, Json),
 }
 
 /// A way to work out one argument of a primitive from its result and its other arguments.
@@ -96,6 +100,30 @@ impl Primitive {
         Self::new(name, "t0 -> ((t0 -> t1) -> t0 -> t1) -> t1", fix).with_role(Role::Fixpoint)
     }
 
+    /// A primitive of the type spelled `ty` that each task fills in. `function` gets what fills the
+    /// `hole` before its arguments. A language has at most one.
+    ///
+    /// # Panics
+    /// If `ty` is no type with `N - 1` parameters.
+    pub fn with_hole<const N: usize>(
+        name: &str,
+        ty: &str,
+        hole: Hole,
+        function: impl Fn(&mut Machine<'_>, [Value; N]) -> Value + Send + Sync + 'static,
+    ) -> Self {
+        let mut primitive = Self::new(name, &format!("{} -> {ty}", hole.ty()), function)
+            .with_role(Role::Hole(hole));
+        let rest = primitive.ty().arguments()[1].clone();
+        Arc::make_mut(&mut primitive.0).ty = rest;
+        primitive
+    }
+
+    /// The literal that has `value` in this primitive's hole.
+    pub fn filled(&self, value: &Json) -> Self {
+        Self::symbol(&hole::spelling(value), self.ty().clone())
+            .with_role(Role::Literal(self.clone(), value.clone()))
+    }
+
     /// A name with a type and no behaviour, for programs that are compressed but never run.
     pub fn symbol(name: &str, ty: Type) -> Self {
         let fail = |_: &mut Machine<'_>, []: [Value; 0]| Value::ERROR;
@@ -113,6 +141,31 @@ impl Primitive {
         self
     }
 
+    /// Sets its weight before anything is learned. The others' and that of variables is 1.
+    pub fn with_weight(mut self, weight: f64) -> Self {
+        Arc::make_mut(&mut self.0).log_weight = weight.ln();
+        self
+    }
+
+    /// The log of its weight before anything is learned.
+    pub fn log_weight(&self) -> f64 {
+        self.0.log_weight
+    }
+
+    /// What fills it, if it has an unfilled hole.
+    pub fn hole(&self) -> Option<Hole> {
+        if let Role::Hole(hole) = self.0.role { Some(hole) } else { None }
+    }
+
+    /// If it is a literal, the primitive with the hole and what fills that.
+    pub fn literal(&self) -> Option<(&Self, &Json)> {
+        if let Role::Literal(primitive, value) = &self.0.role {
+            Some((primitive, value))
+        } else {
+            None
+        }
+    }
+
     /// The name in programs.
     pub fn name(&self) -> &str {
         &self.0.name
@@ -125,12 +178,12 @@ impl Primitive {
 
     /// Whether this was made by [`Self::conditional`].
     pub fn is_conditional(&self) -> bool {
-        self.0.role == Role::Conditional
+        matches!(self.0.role, Role::Conditional)
     }
 
     /// Whether this was made by [`Self::fixpoint`].
     pub fn is_fixpoint(&self) -> bool {
-        self.0.role == Role::Fixpoint
+        matches!(self.0.role, Role::Fixpoint)
     }
 
     /// The inverses given to [`Self::with_inverse`].
@@ -154,6 +207,7 @@ impl Primitive {
             ty,
             operation,
             role: Role::Plain,
+            log_weight: 0.0,
             inverses: Vec::new(),
         }))
     }

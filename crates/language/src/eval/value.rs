@@ -3,6 +3,7 @@
 //! | Low bits | Meaning | The other bits |
 //! |---|---|---|
 //! | `0` | integer, boolean or character | the 63-bit number, so arithmetic wraps by itself |
+//! | `0` | real | the double, without the top bit of its exponent |
 //! | `01` | list | a hash of the contents, and the first cell |
 //! | `011` | function or delayed argument | its code and its environment |
 //! | `111` | failure | |
@@ -16,6 +17,10 @@ pub struct Value(pub(super) u64);
 
 const LIST: u64 = 0b01;
 const CELL_BITS: u64 = 0xFFFF_FFFC;
+/// 2⁵¹². A double that is divided by it has no use for the top bit of its exponent.
+const REAL_SCALE: f64 = f64::from_bits((1023 + 512) << 52);
+/// The bits of a real that rounding errors may have touched.
+const NOISE_BITS: u64 = 0x3FF_FFFC;
 
 impl Value {
     /// The result of a program that fails or runs out of fuel.
@@ -35,6 +40,20 @@ impl Value {
     #[inline]
     pub const fn bool(truth: bool) -> Self {
         Self::int(truth as i64)
+    }
+
+    /// A real number. It is exact from 10⁻¹⁵³ to 10¹⁵⁴ in size. Anything larger fails, as NaN does.
+    #[inline]
+    pub const fn real(number: f64) -> Self {
+        // Adding zero makes the two zeros one.
+        let bits = (number * (1.0 / REAL_SCALE) + 0.0).to_bits().rotate_left(2);
+        if bits & 1 == 0 { Self(bits) } else { Self::ERROR }
+    }
+
+    /// The real number that this holds.
+    #[inline]
+    pub const fn as_real(self) -> f64 {
+        f64::from_bits(self.0.rotate_right(2)) * REAL_SCALE
     }
 
     /// The integer that this holds.
@@ -61,11 +80,15 @@ impl Value {
         self.0 & 0b11 == LIST
     }
 
-    /// Equal for equal data. Different lists share it about once in 2³², so it serves to steer a
-    /// search and never to accept an answer.
+    /// Equal for equal data, and for reals that agree to about 8 digits. Different lists share it
+    /// about once in 2³², so it serves to steer a search and never to accept an answer.
     #[inline]
     pub const fn identity(self) -> u64 {
-        if self.is_list() { self.0 & !CELL_BITS } else { self.0 }
+        // Reals are the words whose top bits differ. So are integers beyond 2⁵⁹, which are rare.
+        let is_real = ((self.0 as i64 >> 60) + 1) as u64 > 1;
+        let number =
+            if is_real { self.0.wrapping_add(NOISE_BITS / 2 + 2) & !NOISE_BITS } else { self.0 };
+        if self.is_list() { self.0 & !CELL_BITS } else { number }
     }
 
     /// The position of the first cell; 0, which holds none, for all but a non-empty list.
@@ -151,7 +174,19 @@ impl Heap {
             self.elements(a).all(|x| others.next().is_some_and(|y| self.equal(x, y)))
                 && others.next().is_none()
         };
-        a == b || (a.identity() == b.identity() && same_elements())
+        a == b || (a.is_list() && a.identity() == b.identity() && same_elements())
+    }
+
+    /// Calls `visit` on each pair of reals that stand at the same place in two values.
+    /// Returns whether they have the same shape and no error.
+    pub fn pair_reals(&self, a: Value, b: Value, visit: &mut impl FnMut(f64, f64)) -> bool {
+        if !a.is_list() || !b.is_list() {
+            visit(a.as_real(), b.as_real());
+            return (a.0 | b.0) & 1 == 0;
+        }
+        let mut others = self.elements(b);
+        self.elements(a).all(|x| others.next().is_some_and(|y| self.pair_reals(x, y, visit)))
+            && others.next().is_none()
     }
 
     /// The number of cells, which is also a point to [`Self::truncate`] to.

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use crate::eval::Hole;
 use crate::{Domain, Invention, Primitive, Term, Type};
 
 /// A place that a head fills: the root, an argument of a variable, or one argument of one production.
@@ -112,6 +113,11 @@ impl Library {
     /// The [continuation type](Domain::continuation), if there is one.
     pub fn continuation(&self) -> Option<&Type> {
         self.continuation.as_ref()
+    }
+
+    /// The primitive that each task fills in, if there is one.
+    pub fn hole(&self) -> Option<(&Primitive, Hole)> {
+        self.primitives().find_map(|primitive| Some((primitive, primitive.hole()?)))
     }
 
     /// All members, in order.

@@ -17,7 +17,7 @@ pub use library::{Library, LibraryError, Production, Slot};
 
 use std::sync::Arc;
 
-use crate::{Term, Type};
+use crate::{Primitive, Term, Type};
 
 /// A library with log weights: one per production and then one for all variables.
 /// A unigram grammar has one such row; a bigram grammar has one for each [`Slot`].
@@ -31,6 +31,13 @@ impl Grammar {
     /// The unigram grammar with all weights equal.
     pub fn uniform(library: Arc<Library>) -> Self {
         Self { weights: vec![0.0; library.heads()], library }
+    }
+
+    /// The unigram grammar with the weights that the primitives declare.
+    pub fn initial(library: Arc<Library>) -> Self {
+        let mut weights: Vec<_> = library.primitives().map(Primitive::log_weight).collect();
+        weights.resize(library.heads(), 0.0);
+        Self { library, weights }
     }
 
     /// A grammar from one row of `weights`, or from one row per slot.

@@ -17,22 +17,28 @@ impl Term {
 
     /// The ground type at which this program takes all of `inputs` and gives data.
     pub fn type_on(&self, inputs: &[Json]) -> Result<Type, TypeError> {
+        let with_integers = self.type_with(inputs, &Type::int());
+        with_integers.clone().or_else(|_| self.type_with(inputs, &Type::real()).or(with_integers))
+    }
+
+    /// The same, with the type that numbers are taken to have.
+    fn type_with(&self, inputs: &[Json], number: &Type) -> Result<Type, TypeError> {
         let own = self
             .infer()
             .map_err(|error| TypeError(format!("the program is ill typed: {error}")))?;
         let mut unifier = Unifier::default();
-        let (whole, int) = (unifier.instantiate(&own), Type::int());
-        let shown: Vec<_> = inputs.iter().map(|input| type_of_values(&[input])).collect();
+        let whole = unifier.instantiate(&own);
+        let shown: Vec<_> = inputs.iter().map(|input| type_of_values(&[input], number)).collect();
         let mut rest = whole;
         let miscounted = || {
             TypeError(format!("the program has type {own}, but there are {} inputs", inputs.len()))
         };
-        for (number, shown) in (1..).zip(&shown) {
+        for (position, shown) in (1..).zip(&shown) {
             let ((parameter, result), given) =
                 (unifier.expect_arrow(rest).ok_or_else(miscounted)?, unifier.instantiate(shown));
             if !unifier.unify(parameter, given) {
                 return Err(TypeError(format!(
-                    "the program has type {own}, but input {number} has type {shown}"
+                    "the program has type {own}, but input {position} has type {shown}"
                 )));
             }
             rest = result;
@@ -46,7 +52,7 @@ impl Term {
             let arguments = ty.arguments().iter().map(|part| ground(part, default));
             ty.name().map_or(default.clone(), |name| Type::named(name, arguments.collect()))
         }
-        Ok(ground(&ty, &int))
+        Ok(ground(&ty, number))
     }
 
     /// The most general type of a closed term that is also an instance of `request`.

@@ -28,9 +28,15 @@ impl FromStr for Type {
 
 impl Library {
     /// Reads a program in the original's syntax or as [`Self::readable`] prints it.
-    /// It may call this library's inventions by name.
+    /// It may call this library's inventions by name, and have literals for its hole.
     pub fn parse(&self, text: &str) -> Result<Term, SyntaxError> {
-        Term::parse(text, &|name| Some(self.find(name)?.term().clone()))
+        let literal = |word: &str| {
+            let (primitive, hole) = self.hole()?;
+            Some(Term::Primitive(primitive.filled(&hole.read(word)?)))
+        };
+        Term::parse(text, &|word| {
+            self.find(word).map(|found| found.term().clone()).or_else(|| literal(word))
+        })
     }
 }
 
@@ -155,7 +161,15 @@ impl<'a> Cursor<'a> {
         Ok(term)
     }
 
+    /// A name, or a JSON string whatever it holds.
     fn word(&mut self) -> &'a str {
+        self.rest = self.rest.trim_start();
+        if self.rest.starts_with('"') {
+            let mut strings = serde_json::Deserializer::from_str(self.rest).into_iter::<String>();
+            if let Some(Ok(_)) = strings.next() {
+                return &self.rest[..strings.byte_offset()];
+            }
+        }
         self.peek_while(|c| !c.is_whitespace() && c != '(' && c != ')')
     }
 

@@ -162,6 +162,7 @@ struct Definition {
     body: Term,
     ty: Type,
     depth: usize,
+    has_hole: bool,
 }
 
 impl Invention {
@@ -173,7 +174,13 @@ impl Invention {
                 depth = depth.max(inner.depth() + 1);
             }
         });
-        Ok(Self(Arc::new(Definition { key: key_of(&body), ty: body.infer()?, depth, body })))
+        Ok(Self(Arc::new(Definition {
+            key: key_of(&body),
+            ty: body.infer()?,
+            depth,
+            has_hole: body.has_hole(),
+            body,
+        })))
     }
 
     /// The definition.
@@ -189,6 +196,10 @@ impl Invention {
     /// The layer: 1 if made of primitives, otherwise one more than the deepest invention inside.
     pub fn depth(&self) -> usize {
         self.0.depth
+    }
+
+    pub(crate) fn has_hole(&self) -> bool {
+        self.0.has_hole
     }
 }
 

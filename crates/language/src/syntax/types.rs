@@ -54,6 +54,11 @@ impl Type {
         Self::named("int", vec![])
     }
 
+    /// `real`
+    pub fn real() -> Self {
+        Self::named("real", vec![])
+    }
+
     /// `bool`
     pub fn bool() -> Self {
         Self::named("bool", vec![])

@@ -13,6 +13,9 @@ const NATS_PER_NAT: f64 = 1.25;
 /// ... and this many more before anything depends on the input at all.
 const FREE_NATS: f64 = 6.0;
 
+/// A real is taken to be known to about three decimals.
+const FRACTION_NATS: f64 = 7.0;
+
 impl Task {
     /// The nats that it takes to write down the outputs without a program.
     pub fn evidence(&self) -> f64 {
@@ -58,6 +61,7 @@ impl AdaptiveCode {
             Json::Number(number) => {
                 let number = number.as_f64().unwrap_or_default();
                 self.symbol(Symbol::Number(number as i64), 4.0 * (2.0 + number.abs()));
+                self.nats += if number.fract() == 0.0 { 0.0 } else { FRACTION_NATS };
             }
             Json::String(text) => {
                 text.chars().for_each(|c| self.symbol(Symbol::Character(c), 64.0))

@@ -8,8 +8,10 @@ use foldhash::HashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Example, HeldOut, Task};
+use super::{Example, HeldOut, MAX_TASK_VALUES, Task};
 use crate::{Likelihood, TextError, read_text};
+
+const MAX_CONSTANTS: usize = 100;
 
 /// What is wrong with a task file, and where.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -87,20 +89,30 @@ struct Record {
     examples: Vec<Example>,
     #[serde(alias = "Test", alias = "TEST")]
     test: Option<Vec<HeldOut>>,
+    #[serde(alias = "Constants", alias = "CONSTANTS")]
+    constants: Option<Vec<String>>,
+    #[serde(alias = "Cutoff", alias = "CUTOFF")]
+    cutoff: Option<f64>,
+    #[serde(alias = "Scored", alias = "SCORED")]
+    scored: Option<bool>,
 }
 
 impl Record {
     fn into_task(self, name: &str, likelihood: &Likelihood) -> Result<Task, String> {
         let request =
             self.request.map(|text| text.parse().map_err(|error| format!("its type: {error}")));
-        Task::new(
-            name,
-            request.transpose()?,
-            self.examples,
-            self.test.unwrap_or_default(),
-            likelihood,
-        )
-        .map_err(|error| error.to_string())
+        let (constants, test) = (self.constants.unwrap_or_default(), self.test.unwrap_or_default());
+        if constants.len() > MAX_CONSTANTS
+            || constants.iter().any(|constant| constant.len() > MAX_TASK_VALUES / MAX_CONSTANTS)
+        {
+            return Err(format!(
+                "it may have {MAX_CONSTANTS} constants, of {} bytes each",
+                MAX_TASK_VALUES / MAX_CONSTANTS
+            ));
+        }
+        let task = Task::new(name, request.transpose()?, self.examples, test, likelihood)
+            .map_err(|error| error.to_string())?;
+        Ok(Task { constants, cutoff: self.cutoff, scored: self.scored.unwrap_or(true), ..task })
     }
 }
 

@@ -12,7 +12,7 @@ pub use settle::{MAX_TASK_VALUES, TaskError, type_of_values};
 
 use serde::{Deserialize, Serialize};
 
-use crate::eval::{Limits, Mismatch};
+use crate::eval::{Hole, Limits, Mismatch};
 
 use crate::{Library, Likelihood, Machine, Term, Type, Value};
 
@@ -32,6 +32,15 @@ pub struct Task {
     /// Examples that no search sees.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub test: Vec<HeldOut>,
+    /// Strings that a program may use, in a language with a [hole](crate::eval::Hole) for them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub constants: Vec<String>,
+    /// In training, the least log likelihood that counts as a solution.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cutoff: Option<f64>,
+    /// Whether its held-out outputs count toward the score of a generative domain.
+    #[serde(skip_serializing_if = "Clone::clone")]
+    pub scored: bool,
 }
 
 /// Inputs and the output that they give.
@@ -70,18 +79,50 @@ impl Task {
 
     /// Whether `predictions` fit all the known held-out outputs; `None` if none is known.
     pub fn accepts(&self, predictions: &[Option<Json>], likelihood: &Likelihood) -> Option<bool> {
-        let verdicts = self.test.iter().zip(predictions).filter_map(|(case, prediction)| {
-            let output = case.output.as_ref()?;
-            Some(prediction.as_ref().is_some_and(|result| likelihood.of(output, result).is_some()))
-        });
-        verdicts.reduce(|a, b| a && b)
+        let known = self
+            .test
+            .iter()
+            .zip(predictions)
+            .filter_map(|(case, prediction)| Some((case.output.as_ref()?, prediction)));
+        let pairs: Option<Vec<_>> =
+            known.map(|(output, prediction)| Some((output, prediction.as_ref()?))).collect();
+        pairs.map_or(Some(false), |pairs| (!pairs.is_empty()).then(|| likelihood.accepts(&pairs)))
+    }
+
+    /// The constants that it lists, or else those that `library` guesses from its examples.
+    pub fn constants_for(&self, library: &Library) -> Vec<String> {
+        match library.hole() {
+            Some((_, Hole::Constant { guess, .. })) if self.constants.is_empty() => {
+                guess(&self.examples)
+            }
+            Some((_, Hole::Constant { .. })) => self.constants.clone(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// A task with nothing but `examples`, which are taken to be of type `request`.
+    pub fn unchecked(request: Type, examples: Vec<Example>) -> Self {
+        Self {
+            name: String::new(),
+            request,
+            examples,
+            test: Vec::new(),
+            constants: Vec::new(),
+            cutoff: None,
+            scored: true,
+        }
     }
 }
 
 impl Machine<'_> {
-    /// Reads one input per parameter of `request`.
+    /// Reads one input per parameter of `request`. A continuation is left out, and is the empty list.
     pub fn read_inputs(&mut self, inputs: &[Json], request: &Type) -> Result<Vec<Value>, Mismatch> {
-        inputs.iter().zip(request.parameters()).map(|(json, ty)| self.heap.read(json, ty)).collect()
+        inputs
+            .iter()
+            .chain([&Json::Null])
+            .zip(request.parameters())
+            .map(|(json, ty)| self.heap.read(json, ty))
+            .collect()
     }
 
     /// Runs `program`, of type `request`, on one input per parameter. It gives `None` if it fails,

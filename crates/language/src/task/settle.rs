@@ -51,23 +51,18 @@ impl Task {
         if values_in(&examples, &test) > MAX_TASK_VALUES {
             return Err(TaskError(format!("it holds more than {MAX_TASK_VALUES} values")));
         }
-        let request = request.map_or_else(|| settle_type(&examples), Ok)?;
-        let has_plain_outputs = matches!(likelihood, Likelihood::Exact);
-        if let Some(ty) = request.parameters().chain([request.result()]).find(|ty| !is_data(ty)) {
-            return Err(TaskError(format!(
-                "examples cannot hold the type {ty}: use int, bool, char, str and list(...)"
-            )));
-        }
+        let request = request.map_or_else(|| settle_type(&examples, likelihood), Ok)?;
+        check_type(&request, likelihood).map_err(TaskError)?;
 
         let shown = examples.iter_mut().map(|e| (&mut e.inputs, Some(&mut e.output)));
         let held_out = test.iter_mut().map(|e| (&mut e.inputs, e.output.as_mut()));
         let shown = (1..).zip(shown).map(|(number, case)| ("example", number, case));
         let held_out = (1..).zip(held_out).map(|(number, case)| ("test example", number, case));
         for (kind, number, (inputs, output)) in shown.chain(held_out) {
-            standardise(inputs, output.filter(|_| has_plain_outputs), &request)
+            standardise(inputs, output, &request, likelihood)
                 .map_err(|problem| TaskError(format!("{kind} {number}: {problem}")))?;
         }
-        Ok(Self { name: name.to_owned(), request, examples, test })
+        Ok(Self { name: name.to_owned(), test, ..Self::unchecked(request, examples) })
     }
 
     /// About the memory that it takes, at most.
@@ -77,25 +72,52 @@ impl Task {
 }
 
 /// The type of `values` as the first to show it has it, with `t0` where none does.
-pub fn type_of_values(values: &[&Json]) -> Type {
+pub fn type_of_values(values: &[&Json], number: &Type) -> Type {
     match values.first() {
         Some(Json::Bool(_)) => Type::bool(),
-        Some(Json::Number(_)) => Type::int(),
+        Some(Json::Number(_)) => number.clone(),
         Some(Json::String(_)) => Type::list(Type::char()),
         Some(Json::Array(_)) => {
             let elements: Vec<_> =
                 values.iter().filter_map(|value| value.as_array()).flatten().collect();
-            Type::list(type_of_values(&elements))
+            Type::list(type_of_values(&elements, number))
         }
         _ => Type::Variable(0),
     }
 }
 
-fn settle_type(examples: &[Example]) -> Result<Type, TaskError> {
+fn check_type(request: &Type, likelihood: &Likelihood) -> Result<(), String> {
+    let innermost = std::iter::successors(Some(request.result()), |ty| ty.element()).last();
+    let unwritable = request.parameters().chain([request.result()]).find(|ty| !is_data(ty));
+    match (likelihood, unwritable) {
+        (Likelihood::Generative(generator), _) if generator.request() == *request => Ok(()),
+        (Likelihood::Generative(generator), _) => Err(format!(
+            "its type is {request}, but this domain's tasks are {}",
+            generator.request()
+        )),
+        (_, Some(ty)) => Err(format!(
+            "examples cannot hold the type {ty}: use int, real, bool, char, str and list(...)"
+        )),
+        (Likelihood::Close(_), _) if innermost != Some(&Type::real()) => Err(format!(
+            "its type is {request}, but this domain's outputs are reals or lists of them"
+        )),
+        _ => Ok(()),
+    }
+}
+
+fn settle_type(examples: &[Example], likelihood: &Likelihood) -> Result<Type, TaskError> {
+    let number = match likelihood {
+        Likelihood::Generative(generator) => return Ok(generator.request()),
+        Likelihood::Close(_) => Type::real(),
+        _ => Type::int(),
+    };
     let parameters = (0..examples[0].inputs.len()).map(|position| {
-        type_of_values(&examples.iter().filter_map(|e| e.inputs.get(position)).collect::<Vec<_>>())
+        type_of_values(
+            &examples.iter().filter_map(|e| e.inputs.get(position)).collect::<Vec<_>>(),
+            &number,
+        )
     });
-    let result = type_of_values(&examples.iter().map(|e| &e.output).collect::<Vec<_>>());
+    let result = type_of_values(&examples.iter().map(|e| &e.output).collect::<Vec<_>>(), &number);
     let request = Type::function(parameters.collect(), result);
     if request.variables() > 0 {
         return Err(TaskError(format!(
@@ -109,7 +131,19 @@ fn standardise(
     inputs: &mut [Json],
     output: Option<&mut Json>,
     request: &Type,
+    likelihood: &Likelihood,
 ) -> Result<(), String> {
+    if let Likelihood::Generative(generator) = likelihood {
+        let checked = output
+            .map_or(Ok(()), |output| generator.check(output))
+            .map_err(|problem| format!("output: {problem}"));
+        return if inputs.is_empty() {
+            checked
+        } else {
+            Err("\"inputs\" must be empty in this domain".into())
+        };
+    }
+    let output = output.filter(|_| likelihood.has_plain_outputs());
     if inputs.len() != request.arity() {
         let (found, wanted) = (inputs.len(), request.arity());
         return Err(format!("\"inputs\" lists {found} value(s), but {request} takes {wanted}"));

@@ -168,8 +168,12 @@ impl Run {
         if let Some(name) = &manifest.network {
             let file = path.join(name);
             let bytes = fs::read(&file).map_err(|error| unreadable(&file, error.to_string()))?;
-            let recognizer =
-                Recognizer::from_safetensors(&bytes, run.model.library(), run.settings.network());
+            let recognizer = Recognizer::from_safetensors(
+                &bytes,
+                run.model.domain(),
+                run.model.library(),
+                run.settings.network(),
+            );
             run.model.recognizer = Some(
                 recognizer.map_err(|error| unreadable(&file, format!("it is damaged: {error}")))?,
             );

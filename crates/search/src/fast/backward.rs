@@ -3,18 +3,20 @@
 //! The answer is looked up in the bank, which replaces a loop over it. Where it is not there but the
 //! step was a real clue, it becomes a goal of its own.
 
-use dreamcoder_language::Value;
 use dreamcoder_language::eval::{Inverse, Wanted};
+use dreamcoder_language::{Likelihood, Value};
 use smallvec::SmallVec;
 
 use super::bank::{Head, Item, ViewId, Views};
 use super::column;
 use super::goal::{Context, Goal, GoalId, LAG, Search};
 use super::laws::{self, Law};
-use super::rules::Rule;
+use super::rules::{Rule, TypeId};
 use super::{Cost, QUANTUM};
 
 const MAX_GOALS: usize = 4_000;
+/// A constant is tried in place of another if their relative difference is below this.
+const NEAR: f64 = 0.01;
 /// Goals with less than this share of the work would never get a turn.
 const LEAST_SHARE: f64 = 1e-4;
 
@@ -99,8 +101,11 @@ impl<'a> Search<'a, '_> {
                 let (cells, goals) = (self.bank.machine.heap.cells(), self.goals.len());
                 let calls = match (law, picker) {
                     (Law::Elementwise { .. }, _) => self.mapped_calls(&step, recorder),
-                    (Law::Folds { source, .. }, _) => self.folding_calls(&step, source),
-                    (Law::Selects { keeps, .. }, None) => self.selecting_calls(&step, keeps),
+                    (Law::Folds { source, .. }, _) => {
+self.cutting_calls(&step, source).and_then(|calls| self.open_body(&step, calls));
+self.folding_calls(&step, source) }
+                    (Law::Counts { source, .. }, _) => self.counting_calls(&step, source),
+(Law::Selects { keeps, .. }, None) => self.selecting_calls(&step, keeps),
                     (Law::Selects { keeps, .. }, Some(picker)) => {
                         self.picking_calls(&step, picker, keeps)
                     }
@@ -135,8 +140,8 @@ impl<'a> Search<'a, '_> {
                     &known,
                     target[row],
                 ),
-                _ => Wanted::Impossible,
-            };
+                Law::Repeats { function, .. } => laws::repetitions(&mut self.bank.machine, known[function], known[1 - function], target[row]),
+_ => Wanted::Impossible, };
             target[row] = match wanted {
                 Wanted::Exactly(value) => value,
                 Wanted::Several => Value::ERROR,
@@ -147,7 +152,9 @@ impl<'a> Search<'a, '_> {
 
         let (goal, ty) = (&self.goals[step.goal], step.rule.arguments[step.unknown].ty);
         let (fingerprint, defined) = column::fingerprint(&target);
-        if defined == 0 || (ty == result && column::agreement(&target, &goal.target) & rows == rows)
+        // A function that is used at most once is no repetition.
+        let is_short = |&list: &Value| self.bank.machine.heap.elements(list).nth(1).is_none();
+        if defined == 0 || (matches!(law, Law::Repeats { .. }) && target.iter().all(is_short)) || (ty == result && column::agreement(&target, &goal.target) & rows == rows)
         {
             return None;
         }
@@ -157,6 +164,14 @@ impl<'a> Search<'a, '_> {
         };
         if let Some((entry, cost)) = found {
             self.propose(Some(&step.context()), step.outside + cost, |bank| bank.term(entry));
+        } else if self.is_constant_to_approach(ty, &target) {
+            let (scope, target) = (self.bank.closed_scope(), column::padded([target[0]]));
+            let share =
+                self.next_share(step.goal, Child::Body, Goal::key(scope, ty, &target), 1.0)?;
+            let view = self.bank.view(scope, &step.rule.arguments[step.unknown], 0);
+            let mut goal = Goal::new(scope, ty, view, target, Some(step.context()));
+            goal.error = Some(NEAR);
+            self.open_child(step, share, goal);
         } else {
             let promise =
                 if let Law::Declared(inverse) = law { self.promise(step, inverse) } else { 1.0 };
@@ -165,6 +180,15 @@ impl<'a> Search<'a, '_> {
             self.open_child(step, share, Goal::new(scope, ty, view, target, Some(step.context())));
         }
         Some(())
+    }
+
+    /// Whether `target` is one real on all of several rows, where a number close to it will do.
+    fn is_constant_to_approach(&self, ty: TypeId, target: &[Value]) -> bool {
+        let rows = column::defined(target);
+        matches!(self.judge.likelihood, Likelihood::Close(_))
+            && rows & 0b111 == 0b111
+            && column::holding(target, target[0]) == rows
+            && self.bank.rules.types[ty].name() == Some("real")
     }
 
     /// How likely it is, from 0 to 1, that a possible step is no coincidence. Any sum has a second

@@ -72,6 +72,54 @@ impl<'a> Search<'a, '_> {
         )
     }
 
+    /// If the target is the beginning of the list in front of the start, another fair guess is that
+    /// the next element throws away all that came after it.
+    pub fn cutting_calls(&mut self, step: &Step<'a, '_>, source: usize) -> Option<Vec<Call>> {
+        let mut calls = Vec::new();
+        for row in column::each(self.goals[step.goal].rows) {
+            let known = self.known_values(step, row);
+            let (mut rest, mut wanted, heap) = (known[source], self.goals[step.goal].target[row], &mut self.bank.machine.heap);
+            for position in 0.. {
+                let ((element, others), (next, later)) = (heap.split(rest), heap.split(wanted));
+                let is_kept = element.identity() == next.identity() && wanted.identity() != known[1 - source].identity();
+                if element.is_error() {
+                    break;
+                }
+                calls.push(Call { row, position, arguments: heap.list(&[element, if is_kept { later } else { others }]), result: wanted });
+                if !is_kept {
+                    break;
+                }
+                (rest, wanted) = (others, later);
+            }
+            (wanted.identity() == known[1 - source].identity()).then_some(())?;
+        }
+        Some(calls)
+    }
+
+    /// If the target is the start plus how often one value occurs in the list, the same value on
+    /// every row, the guess is that each of its occurrences adds one.
+    pub fn counting_calls(&mut self, step: &Step<'a, '_>, source: usize) -> Option<Vec<Call>> {
+        let (goal, heap) = (&self.goals[step.goal], &self.bank.machine.heap);
+        let parts = |row: usize| {
+            let known = self.known_values(step, row);
+            (known[source], known[1 - source].as_int(), goal.target[row].as_int().wrapping_sub(known[1 - source].as_int()))
+        };
+        let occurs = |value: Value, list: Value| heap.elements(list).filter(|element| element.identity() == value.identity()).count() as i64;
+        let (most, _, _) = column::each(goal.rows).map(parts).find(|&(_, _, count)| count > 1)?;
+        let counted = heap.elements(most).take(MAX_CALLS).find(|&value| column::each(goal.rows).map(parts).all(|(list, _, count)| occurs(value, list) == count))?;
+
+        let mut calls = Vec::new();
+        for (row, (list, mut total, _)) in column::each(goal.rows).map(|row| (row, parts(row))).collect::<Vec<_>>() {
+            let heap = &mut self.bank.machine.heap;
+            for (position, element) in heap.elements(list).collect::<Vec<_>>().into_iter().rev().enumerate() {
+                let arguments = heap.list(&[element, Value::int(total)]);
+                total += i64::from(element.identity() == counted.identity());
+                calls.push(Call { row, position, arguments, result: Value::int(total) });
+            }
+        }
+        Some(calls)
+    }
+
     /// One call per element of a list, where the target is some of them, in order, in front of an end.
     /// `parts` finds the list and the end among the known arguments. `call` gives the arguments and
     /// the result from the element and what is left of the target before and after it.

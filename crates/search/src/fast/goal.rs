@@ -3,13 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use dreamcoder_language::{Likelihood, Term};
+use dreamcoder_language::Term;
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::bank::{Bank, EntryId, Head, MAX_COST, ProducerId, ROOT, ScopeId, ViewId};
 use super::branch::Branches;
 use super::column::{self, Column, MAX_ROWS, Rows};
+use super::recursion::Recursion;
 use super::rules::{Argument, Rule, TypeId};
 use super::{Cost, QUANTUM, nats};
 use crate::judge::Judge;
@@ -23,6 +24,17 @@ const MARGIN: Cost = nats(4.0);
 const OPENING_WORK: u64 = 20_000;
 
 pub type GoalId = usize;
+
+/// How the bank is searched.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Method {
+    /// For the outputs, forward and backward.
+    Goals,
+    /// The judge sees each behaviour once.
+    Behaviours,
+    /// As fragments to string together.
+    Chains,
+}
 
 /// Wanted values for a part of the program.
 pub struct Goal<'a> {
@@ -47,6 +59,10 @@ pub struct Goal<'a> {
     /// The bank finds entries by all their rows; this finds them by the rows that matter here.
     pub index: Option<HashMap<u64, (EntryId, Cost)>>,
     pub branches: Branches,
+    /// If it is sought by recursion alone.
+    pub recursion: Option<Box<Recursion>>,
+    /// If it is a constant that need only be close: the least relative error so far.
+    pub error: Option<f64>,
 }
 
 /// How a goal's solution becomes its parent's.
@@ -67,7 +83,7 @@ pub struct Search<'a, 'j> {
     pub pursued: HashSet<u64>,
     /// The cost beyond which solutions are of no interest.
     pub bound: Cost,
-    judge: &'a mut Judge<'j>,
+    pub judge: &'a mut Judge<'j>,
     examples: &'a [usize],
     queue: BinaryHeap<Reverse<(u64, GoalId)>>,
     counterexample: Option<usize>,
@@ -81,16 +97,21 @@ impl<'a, 'j> Search<'a, 'j> {
     }
 
     /// Returns the meter, and an example to add to the rows if the search should start again.
-    pub fn run(mut self) -> (Meter, Option<usize>) {
+    pub fn run(mut self, method: Method) -> (Meter, Option<usize>) {
         let ty = self.bank.rules.output;
         let view = self.bank.view(ROOT, &Argument::root(ty), 0);
         let target = column::padded(self.bank.rows(ROOT).iter().map(|row| row.output));
-        if matches!(self.judge.likelihood, Likelihood::Exact) {
-            self.bank.withhold(view, column::fingerprint(&target).0);
-            self.open(Goal::new(ROOT, ty, view, target, None));
-            self.pursue();
-        } else {
-            self.try_every_behaviour(view);
+        match method {
+            Method::Goals => {
+                self.bank.withhold(view, column::fingerprint(&target).0);
+                self.open(Goal::new(ROOT, ty, view, target, None));
+                if !self.goals.is_empty() {
+                    self.open_recursions(0);
+                }
+                self.pursue();
+            }
+            Method::Behaviours => self.try_every_behaviour(view),
+            Method::Chains => self.string_fragments(view),
         }
         (self.bank.meter, self.counterexample)
     }
@@ -174,6 +195,13 @@ impl<'a, 'j> Search<'a, 'j> {
     /// Takes one head to the goal's level, or starts the next level.
     fn advance(&mut self, id: GoalId) {
         let goal = &mut self.goals[id];
+        if let Some(mut recursion) = goal.recursion.take() {
+            self.recurse(id, &mut recursion);
+            return self.goals[id].recursion = Some(recursion);
+        }
+        if let Some(error) = goal.error {
+            return self.approach(id, error);
+        }
         let Some((producer, head, cost)) = goal.pending.pop() else {
             goal.level += 1;
             let Some(stored) = goal.level.checked_sub(LAG) else { return };
@@ -220,7 +248,24 @@ impl<'a, 'j> Search<'a, 'j> {
         }
     }
 
-    /// Without exact outputs there is nothing to aim at, and the judge sees each behaviour once.
+    /// Proposes each constant of the next cost that comes closer to the target than any before.
+    fn approach(&mut self, id: GoalId, mut error: f64) {
+        self.goals[id].level += 1;
+        let Goal { scope, view, level, ref target, .. } = self.goals[id];
+        let wanted = target[0].as_real();
+        for position in self.bank.level(view, level) {
+            let item = self.bank.items(view)[position];
+            let own = (self.bank.value(item, scope, 0).as_real() / wanted - 1.0).abs();
+            if own < error {
+                error = own;
+                self.solve(id, level, |bank| bank.term(item.entry));
+            }
+        }
+        self.bank.charge(0, 1_000);
+        self.goals[id].error = Some(error);
+    }
+
+    /// Without exact outputs there is nothing to aim at.
     fn try_every_behaviour(&mut self, view: ViewId) {
         let mut cost = 0;
         while cost <= self.bound && !self.is_over() {
@@ -259,6 +304,8 @@ impl<'a> Goal<'a> {
             work: OPENING_WORK,
             index: None,
             branches: Branches::default(),
+            recursion: None,
+            error: None,
         }
     }
 

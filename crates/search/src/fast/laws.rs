@@ -39,6 +39,12 @@ pub enum Law {
         unknown: usize,
         source: usize,
     },
+    /// It is a right fold that gives a number, with its other arguments as for [`Self::Folds`].
+    Counts { unknown: usize, source: usize },
+    /// It is a right fold over numbers that gives a list. With a function that ignores them, it
+    /// repeats that on the start, so the result says how many numbers there are. Of the other two
+    /// arguments, the one at `function` is the function.
+    Repeats { unknown: usize, function: usize },
     /// The result is an element of the only argument, as the first or the greatest is.
     Picks,
 }
@@ -50,7 +56,7 @@ impl Law {
             Self::Declared(Inverse { unknown, .. })
             | Self::Embeds { unknown, .. }
             | Self::Elementwise { unknown }
-            | Self::Folds { unknown, .. }
+            | Self::Folds { unknown, .. } | Self::Counts { unknown, .. } | Self::Repeats { unknown, .. }
             | Self::Selects { unknown, .. } => unknown,
             Self::Picks => 0,
         }
@@ -105,14 +111,28 @@ pub fn embedded(
     }
 }
 
+/// The first numbers, as many as it takes for `function` to get from `start` to `result`.
+pub fn repetitions(machine: &mut Machine<'_>, function: Value, start: Value, result: Value) -> Wanted {
+    let length = |list, machine: &Machine<'_>| machine.heap.elements(list).count();
+    let (mut value, most) = (start, length(start, machine).max(length(result, machine)) as i64);
+    for count in 0..=most {
+        if value.identity() == result.identity() {
+            return Wanted::Exactly((0..count).rfold(Value::EMPTY, |rest, number| machine.heap.cons(Value::int(number), rest)));
+        }
+        let next = machine.call_afresh(function, &[Value::ERROR, value]);
+        if next.is_error() || std::mem::replace(&mut value, next).identity() == next.identity() {
+            break;
+        }
+    }
+    Wanted::Impossible
+}
+
 fn laws_of(rule: &Rule, rules: &Rules, library: &Library, machine: &mut Machine<'_>) -> Vec<Law> {
     let production = &library.productions()[rule.production];
     if !production.is_first_order() {
         return elementwise(production.ty())
             .or_else(|| selects(rule, rules, machine))
-            .or_else(|| folds(rule, rules, machine))
-            .into_iter()
-            .collect();
+            .map_or_else(|| folds(rule, rules, machine).unwrap_or_default(), |law| vec![law]);
     }
     let mut laws = Vec::new();
     if let Term::Primitive(primitive) = production.term() {
@@ -185,23 +205,28 @@ fn selects(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> Option<Law>
 }
 
 /// With a callback that lists its arguments, a right fold of `[a, b]` from `[]` is `[a, [b, []]]`.
-fn folds(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> Option<Law> {
-    let binds = [rules.element(rule.result)?, rule.result];
-    let unknown = rule.arguments.iter().position(|a| a.binds[..] == binds)?;
-    let lists = rule.arguments.iter().filter(|a| a.binds.is_empty() && a.ty == rule.result);
-    (rule.arguments.len() == 3 && lists.count() == 2).then_some(())?;
-    let list = sample(rule.result, 0, &mut 0, rules, &mut machine.heap)?;
-    let elements: Vec<_> = machine.heap.elements(list).collect();
-    let nested =
-        elements.iter().rfold(Value::EMPTY, |rest, &element| machine.heap.list(&[element, rest]));
+fn folds(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> Option<Vec<Law>> {
+    let function = rule.arguments.iter().position(|a| a.binds.len() == 2 && a.binds[1] == rule.result)?;
+    let (element, own) = (rule.arguments[function].binds[0], rules.element(rule.result)); let others: Vec<_> = (0..rule.arguments.len()).filter(|&position| position != function && rule.arguments[position].binds.is_empty()).collect();
+    (rule.arguments.len() == 3 && others.len() == 2).then_some(())?;
     let source = (0..2).find(|&source| {
-        let mut arguments = vec![Value::EMPTY; 2];
-        arguments[source] = list;
-        arguments.insert(unknown, machine.recorder(2));
+        let (ty, start) = (rule.arguments[others[source]].ty, rule.arguments[others[1 - source]].ty);
+        let Some(list) = sample(ty, 0, &mut 0, rules, &mut machine.heap).filter(|_| rules.element(ty) == Some(element) && start == rule.result) else { return false };
+        let elements: Vec<_> = machine.heap.elements(list).collect();
+        let nested = elements.iter().rfold(Value::EMPTY, |rest, &element| machine.heap.list(&[element, rest]));
+        let mut arguments = [Value::EMPTY; 3];
+        (arguments[others[source]], arguments[function]) = (list, machine.recorder(2));
         let result = machine.apply(rule.production, &arguments);
         machine.heap.equal(result, nested)
     })?;
-    Some(Law::Folds { unknown, source })
+    let repeats = Law::Repeats { unknown: others[source], function: function - usize::from(others[source] < function) };
+    let is_int = |ty: TypeId| rules.types[ty] == Type::int();
+    let laws = [
+        (own == Some(element)).then_some(Law::Folds { unknown: function, source }),
+        is_int(rule.result).then_some(Law::Counts { unknown: function, source }),
+        (own.is_some() && is_int(element)).then_some(repeats),
+    ];
+    Some(laws.into_iter().flatten().collect())
 }
 
 /// A small number, or a list of distinct, unsorted elements that such a number can index.
@@ -209,6 +234,7 @@ fn sample(ty: TypeId, trial: i64, next: &mut i64, rules: &Rules, heap: &mut Heap
     let Some(element) = rules.element(ty) else {
         return match rules.types[ty].name()? {
             "bool" => Some(Value::bool(trial % 2 == 0)),
+            "real" => Some(Value::real(trial as f64 + 1.5)),
             "int" | "char" => Some(Value::int(trial + 1)),
             _ => None,
         };

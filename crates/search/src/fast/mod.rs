@@ -9,22 +9,26 @@ mod backward;
 mod bank;
 mod branch;
 mod callback;
+mod chain;
 mod column;
 mod goal;
 mod laws;
 mod plan;
+mod recursion;
 mod rules;
 mod stream;
 
+pub use plan::Plan;
 pub use rules::Rules;
 
-use dreamcoder_language::{Grammar, Likelihood, random};
+use dreamcoder_language::eval::Hole;
+use dreamcoder_language::{Grammar, Json, Likelihood, Task, random};
 use rand::seq::SliceRandom;
 
 use crate::judge::Judge;
 use crate::meter::Meter;
 use bank::Bank;
-use goal::Search;
+use goal::{Method, Search};
 
 /// A description length, in units of [`QUANTUM`] nats.
 type Cost = usize;
@@ -37,6 +41,11 @@ const fn nats(amount: f64) -> Cost {
 /// How many examples the first attempt works on. The judge always sees all of them.
 const FIRST_ROWS: usize = 24;
 
+/// Where results need only be close, this share of the search looks for ones that are exact.
+const EXACT_SHARE: f64 = 0.85;
+/// While searching, every parameter has this value, which nothing else is likely to have.
+const GENERIC_NUMBER: f64 = 1.327_413_59;
+
 /// Searches until the judge is content or `meter` is spent, and hands the meter back.
 pub fn search(
     rules: &Rules,
@@ -46,18 +55,72 @@ pub fn search(
     memory: usize,
     seed: u64,
 ) -> Meter {
-    let mut rows: Vec<usize> = (0..judge.task.examples.len()).collect();
-    let is_exact = matches!(judge.likelihood, Likelihood::Exact);
+    let has_parameters = matches!(guide.library().hole(), Some((_, Hole::Parameter)));
+    let methods: &[_] = match judge.likelihood {
+        Likelihood::Exact => &[(Method::Goals, 1.0)],
+        Likelihood::Close(_) if !has_parameters => {
+            &[(Method::Goals, EXACT_SHARE), (Method::Behaviours, 1.0 - EXACT_SHARE)]
+        }
+        Likelihood::Generative(_) => &[(Method::Chains, 1.0)],
+        _ => &[(Method::Behaviours, 1.0)],
+    };
+    // The bank has one value in its holes, so each constant gets a search of its own.
+    let constants = std::mem::take(&mut judge.constants);
+    let mut fillings: Vec<_> = constants
+        .iter()
+        .map(|constant| (Json::from(constant.as_str()), promise(constant, judge.task)))
+        .collect();
+    fillings.sort_by(|a, b| b.1.total_cmp(&a.1));
+    if fillings.is_empty() {
+        fillings.push((if has_parameters { GENERIC_NUMBER.into() } else { Json::Null }, 1.0));
+    }
+    let attempts: Vec<_> = methods
+        .iter()
+        .flat_map(|&(method, share)| {
+            fillings.iter().map(move |(filling, weight)| (method, filling, share * weight))
+        })
+        .collect();
+    for (position, &(method, filling, weight)) in attempts.iter().enumerate() {
+        if meter.is_spent() || (method != Method::Chains && judge.content_at() < u64::MAX) {
+            break;
+        }
+        let share = weight / attempts[position..].iter().map(|attempt| attempt.2).sum::<f64>();
+        judge.constants = filling.as_str().map(String::from).into_iter().collect();
+        meter.lend([share; 2], |mut meter| {
+            let mut rows = first_rows(judge.task, method, seed);
+            loop {
+                let bank = Bank::new(rules, guide, judge, (&rows, filling), meter, memory, seed);
+                let (left, counterexample) = Search::new(bank, judge, &rows).run(method);
+                meter = left;
+                // The examples in use let a wrong program through, so they may have merged away the right one.
+                let Some(example) = counterexample else { return meter };
+                rows.push(example);
+            }
+        });
+    }
+    judge.constants = constants;
+    meter
+}
+
+fn first_rows(task: &Task, method: Method, seed: u64) -> Vec<usize> {
+    let mut rows: Vec<usize> = (0..task.examples.len()).collect();
     if rows.len() > FIRST_ROWS {
         rows.shuffle(&mut random(seed, &[]));
-        rows.truncate(if is_exact { FIRST_ROWS } else { column::MAX_ROWS });
     }
-    loop {
-        let bank = Bank::new(rules, guide, judge, &rows, meter, memory, seed);
-        let (left, counterexample) = Search::new(bank, judge, &rows).run();
-        meter = left;
-        // The examples in use let a wrong program through, so they may have merged away the right one.
-        let Some(example) = counterexample else { return meter };
-        rows.push(example);
-    }
+    rows.truncate(match method {
+        Method::Goals => FIRST_ROWS,
+        Method::Behaviours => column::MAX_ROWS,
+        Method::Chains => 1,
+    });
+    rows
+}
+
+/// A constant is needed most where an output has it and the inputs do not.
+fn promise(constant: &str, task: &Task) -> f64 {
+    let has = |json: &Json| json.as_str().is_some_and(|text| text.contains(constant));
+    let needing = task
+        .examples
+        .iter()
+        .filter(|example| has(&example.output) && !example.inputs.iter().any(has));
+    0.1 + needing.count() as f64 / task.examples.len() as f64
 }

@@ -26,9 +26,20 @@ impl Plan {
         if production.loops() || arity == 0 || matches!(production.term(), Term::Primitive(_)) {
             return None;
         }
+        let call = production.term().clone().apply((0..arity as u32).rev().map(Term::Variable));
+        Self::of_function(&call.under_lambdas(arity), library)
+    }
+
+    /// The plan of a function that is written out with all its lambdas.
+    pub fn of_function(function: &Term, library: &Library) -> Option<Self> {
+        let (arity, body) = function.strip_lambdas();
         let mut plan = Self { arity, steps: Vec::new() };
-        let result = plan.call(production.term(), (0..arity).collect(), library)?;
+        let result = plan.evaluate(body, &Vec::from_iter(0..arity), library)?;
         (result + 1 == arity + plan.steps.len() && !plan.steps.is_empty()).then_some(plan)
+    }
+
+    pub fn len(&self) -> usize {
+        self.steps.len()
     }
 
     pub fn run(

@@ -5,7 +5,7 @@
 
 use dreamcoder_language::grammar::Slot;
 use dreamcoder_language::syntax::Unifier;
-use dreamcoder_language::{Library, Term, Type};
+use dreamcoder_language::{Library, Primitive, Term, Type};
 use smallvec::SmallVec;
 
 use super::laws::{self, Law};
@@ -31,6 +31,11 @@ pub struct Rules {
     pub rules: Vec<Rule>,
     /// By production, for inventions that are straight-line code.
     pub plans: Vec<Option<Plan>>,
+    pub continuation: Option<TypeId>,
+    /// The fixpoint and the conditional, if the library has both.
+    pub recursion: Option<[usize; 2]>,
+    /// How many holes a program may have.
+    pub most_holes: u8,
 }
 
 /// A production at ground types.
@@ -43,6 +48,8 @@ pub struct Rule {
     pub is_conditional: bool,
     /// Whether it fails whenever an argument does.
     pub is_strict: bool,
+    /// The holes in the production itself.
+    pub holes: u8,
     pub laws: Vec<Law>,
 }
 
@@ -54,12 +61,14 @@ pub struct Argument {
     pub slot: Slot,
     /// What anything but a leaf costs on top here, so that loops are tried on the inputs first.
     pub detour: Cost,
+    /// How often it occurs once the production is inlined.
+    pub copies: u8,
 }
 
 impl Argument {
     /// The body of a whole program.
     pub fn root(ty: TypeId) -> Self {
-        Self { binds: SmallVec::new(), ty, slot: Library::ROOT, detour: 0 }
+        Self { binds: SmallVec::new(), ty, slot: Library::ROOT, detour: 0, copies: 1 }
     }
 }
 
@@ -81,7 +90,21 @@ impl Rules {
         let plans =
             library.productions().iter().map(|production| Plan::of(production, library)).collect();
 
-        let mut compiled = Self { types, inputs, output, rules: Vec::new(), plans };
+        let continuation = types.iter().position(|ty| Some(ty) == library.continuation());
+        let find = |is: fn(&Primitive) -> bool| library.primitives().position(is);
+        let recursion =
+            find(Primitive::is_fixpoint).zip(find(Primitive::is_conditional)).map(Into::into);
+        let most_holes = library.hole().map_or(0, |(_, hole)| hole.most_uses() as u8);
+        let mut compiled = Self {
+            types,
+            inputs,
+            output,
+            rules: Vec::new(),
+            plans,
+            continuation,
+            recursion,
+            most_holes,
+        };
         for production in 0..library.productions().len() {
             let instances = compiled.instances(library.productions()[production].ty());
             let rules: Vec<_> =
@@ -121,6 +144,19 @@ impl Rules {
 
     fn rule(&self, library: &Library, position: usize, ty: &Type) -> Option<Rule> {
         let production = &library.productions()[position];
+        let arity = ty.arity() as u32;
+        let inlined = (self.most_holes > 0).then(|| {
+            production.term().clone().apply((0..arity).rev().map(Term::Variable)).inline_all()
+        });
+        let count = |counts: &dyn Fn(&Term, u32) -> bool| {
+            let mut count = 0u8;
+            inlined.iter().for_each(|term| {
+                term.for_each_leaf(&mut |leaf, depth| {
+                    count = count.saturating_add(counts(leaf, depth).into())
+                })
+            });
+            count
+        };
         let arguments = ty.parameters().enumerate().map(|(argument, ty)| {
             let binds = ty.parameters().map(|bound| self.id(bound)).collect::<Option<_>>()?;
             let detour = if production.is_first_order() || ty.has_arrow() { 0 } else { DETOUR };
@@ -129,6 +165,9 @@ impl Rules {
                 ty: self.id(ty.result())?,
                 slot: production.slot(argument),
                 detour,
+                copies: count(&|leaf, depth| {
+                    *leaf == Term::Variable(depth + arity - 1 - argument as u32)
+                }),
             })
         });
         let arguments: Vec<_> = arguments.collect::<Option<_>>()?;
@@ -144,6 +183,7 @@ impl Rules {
             surcharge,
             is_conditional: matches!(production.term(), Term::Primitive(p) if p.is_conditional()),
             is_strict: matches!(production.term(), Term::Primitive(p) if !p.is_conditional()),
+            holes: count(&|leaf, _| leaf.has_hole()),
             laws: Vec::new(),
         })
     }

@@ -48,10 +48,10 @@ impl<'a> Outcome<'a> {
 
     fn json(&self, folder: &Path) -> Json {
         let (run, library) = (self.run, self.run.model().library());
-        let score = |answers: &[Answer]| json!({"tasks": answers.len(), "solved": solved(answers), "correct": correct(answers)});
-        let solutions = run.tasks().train.iter().zip(run.beams());
-        let solutions = solutions.filter_map(|(task, beam)| {
-            Some((task.name.clone(), beam.best()?.program.to_string().into()))
+        let score = |answers: &[Answer]| json!({"tasks": answers.len(), "solved": solved(answers), "correct": correct(answers), "log_likelihood_per_character": self.per_character(answers)});
+        let solutions = run.tasks().train.iter().enumerate();
+        let solutions = solutions.filter_map(|(position, task)| {
+            Some((task.name.clone(), run.solution(position)?.to_string().into()))
         });
         let inventions = library.inventions().map(|(name, invention)| {
             let program = Term::Invention(invention.clone()).to_string();
@@ -78,22 +78,12 @@ impl<'a> Outcome<'a> {
         }
         writeln!(out, "\nTraining tasks: {} of {} solved", run.solved(), run.beams().len())?;
         // With test tasks, those are the ones to look at.
-        let solutions = run
-            .tasks()
-            .train
-            .iter()
-            .zip(run.beams())
-            .enumerate()
-            .filter(|_| self.answers.is_empty());
-        for (position, (task, beam)) in solutions {
-            if let Some(best) = beam.best() {
+        for (position, task) in
+            run.tasks().train.iter().enumerate().filter(|_| self.answers.is_empty())
+        {
+            if let Some(program) = run.solution(position) {
                 let remark = if run.is_doubtful(position) { show::DOUBTFUL } else { "" };
-                writeln!(
-                    out,
-                    "  {}: {}{remark}",
-                    show::name(task),
-                    library.readable(&best.program, &task.request)
-                )?;
+                writeln!(out, "  {}", show::solution(task, &program, remark, run.model()))?;
             }
         }
         for (task, reason) in self.unsolved() {
@@ -106,13 +96,13 @@ impl<'a> Outcome<'a> {
     }
 
     fn write_tests(&self, out: &mut impl Write) -> io::Result<()> {
-        let (library, answers) = (self.run.model().library(), &self.answers);
+        let answers = &self.answers;
         writeln!(out, "\nTest tasks:")?;
         for (position, (task, answer)) in self.run.tasks().test.iter().zip(answers).enumerate() {
             let was_unsolved =
                 self.baseline.as_ref().is_some_and(|before| before[position].program.is_err());
             let mark = if was_unsolved && answer.program.is_ok() { '*' } else { ' ' };
-            writeln!(out, "{mark} {}", show::answer(task, answer, library))?;
+            writeln!(out, "{mark} {}", show::answer(task, answer, self.run.model()))?;
         }
         write!(out, "{} of {} solved", solved(answers), answers.len())?;
         if answers.iter().any(|answer| answer.is_correct.is_some()) {
@@ -120,10 +110,23 @@ impl<'a> Outcome<'a> {
         }
         match &self.baseline {
             Some(before) => {
-                writeln!(out, "; {} with nothing learned (* only after learning)", solved(before))
+                writeln!(out, "; {} with nothing learned (* only after learning)", solved(before))?
             }
-            None => writeln!(out),
+            None => writeln!(out)?,
         }
+        let Some(score) = self.per_character(answers) else { return Ok(()) };
+        let before = self.baseline.as_deref().and_then(|before| self.per_character(before));
+        writeln!(
+            out,
+            "Held-out log likelihood per character: {score:.3}{}",
+            before.map_or(String::new(), |before| format!("; {before:.3} with nothing learned"))
+        )
+    }
+
+    fn per_character(&self, answers: &[Answer]) -> Option<f64> {
+        show::per_character(
+            self.run.tasks().test.iter().zip(answers.iter().map(|answer| answer.log_predictive)),
+        )
     }
 
     fn unsolved(&self) -> impl Iterator<Item = (&Task, String)> {

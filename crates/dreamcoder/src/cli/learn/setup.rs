@@ -20,7 +20,11 @@ impl Learn {
             None => self.domain.bundled_tasks(),
         };
         tasks.test = self.read(&self.test)?.unwrap_or(tasks.test);
-        let run = Run::new(self.domain.clone(), tasks, self.settings(Settings::default()))?;
+        let run = Run::new(
+            self.domain.clone(),
+            tasks,
+            self.settings(Settings::for_domain(&*self.domain)),
+        )?;
 
         let path = self.out.clone().unwrap_or_else(|| self.default_folder(self.last_number() + 1));
         match Folder::create(&path, self.overwrite) {

@@ -4,11 +4,11 @@ mod interpret;
 
 use smallvec::SmallVec;
 
-use super::code::{Callee, Code, Instruction};
+use super::code::{Callee, Code, CodeMark, Instruction};
 use super::memo::Memo;
 use super::operation::{Operation, select};
 use super::{Heap, Node, Value};
-use crate::{Library, Term};
+use crate::{Json, Library, Term};
 
 /// What one evaluation may use.
 #[derive(Clone, Copy, Debug)]
@@ -54,16 +54,22 @@ pub struct Machine<'a> {
 impl<'a> Machine<'a> {
     /// A machine that evaluates exactly.
     pub fn new(library: &'a Library, limits: Limits) -> Self {
-        Self::build(library, limits, None)
+        Self::build(library, limits, None, &Json::Null)
     }
 
     /// A machine for searching, which remembers the results of inventions that loop, keeping up to
     /// `cells` heap cells alive. It looks them up by [`Value::identity`], so it can be wrong.
-    pub fn remembering(library: &'a Library, limits: Limits, cells: usize) -> Self {
-        Self::build(library, limits, Some(cells))
+    /// Every hole has `filling` in it.
+    pub fn remembering(library: &'a Library, limits: Limits, cells: usize, filling: &Json) -> Self {
+        Self::build(library, limits, Some(cells), filling)
     }
 
-    fn build(library: &'a Library, limits: Limits, memo_cells: Option<usize>) -> Self {
+    fn build(
+        library: &'a Library,
+        limits: Limits,
+        memo_cells: Option<usize>,
+        filling: &Json,
+    ) -> Self {
         let mut machine = Self {
             heap: Heap::default(),
             library,
@@ -81,6 +87,10 @@ impl<'a> Machine<'a> {
             let arity = production.ty().arity();
             let callee = match production.term() {
                 Term::Primitive(primitive) if primitive.is_conditional() => Callee::Conditional,
+                Term::Primitive(primitive) if let Some(hole) = primitive.hole() => Callee::Hole {
+                    arity,
+                    filling: machine.heap.read(filling, &hole.ty()).unwrap_or(Value::ERROR),
+                },
                 Term::Primitive(primitive) if primitive.is_fixpoint() => Callee::Fixpoint,
                 Term::Primitive(primitive) if arity == 0 => {
                     Callee::Constant(primitive.operation().apply(&mut machine, &[]))
@@ -109,7 +119,7 @@ impl<'a> Machine<'a> {
 
     /// Compiles `term` for good.
     pub fn compile(&mut self, term: &Term) -> Node {
-        self.code.compile(term, self.library)
+        self.code.compile(term, self.library, &mut self.heap)
     }
 
     /// Compiles a call of the library's `production` on all its `arguments`.
@@ -148,12 +158,29 @@ impl<'a> Machine<'a> {
 
     /// Lends `work` the compiled `term`, then frees its code and the lists made meanwhile.
     pub fn with_compiled<T>(&mut self, term: &Term, work: impl FnOnce(&mut Self, Node) -> T) -> T {
-        let (code, cells) = (self.code.mark(), self.heap.cells());
+        let mark = self.mark();
         let node = self.compile(term);
         let result = work(self, node);
+        self.release(mark);
+        result
+    }
+
+    /// The present extent of the code and the heap.
+    pub fn mark(&self) -> (CodeMark, usize) {
+        (self.code.mark(), self.heap.cells())
+    }
+
+    /// Frees the code and the lists made since a [`Self::mark`].
+    pub fn release(&mut self, (code, cells): (CodeMark, usize)) {
         self.code.truncate(code);
         self.heap.truncate(cells);
-        result
+    }
+
+    /// Calls a function value with fresh fuel. Its environment must be a lasting one.
+    #[inline]
+    pub fn call_afresh(&mut self, function: Value, arguments: &[Value]) -> Value {
+        self.refuel();
+        self.call(function, arguments)
     }
 
     /// Evaluates a closed `program` on `inputs`, with fresh fuel.
@@ -220,6 +247,9 @@ impl<'a> Machine<'a> {
             Callee::Conditional => arguments[if arguments[0].as_bool() { 1 } else { 2 }],
             Callee::Primitive { .. } | Callee::Fixpoint => {
                 self.operate(production as u32, arguments)
+            }
+            Callee::Hole { filling, .. } => {
+                self.operate(production as u32, &[&[filling], arguments].concat())
             }
             Callee::Invention(body) => self.run(body, arguments),
             Callee::Remembered(body) => self.recall(body, arguments),

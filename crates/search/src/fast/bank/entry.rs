@@ -61,6 +61,23 @@ impl<'a> Bank<'a> {
         }
     }
 
+    pub fn holes(&self, entry: EntryId) -> u8 {
+        self.behaviours[self.entries[entry as usize].behaviour as usize].holes
+    }
+
+    /// The holes of `head` on `arguments`, unless they are too many.
+    #[inline]
+    pub(super) fn holes_of(&self, head: Head<'_>, arguments: &[Item]) -> Option<u8> {
+        let (Head::Rule(rule), 1..) = (head, self.rules.most_holes) else { return Some(0) };
+        let inside = rule
+            .arguments
+            .iter()
+            .zip(arguments)
+            .map(|(argument, item)| argument.copies.saturating_mul(self.holes(item.entry)));
+        Some(inside.fold(rule.holes, u8::saturating_add))
+            .filter(|&holes| holes <= self.rules.most_holes)
+    }
+
     pub fn term(&self, entry: EntryId) -> Term {
         match self.head(entry) {
             Head::Variable(index) => Term::Variable(index),
@@ -177,7 +194,7 @@ impl<'a> Bank<'a> {
         *self.entries[entry as usize].node.insert(node)
     }
 
-    fn head(&self, entry: EntryId) -> Head<'a> {
+    pub(super) fn head(&self, entry: EntryId) -> Head<'a> {
         self.producers[self.entries[entry as usize].producer as usize].head
     }
 

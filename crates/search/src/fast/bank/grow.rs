@@ -5,7 +5,7 @@ use std::ops::Range;
 use dreamcoder_language::Value;
 use smallvec::SmallVec;
 
-use super::{Bank, Behaviour, Entry, EntryId, Head, Item, ProducerId, ViewId};
+use super::{Bank, Behaviour, Entry, EntryId, Head, Item, ProducerId, ViewId, with_holes};
 use crate::fast::Cost;
 use crate::fast::column::{self, Column};
 
@@ -149,7 +149,11 @@ impl Bank<'_> {
         let Some(total) = level.checked_sub(surcharge).filter(|&total| total >= arity) else {
             return;
         };
-        if (arity == 0 && total > 0) || self.is_full || self.meter.is_spent() {
+        if (arity == 0 && total > 0)
+            || self.producers[producer].is_dead
+            || self.is_full
+            || self.meter.is_spent()
+        {
             return;
         }
         let views = if arity == 0 { Some(SmallVec::new()) } else { self.arguments(producer) };
@@ -178,6 +182,11 @@ impl Bank<'_> {
         let (head, nonterminal) =
             (self.producers[producer].head, self.producers[producer].nonterminal);
         let (scope, cells) = (self.nonterminals[nonterminal].scope, self.machine.heap.cells());
+        let Some(holes) =
+            self.holes_of(head, arguments).filter(|_| !self.is_chain(head, arguments, scope))
+        else {
+            return self.charge(0, 20);
+        };
         let finished = self.evaluate(head, arguments, scope, column);
         self.charge(1, CANDIDATE_WORK + column.len());
         let (fingerprint, defined) = column::fingerprint(column);
@@ -187,7 +196,8 @@ impl Bank<'_> {
             return self.machine.heap.truncate(cells);
         }
 
-        let known = &mut self.nonterminals[nonterminal].known;
+        let (fingerprint, known) =
+            (with_holes(fingerprint, holes), &self.nonterminals[nonterminal].known);
         let bit = 1 << (producer % 64);
         let behaviour = match known.find(fingerprint, |known| known.0 == fingerprint) {
             Some(&(_, behaviour)) => {
@@ -201,6 +211,10 @@ impl Bank<'_> {
                 behaviour
             }
             None => {
+                if !self.passes(producer, arguments, scope, column[0], holes) {
+                    return self.machine.heap.truncate(cells);
+                }
+                let known = &mut self.nonterminals[nonterminal].known;
                 let (behaviour, number) = (self.behaviours.len() as u32, known.len() as u32);
                 known.insert_unique(fingerprint, (fingerprint, behaviour), |known| known.0);
                 let column = (self.scopes[scope].depth == 0).then(|| self.store_column(column));
@@ -212,7 +226,8 @@ impl Bank<'_> {
                     first,
                     number,
                     column,
-                    cost: level as u32,
+                    cost: level as u16,
+                    holes,
                     producers: 0,
                 });
                 behaviour

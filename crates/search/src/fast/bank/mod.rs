@@ -9,15 +9,17 @@
 mod entry;
 mod grow;
 mod scope;
+mod sieve;
 #[cfg(test)]
 mod tests;
 
 pub use grow::Split;
 pub use scope::Row;
+pub use sieve::state_key;
 
 use dreamcoder_language::eval::Node;
 use dreamcoder_language::grammar::log_sum_exp;
-use dreamcoder_language::{Grammar, Machine, Random, Value, random};
+use dreamcoder_language::{Grammar, Json, Machine, Random, Value, random};
 use foldhash::HashMap;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
@@ -27,6 +29,7 @@ use super::{Cost, QUANTUM};
 use crate::judge::{FUEL_WORK, Judge, load};
 use crate::meter::Meter;
 use scope::Scope;
+use sieve::Sieve;
 
 pub type ScopeId = usize;
 pub type NonterminalId = usize;
@@ -50,7 +53,9 @@ pub struct Bank<'a> {
     pub rules: &'a Rules,
     /// Bytes in small collections, which are counted as they grow.
     pub overhead: usize,
-    guide: &'a Grammar,
+    pub guide: &'a Grammar,
+    sieve: Sieve<'a>,
+    closed_scope: Option<ScopeId>,
     random: Random,
     capacity: usize,
     is_full: bool,
@@ -92,6 +97,8 @@ struct Producer<'a> {
     /// Its entries, by the cost of everything but the head.
     levels: Vec<Vec<EntryId>>,
     grown: Cost,
+    /// Whether it is known to make nothing of use.
+    is_dead: bool,
 }
 
 struct View {
@@ -138,23 +145,26 @@ struct Behaviour {
     number: u32,
     /// Most entries under a lambda are never arguments, so their columns are stored on demand.
     column: Option<u32>,
-    cost: u32,
+    cost: u16,
+    /// The holes in its programs. With other holes, the same column is another behaviour.
+    holes: u8,
     /// The producers that have an entry for it, as bits.
     producers: u64,
 }
 
 impl<'a> Bank<'a> {
-    /// A bank whose root rows are the `examples` of the judge's task.
+    /// A bank whose root rows are the `examples` of the judge's task, with `filling` in all holes.
     pub fn new(
         rules: &'a Rules,
         guide: &'a Grammar,
         judge: &Judge<'_>,
-        examples: &[usize],
+        (examples, filling): (&[usize], &Json),
         meter: Meter,
         memory: usize,
         seed: u64,
     ) -> Self {
-        let mut machine = Machine::remembering(guide.library(), judge.limits(), memory / 128);
+        let mut machine =
+            Machine::remembering(guide.library(), judge.limits(), memory / 128, filling);
         machine.heap.limit(memory);
         let rows = examples.iter().map(|&example| {
             let (inputs, output) = load(judge.task, example, &mut machine);
@@ -167,6 +177,8 @@ impl<'a> Bank<'a> {
             rules,
             overhead: 0,
             guide,
+            sieve: Sieve::for_task(judge, guide.library()),
+            closed_scope: None,
             random: random(seed, &[1]),
             capacity: (memory as f64 * STORED_SHARE) as usize,
             is_full: false,
@@ -271,8 +283,9 @@ impl<'a> Bank<'a> {
     pub fn find(&self, view: ViewId, fingerprint: u64) -> Option<(EntryId, Cost)> {
         let view = &self.views[view];
         let nonterminal = &self.nonterminals[view.nonterminal];
+        let mut keys = (0..=self.rules.most_holes).map(|holes| with_holes(fingerprint, holes));
         let &(_, behaviour) =
-            nonterminal.known.find(fingerprint, |known| known.0 == fingerprint)?;
+            keys.find_map(|key| nonterminal.known.find(key, |known| known.0 == key))?;
         let Behaviour { first, cost, .. } = self.behaviours[behaviour as usize];
         let producer = self.entries[first as usize].producer as usize;
         Some((first, cost as Cost + view.costs[producer - nonterminal.producers.start]))
@@ -293,6 +306,8 @@ impl<'a> Bank<'a> {
         let variables = (0..).zip(self.scopes[scope].variables.iter().rev());
         let variables =
             variables.filter(|&(_, &of)| of == ty).map(|(index, _)| Head::Variable(index));
+        let variables =
+            variables.take(if self.rules.continuation == Some(ty) { 1 } else { usize::MAX });
         let rules = self.rules.rules.iter().filter(|rule| rule.result == ty).map(Head::Rule);
         self.producers.extend(variables.chain(rules).map(|head| Producer {
             head,
@@ -300,6 +315,7 @@ impl<'a> Bank<'a> {
             arguments: None,
             levels: Vec::new(),
             grown: 0,
+            is_dead: false,
         }));
         let producers = first..self.producers.len();
         self.overhead += producers.len() * size_of::<Producer<'_>>();
@@ -334,4 +350,9 @@ impl<'a> Bank<'a> {
         };
         positions.iter().zip(producers).map(cost).collect()
     }
+}
+
+/// The key of the behaviour that has this column and this many holes.
+fn with_holes(fingerprint: u64, holes: u8) -> u64 {
+    fingerprint ^ u64::from(holes).wrapping_mul(0x9E37_79B9_7F4A_7C15)
 }

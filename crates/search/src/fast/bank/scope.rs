@@ -69,6 +69,18 @@ impl Bank<'_> {
         &self.scopes[scope].rows
     }
 
+    /// The scope without variables, whose programs are constants.
+    pub fn closed_scope(&mut self) -> ScopeId {
+        *self.closed_scope.get_or_insert_with(|| {
+            self.scopes.push(Scope::new(
+                Vec::new(),
+                vec![Row::root(&[], Value::ERROR, &mut self.machine)],
+                0,
+            ));
+            self.scopes.len() - 1
+        })
+    }
+
     /// The scope of a lambda in `outer` that is known to get exactly these `calls`: each is a row
     /// of `outer` and the arguments.
     pub fn called_scope(
@@ -109,7 +121,10 @@ impl Bank<'_> {
                 pool.choose(&mut self.random).copied().unwrap_or(Value::ERROR)
             });
             let arguments = arguments.collect();
-            calls.push((row, arguments));
+            let call = (row, arguments);
+            if !calls.contains(&call) {
+                calls.push(call);
+            }
         }
         self.charge(0, 500 * PROBES * binds.len());
         let scope = self.called_scope(outer, binds, &calls);
@@ -140,6 +155,7 @@ impl Bank<'_> {
         }
         match (self.rules.types[wanted].name(), self.rules.element(wanted)) {
             (Some("bool"), _) => parts = vec![Value::bool(false), Value::bool(true)],
+            (Some("real"), _) => parts.push(Value::real(self.random.random_range(-4.0..4.0))),
             (Some("int"), _) => {
                 parts.extend([0, 1, self.random.random_range(0..=longest)].map(Value::int))
             }

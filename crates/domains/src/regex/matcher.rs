@@ -1,0 +1,165 @@
+//! The probability of strings under a regex, summed over all parses.
+//!
+//! The strings' positions are numbered in one row. A state holds, for each, the probability of
+//! having written its string up to there, and a regex is a sparse matrix that moves states on.
+//! Each character's probability is divided by that of its narrowest class. That keeps the numbers
+//! in range, and makes states that have got unequally far comparable.
+
+use std::ops::Range;
+
+use dreamcoder_language::{Json, Observation, Step};
+
+use super::pattern::{CLASSES, Item, Pattern};
+
+/// What each character that is still to be explained is expected to cost beyond its class.
+const DISCOUNT: f64 = 0.6;
+
+pub struct Strings {
+    /// For each position, the next character and the probability that it is divided by.
+    next: Vec<Option<(char, f64)>>,
+    spans: Vec<Range<usize>>,
+    log_scale: f64,
+}
+
+/// For each position, the later ones that it leads to, with their weights.
+#[derive(Default)]
+struct Matrix {
+    ends: Vec<usize>,
+    entries: Vec<(usize, f64)>,
+}
+
+impl Strings {
+    pub fn new<'a>(strings: impl Iterator<Item = &'a str>) -> Self {
+        let (mut next, mut spans) = (Vec::new(), Vec::new());
+        let scale = |c: char| {
+            CLASSES
+                .iter()
+                .map(|class| class.probability(c))
+                .fold(CLASSES[0].probability('.'), f64::max)
+        };
+        for string in strings {
+            let start = next.len();
+            next.extend(string.chars().map(|c| Some((c, scale(c)))).chain([None]));
+            spans.push(start..next.len());
+        }
+        Self { log_scale: next.iter().flatten().map(|(_, scale)| scale.ln()).sum(), next, spans }
+    }
+
+    fn matrix(&self, pattern: &Pattern) -> Matrix {
+        let items = pattern.0.iter().map(|item| self.item(item));
+        let product = |a: Matrix, b: Matrix| {
+            self.by_rows(|from, add| {
+                a.row(from)
+                    .iter()
+                    .for_each(|&(via, x)| b.row(via).iter().for_each(|&(to, y)| add(to, x * y)))
+            })
+        };
+        items.reduce(product).unwrap_or_else(|| self.by_rows(|from, add| add(from, 1.0)))
+    }
+
+    fn item(&self, item: &Item) -> Matrix {
+        let one = |probability: &dyn Fn(char) -> f64| {
+            self.by_rows(|from, add| {
+                self.next[from]
+                    .into_iter()
+                    .for_each(|(c, scale)| add(from + 1, probability(c) / scale))
+            })
+        };
+        match item {
+            Item::Character(wanted) => one(&|c| f64::from(c == *wanted)),
+            Item::Class(class) => one(&|c| class.probability(c)),
+            Item::Either(a, b) => {
+                let (a, b) = (self.matrix(a), self.matrix(b));
+                self.by_rows(|from, add| {
+                    a.row(from)
+                        .iter()
+                        .chain(b.row(from))
+                        .for_each(|&(to, weight)| add(to, weight / 2.0))
+                })
+            }
+            Item::Star(body) => {
+                let (body, mut waiting) = (self.matrix(body), vec![0.0; self.next.len()]);
+                self.by_rows(|from, add| {
+                    let (mut at, mut furthest) = (from, from);
+                    waiting[from] = 1.0;
+                    while at <= furthest {
+                        // A body that writes nothing comes back here any number of times.
+                        let staying = body
+                            .row(at)
+                            .iter()
+                            .find(|entry| entry.0 == at)
+                            .map_or(0.0, |entry| entry.1);
+                        let half = std::mem::take(&mut waiting[at]) / (2.0 - staying);
+                        add(at, half);
+                        for &(to, weight) in
+                            body.row(at).iter().filter(|entry| entry.0 > at && half > 0.0)
+                        {
+                            waiting[to] += half * weight;
+                            furthest = furthest.max(to);
+                        }
+                        at += 1;
+                    }
+                })
+            }
+        }
+    }
+
+    /// The matrix whose rows are the sums of what `row` adds.
+    fn by_rows(&self, mut row: impl FnMut(usize, &mut dyn FnMut(usize, f64))) -> Matrix {
+        let (mut matrix, mut sums) = (Matrix::default(), vec![0.0; self.next.len()]);
+        for from in 0..self.next.len() {
+            let start = matrix.entries.len();
+            row(from, &mut |to, weight| {
+                if weight > 0.0 && sums[to] == 0.0 {
+                    matrix.entries.push((to, 0.0));
+                }
+                sums[to] += weight;
+            });
+            matrix.entries[start..]
+                .iter_mut()
+                .for_each(|(to, weight)| *weight = std::mem::take(&mut sums[*to]));
+            matrix.ends.push(matrix.entries.len());
+        }
+        matrix
+    }
+}
+
+impl Matrix {
+    fn row(&self, from: usize) -> &[(usize, f64)] {
+        &self.entries[from.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[from]]
+    }
+}
+
+impl Observation for Strings {
+    fn start(&self) -> Vec<f64> {
+        let mut state = vec![0.0; self.next.len()];
+        self.spans.iter().for_each(|span| state[span.start] = 1.0);
+        state
+    }
+
+    fn step(&self, result: &Json) -> Option<Step> {
+        let matrix = Some(self.matrix(&Pattern::read(result)?))
+            .filter(|matrix| !matrix.entries.is_empty())?;
+        Some(Box::new(move |before, after| {
+            after.fill(0.0);
+            for (from, &weight) in before.iter().enumerate().filter(|&(_, &weight)| weight > 0.0) {
+                matrix.row(from).iter().for_each(|&(to, factor)| after[to] += weight * factor);
+            }
+        }))
+    }
+
+    fn log_likelihood(&self, state: &[f64]) -> f64 {
+        self.log_scale + self.spans.iter().map(|span| state[span.end - 1].ln()).sum::<f64>()
+    }
+
+    fn outlook(&self, state: &[f64]) -> f64 {
+        let mut total = self.log_scale;
+        for span in &self.spans {
+            match state[span.clone()].iter().fold(0.0, |sum, weight| sum * DISCOUNT + weight) {
+                0.0 => return f64::NEG_INFINITY,
+                sum => total += sum.ln(),
+            }
+        }
+        total
+    }
+}

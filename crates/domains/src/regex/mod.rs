@@ -1,0 +1,170 @@
+//! Probabilistic regular expressions that explain columns of strings.
+//!
+//! A value of type `pregex` is a list of items, which each primitive adds to the front of. An item
+//! is a character's code, a class, or a list: an operator and its bodies.
+
+mod matcher;
+mod pattern;
+mod tasks;
+
+use std::sync::Arc;
+
+use dreamcoder_language::eval::{Hole, Limits};
+use dreamcoder_language::{
+    Domain, Example, Generator, Json, Library, Likelihood, Machine, Observation, Primitive, Random,
+    TaskSets, Term, Tuning, Type, Value, random,
+};
+
+use matcher::Strings;
+use pattern::{CLASSES, Operator, Pattern};
+
+const FRAGMENT: &str = "pregex -> pregex";
+/// Probabilities of longer strings would pass the range of a double.
+const MAX_LENGTH: usize = 200;
+const IMAGINED: usize = 4;
+
+/// As in the original, whose parentheses are swapped.
+const SYMBOLS: &str = "#hash !bang \"double_quote $dollar %percent &ampersand 'single_quote )left_paren \
+    (right_paren *astrisk +plus ,comma -dash .period /slash :colon ;semicolon <less_than =equal \
+    >greater_than ?question_mark @at [left_bracket \\backslash ]right_bracket ^carrot _underscore \
+    `backtick |bar {left_brace }right_brace ~tilde";
+
+/// The domain of generative text models.
+pub struct Regex;
+
+impl Domain for Regex {
+    fn name(&self) -> &str {
+        "regex"
+    }
+
+    fn primitives(&self) -> Vec<Primitive> {
+        let plain = ('0'..='9').chain('a'..='z').chain('A'..='Z').map(|c| (c, c.to_string()));
+        let symbols = SYMBOLS
+            .split(' ')
+            .chain([" space", "\ttab"])
+            .map(|entry| (char::from(entry.as_bytes()[0]), entry[1..].to_owned()));
+        let characters = plain.chain(symbols).map(|(c, name)| (format!("string_{name}"), c as i64));
+        let classes =
+            (1..).zip(CLASSES).map(|(number, class)| (format!("r_{}", class.name), -number));
+        let item = |(name, code): (String, i64)| {
+            Primitive::new(&name, FRAGMENT, move |machine, [rest]| {
+                machine.heap.cons(Value::int(code), rest)
+            })
+        };
+        let constant = Primitive::with_hole(
+            "r_const",
+            FRAGMENT,
+            Hole::Constant { nats_per_character: 96f64.ln(), guess },
+            |machine, [text, rest]| {
+                let characters: Vec<_> = machine.heap.elements(text).collect();
+                characters
+                    .into_iter()
+                    .rfold(rest, |rest, character| machine.heap.cons(character, rest))
+            },
+        );
+        let one = format!("({FRAGMENT}) -> {FRAGMENT}");
+        let operators = [
+            Primitive::new("r_kleene", &one, |machine, [body, rest]| {
+                group(Operator::Star, &[body], rest, machine)
+            }),
+            Primitive::new("r_maybe", &one, |machine, [body, rest]| {
+                group(Operator::Maybe, &[body], rest, machine)
+            }),
+            Primitive::new("r_alt", &format!("({FRAGMENT}) -> {one}"), |machine, [a, b, rest]| {
+                group(Operator::Either, &[a, b], rest, machine)
+            }),
+        ];
+        let items = characters
+            .chain(classes)
+            .map(item)
+            .chain([constant])
+            .map(|primitive| primitive.with_weight(0.005));
+        items.chain(operators.map(|primitive| primitive.with_weight(0.1))).collect()
+    }
+
+    fn likelihood(&self) -> Likelihood {
+        Likelihood::Generative(Arc::new(Self))
+    }
+
+    fn continuation(&self) -> Option<Type> {
+        Some(Type::named("pregex", Vec::new()))
+    }
+
+    fn tuning(&self) -> Tuning {
+        Tuning { has_bigrams: false, ..Tuning::default() }
+    }
+
+    fn describe(&self, program: &Term, request: &Type) -> Option<String> {
+        let library = Library::of(self).ok()?;
+        let pattern = Pattern::read(
+            &Machine::new(&library, Limits::GENEROUS).run_on_json(program, request, &[]).ok()??,
+        )?;
+        let random = &mut random(0, &[]);
+        let imagined: Vec<_> =
+            (0..IMAGINED).map(|_| Json::from(pattern.sample(random)).to_string()).collect();
+        Some(format!("{pattern}   as in {}", imagined.join(", ")))
+    }
+
+    fn bundled_tasks(&self) -> TaskSets {
+        tasks::generate()
+    }
+}
+
+impl Generator for Regex {
+    fn request(&self) -> Type {
+        FRAGMENT.parse().expect("a type")
+    }
+
+    fn check(&self, output: &Json) -> Result<(), String> {
+        let length = output.as_str().ok_or("expected a string")?.chars().count();
+        if length > MAX_LENGTH {
+            Err(format!("it is longer than {MAX_LENGTH} characters"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn observe(&self, outputs: &[&Json]) -> Box<dyn Observation> {
+        Box::new(Strings::new(outputs.iter().filter_map(|output| output.as_str())))
+    }
+
+    fn sample(&self, result: &Json, random: &mut Random) -> Option<Json> {
+        Some(Pattern::read(result)?.sample(random).into()).filter(|text| self.check(text).is_ok())
+    }
+
+    fn show(&self, result: &Json) -> Json {
+        Pattern::read(result).map(|pattern| pattern.to_string()).into()
+    }
+
+    fn fallback(&self) -> &str {
+        "(lambda (r_kleene (lambda (r_dot $0)) $0))"
+    }
+}
+
+/// An `operator` on what its `bodies` make of the empty regex, in front of `rest`.
+fn group(operator: Operator, bodies: &[Value], rest: Value, machine: &mut Machine<'_>) -> Value {
+    let bodies = bodies.iter().map(|&body| machine.call(body, &[Value::EMPTY]));
+    let parts: Vec<_> = [Value::int(operator as i64)].into_iter().chain(bodies).collect();
+    let item = machine.heap.list(&parts);
+    machine.heap.cons(item, rest)
+}
+
+/// The longest substring of the first string that the next three have too.
+fn guess(examples: &[Example]) -> Vec<String> {
+    let strings: Vec<_> =
+        examples.iter().take(4).filter_map(|example| example.output.as_str()).collect();
+    let Some((first, others)) = strings.split_first() else { return Vec::new() };
+    let longest_from = |(start, _): (usize, char)| {
+        let prefixes =
+            first[start..].char_indices().map(|(at, c)| &first[start..start + at + c.len_utf8()]);
+        prefixes.take_while(|prefix| others.iter().all(|other| other.contains(prefix))).last()
+    };
+    first
+        .char_indices()
+        .rev()
+        .filter_map(longest_from)
+        .max_by_key(|shared| shared.chars().count())
+        .map(String::from)
+        .into_iter()
+        .collect()
+}

@@ -1,0 +1,104 @@
+//! Primitives that stand for a value which each task fills in: its constant, or a fitted number.
+//!
+//! The grammar and the library see the hole. A finished program has a *literal* in its place.
+
+use crate::{Example, Json, Primitive, Term, Type};
+
+/// What fills a hole.
+#[derive(Clone, Copy)]
+pub enum Hole {
+    /// One of the task's constant strings. A program may use it once.
+    Constant {
+        /// What using it takes from the log likelihood, for each of its characters.
+        nats_per_character: f64,
+        /// The constants of a task that lists none.
+        guess: fn(&[Example]) -> Vec<String>,
+    },
+    /// A real number that is fitted to the examples, each occurrence by itself.
+    Parameter,
+}
+
+impl Hole {
+    /// How often a program may use it, with all inventions inlined.
+    pub fn most_uses(self) -> usize {
+        match self {
+            Self::Constant { .. } => 1,
+            Self::Parameter => 6,
+        }
+    }
+
+    /// The type of what fills it.
+    pub fn ty(self) -> Type {
+        match self {
+            Self::Constant { .. } => Type::list(Type::char()),
+            Self::Parameter => Type::real(),
+        }
+    }
+
+    /// What `word` fills it with, if it is a JSON string, or a number with a point.
+    pub(crate) fn read(self, word: &str) -> Option<Json> {
+        let is_literal = match self {
+            Self::Constant { .. } => word.starts_with('"'),
+            Self::Parameter => word.contains('.'),
+        };
+        word.parse().ok().filter(|json: &Json| is_literal && (json.is_string() || json.is_number()))
+    }
+}
+
+/// How a literal is written. A number has a point and no exponent.
+pub(super) fn spelling(value: &Json) -> String {
+    match value.as_f64() {
+        Some(number) if number.fract() == 0.0 => format!("{number:.1}"),
+        Some(number) => number.to_string(),
+        None => value.to_string(),
+    }
+}
+
+impl Term {
+    /// Whether it has an unfilled hole, itself or in an invention.
+    pub fn has_hole(&self) -> bool {
+        let mut found = false;
+        self.for_each_leaf(&mut |leaf, _| {
+            found |= match leaf {
+                Self::Primitive(primitive) => primitive.hole().is_some(),
+                Self::Invention(invention) => invention.has_hole(),
+                _ => false,
+            }
+        });
+        found
+    }
+
+    /// How many holes it has with all inventions inlined.
+    pub fn holes(&self) -> usize {
+        let mut count = 0;
+        if self.has_hole() {
+            self.inline_all().for_each_leaf(&mut |leaf, _| count += usize::from(leaf.has_hole()));
+        }
+        count
+    }
+
+    /// With every hole as `fill` makes it, from left to right, given the lambdas above it.
+    /// Inventions are inlined first, since one may use its argument twice.
+    pub fn map_holes(&self, fill: impl FnMut(&Primitive, u32) -> Term) -> Term {
+        let fill = std::cell::RefCell::new(fill);
+        self.inline_all().map_leaves(&|leaf, depth| match leaf {
+            Self::Primitive(primitive) if primitive.hole().is_some() => {
+                fill.borrow_mut()(primitive, depth)
+            }
+            _ => leaf.clone(),
+        })
+    }
+
+    /// With `constant` in every hole. Only the inventions that have one are inlined.
+    pub fn with_constant(&self, constant: &Json) -> Term {
+        self.map_leaves(&|leaf, _| match leaf {
+            Self::Primitive(primitive) if primitive.hole().is_some() => {
+                Self::Primitive(primitive.filled(constant))
+            }
+            Self::Invention(invention) if invention.has_hole() => {
+                invention.body().with_constant(constant)
+            }
+            _ => leaf.clone(),
+        })
+    }
+}

@@ -1,0 +1,118 @@
+//! What it means for a program's results to fit a task's outputs.
+
+use std::sync::Arc;
+
+use crate::{Json, Random, Type};
+
+/// The log probability of a task's outputs, given a program's results.
+#[derive(Clone)]
+#[non_exhaustive]
+pub enum Likelihood {
+    /// Each result must equal its output.
+    Exact,
+    /// Results are real numbers or lists of them. Their squared error, summed over each list and
+    /// averaged over the examples, must be below this.
+    Close(f64),
+    /// A function of the output and the result, `None` where they do not fit at all.
+    /// The output may be any JSON: a description of the result rather than the result itself.
+    /// The search cannot reason backward from it.
+    Graded(Arc<Grader>),
+    /// The result is a random process, of which the outputs are samples.
+    Generative(Arc<dyn Generator>),
+}
+
+type Grader = dyn Fn(&Json, &Json) -> Option<f64> + Send + Sync;
+
+/// The meaning of programs that are random processes.
+///
+/// They take no inputs and are written with a [continuation](crate::Domain::continuation), so a
+/// program is a chain of fragments. Results come as their [structure](crate::eval::Heap::write).
+pub trait Generator: Send + Sync {
+    /// The type of every program.
+    fn request(&self) -> Type;
+
+    /// Says what is wrong with `output`, if it is not the kind of thing that is generated.
+    fn check(&self, output: &Json) -> Result<(), String>;
+
+    /// Readies `outputs` to be explained.
+    fn observe(&self, outputs: &[&Json]) -> Box<dyn Observation>;
+
+    /// Draws one output.
+    fn sample(&self, result: &Json, random: &mut Random) -> Option<Json>;
+
+    /// The result as people see it.
+    fn show(&self, result: &Json) -> Json;
+
+    /// A program that can give nearly any output. Predictions keep some weight on it.
+    fn fallback(&self) -> &str;
+}
+
+/// Outputs that are explained from left to right. A *state* says how far a chain has got.
+pub trait Observation {
+    /// The state of the empty chain.
+    fn start(&self) -> Vec<f64>;
+
+    /// What a fragment with this `result` does to a state; `None` if it explains nothing anywhere.
+    fn step(&self, result: &Json) -> Option<Step>;
+
+    /// The log likelihood of a chain that ends in `state`.
+    fn log_likelihood(&self, state: &[f64]) -> f64;
+
+    /// A guess at the log posterior that the rest will bring it to; minus infinity if none can fit.
+    fn outlook(&self, state: &[f64]) -> f64;
+}
+
+/// Writes the state after a fragment, given the one before it.
+pub type Step = Box<dyn Fn(&[f64], &mut [f64])>;
+
+impl Likelihood {
+    /// The log likelihood of `output` given `result`, or `None` where they do not fit.
+    pub fn of(&self, output: &Json, result: &Json) -> Option<f64> {
+        match self {
+            Self::Exact => (output == result).then_some(0.0),
+            Self::Close(limit) => (squared_error(output, result) < *limit).then_some(0.0),
+            Self::Graded(grade) => grade(output, result).filter(|score| score.is_finite()),
+            Self::Generative(generator) => generator.observe(&[output]).explain(result),
+        }
+    }
+
+    /// Whether each result fits its output, and all together are close enough.
+    pub fn accepts(&self, pairs: &[(&Json, &Json)]) -> bool {
+        match self {
+            Self::Close(limit) => {
+                pairs.iter().map(|(output, result)| squared_error(output, result)).sum::<f64>()
+                    < limit * pairs.len() as f64
+            }
+            _ => pairs.iter().all(|(output, result)| self.of(output, result).is_some()),
+        }
+    }
+
+    /// `result` as people see it.
+    pub fn show(&self, result: Json) -> Json {
+        if let Self::Generative(generator) = self { generator.show(&result) } else { result }
+    }
+
+    /// Whether outputs are values of the program's result type.
+    pub fn has_plain_outputs(&self) -> bool {
+        matches!(self, Self::Exact | Self::Close(_))
+    }
+}
+
+impl dyn Observation {
+    /// The log likelihood of a whole program's `result`, if it can give all the outputs.
+    pub fn explain(&self, result: &Json) -> Option<f64> {
+        let start = self.start();
+        let mut end = vec![0.0; start.len()];
+        self.step(result)?(&start, &mut end);
+        Some(self.log_likelihood(&end)).filter(|score| score.is_finite())
+    }
+}
+
+fn squared_error(a: &Json, b: &Json) -> f64 {
+    match (a, b) {
+        (Json::Array(a), Json::Array(b)) if a.len() == b.len() => {
+            a.iter().zip(b).map(|(a, b)| squared_error(a, b)).sum()
+        }
+        _ => a.as_f64().zip(b.as_f64()).map_or(f64::INFINITY, |(a, b)| (a - b).powi(2)),
+    }
+}

@@ -1,0 +1,107 @@
+//! Made-up tasks: programs from the library, run on the inputs of real tasks.
+
+use dreamcoder_language::eval::{Hole, Limits};
+use dreamcoder_language::{Beam, Example, Likelihood, Machine, Random, Task, Term};
+use dreamcoder_recognition::{Lesson, Objective};
+use dreamcoder_search::{Budget, Searcher};
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use crate::Run;
+
+/// Samples from the prior are mostly tiny, so this share of fantasies vary a real solution instead.
+const VARIATIONS: f64 = 0.7;
+const MAX_LEAVES: usize = 16;
+/// The examples of a fantasy, and of one that is seen as a picture.
+const EXAMPLES: usize = 12;
+const DRAWN_EXAMPLES: usize = 64;
+const ATTEMPTS: usize = 30;
+const LIMITS: Limits = Limits { fuel: 20_000, length: 100 };
+/// The sizes that a parameter is drawn from.
+const PARAMETERS: std::ops::Range<f64> = 0.3..5.0;
+
+impl Run {
+    pub(crate) fn fantasy(
+        &self,
+        trusted: &[Beam],
+        searcher: &Searcher,
+        budget: &Budget,
+        mut random: Random,
+    ) -> Option<Lesson> {
+        let (model, objective) = (&self.model, self.settings.network().objective);
+        let mut machine =
+            (!budget.deadline.has_passed()).then(|| Machine::new(model.library(), LIMITS))?;
+        let is_variation = random.random_bool(VARIATIONS);
+        let (task, program) =
+            (0..ATTEMPTS).take_while(|_| !budget.deadline.has_passed()).find_map(|_| {
+                let position =
+                    (!trusted.is_empty()).then(|| random.random_range(0..trusted.len()))?;
+                let source = &self.tasks.train[position];
+                let program = match trusted[position].best().filter(|_| is_variation) {
+                    Some(solution) => model.grammar.vary(
+                        &solution.program,
+                        &source.request,
+                        MAX_LEAVES / 4,
+                        &mut random,
+                    )?,
+                    None => model.grammar.sample(&source.request, MAX_LEAVES, &mut random)?.0,
+                };
+                Some((self.imagine(&program, source, &mut machine, &mut random)?, program))
+            })?;
+
+        let mut beam = Beam::new(task.request.clone());
+        if objective == Objective::Map {
+            beam = searcher.search(&task, &model.grammar, budget, model.seed).beam;
+        }
+        if let Some((_, log_likelihood)) = searcher.finish(&task, &program) {
+            beam.offer(program, log_likelihood, &model.grammar);
+        }
+        Lesson::new(&task, model.domain(), &beam, model.library(), objective)
+    }
+
+    /// The task that `program` makes of the inputs of `source`, unless it often fails or says nothing.
+    fn imagine(
+        &self,
+        program: &Term,
+        source: &Task,
+        machine: &mut Machine<'_>,
+        random: &mut Random,
+    ) -> Option<Task> {
+        let (domain, mut constants) = (self.model.domain(), Vec::new());
+        let program = match self.model.library().hole().filter(|_| program.has_hole()) {
+            None => program.clone(),
+            Some((_, hole)) if program.holes() > hole.most_uses() => return None,
+            Some((_, Hole::Parameter)) => program.map_holes(|primitive, _| {
+                let number =
+                    random.random_range(PARAMETERS) * if random.random() { 1.0 } else { -1.0 };
+                Term::Primitive(primitive.filled(&number.into()))
+            }),
+            Some((_, Hole::Constant { .. })) => {
+                constants.push(source.constants_for(self.model.library()).choose(random)?.clone());
+                program.with_constant(&constants[0].as_str().into())
+            }
+        };
+        let (mut examples, mut failures, likelihood) = (Vec::new(), 0, domain.likelihood());
+        let count = if domain.painter().is_some() { DRAWN_EXAMPLES } else { EXAMPLES };
+        for Example { inputs, .. } in source.examples.sample(random, count) {
+            let output = machine.run_on_json(&program, &source.request, inputs).ok()?;
+            let output = match &likelihood {
+                Likelihood::Generative(generator) => {
+                    output.and_then(|result| generator.sample(&result, random))
+                }
+                _ => output,
+            };
+            match output {
+                Some(output) => examples.push(Example { inputs: inputs.clone(), output }),
+                None if failures < count / 4 => failures += 1,
+                None => return None,
+            }
+        }
+        let first = examples.first()?;
+        let is_constant = examples.iter().all(|example| example.output == first.output)
+            && !first.inputs.is_empty();
+        let is_identity = examples.iter().all(|example| example.inputs.contains(&example.output));
+        (!is_constant && !is_identity)
+            .then(|| Task { constants, ..Task::unchecked(source.request.clone(), examples) })
+    }
+}
