@@ -34,6 +34,9 @@ pub trait Generator: Send + Sync {
     /// Says what is wrong with `output`, if it is not the kind of thing that is generated.
     fn check(&self, output: &Json) -> Result<(), String>;
 
+    /// A part of `output` that no program can give, with or without the task's `constants`.
+    fn foreign_part(&self, output: &Json, constants: &[String]) -> Option<String>;
+
     /// Readies `outputs` to be explained.
     fn observe(&self, outputs: &[&Json]) -> Box<dyn Observation>;
 
@@ -57,6 +60,9 @@ pub trait Observation {
 
     /// The log likelihood of a chain that ends in `state`.
     fn log_likelihood(&self, state: &[f64]) -> f64;
+
+    /// How many pieces of an output, on average, are certainly explained. It never falls.
+    fn progress(&self, state: &[f64]) -> f64;
 
     /// A guess at the log posterior that the rest will bring it to; minus infinity if none can fit.
     fn outlook(&self, state: &[f64]) -> f64;

@@ -16,7 +16,7 @@ mod wake;
 mod workers;
 
 pub use event::{Cycle, Event, Phase};
-pub use model::{Answer, Model};
+pub use model::{Answer, Model, per_character};
 pub use run::Run;
 pub use settings::{Effort, Method, Plan, Settings};
 pub use store::{FORMAT, Folder, StoreError};

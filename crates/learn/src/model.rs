@@ -195,6 +195,23 @@ impl Model {
     }
 }
 
+/// The held-out log likelihood per character, given the [`Answer::log_predictive`] of each task.
+/// Tasks that have none, or are not scored, do not count.
+pub fn per_character<'a>(answers: impl Iterator<Item = (&'a Task, Option<f64>)>) -> Option<f64> {
+    let characters = |task: &Task| {
+        task.test
+            .iter()
+            .filter_map(|case| case.output.as_ref()?.as_str())
+            .map(|text| text.chars().count())
+            .sum::<usize>()
+    };
+    let scored = answers
+        .filter_map(|(task, score)| Some((score.filter(|_| task.scored)?, characters(task))));
+    scored
+        .reduce(|a, b| (a.0 + b.0, a.1 + b.1))
+        .map(|(total, characters)| total / characters.max(1) as f64)
+}
+
 /// A solution of `task` with its holes filled.
 pub(crate) fn finish(searcher: &Searcher, task: &Task, program: &Term) -> Option<Term> {
     if program.has_hole() {

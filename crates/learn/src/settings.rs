@@ -57,14 +57,12 @@ impl Settings {
 
     /// The settings of the network, of which a method may fix some.
     pub(crate) fn network(&self) -> dreamcoder_recognition::Settings {
-        let own = self.recognition;
         match self.method {
             Method::Ec2 => dreamcoder_recognition::Settings {
                 output: Output::Unigram,
                 objective: Objective::Posterior,
-                ..own
             },
-            _ => own,
+            _ => self.recognition,
         }
     }
 }

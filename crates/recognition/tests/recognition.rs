@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use dreamcoder_domains::List;
-use dreamcoder_language::{Beam, Deadline, Grammar, Invention, Library, Task, random};
+use dreamcoder_domains::{List, Regression};
+use dreamcoder_language::{Beam, Deadline, Example, Grammar, Invention, Library, Task, random};
 use dreamcoder_recognition::{Lesson, Objective, Output, Recognizer, Settings};
 use rand::RngExt;
 
@@ -36,11 +36,11 @@ fn trained(settings: Settings) -> Recognizer {
                 // The likelihoods leave the longer program only a little less probable.
                 beam.offer(prior.library().parse(program).unwrap(), 4.5 * f64::from(rank), &prior);
             }
-            Lesson::new(&task, &beam, prior.library(), settings.objective).unwrap()
+            Lesson::new(&task, &List, &beam, prior.library(), settings.objective).unwrap()
         };
         (0..20).map(lesson).collect::<Vec<_>>()
     });
-    let mut recognizer = Recognizer::new(prior.library(), settings, random);
+    let mut recognizer = Recognizer::new(&List, prior.library(), settings, random);
     assert_eq!(
         recognizer
             .train(&prior, [&lessons[0], &lessons[1]], 150, &Deadline::default(), random)
@@ -53,14 +53,15 @@ fn trained(settings: Settings) -> Recognizer {
 /// How many nats more probable than under `prior` the network makes `program`, for an unseen task.
 fn gain(recognizer: &Recognizer, prior: &Grammar, doubles: bool, program: &str) -> f64 {
     let (task, program) = (task(doubles, 99), prior.library().parse(program).unwrap());
-    let [guided, plain] = [&recognizer.predict(&task, prior), prior]
+    let [guided, plain] = [&recognizer.predict(&task, &List, prior), prior]
         .map(|g| g.log_probability(&program, &task.request));
     guided.unwrap() - plain.unwrap()
 }
 
 #[test]
 fn an_untrained_network_predicts_the_prior() {
-    let recognizer = Recognizer::new(prior().library(), Settings::default(), &mut random(0, &[]));
+    let recognizer =
+        Recognizer::new(&List, prior().library(), Settings::default(), &mut random(0, &[]));
     assert_eq!(gain(&recognizer, &prior(), true, DOUBLING[0]), 0.0);
 }
 
@@ -69,7 +70,7 @@ fn it_learns_which_program_goes_with_which_task() {
     for output in [Output::Bigram, Output::Unigram] {
         let recognizer = trained(Settings { output, objective: Objective::Map });
         assert_eq!(
-            recognizer.predict(&task(true, 0), &prior()).is_bigram(),
+            recognizer.predict(&task(true, 0), &List, &prior()).is_bigram(),
             output == Output::Bigram
         );
         for (doubles, program) in [(true, DOUBLING[0]), (false, DROPPING[0])] {
@@ -97,12 +98,17 @@ fn training_is_repeatable_and_survives_a_file_and_a_new_library() {
     assert_eq!(recognizer, trained(Settings::default()));
     let bytes = recognizer.to_safetensors();
     assert_eq!(
-        Recognizer::from_safetensors(&bytes, old.library(), Settings::default()),
+        Recognizer::from_safetensors(&bytes, &List, old.library(), Settings::default()),
         Ok(recognizer.clone())
     );
     assert!(
-        Recognizer::from_safetensors(&bytes[..bytes.len() / 2], old.library(), Settings::default())
-            .is_err()
+        Recognizer::from_safetensors(
+            &bytes[..bytes.len() / 2],
+            &List,
+            old.library(),
+            Settings::default()
+        )
+        .is_err()
     );
 
     let mut library = (**old.library()).clone();
@@ -112,9 +118,48 @@ fn training_is_repeatable_and_survives_a_file_and_a_new_library() {
             Invention::new(library.parse("(λ (x) (eq? 1 (mod x (+ 1 1))))").unwrap()).unwrap(),
         )
         .unwrap();
-    assert!(Recognizer::from_safetensors(&bytes, &library, Settings::default()).is_err());
+    assert!(Recognizer::from_safetensors(&bytes, &List, &library, Settings::default()).is_err());
     let before = gain(&recognizer, &old, true, DOUBLING[0]);
     recognizer.adapt(old.library(), &library);
     let after = gain(&recognizer, &Grammar::uniform(Arc::new(library)), true, DOUBLING[0]);
     assert!((before - after).abs() < 1e-4, "{before} became {after}");
+}
+
+#[test]
+fn pictures_tell_lines_from_hyperbolas() {
+    let prior = Grammar::uniform(Arc::new(Library::of(&Regression).unwrap()));
+    let programs = ["(λ (x) (*. REAL x))", "(λ (x) (/. REAL x))"]
+        .map(|text| prior.library().parse(text).unwrap());
+    let task = |kind: usize, factor: f64| {
+        let xs = (0..50).map(|step| f64::from(step) / 5.0 - 4.9);
+        let examples = xs.map(|x| Example {
+            inputs: vec![x.into()],
+            output: [factor * x, factor / x][kind].into(),
+        });
+        Task::unchecked("real -> real".parse().unwrap(), examples.collect())
+    };
+    let lesson = |number: usize| {
+        let task = task(number % 2, number as f64 / 10.0 - 3.05);
+        let mut beam = Beam::new(task.request.clone());
+        beam.offer(programs[number % 2].clone(), 0.0, &prior);
+        Lesson::new(&task, &Regression, &beam, prior.library(), Objective::Map).unwrap()
+    };
+    let (lessons, random): (Vec<_>, _) = ((0..60).map(lesson).collect(), &mut random(0, &[]));
+    let mut recognizer = Recognizer::new(&Regression, prior.library(), Settings::default(), random);
+    recognizer.train(&prior, [&lessons, &[]], 150, &Deadline::default(), random);
+
+    let stored = Recognizer::from_safetensors(
+        &recognizer.to_safetensors(),
+        &Regression,
+        prior.library(),
+        Settings::default(),
+    )
+    .unwrap();
+    for (kind, factor) in [(0, 1.77), (0, -0.93), (1, 1.77), (1, -2.33)] {
+        let task = task(kind, factor);
+        let guide = stored.predict(&task, &Regression, &prior);
+        let [right, wrong] = [kind, 1 - kind]
+            .map(|kind| guide.log_probability(&programs[kind], &task.request).unwrap());
+        assert!(right > wrong + 1.0, "{kind}, {factor}: {right} against {wrong}");
+    }
 }

@@ -21,7 +21,7 @@ const WORK_PER_STEP: u64 = 1_000;
 const PERSISTENCE: u64 = 3;
 /// Where results must be close, an error below this share of the limit is as good as none.
 const NEGLIGIBLE: f64 = 1e-6;
-/// Fitted numbers are rounded to this many digits.
+/// Fitted numbers are rounded to this many digits, where that does not harm the fit.
 const DIGITS: usize = 7;
 
 pub struct Judge<'a> {
@@ -114,15 +114,23 @@ impl<'a> Judge<'a> {
         if let (Some(fitter), &Likelihood::Close(limit)) = (&mut self.fitter, self.likelihood) {
             let (numbers, work) = (fitter.fit(program, limit), std::mem::take(&mut fitter.work));
             meter.charge(work / WORK_PER_STEP, work);
-            let mut numbers = numbers?
-                .into_iter()
-                .map(|number| format!("{number:.*e}", DIGITS - 1).parse().unwrap_or(number));
-            let filled = program.map_holes(|primitive, _| {
-                Term::Primitive(primitive.filled(&numbers.next().into()))
-            });
-            return self
-                .run(filled, meter)
-                .map(|verdict| verdict.less(holes as f64 * (self.examples.len() as f64).ln()));
+            let (numbers, price) = (numbers?, holes as f64 * (self.examples.len() as f64).ln());
+            let mut with_digits = |digits: usize| {
+                let mut rounded = numbers
+                    .iter()
+                    .map(|number| format!("{number:.*e}", digits - 1).parse().unwrap_or(*number));
+                self.run(
+                    program.map_holes(|primitive, _| {
+                        Term::Primitive(primitive.filled(&rounded.next().into()))
+                    }),
+                    meter,
+                )
+            };
+            let (rounded, whole) = (with_digits(DIGITS), with_digits(17)?);
+            let verdict = rounded
+                .filter(|rounded| rounded.log_likelihood > whole.log_likelihood - 0.1)
+                .unwrap_or(whole);
+            return Some(verdict.less(price));
         }
         let verdicts = self.constants.clone().into_iter().filter_map(|constant| {
             let price = self.price_of(&constant);

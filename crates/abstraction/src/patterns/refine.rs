@@ -34,7 +34,10 @@ pub fn refinements(callbacks: &[(Id, f64)], count: u32, arena: &mut Arena) -> Ve
             tally.visit(body, 0, row, weight);
             needy += usize::from(tally.bare != 0);
         }
-        let shared = tally.terms.iter().filter(|term| term.rows > 1 && term.rows as f64 >= MOSTLY * needy as f64);
+        let shared = tally
+            .terms
+            .iter()
+            .filter(|term| term.rows > 1 && term.rows as f64 >= MOSTLY * needy as f64);
         let Some(&Use { term, saving, .. }) =
             shared.min_by(|a, b| b.rows.cmp(&a.rows).then(b.saving.total_cmp(&a.saving)))
         else {

@@ -152,6 +152,14 @@ impl Observation for Strings {
         self.log_scale + self.spans.iter().map(|span| state[span.end - 1].ln()).sum::<f64>()
     }
 
+    fn progress(&self, state: &[f64]) -> f64 {
+        let passed = self
+            .spans
+            .iter()
+            .map(|span| state[span.clone()].iter().take_while(|&&weight| weight == 0.0).count());
+        passed.sum::<usize>() as f64 / self.spans.len() as f64
+    }
+
     fn outlook(&self, state: &[f64]) -> f64 {
         let mut total = self.log_scale;
         for span in &self.spans {

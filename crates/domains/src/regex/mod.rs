@@ -124,6 +124,14 @@ impl Generator for Regex {
         }
     }
 
+    fn foreign_part(&self, output: &Json, constants: &[String]) -> Option<String> {
+        let is_foreign = |&c: &char| {
+            CLASSES[0].probability(c) == 0.0
+                && !constants.iter().any(|constant| constant.contains(c))
+        };
+        output.as_str()?.chars().find(is_foreign).map(String::from)
+    }
+
     fn observe(&self, outputs: &[&Json]) -> Box<dyn Observation> {
         Box::new(Strings::new(outputs.iter().filter_map(|output| output.as_str())))
     }

@@ -30,11 +30,14 @@ pub fn enumeration() -> Result<()> {
 pub fn columns() -> Result<()> {
     const ROWS: usize = 32;
     const REPEATS: usize = 2_000_000;
-    let mut library = Library::of(&domains::List)?;
+    let mut library = Library::new(domains::original::primitives(), None)?;
     let mut machine = Machine::new(&library, Limits::GENEROUS);
-    let column: Vec<_> = (0..ROWS as i64).map(Value::int).collect();
+
     let mut results = [Value::ERROR; ROWS];
-    for name in ["+", "*", "gt?"] {
+    for name in ["+", "*", "gt?", "+.", "*.", "/."] {
+        let value =
+            |n: i64| if name.ends_with('.') { Value::real(n as f64) } else { Value::int(n) };
+        let column: Vec<_> = (1..=ROWS as i64).map(value).collect();
         let production = library.position(&library.parse(name)?).expect("a primitive");
         let ((), whole) = timed(|| {
             for _ in 0..REPEATS {
@@ -97,7 +100,7 @@ pub fn columns() -> Result<()> {
 }
 
 pub fn searches(setting: &Setting) -> Result<()> {
-    let grammar = Grammar::uniform(Arc::new(Library::of(&*setting.domain)?));
+    let grammar = Grammar::initial(Arc::new(Library::of(&*setting.domain)?));
     let [fast, top_down] = [Strategy::Fast, Strategy::TopDown].map(|strategy| {
         let searcher = Searcher::new(grammar.clone(), setting.domain.likelihood(), strategy);
         let search = |task| {
@@ -133,5 +136,33 @@ pub fn searches(setting: &Setting) -> Result<()> {
         both.len(),
         theirs / ours
     );
+    Ok(())
+}
+
+/// Both searches on ten of the training tasks, with nothing learned, for half a second each.
+pub fn rates(setting: &Setting) -> Result<()> {
+    let grammar = Grammar::initial(Arc::new(Library::of(&*setting.domain)?));
+    let tasks = setting.tasks.train.iter().step_by(setting.tasks.train.len().div_ceil(10));
+    print!("  {:10}", setting.domain.name());
+    for strategy in [Strategy::Fast, Strategy::TopDown] {
+        let searcher = Searcher::new(grammar.clone(), setting.domain.likelihood(), strategy);
+        let search = |task| {
+            let deadline = Deadline::default().within(Duration::from_millis(500));
+            searcher.search(
+                task,
+                &grammar,
+                &Budget { deadline, patience: u64::MAX - 1, ..Budget::default() },
+                setting.seed,
+            )
+        };
+        let (outcomes, seconds) = timed(|| tasks.clone().map(search).collect::<Vec<_>>());
+        let rate = outcomes.iter().map(|outcome| outcome.steps).sum::<u64>() as f64 / seconds;
+        let solved = outcomes.iter().filter(|outcome| outcome.first.is_some()).count();
+        print!(
+            "  {strategy:?}: {solved} of {} solved, {rate:9.0} candidates a second",
+            outcomes.len()
+        );
+    }
+    println!();
     Ok(())
 }

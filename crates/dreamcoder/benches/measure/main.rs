@@ -3,6 +3,7 @@
 mod compression;
 mod engine;
 mod results;
+mod scores;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -17,8 +18,8 @@ use dreamcoder::{Domain, TaskSets, domains, read_tasks};
 struct Arguments {
     /// What to measure [default: all but `learning`]
     benchmarks: Vec<Benchmark>,
-    /// A folder with DOMAIN/train.jsonl and DOMAIN/test.jsonl, absolute or from the repository's
-    /// root [default: the bundled tasks]
+    /// A folder with DOMAIN/train.jsonl and DOMAIN/test.jsonl, or DOMAIN/tasks.jsonl; absolute or from
+    /// the repository's root [default: the bundled tasks]
     #[arg(long)]
     data: Option<PathBuf>,
     #[arg(long, default_value = "list")]
@@ -52,6 +53,8 @@ enum Benchmark {
     Columns,
     /// The two searches on the training tasks
     Searches,
+    /// The speed of both searches in every domain
+    Rates,
     /// All tasks with nothing learned
     Unlearned,
     /// Two threads against one
@@ -65,24 +68,35 @@ struct Setting {
     domain: Arc<dyn Domain>,
     tasks: TaskSets,
     seed: u64,
+    /// The file of the test tasks, unless they are bundled.
+    test_file: Option<PathBuf>,
+}
+
+impl Setting {
+    /// A domain without a split has only training tasks.
+    fn load(domain: Arc<dyn Domain>, data: Option<&Path>, seed: u64) -> Result<Self> {
+        let Some(folder) = data.map(|data| data.join(domain.name())) else {
+            return Ok(Self { tasks: domain.bundled_tasks(), domain, seed, test_file: None });
+        };
+        let read = |name| read_tasks(&folder.join(name), &domain.likelihood());
+        let test_file = Some(folder.join("test.jsonl")).filter(|file| file.exists());
+        let tasks = match test_file {
+            Some(_) => TaskSets { train: read("train.jsonl")?, test: read("test.jsonl")? },
+            None => TaskSets { train: read("tasks.jsonl")?, test: Vec::new() },
+        };
+        Ok(Self { domain, tasks, seed, test_file })
+    }
 }
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    let domain = domains::find(&arguments.domain).ok_or(anyhow::anyhow!("no such domain"))?;
     let data = arguments
         .data
         .as_ref()
         .map(|data| Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(data));
-    let tasks = match &data {
-        None => domain.bundled_tasks(),
-        Some(data) => {
-            let folder = data.join(domain.name());
-            let read = |name| read_tasks(&folder.join(name), &domain.likelihood());
-            TaskSets { train: read("train.jsonl")?, test: read("test.jsonl")? }
-        }
-    };
-    let setting = Setting { domain, tasks, seed: arguments.seed };
+    let domain = domains::find(&arguments.domain).ok_or(anyhow::anyhow!("no such domain"))?;
+    let load = |domain| Setting::load(domain, data.as_deref(), arguments.seed);
+    let setting = load(domain)?;
     let all_but_learning =
         Benchmark::value_variants().split_last().map_or(&[][..], |(_, rest)| rest);
     for benchmark in
@@ -103,6 +117,9 @@ fn main() -> Result<()> {
             Benchmark::Enumeration => engine::enumeration()?,
             Benchmark::Columns => engine::columns()?,
             Benchmark::Searches => engine::searches(&setting)?,
+            Benchmark::Rates => {
+                domains::all().into_iter().try_for_each(|domain| engine::rates(&load(domain)?))?
+            }
             Benchmark::Unlearned => results::unlearned(&setting)?,
             Benchmark::Threads => results::threads(&setting)?,
             Benchmark::Learning => results::learning(&setting, arguments.time.into())?,

@@ -4,13 +4,13 @@ use std::num::NonZero;
 use std::time::Duration;
 
 use anyhow::Result;
-use dreamcoder::{Effort, Event, Model, Plan, Resources, Run, Settings, Task};
+use dreamcoder::{Answer, Effort, Event, Model, Plan, Resources, Run, Settings, Task};
 
-use crate::{Setting, peak_megabytes, timed};
+use crate::{Setting, peak_megabytes, scores, timed};
 
 pub fn unlearned(setting: &Setting) -> Result<()> {
     let tasks = [&setting.tasks.train[..], &setting.tasks.test].concat();
-    report("nothing learned, 1 s each", &model(setting)?, &tasks, Duration::from_secs(1))
+    report("nothing learned, 1 s each", &model(setting)?, &tasks, Duration::from_secs(1)).map(drop)
 }
 
 pub fn threads(setting: &Setting) -> Result<()> {
@@ -75,25 +75,33 @@ pub fn learning(setting: &Setting, time: Duration) -> Result<()> {
             None => println!("    {}: unsolved", task.name),
         }
     }
+    scores::training(&run);
     for (name, model) in [("learned", run.model()), ("nothing learned", &run.model().unlearned())] {
-        report(&format!("{name}, 5 s each"), model, &setting.tasks.test, Duration::from_secs(5))?;
+        if !setting.tasks.test.is_empty() {
+            let answers = report(
+                &format!("{name}, 5 s each"),
+                model,
+                &setting.tasks.test,
+                Duration::from_secs(5),
+            )?;
+            scores::test(setting, &answers)?;
+        }
     }
     println!("  peak memory: {} MB", peak_megabytes());
     Ok(())
 }
 
-fn report(name: &str, model: &Model, tasks: &[Task], time: Duration) -> Result<()> {
-    let (mut solved, mut correct, mut longest) = (0, 0, Duration::ZERO);
-    model.solve_all(tasks, Effort::Time(time), &on_threads(2), |_, answer| {
-        solved += usize::from(answer.program.is_ok());
-        correct += usize::from(answer.is_correct == Some(true));
-        longest = longest.max(answer.time);
-    })?;
+fn report(name: &str, model: &Model, tasks: &[Task], time: Duration) -> Result<Vec<Answer>> {
+    let mut answers = Vec::new();
+    model.solve_all(tasks, Effort::Time(time), &on_threads(2), |_, answer| answers.push(answer))?;
     println!(
-        "  {name}: {solved} of {} solved, {correct} also right on held-out examples; the longest took {longest:.2?}",
-        tasks.len()
+        "  {name}: {} of {} solved, {} also right on held-out examples; the longest took {:.2?}",
+        answers.iter().filter(|answer| answer.program.is_ok()).count(),
+        tasks.len(),
+        answers.iter().filter(|answer| answer.is_correct == Some(true)).count(),
+        answers.iter().map(|answer| answer.time).max().unwrap_or_default(),
     );
-    Ok(())
+    Ok(answers)
 }
 
 fn model(setting: &Setting) -> Result<Model> {

@@ -42,22 +42,6 @@ pub fn solution(task: &Task, program: &Term, remark: &str, model: &Model) -> Str
     )
 }
 
-/// The held-out log likelihood per character, over the tasks that have one and are scored.
-pub fn per_character<'a>(answers: impl Iterator<Item = (&'a Task, Option<f64>)>) -> Option<f64> {
-    let characters = |task: &Task| {
-        task.test
-            .iter()
-            .filter_map(|case| case.output.as_ref()?.as_str())
-            .map(|text| text.chars().count())
-            .sum::<usize>()
-    };
-    let scored = answers
-        .filter_map(|(task, score)| Some((score.filter(|_| task.scored)?, characters(task))));
-    scored
-        .reduce(|a, b| (a.0 + b.0, a.1 + b.1))
-        .map(|(total, characters)| total / characters.max(1) as f64)
-}
-
 /// One line: an invention's name, type and definition.
 pub fn invention(name: &str, library: &Library) -> Option<String> {
     let (_, invention) = library.inventions().find(|(other, _)| *other == name)?;

@@ -3,6 +3,7 @@
 mod api;
 mod bad_input;
 mod compressing;
+mod domains;
 mod folders;
 mod learning;
 mod limits;

@@ -14,11 +14,23 @@ pub enum Obstacle {
     /// The outputs hold values of this type, and nothing makes one from the inputs.
     #[error("no primitive can produce the type {0} from the inputs")]
     Unreachable(Type),
+    /// The output of an example, counted from 1, has this in it.
+    #[error("no primitive can produce the {1:?} in example {0}")]
+    Foreign(usize, String),
 }
 
 impl Task {
     /// What makes this task unsolvable, if that shows without searching.
     pub fn obstacle(&self, library: &Library, likelihood: &Likelihood) -> Option<Obstacle> {
+        if let Likelihood::Generative(generator) = likelihood {
+            let constants = self.constants_for(library);
+            return (1..).zip(&self.examples).find_map(|(number, example)| {
+                Some(Obstacle::Foreign(
+                    number,
+                    generator.foreign_part(&example.output, &constants)?,
+                ))
+            });
+        }
         let is_exact = matches!(likelihood, Likelihood::Exact);
         if let Some(contradiction) = is_exact.then(|| self.contradiction()).flatten() {
             return Some(contradiction);

@@ -19,8 +19,10 @@ fn run(program: &str, inputs: &[Json]) -> Option<Json> {
 #[test]
 fn the_machines_agree_with_a_plain_interpreter() {
     let (library, mut compared) = (library(), [0, 0]);
-    let mut machines =
-        [Machine::new(&library, LIMITS), Machine::remembering(&library, LIMITS, 10_000)];
+    let mut machines = [
+        Machine::new(&library, LIMITS),
+        Machine::remembering(&library, LIMITS, 10_000, &Json::Null),
+    ];
     for_each_sample(|_, request, program, _| {
         for input in [json!([]), json!([2]), json!([3, 0, 4, 1]), json!([-2, 5, 5])] {
             let expected = plain::run(program, &input);

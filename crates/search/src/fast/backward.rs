@@ -102,10 +102,12 @@ impl<'a> Search<'a, '_> {
                 let calls = match (law, picker) {
                     (Law::Elementwise { .. }, _) => self.mapped_calls(&step, recorder),
                     (Law::Folds { source, .. }, _) => {
-self.cutting_calls(&step, source).and_then(|calls| self.open_body(&step, calls));
-self.folding_calls(&step, source) }
+                        self.cutting_calls(&step, source)
+                            .and_then(|calls| self.open_body(&step, calls));
+                        self.folding_calls(&step, source)
+                    }
                     (Law::Counts { source, .. }, _) => self.counting_calls(&step, source),
-(Law::Selects { keeps, .. }, None) => self.selecting_calls(&step, keeps),
+                    (Law::Selects { keeps, .. }, None) => self.selecting_calls(&step, keeps),
                     (Law::Selects { keeps, .. }, Some(picker)) => {
                         self.picking_calls(&step, picker, keeps)
                     }
@@ -140,8 +142,14 @@ self.folding_calls(&step, source) }
                     &known,
                     target[row],
                 ),
-                Law::Repeats { function, .. } => laws::repetitions(&mut self.bank.machine, known[function], known[1 - function], target[row]),
-_ => Wanted::Impossible, };
+                Law::Repeats { function, .. } => laws::repetitions(
+                    &mut self.bank.machine,
+                    known[function],
+                    known[1 - function],
+                    target[row],
+                ),
+                _ => Wanted::Impossible,
+            };
             target[row] = match wanted {
                 Wanted::Exactly(value) => value,
                 Wanted::Several => Value::ERROR,
@@ -154,7 +162,9 @@ _ => Wanted::Impossible, };
         let (fingerprint, defined) = column::fingerprint(&target);
         // A function that is used at most once is no repetition.
         let is_short = |&list: &Value| self.bank.machine.heap.elements(list).nth(1).is_none();
-        if defined == 0 || (matches!(law, Law::Repeats { .. }) && target.iter().all(is_short)) || (ty == result && column::agreement(&target, &goal.target) & rows == rows)
+        if defined == 0
+            || (matches!(law, Law::Repeats { .. }) && target.iter().all(is_short))
+            || (ty == result && column::agreement(&target, &goal.target) & rows == rows)
         {
             return None;
         }

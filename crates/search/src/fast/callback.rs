@@ -78,14 +78,21 @@ impl<'a> Search<'a, '_> {
         let mut calls = Vec::new();
         for row in column::each(self.goals[step.goal].rows) {
             let known = self.known_values(step, row);
-            let (mut rest, mut wanted, heap) = (known[source], self.goals[step.goal].target[row], &mut self.bank.machine.heap);
+            let (mut rest, mut wanted, heap) =
+                (known[source], self.goals[step.goal].target[row], &mut self.bank.machine.heap);
             for position in 0.. {
                 let ((element, others), (next, later)) = (heap.split(rest), heap.split(wanted));
-                let is_kept = element.identity() == next.identity() && wanted.identity() != known[1 - source].identity();
+                let is_kept = element.identity() == next.identity()
+                    && wanted.identity() != known[1 - source].identity();
                 if element.is_error() {
                     break;
                 }
-                calls.push(Call { row, position, arguments: heap.list(&[element, if is_kept { later } else { others }]), result: wanted });
+                calls.push(Call {
+                    row,
+                    position,
+                    arguments: heap.list(&[element, if is_kept { later } else { others }]),
+                    result: wanted,
+                });
                 if !is_kept {
                     break;
                 }
@@ -102,16 +109,29 @@ impl<'a> Search<'a, '_> {
         let (goal, heap) = (&self.goals[step.goal], &self.bank.machine.heap);
         let parts = |row: usize| {
             let known = self.known_values(step, row);
-            (known[source], known[1 - source].as_int(), goal.target[row].as_int().wrapping_sub(known[1 - source].as_int()))
+            (
+                known[source],
+                known[1 - source].as_int(),
+                goal.target[row].as_int().wrapping_sub(known[1 - source].as_int()),
+            )
         };
-        let occurs = |value: Value, list: Value| heap.elements(list).filter(|element| element.identity() == value.identity()).count() as i64;
+        let occurs = |value: Value, list: Value| {
+            heap.elements(list).filter(|element| element.identity() == value.identity()).count()
+                as i64
+        };
         let (most, _, _) = column::each(goal.rows).map(parts).find(|&(_, _, count)| count > 1)?;
-        let counted = heap.elements(most).take(MAX_CALLS).find(|&value| column::each(goal.rows).map(parts).all(|(list, _, count)| occurs(value, list) == count))?;
+        let counted = heap.elements(most).take(MAX_CALLS).find(|&value| {
+            column::each(goal.rows).map(parts).all(|(list, _, count)| occurs(value, list) == count)
+        })?;
 
         let mut calls = Vec::new();
-        for (row, (list, mut total, _)) in column::each(goal.rows).map(|row| (row, parts(row))).collect::<Vec<_>>() {
+        for (row, (list, mut total, _)) in
+            column::each(goal.rows).map(|row| (row, parts(row))).collect::<Vec<_>>()
+        {
             let heap = &mut self.bank.machine.heap;
-            for (position, element) in heap.elements(list).collect::<Vec<_>>().into_iter().rev().enumerate() {
+            for (position, element) in
+                heap.elements(list).collect::<Vec<_>>().into_iter().rev().enumerate()
+            {
                 let arguments = heap.list(&[element, Value::int(total)]);
                 total += i64::from(element.identity() == counted.identity());
                 calls.push(Call { row, position, arguments, result: Value::int(total) });

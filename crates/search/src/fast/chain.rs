@@ -1,8 +1,8 @@
 //! Programs that are chains of fragments, each of which explains a little more of the outputs.
 //!
-//! The bank supplies the fragments. A beam search strings them together from left to right, keeping
-//! the chains whose outlook is best; one that cannot begin every output is dead. It starts again
-//! with a wider beam and more fragments for as long as the search lasts.
+//! The bank supplies the fragments. A beam search strings them together from left to right. Of the
+//! chains that have got equally far it keeps those whose outlook is best; one that cannot begin every
+//! output is dead. It starts again with a wider beam and more fragments while the search lasts.
 
 use dreamcoder_language::{Beam, Step, Term};
 use foldhash::HashMap;
@@ -10,10 +10,13 @@ use foldhash::HashMap;
 use super::bank::{MAX_COST, ROOT, ViewId, state_key};
 use super::goal::Search;
 
-const FIRST_WIDTH: usize = 8;
+const FIRST_WIDTH: usize = 4;
 const MAX_WIDTH: usize = 8_192;
-const FRAGMENTS_PER_WIDTH: usize = 12;
-const MAX_LENGTH: usize = 80;
+const FRAGMENTS_PER_WIDTH: usize = 16;
+/// Every fragment takes a chain to a later stage, also one that may explain nothing. So there are
+/// spare stages, of which a chain may use a few in a row.
+const STAGES_PER_PIECE: f64 = 2.0;
+const MAX_WAITS: usize = 6;
 /// A chain is dropped when its outlook is this many nats below the best finished one.
 const HOPELESS: f64 = 12.0;
 
@@ -28,10 +31,12 @@ struct Fragment {
 /// A chain, as its last fragment and the chain before it.
 #[derive(Clone, Copy)]
 struct Link {
-    earlier: usize,
+    earlier: Option<usize>,
     fragment: usize,
     log_prior: f64,
     holes: u8,
+    /// By how many stages it is ahead of its progress.
+    waits: usize,
 }
 
 impl Search<'_, '_> {
@@ -74,62 +79,61 @@ impl Search<'_, '_> {
 
     fn beam_search(&mut self, fragments: &[Fragment], width: usize) -> Option<()> {
         let start = self.bank.observation()?.start();
-        let mut after = vec![0.0; start.len()];
-        let mut links = vec![Link { earlier: 0, fragment: 0, log_prior: 0.0, holes: 0 }];
-        let mut finished = vec![(self.bank.observation()?.log_likelihood(&start), links[0], 0)];
-        let mut beam = vec![(0, start)];
-        for length in 1..=MAX_LENGTH {
-            let mut floor = finished[0].0 - HOPELESS;
-            let mut best: HashMap<u64, (f64, Link)> = HashMap::default();
-            for (earlier, state) in beam.iter().take_while(|_| !self.is_over()).collect::<Vec<_>>()
-            {
-                let observation = self.bank.observation()?;
-                for (position, fragment) in fragments.iter().enumerate() {
-                    let Link { log_prior, holes, .. } = links[*earlier];
-                    let link = Link {
-                        earlier: *earlier,
-                        fragment: position,
-                        log_prior: log_prior + fragment.log_prior,
-                        holes: holes + fragment.holes,
-                    };
-                    if link.holes > self.bank.rules.most_holes {
+        let empty = Link { earlier: None, fragment: 0, log_prior: 0.0, holes: 0, waits: 0 };
+        let mut finished = vec![(self.bank.observation()?.log_likelihood(&start), empty)];
+        let mut stages =
+            vec![Stage { chains: HashMap::from_iter([(0, (0.0, empty))]), floor: 0.0 }];
+        // The chains that have been extended, with their states.
+        let (mut extended, mut after): (Vec<(Link, Vec<f64>)>, _) = (Vec::new(), start.clone());
+        let mut stage = 0;
+        while stage < stages.len() && !self.is_over() {
+            for (_, chain) in std::mem::take(&mut stages[stage]).ranked().into_iter().take(width) {
+                let (observation, mut state) = (self.bank.observation()?, start.clone());
+                if let Some(earlier) = chain.earlier {
+                    (fragments[chain.fragment].step)(&extended[earlier].1, &mut state);
+                }
+                for (position, fragment) in fragments.iter().enumerate().filter(|(_, fragment)| {
+                    chain.holes + fragment.holes <= self.bank.rules.most_holes
+                }) {
+                    (fragment.step)(&state, &mut after);
+                    let log_prior = chain.log_prior + fragment.log_prior;
+                    let outlook = log_prior + observation.outlook(&after);
+                    if outlook <= finished[0].0 - HOPELESS {
                         continue;
                     }
-                    (fragment.step)(state, &mut after);
-                    let outlook = link.log_prior + observation.outlook(&after);
-                    if outlook > floor {
-                        let known =
-                            best.entry(state_key(&after, link.holes)).or_insert((outlook, link));
-                        *known = if outlook > known.0 { (outlook, link) } else { *known };
-                        let score = link.log_prior + observation.log_likelihood(&after);
-                        finished.insert(
-                            finished.partition_point(|other| other.0 >= score),
-                            (score, link, length),
-                        );
-                        finished.truncate(Beam::WIDTH);
+                    let earned = (STAGES_PER_PIECE * observation.progress(&after)) as usize;
+                    let next = earned.max(stage + 1);
+                    let link = Link {
+                        earlier: Some(extended.len()),
+                        fragment: position,
+                        log_prior,
+                        holes: chain.holes + fragment.holes,
+                        waits: next - earned,
+                    };
+                    let score = log_prior + observation.log_likelihood(&after);
+                    finished
+                        .insert(finished.partition_point(|other| other.0 >= score), (score, link));
+                    finished.truncate(Beam::WIDTH);
+                    if link.waits <= MAX_WAITS {
+                        stages.resize_with(stages.len().max(next + 1), Stage::default);
+                        stages[next].offer(outlook, link, &after, width);
                     }
                 }
-                if best.len() > 4 * width {
-                    floor = ranked(&best)[width].0;
-                    best.retain(|_, known| known.0 > floor);
-                }
                 self.bank.charge(fragments.len(), fragments.len() * (30 + 2 * after.len()));
-                if self.is_over() {
+                extended.push((chain, state));
+                if self.is_over()
+                    || extended.len() * size_of_val(&start[..]) > self.bank.capacity / 4
+                {
+                    stages.truncate(stage + 1);
                     break;
                 }
             }
-            let states: HashMap<_, _> = beam.into_iter().collect();
-            let extend = |(_, link): (f64, Link)| {
-                (fragments[link.fragment].step)(&states[&link.earlier], &mut after);
-                links.push(link);
-                (links.len() - 1, after.clone())
-            };
-            beam = ranked(&best).into_iter().take(width).map(extend).collect();
+            stage += 1;
         }
-        for (_, last, length) in finished.into_iter().filter(|chain| chain.0.is_finite()) {
-            let chain =
-                std::iter::successors(Some(last), |link| Some(links[link.earlier])).take(length);
-            let body = chain.fold(Term::Variable(0), |rest, link| {
+        for (_, last) in finished.into_iter().filter(|chain| chain.0.is_finite()) {
+            let links = std::iter::successors(Some(last), |link| Some(extended[link.earlier?].0))
+                .filter(|link| link.earlier.is_some());
+            let body = links.fold(Term::Variable(0), |rest, link| {
                 followed_by(&fragments[link.fragment].body, &rest)
             });
             self.judge.consider(body.under_lambdas(1), &mut self.bank.meter);
@@ -138,13 +142,39 @@ impl Search<'_, '_> {
     }
 }
 
-/// Best first, whatever the order of the table.
-fn ranked(chains: &HashMap<u64, (f64, Link)>) -> Vec<(f64, Link)> {
-    let mut all: Vec<_> = chains.values().copied().collect();
-    all.sort_by(|a, b| {
-        b.0.total_cmp(&a.0).then((a.1.earlier, a.1.fragment).cmp(&(b.1.earlier, b.1.fragment)))
-    });
-    all
+/// The chains that have got equally far, one for each state, with their outlooks.
+struct Stage {
+    chains: HashMap<u64, (f64, Link)>,
+    /// The outlook that a chain must beat to have a chance.
+    floor: f64,
+}
+
+impl Default for Stage {
+    fn default() -> Self {
+        Self { chains: HashMap::default(), floor: f64::NEG_INFINITY }
+    }
+}
+
+impl Stage {
+    fn offer(&mut self, outlook: f64, link: Link, state: &[f64], width: usize) {
+        if outlook > self.floor {
+            let known = self.chains.entry(state_key(state, link.holes)).or_insert((outlook, link));
+            *known = if outlook > known.0 { (outlook, link) } else { *known };
+        }
+        if self.chains.len() > 2 * width {
+            self.floor = self.ranked()[width].0;
+            self.chains.retain(|_, known| known.0 > self.floor);
+        }
+    }
+
+    /// Best first, whatever the order of the table.
+    fn ranked(&self) -> Vec<(f64, Link)> {
+        let mut all: Vec<_> = self.chains.values().copied().collect();
+        all.sort_by(|a, b| {
+            b.0.total_cmp(&a.0).then((a.1.earlier, a.1.fragment).cmp(&(b.1.earlier, b.1.fragment)))
+        });
+        all
+    }
 }
 
 fn followed_by(body: &Term, rest: &Term) -> Term {

@@ -40,11 +40,17 @@ pub enum Law {
         source: usize,
     },
     /// It is a right fold that gives a number, with its other arguments as for [`Self::Folds`].
-    Counts { unknown: usize, source: usize },
+    Counts {
+        unknown: usize,
+        source: usize,
+    },
     /// It is a right fold over numbers that gives a list. With a function that ignores them, it
     /// repeats that on the start, so the result says how many numbers there are. Of the other two
     /// arguments, the one at `function` is the function.
-    Repeats { unknown: usize, function: usize },
+    Repeats {
+        unknown: usize,
+        function: usize,
+    },
     /// The result is an element of the only argument, as the first or the greatest is.
     Picks,
 }
@@ -56,7 +62,9 @@ impl Law {
             Self::Declared(Inverse { unknown, .. })
             | Self::Embeds { unknown, .. }
             | Self::Elementwise { unknown }
-            | Self::Folds { unknown, .. } | Self::Counts { unknown, .. } | Self::Repeats { unknown, .. }
+            | Self::Folds { unknown, .. }
+            | Self::Counts { unknown, .. }
+            | Self::Repeats { unknown, .. }
             | Self::Selects { unknown, .. } => unknown,
             Self::Picks => 0,
         }
@@ -112,12 +120,21 @@ pub fn embedded(
 }
 
 /// The first numbers, as many as it takes for `function` to get from `start` to `result`.
-pub fn repetitions(machine: &mut Machine<'_>, function: Value, start: Value, result: Value) -> Wanted {
+pub fn repetitions(
+    machine: &mut Machine<'_>,
+    function: Value,
+    start: Value,
+    result: Value,
+) -> Wanted {
     let length = |list, machine: &Machine<'_>| machine.heap.elements(list).count();
     let (mut value, most) = (start, length(start, machine).max(length(result, machine)) as i64);
     for count in 0..=most {
         if value.identity() == result.identity() {
-            return Wanted::Exactly((0..count).rfold(Value::EMPTY, |rest, number| machine.heap.cons(Value::int(number), rest)));
+            return Wanted::Exactly(
+                (0..count).rfold(Value::EMPTY, |rest, number| {
+                    machine.heap.cons(Value::int(number), rest)
+                }),
+            );
         }
         let next = machine.call_afresh(function, &[Value::ERROR, value]);
         if next.is_error() || std::mem::replace(&mut value, next).identity() == next.identity() {
@@ -206,20 +223,34 @@ fn selects(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> Option<Law>
 
 /// With a callback that lists its arguments, a right fold of `[a, b]` from `[]` is `[a, [b, []]]`.
 fn folds(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> Option<Vec<Law>> {
-    let function = rule.arguments.iter().position(|a| a.binds.len() == 2 && a.binds[1] == rule.result)?;
-    let (element, own) = (rule.arguments[function].binds[0], rules.element(rule.result)); let others: Vec<_> = (0..rule.arguments.len()).filter(|&position| position != function && rule.arguments[position].binds.is_empty()).collect();
+    let function =
+        rule.arguments.iter().position(|a| a.binds.len() == 2 && a.binds[1] == rule.result)?;
+    let (element, own) = (rule.arguments[function].binds[0], rules.element(rule.result));
+    let others: Vec<_> = (0..rule.arguments.len())
+        .filter(|&position| position != function && rule.arguments[position].binds.is_empty())
+        .collect();
     (rule.arguments.len() == 3 && others.len() == 2).then_some(())?;
     let source = (0..2).find(|&source| {
-        let (ty, start) = (rule.arguments[others[source]].ty, rule.arguments[others[1 - source]].ty);
-        let Some(list) = sample(ty, 0, &mut 0, rules, &mut machine.heap).filter(|_| rules.element(ty) == Some(element) && start == rule.result) else { return false };
+        let (ty, start) =
+            (rule.arguments[others[source]].ty, rule.arguments[others[1 - source]].ty);
+        let Some(list) = sample(ty, 0, &mut 0, rules, &mut machine.heap)
+            .filter(|_| rules.element(ty) == Some(element) && start == rule.result)
+        else {
+            return false;
+        };
         let elements: Vec<_> = machine.heap.elements(list).collect();
-        let nested = elements.iter().rfold(Value::EMPTY, |rest, &element| machine.heap.list(&[element, rest]));
+        let nested = elements
+            .iter()
+            .rfold(Value::EMPTY, |rest, &element| machine.heap.list(&[element, rest]));
         let mut arguments = [Value::EMPTY; 3];
         (arguments[others[source]], arguments[function]) = (list, machine.recorder(2));
         let result = machine.apply(rule.production, &arguments);
         machine.heap.equal(result, nested)
     })?;
-    let repeats = Law::Repeats { unknown: others[source], function: function - usize::from(others[source] < function) };
+    let repeats = Law::Repeats {
+        unknown: others[source],
+        function: function - usize::from(others[source] < function),
+    };
     let is_int = |ty: TypeId| rules.types[ty] == Type::int();
     let laws = [
         (own == Some(element)).then_some(Law::Folds { unknown: function, source }),

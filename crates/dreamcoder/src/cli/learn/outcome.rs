@@ -124,7 +124,7 @@ impl<'a> Outcome<'a> {
     }
 
     fn per_character(&self, answers: &[Answer]) -> Option<f64> {
-        show::per_character(
+        dreamcoder::learn::per_character(
             self.run.tasks().test.iter().zip(answers.iter().map(|answer| answer.log_predictive)),
         )
     }

@@ -57,7 +57,8 @@ pub struct Bank<'a> {
     sieve: Sieve<'a>,
     closed_scope: Option<ScopeId>,
     random: Random,
-    capacity: usize,
+    /// The bytes that it may store.
+    pub capacity: usize,
     is_full: bool,
     charged_fuel: u64,
     scopes: Vec<Scope>,

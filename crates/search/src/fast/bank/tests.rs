@@ -86,13 +86,20 @@ fn the_bank_has_every_behaviour_at_its_least_cost() {
         };
         let task = task.unwrap();
 
-        let (rules, judge) = (
-            Rules::compile(&library, &task.request),
-            Judge::new(&task, &guide, &Likelihood::Exact, 0),
-        );
+        let searcher =
+            crate::Searcher::new(guide.clone(), Likelihood::Exact, crate::Strategy::Fast);
+        let (rules, judge) =
+            (Rules::compile(&library, &task.request), Judge::new(&task, &searcher, 0));
         let meter = Meter::new(Deadline::default(), None);
-        let mut bank =
-            Bank::new(&rules, &guide, &judge, &[0, 1, 2, 3, 4, 5, 6], meter, 1 << 30, seed);
+        let mut bank = Bank::new(
+            &rules,
+            &guide,
+            &judge,
+            (&[0, 1, 2, 3, 4, 5, 6], &Json::Null),
+            meter,
+            1 << 30,
+            seed,
+        );
         let view = bank.view(ROOT, &Argument::root(rules.output), 0);
         let mut machine = Machine::new(&library, judge.limits());
         let mut behaviour = |body: Term| -> Vec<Option<Json>> {

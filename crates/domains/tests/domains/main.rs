@@ -1,0 +1,75 @@
+//! The built-in languages, their likelihoods and their bundled tasks.
+
+mod primitives;
+mod regex;
+
+use std::collections::HashSet;
+
+use dreamcoder_domains::{all, original};
+use dreamcoder_language::eval::Limits;
+use dreamcoder_language::task::parse_tasks;
+use dreamcoder_language::{Domain, Json, Library, Machine};
+
+/// What `program` gives on the array `inputs`; null if it fails.
+fn run(domain: &dyn Domain, program: &str, inputs: &Json) -> Json {
+    let library = Library::of(domain).unwrap();
+    let (program, inputs) = (library.parse(program).unwrap(), inputs.as_array().unwrap());
+    let ty =
+        if library.continuation().is_some() { program.infer() } else { program.type_on(inputs) };
+    Machine::new(&library, Limits::GENEROUS)
+        .run_on_json(&program, &ty.unwrap(), inputs)
+        .unwrap()
+        .into()
+}
+
+#[test]
+fn the_languages_are_the_papers() {
+    let core = "0 1 + - if empty cons car cdr empty?";
+    let lists = "length index range map fold unfold";
+    for domain in all() {
+        let names: Vec<_> =
+            domain.primitives().iter().map(|primitive| primitive.name().to_owned()).collect();
+        let expected = match domain.name() {
+            "list" => format!("{core} {lists} * mod gt? eq? is-prime is-square"),
+            "text" => format!("{core} {lists} char-eq? '.' ',' '-' SPACE LPAREN RPAREN STRING"),
+            "origami" => format!("{core} gt? eq? fix1"),
+            "physics" => "0. 1. pi +. -. *. /. power zip map fold empty cons car cdr".into(),
+            "regression" => "+. *. /. REAL".into(),
+            "regex" => {
+                assert_eq!(names.len(), 105);
+                names[..96].join(" ") + " r_dot r_d r_s r_l r_u r_const r_kleene r_maybe r_alt"
+            }
+            other => panic!("{other} is not tested"),
+        };
+        assert_eq!(names.join(" "), expected);
+
+        // The original knows a primitive by its name alone.
+        let everything = Library::new(original::primitives(), None).unwrap();
+        assert!(
+            domain.primitives().iter().all(|primitive| everything
+                .find(primitive.name())
+                .unwrap()
+                .ty()
+                == primitive.ty())
+        );
+    }
+}
+
+#[test]
+fn bundled_tasks_are_valid_distinct_and_always_the_same() {
+    for domain in all() {
+        let (sets, library, likelihood) =
+            (domain.bundled_tasks(), Library::of(&*domain).unwrap(), domain.likelihood());
+        assert!(sets.train.len() >= 20 && sets.test.len() >= 9);
+        assert_eq!(sets.train, domain.bundled_tasks().train);
+
+        let tasks = [sets.train, sets.test].concat();
+        let file = serde_json::to_string(&tasks).unwrap();
+        assert_eq!(parse_tasks(&file, "bundled", &likelihood).unwrap(), tasks);
+        for task in &tasks {
+            assert_eq!(task.obstacle(&library, &likelihood), None, "{}", task.name);
+            let outputs: HashSet<_> = task.examples.iter().map(|example| &example.output).collect();
+            assert!(outputs.len() > 1, "{} is constant", task.name);
+        }
+    }
+}

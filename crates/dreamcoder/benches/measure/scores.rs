@@ -1,0 +1,101 @@
+//! The figures that only some domains have.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use dreamcoder::learn::per_character;
+use dreamcoder::{Answer, Json, Run, Task, Term};
+
+use crate::Setting;
+
+/// The characters that a regex can write, and the end of a string.
+const SYMBOLS: f64 = 97.0;
+
+/// How many training solutions are right on their held-out examples.
+pub fn training(run: &Run) {
+    let (model, tasks) = (run.model(), &run.tasks().train);
+    let is_right = |position: usize| {
+        let predictions = tasks[position].predictions(&run.solution(position)?, model.library());
+        tasks[position].accepts(&predictions, &model.domain().likelihood())
+    };
+    let right = (0..tasks.len()).filter(|&position| is_right(position) == Some(true)).count();
+    println!(
+        "  training: {} of {} solved, {right} also right on held-out examples",
+        run.solved(),
+        tasks.len()
+    );
+}
+
+pub fn test(setting: &Setting, answers: &[Answer]) -> Result<()> {
+    let tasks = &setting.tasks.test;
+    if let Some(score) =
+        per_character(tasks.iter().zip(answers.iter().map(|answer| answer.log_predictive)))
+    {
+        println!(
+            "    log likelihood per character: {score:.3}; a character bigram model: {:.3}",
+            bigram_score(setting)
+        );
+    }
+    let Some(file) = &setting.test_file else { return Ok(()) };
+    let text = std::fs::read_to_string(file)?;
+    let parameters =
+        text.lines().filter_map(|line| line.parse::<Json>().ok()?["parameters"].as_u64());
+    let matches: Vec<_> = parameters
+        .zip(answers)
+        .map(|(wanted, answer)| {
+            answer.program.as_ref().is_ok_and(|program| literals(program) == wanted)
+        })
+        .collect();
+    if !matches.is_empty() {
+        println!(
+            "    {} have the true number of parameters",
+            matches.iter().filter(|&&is_true| is_true).count()
+        );
+    }
+    Ok(())
+}
+
+fn literals(program: &Term) -> u64 {
+    let mut count = 0;
+    program.for_each_leaf(&mut |leaf, _| {
+        count +=
+            u64::from(matches!(leaf, Term::Primitive(primitive) if primitive.literal().is_some()))
+    });
+    count
+}
+
+/// The held-out score of a bigram model of the training examples, with one added to each count.
+fn bigram_score(setting: &Setting) -> f64 {
+    let pairs = |output: &Json| {
+        let symbols: Vec<_> = [None]
+            .into_iter()
+            .chain(output.as_str().unwrap_or_default().chars().map(Some))
+            .chain([None])
+            .collect();
+        symbols.windows(2).map(|pair| (pair[0], pair[1])).collect::<Vec<_>>()
+    };
+    let (mut counts, mut totals) = (HashMap::new(), HashMap::new());
+    for pair in setting
+        .tasks
+        .train
+        .iter()
+        .flat_map(|task| &task.examples)
+        .flat_map(|example| pairs(&example.output))
+    {
+        *counts.entry(pair).or_insert(1.0) += 1.0;
+        *totals.entry(pair.0).or_insert(SYMBOLS) += 1.0;
+    }
+    let log_probability = |pair: (_, _)| {
+        f64::ln(counts.get(&pair).unwrap_or(&1.0) / totals.get(&pair.0).unwrap_or(&SYMBOLS))
+    };
+    let score = |task: &Task| {
+        task.test
+            .iter()
+            .filter_map(|case| case.output.as_ref())
+            .flat_map(pairs)
+            .map(log_probability)
+            .sum()
+    };
+    per_character(setting.tasks.test.iter().map(|task| (task, Some(score(task)))))
+        .unwrap_or(f64::NAN)
+}
