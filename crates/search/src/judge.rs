@@ -19,6 +19,10 @@ const EXPLAINING_WORK: u64 = 500;
 const WORK_PER_STEP: u64 = 1_000;
 /// After finding its best program, a search goes on until it has done this many times the work.
 const PERSISTENCE: u64 = 3;
+/// As in the paper, a generative program's predictions mix this many programs.
+const PREDICTING_WIDTH: usize = 10;
+/// The runners-up matter then, so the search has this many times the patience.
+const PREDICTING_PATIENCE: u64 = 5;
 /// Where results must be close, an error below this share of the limit is as good as none.
 const NEGLIGIBLE: f64 = 1e-6;
 /// Fitted numbers are rounded to this many digits, where that does not harm the fit.
@@ -66,6 +70,12 @@ impl<'a> Judge<'a> {
                 )),
                 _ => None,
             };
+        let (width, patience) = match observation {
+            Some(_) if !searcher.is_training => {
+                (PREDICTING_WIDTH, patience.saturating_mul(PREDICTING_PATIENCE))
+            }
+            _ => (Beam::WIDTH, patience),
+        };
         Self {
             task,
             likelihood: &searcher.likelihood,
@@ -78,7 +88,7 @@ impl<'a> Judge<'a> {
             observation,
             examples,
             evidence: task.evidence(),
-            beam: Beam::new(task.request.clone()),
+            beam: Beam::with_width(task.request.clone(), width),
             patience,
             start: Instant::now(),
             first: None,
@@ -102,6 +112,12 @@ impl<'a> Judge<'a> {
             }
         }
         Some(log_likelihood)
+    }
+
+    /// Considers `programs` in place of all but the best so far.
+    pub fn reconsider(&mut self, programs: Vec<Term>, meter: &mut Meter) {
+        self.beam = self.beam.filter(|solution| Some(solution) == self.beam.best());
+        programs.into_iter().for_each(|program| _ = self.consider(program, meter));
     }
 
     /// How `program` fits, with the best that its holes can be filled with.

@@ -25,16 +25,27 @@ impl Solution {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Beam {
     request: Type,
+    width: usize,
     solutions: Vec<Solution>,
 }
 
 impl Beam {
-    /// How many solutions a beam keeps.
+    /// How many solutions a beam keeps, unless it is made wider.
     pub const WIDTH: usize = 5;
 
     /// An empty beam for programs of type `request`.
     pub fn new(request: Type) -> Self {
-        Self { request, solutions: Vec::new() }
+        Self::with_width(request, Self::WIDTH)
+    }
+
+    /// An empty beam that keeps `width` solutions.
+    pub fn with_width(request: Type, width: usize) -> Self {
+        Self { request, width, solutions: Vec::new() }
+    }
+
+    /// How many solutions it keeps.
+    pub fn width(&self) -> usize {
+        self.width
     }
 
     /// The type of the programs.
@@ -64,13 +75,13 @@ impl Beam {
         let rank =
             self.solutions.partition_point(|known| known.log_joint() > solution.log_joint() - 1e-9);
         self.solutions.insert(rank, solution);
-        self.solutions.truncate(Self::WIDTH);
-        (rank < Self::WIDTH).then_some(rank)
+        self.solutions.truncate(self.width);
+        (rank < self.width).then_some(rank)
     }
 
     /// The beam of the programs as `change` makes them, scored under `prior`.
     pub fn map(&self, prior: &Grammar, mut change: impl FnMut(&Term) -> Term) -> Self {
-        let mut beam = Self::new(self.request.clone());
+        let mut beam = Self::with_width(self.request.clone(), self.width);
         for solution in &self.solutions {
             beam.offer(change(&solution.program), solution.log_likelihood, prior);
         }
@@ -80,6 +91,6 @@ impl Beam {
     /// The beam of the solutions that `keep` accepts.
     pub fn filter(&self, keep: impl Fn(&Solution) -> bool) -> Self {
         let solutions = self.solutions.iter().filter(|solution| keep(solution)).cloned().collect();
-        Self { request: self.request.clone(), solutions }
+        Self { request: self.request.clone(), width: self.width, solutions }
     }
 }

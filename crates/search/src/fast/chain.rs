@@ -4,7 +4,7 @@
 //! chains that have got equally far it keeps those whose outlook is best; one that cannot begin every
 //! output is dead. It starts again with a wider beam and more fragments while the search lasts.
 
-use dreamcoder_language::{Beam, Step, Term};
+use dreamcoder_language::{Step, Term};
 use foldhash::HashMap;
 
 use super::bank::{MAX_COST, ROOT, ViewId, state_key};
@@ -17,13 +17,13 @@ const FRAGMENTS_PER_WIDTH: usize = 16;
 /// spare stages, of which a chain may use a few in a row.
 const STAGES_PER_PIECE: f64 = 2.0;
 const MAX_WAITS: usize = 6;
-/// A chain is dropped when its outlook is this many nats below the best finished one.
-const HOPELESS: f64 = 12.0;
 
 struct Fragment {
     /// In the scope of the continuation.
     body: Term,
     step: Step,
+    /// Its primitives, with all inventions inlined.
+    size: usize,
     log_prior: f64,
     holes: u8,
 }
@@ -33,6 +33,7 @@ struct Fragment {
 struct Link {
     earlier: Option<usize>,
     fragment: usize,
+    size: usize,
     log_prior: f64,
     holes: u8,
     /// By how many stages it is ahead of its progress.
@@ -42,6 +43,7 @@ struct Link {
 impl Search<'_, '_> {
     pub fn string_fragments(&mut self, view: ViewId) {
         let (mut fragments, mut cost, mut width) = (Vec::new(), 0, FIRST_WIDTH);
+        let mut programs = Front::default();
         while !self.is_over() && width <= MAX_WIDTH {
             while fragments.len() < FRAGMENTS_PER_WIDTH * width
                 && cost <= MAX_COST
@@ -56,7 +58,8 @@ impl Search<'_, '_> {
                 }
                 cost += 1;
             }
-            self.beam_search(&fragments, width);
+            self.beam_search(&fragments, width, &mut programs);
+            self.judge.reconsider(programs.spread(self.judge.beam().width()), &mut self.bank.meter);
             width *= 2;
         }
     }
@@ -74,20 +77,30 @@ impl Search<'_, '_> {
             - f64::from(holes) * self.judge.price_of_constant();
         self.bank.charge(0, 3_000 * body.size());
         let step = self.bank.step(self.bank.value(item, ROOT, 0))?;
-        (body != Term::Variable(0)).then_some(Fragment { body, step, log_prior, holes })
+        let mut size = 0;
+        body.inline_all()
+            .for_each_leaf(&mut |leaf, _| size += usize::from(matches!(leaf, Term::Primitive(_))));
+        (size > 0).then_some(Fragment { body, step, size, log_prior, holes })
     }
 
-    fn beam_search(&mut self, fragments: &[Fragment], width: usize) -> Option<()> {
+    fn beam_search(
+        &mut self,
+        fragments: &[Fragment],
+        width: usize,
+        programs: &mut Front<Term>,
+    ) -> Option<()> {
         let start = self.bank.observation()?.start();
-        let empty = Link { earlier: None, fragment: 0, log_prior: 0.0, holes: 0, waits: 0 };
-        let mut finished = vec![(self.bank.observation()?.log_likelihood(&start), empty)];
-        let mut stages =
-            vec![Stage { chains: HashMap::from_iter([(0, (0.0, empty))]), floor: 0.0 }];
+        let empty =
+            Link { earlier: None, fragment: 0, size: 0, log_prior: 0.0, holes: 0, waits: 0 };
+        let mut finished = Front::default();
+        finished.offer(self.bank.observation()?.log_likelihood(&start), 0, empty);
+        let mut stages = vec![Stage::default()];
+        stages[0].offer(0.0, empty, &start, width);
         // The chains that have been extended, with their states.
         let (mut extended, mut after): (Vec<(Link, Vec<f64>)>, _) = (Vec::new(), start.clone());
         let mut stage = 0;
         while stage < stages.len() && !self.is_over() {
-            for (_, chain) in std::mem::take(&mut stages[stage]).ranked().into_iter().take(width) {
+            for chain in std::mem::take(&mut stages[stage]).survivors(width) {
                 let (observation, mut state) = (self.bank.observation()?, start.clone());
                 if let Some(earlier) = chain.earlier {
                     (fragments[chain.fragment].step)(&extended[earlier].1, &mut state);
@@ -98,7 +111,7 @@ impl Search<'_, '_> {
                     (fragment.step)(&state, &mut after);
                     let log_prior = chain.log_prior + fragment.log_prior;
                     let outlook = log_prior + observation.outlook(&after);
-                    if outlook <= finished[0].0 - HOPELESS {
+                    if outlook == f64::NEG_INFINITY {
                         continue;
                     }
                     let earned = (STAGES_PER_PIECE * observation.progress(&after)) as usize;
@@ -106,14 +119,13 @@ impl Search<'_, '_> {
                     let link = Link {
                         earlier: Some(extended.len()),
                         fragment: position,
+                        size: chain.size + fragment.size,
                         log_prior,
                         holes: chain.holes + fragment.holes,
                         waits: next - earned,
                     };
                     let score = log_prior + observation.log_likelihood(&after);
-                    finished
-                        .insert(finished.partition_point(|other| other.0 >= score), (score, link));
-                    finished.truncate(Beam::WIDTH);
+                    finished.offer(score, link.size, link);
                     if link.waits <= MAX_WAITS {
                         stages.resize_with(stages.len().max(next + 1), Stage::default);
                         stages[next].offer(outlook, link, &after, width);
@@ -130,13 +142,13 @@ impl Search<'_, '_> {
             }
             stage += 1;
         }
-        for (_, last) in finished.into_iter().filter(|chain| chain.0.is_finite()) {
+        for (score, _, last) in finished.0 {
             let links = std::iter::successors(Some(last), |link| Some(extended[link.earlier?].0))
                 .filter(|link| link.earlier.is_some());
             let body = links.fold(Term::Variable(0), |rest, link| {
                 followed_by(&fragments[link.fragment].body, &rest)
             });
-            self.judge.consider(body.under_lambdas(1), &mut self.bank.meter);
+            programs.offer(score, last.size, body.under_lambdas(1));
         }
         Some(())
     }
@@ -147,16 +159,18 @@ struct Stage {
     chains: HashMap<u64, (f64, Link)>,
     /// The outlook that a chain must beat to have a chance.
     floor: f64,
+    front: Front<Link>,
 }
 
 impl Default for Stage {
     fn default() -> Self {
-        Self { chains: HashMap::default(), floor: f64::NEG_INFINITY }
+        Self { chains: HashMap::default(), floor: f64::NEG_INFINITY, front: Front::default() }
     }
 }
 
 impl Stage {
     fn offer(&mut self, outlook: f64, link: Link, state: &[f64], width: usize) {
+        self.front.offer(outlook, link.size, link);
         if outlook > self.floor {
             let known = self.chains.entry(state_key(state, link.holes)).or_insert((outlook, link));
             *known = if outlook > known.0 { (outlook, link) } else { *known };
@@ -167,6 +181,15 @@ impl Stage {
         }
     }
 
+    /// The best, and the simpler ones beyond those.
+    fn survivors(self, width: usize) -> Vec<Link> {
+        let mut best = self.ranked();
+        best.truncate(width);
+        let worst = best.last().map_or(f64::INFINITY, |chain| chain.0);
+        let simpler = self.front.0.into_iter().filter(|chain| chain.0 < worst).map(|chain| chain.2);
+        best.into_iter().map(|chain| chain.1).chain(simpler).collect()
+    }
+
     /// Best first, whatever the order of the table.
     fn ranked(&self) -> Vec<(f64, Link)> {
         let mut all: Vec<_> = self.chains.values().copied().collect();
@@ -174,6 +197,31 @@ impl Stage {
             b.0.total_cmp(&a.0).then((a.1.earlier, a.1.fragment).cmp(&(b.1.earlier, b.1.fragment)))
         });
         all
+    }
+}
+
+/// Chains with their scores, of which each has fewer primitives than all that score better. Simpler
+/// chains allow more, so these hedge a prediction, where near copies of the best would not.
+struct Front<T>(Vec<(f64, usize, T)>);
+
+impl<T> Default for Front<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: Clone> Front<T> {
+    fn offer(&mut self, score: f64, size: usize, chain: T) {
+        if score.is_finite() && !self.0.iter().any(|other| other.0 >= score && other.1 <= size) {
+            self.0.retain(|other| other.0 > score || other.1 < size);
+            self.0.insert(self.0.partition_point(|other| other.0 > score), (score, size, chain));
+        }
+    }
+
+    /// At most `count`, spread evenly from the best to the simplest.
+    fn spread(&self, count: usize) -> Vec<T> {
+        let (last, count) = (self.0.len().saturating_sub(1), count.min(self.0.len()));
+        (0..count).map(|rank| self.0[rank * last / (count - 1).max(1)].2.clone()).collect()
     }
 }
 
