@@ -3,9 +3,7 @@
 use std::time::Instant;
 
 use dreamcoder_language::eval::{Hole, Limits};
-use dreamcoder_language::{
-    Beam, Grammar, Json, Likelihood, Machine, Observation, Task, Term, Value,
-};
+use dreamcoder_language::{Beam, Example, Grammar, Json, Likelihood, Machine, Task, Term, Value};
 
 use crate::fit::Fitter;
 use crate::meter::Meter;
@@ -37,7 +35,7 @@ pub struct Judge<'a> {
     is_training: bool,
     machine: Machine<'a>,
     fitter: Option<Fitter<'a>>,
-    observation: Option<Box<dyn Observation>>,
+
     /// Each example's inputs, and its output if that is a value.
     examples: Vec<(Vec<Value>, Value)>,
     evidence: f64,
@@ -63,15 +61,8 @@ impl<'a> Judge<'a> {
         let (library, limits) = (searcher.prior.library(), limits_for(task));
         let mut machine = Machine::new(library, limits);
         let examples = (0..task.examples.len()).map(|i| load(task, i, &mut machine)).collect();
-        let observation =
-            match &searcher.likelihood {
-                Likelihood::Generative(generator) => Some(generator.observe(
-                    &task.examples.iter().map(|example| &example.output).collect::<Vec<_>>(),
-                )),
-                _ => None,
-            };
-        let (width, patience) = match observation {
-            Some(_) if !searcher.is_training => {
+        let (width, patience) = match searcher.likelihood {
+            Likelihood::Generative(_) if !searcher.is_training => {
                 (PREDICTING_WIDTH, patience.saturating_mul(PREDICTING_PATIENCE))
             }
             _ => (Beam::WIDTH, patience),
@@ -85,7 +76,6 @@ impl<'a> Judge<'a> {
             machine,
             fitter: matches!(library.hole(), Some((_, Hole::Parameter)))
                 .then(|| Fitter::new(task, library, limits)),
-            observation,
             examples,
             evidence: task.evidence(),
             beam: Beam::with_width(task.request.clone(), width),
@@ -186,7 +176,7 @@ impl<'a> Judge<'a> {
     fn price_of(&self, constant: &str) -> f64 {
         match self.prior.library().hole() {
             Some((_, Hole::Constant { nats_per_character, .. }))
-                if self.is_training || self.observation.is_none() =>
+                if self.is_training || !matches!(self.likelihood, Likelihood::Generative(_)) =>
             {
                 nats_per_character * constant.chars().count() as f64
             }
@@ -196,17 +186,24 @@ impl<'a> Judge<'a> {
 
     /// How a `program` without holes fits.
     fn run(&mut self, program: Term, meter: &mut Meter) -> Option<Verdict> {
-        let Self { task, likelihood, examples, machine, last_misfit, observation, .. } = self;
+        let Self { task, likelihood, examples, machine, last_misfit, .. } = self;
         meter.charge(0, VERDICT_WORK);
         let (count, mut squares) = (examples.len() as f64, 0.0);
         let mut log_likelihood = machine.with_compiled(&program, |machine, node| {
             let as_json = |result, machine: &Machine<'_>| {
                 machine.heap.write(result, task.request.result(), machine.limits().fuel as usize)
             };
-            if let Some(observation) = observation {
-                meter.charge(0, EXPLAINING_WORK * (program.size() * examples.len()) as u64);
+            if let Likelihood::Generative(generator) = likelihood {
                 let result = machine.run(node, &examples[0].0);
-                return observation.explain(&as_json(result, machine)?);
+                let result = as_json(result, machine)?;
+                let fit = |example: &Example| {
+                    meter.charge(0, EXPLAINING_WORK * program.size() as u64);
+                    generator
+                        .observe(&[&example.output])
+                        .explain(&result)
+                        .filter(|_| !meter.is_late())
+                };
+                return task.examples.iter().map(fit).sum::<Option<f64>>();
             }
             let fit = |(position, (inputs, output)): (usize, &(Vec<Value>, Value))| {
                 let (burnt, cells) = (machine.burnt(), machine.heap.cells());

@@ -47,10 +47,11 @@ impl Search<'_, '_> {
         while !self.is_over() && width <= MAX_WIDTH {
             while fragments.len() < FRAGMENTS_PER_WIDTH * width
                 && cost <= MAX_COST
+                && !self.bank.is_full()
                 && !self.is_over()
             {
                 for position in self.bank.level(view, cost) {
-                    fragments.extend(if self.is_over() {
+                    fragments.extend(if self.is_over() || self.bank.is_full() {
                         None
                     } else {
                         self.fragment(view, position)
@@ -77,6 +78,8 @@ impl Search<'_, '_> {
             - f64::from(holes) * self.judge.price_of_constant();
         self.bank.charge(0, 3_000 * body.size());
         let step = self.bank.step(self.bank.value(item, ROOT, 0))?;
+        // A step may lead from each part of a state to many others.
+        self.bank.overhead += self.bank.observation()?.start().len().pow(2) / 2;
         let mut size = 0;
         body.inline_all()
             .for_each_leaf(&mut |leaf, _| size += usize::from(matches!(leaf, Term::Primitive(_))));

@@ -124,7 +124,8 @@ impl<'a, 'j> Search<'a, 'j> {
             goal.index = Some(HashMap::default());
         }
         self.pursued.insert(Goal::key(goal.scope, goal.ty, &goal.target));
-        self.bank.overhead += size_of::<Goal<'_>>();
+        self.bank.overhead +=
+            2 * size_of::<Goal<'_>>() + size_of_val(&self.bank.heads(goal.view)[..]);
         self.goals.push(goal);
         self.schedule(self.goals.len() - 1);
     }

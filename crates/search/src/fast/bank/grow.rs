@@ -43,8 +43,7 @@ impl Bank<'_> {
         or_capped: bool,
     ) -> Vec<Split> {
         // A view is grown no further than the cheapest of the other arguments leave room for.
-        let floor =
-            |view: &ViewId| self.views[*view].costs.iter().copied().min().unwrap_or(total + 1);
+        let floor = |view: &ViewId| self.views[*view].least.unwrap_or(total + 1);
         let mut least: Split = views.iter().map(floor).collect();
         for (position, &view) in views.iter().enumerate() {
             loop {

@@ -17,8 +17,10 @@ pub use grow::Split;
 pub use scope::Row;
 pub use sieve::state_key;
 
+use std::rc::Rc;
+
 use dreamcoder_language::eval::Node;
-use dreamcoder_language::grammar::log_sum_exp;
+use dreamcoder_language::grammar::{Slot, log_sum_exp};
 use dreamcoder_language::{Grammar, Json, Machine, Random, Value, random};
 use foldhash::HashMap;
 use hashbrown::HashTable;
@@ -43,6 +45,8 @@ pub const ROOT: ScopeId = 0;
 pub const MAX_COST: Cost = 400;
 /// The rest of the memory is for streaming, and for hash tables while they grow.
 const STORED_SHARE: f64 = 0.75;
+/// What the small arrays of a view come to.
+const VIEW_BYTES: usize = 500;
 /// A bank of more than `SMALL` bytes moves to arrays of at least `LARGE` bytes.
 const SMALL: usize = 4 << 20;
 const LARGE: usize = 40 << 20;
@@ -71,13 +75,17 @@ pub struct Bank<'a> {
     columns: Vec<Value>,
     scratch: Vec<Value>,
     closures: Vec<Value>,
+    known_costs: HashMap<(TypeId, usize, Slot, Cost), Rc<[Cost]>>,
     constant_functions: HashMap<(usize, Value), Value>,
 }
+
+/// A slot, its detour, and the variables that it binds.
+type Place = (Slot, Cost, usize);
 
 struct Nonterminal {
     scope: ScopeId,
     producers: std::ops::Range<ProducerId>,
-    views: Vec<ViewId>,
+    views: Vec<(Place, ViewId)>,
     /// Fingerprints, with their behaviours.
     known: HashTable<(u64, u32)>,
     /// The fingerprint of the answer. Storing it would only breed padded copies of the answer.
@@ -107,7 +115,9 @@ struct View {
     /// How many of the scope's variables the slot binds. Its items are functions unless this is 0.
     binds: usize,
     /// The cost of each producer in this slot.
-    costs: Vec<Cost>,
+    costs: Rc<[Cost]>,
+    /// The least of those.
+    least: Option<Cost>,
     items: Vec<Item>,
     /// Where the items of each finished cost end.
     ends: Vec<u32>,
@@ -194,6 +204,7 @@ impl<'a> Bank<'a> {
             columns: Vec::new(),
             scratch: Vec::new(),
             closures: Vec::new(),
+            known_costs: HashMap::default(),
             constant_functions: HashMap::default(),
         }
     }
@@ -239,17 +250,47 @@ impl<'a> Bank<'a> {
     /// The view for `argument` in `scope`, of which it `binds` the last variables.
     pub fn view(&mut self, scope: ScopeId, argument: &Argument, binds: usize) -> ViewId {
         let nonterminal = self.nonterminal(scope, argument.ty);
-        let costs = self.costs(nonterminal, argument);
-        let mut known = self.nonterminals[nonterminal].views.iter().copied();
-        known
+        let place = (argument.slot, argument.detour, binds);
+        if let Some(&(_, view)) =
+            self.nonterminals[nonterminal].views.iter().find(|known| known.0 == place)
+        {
+            return view;
+        }
+        // Scopes with as many variables of the type have the same heads, at the same costs.
+        let key = (
+            argument.ty,
+            self.nonterminals[nonterminal].producers.len(),
+            argument.slot,
+            argument.detour,
+        );
+        let costs = self
+            .known_costs
+            .get(&key)
+            .cloned()
+            .unwrap_or_else(|| self.costs(nonterminal, argument));
+        self.known_costs.insert(key, costs.clone());
+        let mut known = self.nonterminals[nonterminal].views.iter().map(|known| known.1);
+        let view = known
             .find(|&view| self.views[view].binds == binds && self.views[view].costs == costs)
             .unwrap_or_else(|| {
-                self.overhead += size_of::<View>() + size_of_val(&costs[..]);
-                self.nonterminals[nonterminal].views.push(self.views.len());
-                let (items, ends, occupied, seen) = Default::default();
-                self.views.push(View { nonterminal, binds, costs, items, ends, occupied, seen });
+                self.overhead += 2 * size_of::<View>() + VIEW_BYTES;
+                let (least, (items, ends, occupied, seen)) =
+                    (costs.iter().copied().min(), Default::default());
+                self.views.push(View {
+                    nonterminal,
+                    binds,
+                    costs,
+                    least,
+                    items,
+                    ends,
+                    occupied,
+                    seen,
+                });
                 self.views.len() - 1
-            })
+            });
+        self.overhead += 2 * size_of::<(Place, ViewId)>();
+        self.nonterminals[nonterminal].views.push((place, view));
+        view
     }
 
     /// The view of `argument` for a rule in `scope`, unless lambdas would nest too deeply.
@@ -266,7 +307,10 @@ impl<'a> Bank<'a> {
     pub fn heads(&self, view: ViewId) -> Vec<(ProducerId, Head<'a>, Cost)> {
         let view = &self.views[view];
         let producers = self.nonterminals[view.nonterminal].producers.clone();
-        producers.zip(&view.costs).map(|(id, &cost)| (id, self.producers[id].head, cost)).collect()
+        producers
+            .zip(view.costs.iter())
+            .map(|(id, &cost)| (id, self.producers[id].head, cost))
+            .collect()
     }
 
     /// The views of the arguments of `producer`, if it has them all.
@@ -319,7 +363,8 @@ impl<'a> Bank<'a> {
             is_dead: false,
         }));
         let producers = first..self.producers.len();
-        self.overhead += producers.len() * size_of::<Producer<'_>>();
+        self.overhead +=
+            2 * (size_of::<Nonterminal>() + producers.len() * size_of::<Producer<'_>>());
         self.nonterminals.push(Nonterminal {
             scope,
             producers,
@@ -332,7 +377,7 @@ impl<'a> Bank<'a> {
     }
 
     /// The rounded -log probability of each producer as `argument`. None is free, so growth ends.
-    fn costs(&self, nonterminal: NonterminalId, argument: &Argument) -> Vec<Cost> {
+    fn costs(&self, nonterminal: NonterminalId, argument: &Argument) -> Rc<[Cost]> {
         let (weights, variable) =
             (self.guide.weights(argument.slot), self.guide.library().variable_head());
         let producers = &self.producers[self.nonterminals[nonterminal].producers.clone()];

@@ -105,7 +105,8 @@ impl Bank<'_> {
         {
             return Some(*known);
         }
-        let depth = Some(self.scopes[outer].depth + 1).filter(|&depth| depth <= MAX_DEPTH)?;
+        let depth = Some(self.scopes[outer].depth + 1)
+            .filter(|&depth| depth <= MAX_DEPTH && !self.is_full)?;
         let mut calls = Vec::new();
         for row in (0..self.scopes[outer].rows.len()).cycle().take(PROBES) {
             let arguments = (0..).zip(binds).map(|(position, &ty)| {

@@ -10,8 +10,10 @@ use super::{Bank, Head, Item, ProducerId, ROOT, ScopeId};
 use crate::fit::Fitter;
 use crate::judge::Judge;
 
-/// How many outputs a chain is searched on. The judge sees all.
-const OBSERVED: usize = 24;
+/// Chains are searched on this many outputs, or on fewer if their states would be longer than this.
+/// The judge sees all.
+const OBSERVED: [usize; 3] = [24, 12, 5];
+const MAX_STATE: usize = 400;
 /// The most parts in a fragment's result.
 const MAX_PARTS: usize = 400;
 
@@ -30,17 +32,15 @@ impl<'a> Sieve<'a> {
     pub fn for_task(judge: &Judge<'_>, library: &'a Library) -> Self {
         match (judge.likelihood, library.hole()) {
             (Likelihood::Generative(generator), _) => {
-                let outputs: Vec<_> = judge
-                    .task
-                    .examples
-                    .iter()
-                    .take(OBSERVED)
-                    .map(|example| &example.output)
-                    .collect();
-                Self::Fragments {
-                    observation: generator.observe(&outputs),
-                    effects: HashSet::default(),
-                }
+                let outputs: Vec<_> =
+                    judge.task.examples.iter().map(|example| &example.output).collect();
+                let [many, some, few] =
+                    OBSERVED.map(|count| generator.observe(&outputs[..count.min(outputs.len())]));
+                let observation = [many, some]
+                    .into_iter()
+                    .find(|observation| observation.start().len() <= MAX_STATE)
+                    .unwrap_or(few);
+                Self::Fragments { observation, effects: HashSet::default() }
             }
             (_, Some((_, Hole::Parameter))) => Self::Parameters(
                 Fitter::new(judge.task, library, judge.limits())
