@@ -20,24 +20,11 @@ pub fn refinements(callbacks: &[(Id, f64)], count: u32, arena: &mut Arena) -> Ve
         callbacks.iter().map(|&(callback, weight)| (body(callback), weight)).collect();
     let (mut chosen, mut saved, mut lists) = (Ids::new(), 0.0, Vec::new());
     while chosen.len() < MAX_PASSED {
-        let mut tally = Tally {
-            arena,
-            count,
-            chosen: &chosen,
-            terms: Vec::new(),
-            positions: HashMap::default(),
-            bare: 0,
-        };
-        let mut needy = 0;
-        for (row, &(body, weight)) in bodies.iter().enumerate() {
-            tally.bare = 0;
-            tally.visit(body, 0, row, weight);
-            needy += usize::from(tally.bare != 0);
-        }
+        let tally = Tally::of(&bodies, count, &chosen, arena);
         let shared = tally
             .terms
             .iter()
-            .filter(|term| term.rows > 1 && term.rows as f64 >= MOSTLY * needy as f64);
+            .filter(|term| term.rows > 1 && term.rows as f64 >= MOSTLY * tally.needy as f64);
         let Some(&Use { term, saving, .. }) =
             shared.min_by(|a, b| b.rows.cmp(&a.rows).then(b.saving.total_cmp(&a.saving)))
         else {
@@ -46,16 +33,7 @@ pub fn refinements(callbacks: &[(Id, f64)], count: u32, arena: &mut Arena) -> Ve
         chosen.push(term);
         saved += saving;
 
-        let mut tally = Tally {
-            arena,
-            count,
-            chosen: &chosen,
-            terms: Vec::new(),
-            positions: HashMap::default(),
-            bare: 0,
-        };
-        bodies.iter().for_each(|&(body, _)| tally.visit(body, 0, 0, 0.0));
-        let bare = tally.bare;
+        let bare = Tally::of(&bodies, count, &chosen, arena).bare;
         lists.push((
             outermost_first(bare)
                 .map(|index| arena.variable(index))
@@ -84,6 +62,8 @@ struct Tally<'a> {
     positions: HashMap<Id, usize>,
     /// The variables that are used outside the chosen terms.
     bare: u64,
+    /// How many callbacks use one so.
+    needy: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -95,7 +75,26 @@ struct Use {
     last_row: usize,
 }
 
-impl Tally<'_> {
+impl<'a> Tally<'a> {
+    fn of(bodies: &[(Id, f64)], count: u32, chosen: &'a [Id], arena: &'a mut Arena) -> Self {
+        let mut tally = Self {
+            arena,
+            count,
+            chosen,
+            terms: Vec::new(),
+            positions: HashMap::default(),
+            bare: 0,
+            needy: 0,
+        };
+        for (row, &(body, weight)) in bodies.iter().enumerate() {
+            let earlier = std::mem::take(&mut tally.bare);
+            tally.visit(body, 0, row, weight);
+            tally.needy += usize::from(tally.bare != 0);
+            tally.bare |= earlier;
+        }
+        tally
+    }
+
     /// `id` is a whole application under `inner` lambdas of its callback.
     fn visit(&mut self, id: Id, inner: u32, row: usize, weight: f64) {
         let own = innermost(inner + self.count) & !innermost(inner);

@@ -1,8 +1,8 @@
 //! The primitives of text, physics, regression and origami, and their notations.
 
 use dreamcoder_domains::{Origami, Physics, Regression, Text};
-use dreamcoder_language::eval::Wanted;
-use dreamcoder_language::{Domain, Json, Library, Task, Value, random};
+use dreamcoder_language::eval::{Limits, Wanted};
+use dreamcoder_language::{Domain, Json, Library, Machine, Task, Value, random};
 use rand::RngExt;
 use serde_json::json;
 
@@ -63,6 +63,25 @@ fn reals_are_doubles_and_fail_where_those_are_not_finite() {
         assert_eq!(run(&Physics, program, &inputs), expected, "{program} on {inputs}");
     }
     assert_eq!(run(&Regression, "(lambda (+. -1.5 (*. $0 0.25)))", &json!([2])), -1.0);
+}
+
+#[test]
+fn columns_of_reals_agree_with_single_rows() {
+    let (library, random) = (Library::of(&Physics).unwrap(), &mut random(0, &[]));
+    let mut machine = Machine::new(&library, Limits::GENEROUS);
+    let values = [0.0, -0.0, 1.0, -2.5, 1e-100, 1e150, f64::NAN].map(Value::real);
+    for name in ["+.", "-.", "*.", "/.", "power"] {
+        let production = library.position(&library.parse(name).unwrap()).unwrap();
+        let [a, b] =
+            [(); 2].map(|()| [(); 256].map(|()| values[random.random_range(0..values.len())]));
+        let mut results = [Value::ERROR; 256];
+        machine.apply_to_columns(production, &[&a, &b], &mut results, 256, true);
+        assert_eq!(
+            results,
+            std::array::from_fn(|row| machine.apply(production, &[a[row], b[row]])),
+            "{name}"
+        );
+    }
 }
 
 #[test]

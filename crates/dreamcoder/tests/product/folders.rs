@@ -154,7 +154,11 @@ fn a_stopped_run_resumes_as_if_nothing_had_happened() {
 fn a_folder_from_each_release_still_opens() {
     let releases = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/runs")).unwrap();
     let releases: Vec<_> = releases.map(|folder| folder.unwrap().path()).collect();
-    assert_eq!(releases.len() as u64, dreamcoder::learn::FORMAT);
+    assert!(
+        (1..=dreamcoder::learn::FORMAT).all(|format| releases
+            .iter()
+            .any(|folder| folder.ends_with(format!("format-{format}"))))
+    );
     for release in releases {
         let scratch = Scratch::new();
         fs::create_dir(scratch.path("old")).unwrap();
@@ -164,7 +168,8 @@ fn a_folder_from_each_release_still_opens() {
         let (stored, weights) = content(&scratch, "old");
         assert!(!stored["library"].as_array().unwrap().is_empty());
 
-        scratch.text("learn list --out old --resume");
+        let resume = format!("learn {} --out old --resume", stored["domain"].as_str().unwrap());
+        scratch.text(&resume);
         let (saved, saved_weights) = content(&scratch, "old");
         assert!(
             ["library", "settings", "cycles"].iter().all(|key| saved[key] == stored[key])
@@ -176,9 +181,6 @@ fn a_folder_from_each_release_still_opens() {
                 .iter()
                 .all(|answer| answer["solved"] == true)
         );
-        assert_eq!(
-            scratch.json("learn list --out old --resume --iterations 3")[0]["iterations"],
-            3
-        );
+        assert_eq!(scratch.json(&format!("{resume} --iterations 3"))[0]["iterations"], 3);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::operation::{Operation, Strict};
+use super::operation::{Eager, Operation, Strict};
 use super::{Heap, Machine, Value};
 use crate::Type;
 
@@ -147,7 +147,10 @@ macro_rules! function {
                     self($($parameter::from_value($value, &machine.heap)),*).into_value(machine)
                 };
                 let ty = Type::function(vec![$($parameter::ty()),*], R::ty());
-                (ty, Arc::new(Strict::<_, $count, false>(apply)))
+                match ty.arity() > 0 && ty.parameters().all(|parameter| *parameter == Type::real()) {
+                    true => (ty, Arc::new(Eager::<_, $count>(apply))),
+                    false => (ty, Arc::new(Strict::<_, $count, false>(apply))),
+                }
             }
         }
     };

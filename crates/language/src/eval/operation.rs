@@ -53,6 +53,32 @@ where
     }
 }
 
+/// A function of `N` reals. On columns it also runs on the rows that have failed, with zeros, since
+/// the compiler will not vectorise floating-point work that a branch might skip.
+pub(super) struct Eager<F, const N: usize>(pub F);
+
+impl<F, const N: usize> Operation for Eager<F, N>
+where
+    F: Fn(&mut Machine<'_>, [Value; N]) -> Value + Send + Sync,
+{
+    fn apply(&self, machine: &mut Machine<'_>, arguments: &[Value]) -> Value {
+        arguments.try_into().map_or(Value::ERROR, |arguments| self.0(machine, arguments))
+    }
+
+    fn apply_to_columns(
+        &self,
+        machine: &mut Machine<'_>,
+        arguments: &[&[Value]],
+        results: &mut [Value],
+    ) {
+        by_row(arguments, results, |row: [Value; N]| {
+            // A real's lowest bit is clear, and an error has all bits set.
+            let failure = (row.iter().fold(0, |bits, value| bits | value.0) & 1).wrapping_neg();
+            Value(self.0(machine, row.map(|value| Value(value.0 & !failure))).0 | failure)
+        });
+    }
+}
+
 /// `if` on columns: an error in the branch that is not taken does no harm.
 pub(super) fn select(arguments: &[&[Value]], results: &mut [Value]) {
     by_row(arguments, results, |[condition, then, otherwise]: [Value; 3]| {

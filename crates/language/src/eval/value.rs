@@ -47,7 +47,7 @@ impl Value {
     pub const fn real(number: f64) -> Self {
         // Adding zero makes the two zeros one.
         let bits = (number * (1.0 / REAL_SCALE) + 0.0).to_bits().rotate_left(2);
-        if bits & 1 == 0 { Self(bits) } else { Self::ERROR }
+        Self(bits | (bits & 1).wrapping_neg())
     }
 
     /// The real number that this holds.

@@ -8,6 +8,7 @@ use dreamcoder_language::{Deadline, Invention, Json, Library, Likelihood, Task, 
 use rand::RngExt;
 
 use super::*;
+use crate::fast::rules::Argument;
 
 type Listed = HashMap<(ViewId, Cost), Vec<Term>>;
 

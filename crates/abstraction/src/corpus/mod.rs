@@ -1,5 +1,7 @@
 //! A library with the programs written in it, and the value of the objective.
 
+mod change;
+
 use std::sync::Arc;
 
 use dreamcoder_language::grammar::{Derivation, Estimate};
@@ -8,7 +10,8 @@ use dreamcoder_language::{Invention, Library, Primitive, Term, Type};
 use crate::arena::{Id, Leaf};
 use crate::objective::{Objective, charged_leaves, contracted, posterior};
 use crate::problem::Problem;
-use crate::rewrite::{Extraction, Rewriter};
+use crate::rewrite::Rewriter;
+use change::Change;
 
 #[derive(Clone)]
 pub struct Corpus<'a> {
@@ -48,17 +51,6 @@ pub struct Program {
     pub text: Written,
     log_likelihood: f64,
     derivation: Option<Arc<Derivation>>,
-}
-
-/// Which forms a change of the library touches.
-#[derive(Clone, Copy)]
-enum Change<'a> {
-    /// Those that can be smaller.
-    Any,
-    /// Those that can be smaller by using this.
-    Added(&'a Term),
-    /// Those that use this.
-    Removed(&'a Term),
 }
 
 impl<'a> Corpus<'a> {
@@ -221,55 +213,6 @@ impl<'a> Corpus<'a> {
         });
     }
 
-    fn rewritten(mut self, change: Change<'_>) -> Option<Self> {
-        let mut extraction = self.rewriter.extraction();
-        for position in 0..self.members.len() {
-            let member = &self.members[position];
-            if member.is_fixed
-                || !change
-                    .touches(&member.body, || extraction.body_size(member.body.plain, member.leaf))
-            {
-                continue;
-            }
-            let accept = |body: &Term| {
-                let keeps_type = !matches!(&member.stand_in, Term::Invention(old) if body.infer().ok().as_ref() != Some(old.ty()));
-                (keeps_type && !reaches(body, &member.stand_in, &self.members))
-                    .then(|| charged_leaves(&contracted(body)))
-            };
-            let smallest = extraction.body(member.body.plain, member.leaf);
-            if let Some((body, charged)) =
-                change.choose(&member.body, smallest, &extraction, accept)?
-            {
-                (self.members[position].body, self.members[position].charged) = (body, charged);
-            }
-        }
-        for program in &mut self.programs {
-            let request = &self.problem.tasks[program.task].request;
-            let accept = |term: &Term| {
-                let Some(library) = &self.library else { return Some(None) };
-                // A match can be ill typed: one parameter may stand for equal terms of different types.
-                let keeps_type = || term.infer_as(request).is_ok_and(|ty| ty == *request);
-                let is_checked = program.derivation.is_some() && request.variables() == 0;
-                let derivation = library.derive(term, request).map(Arc::new);
-                (derivation.is_some() >= program.derivation.is_some()
-                    && (is_checked || keeps_type()))
-                .then_some(derivation)
-            };
-            if change.touches(&program.text, || extraction.size(program.text.plain)) {
-                let smallest = extraction.form(program.text.plain);
-                if let Some(changed) =
-                    change.choose(&program.text, smallest, &extraction, accept)?
-                {
-                    (program.text, program.derivation) = changed;
-                }
-            } else if let Change::Removed(_) = change {
-                // The productions after the removed one have moved.
-                program.derivation = accept(&program.text.form)?;
-            }
-        }
-        Some(self.scored())
-    }
-
     fn scored(mut self) -> Self {
         (self.score, self.weights) = match (self.problem.objective, &self.library) {
             (Objective::Posterior(settings), Some(library)) => {
@@ -310,54 +253,6 @@ impl Member {
             charged,
         }
     }
-}
-
-impl Change<'_> {
-    fn touches(self, old: &Written, smallest_size: impl FnOnce() -> usize) -> bool {
-        match self {
-            Self::Removed(leaf) => old.form.mentions(leaf),
-            _ => smallest_size() < old.size,
-        }
-    }
-
-    /// What takes the place of `old`, if anything does, with what `accept` makes of it.
-    /// It fails if `old` has to go and no other form is accepted.
-    fn choose<T>(
-        self,
-        old: &Written,
-        smallest: Term,
-        extraction: &Extraction<'_>,
-        accept: impl Fn(&Term) -> Option<T>,
-    ) -> Option<Option<(Written, T)>> {
-        let take = |form: Term| {
-            accept(&form)
-                .map(|accepted| (Written { size: form.size(), form, plain: old.plain }, accepted))
-        };
-        match self {
-            Self::Added(leaf) if !smallest.mentions(leaf) => Some(None),
-            Self::Added(_) | Self::Any => Some(take(smallest)),
-            Self::Removed(leaf) => {
-                let take = |form: Term| if form.mentions(leaf) { None } else { take(form) };
-                take(smallest).or_else(|| take(extraction.rewriter.term(old.plain))).map(Some)
-            }
-        }
-    }
-}
-
-/// Whether `body` calls `target`, itself or through other members.
-fn reaches(body: &Term, target: &Term, members: &[Member]) -> bool {
-    let (mut open, mut unseen): (_, Vec<_>) = (vec![body], members.iter().collect());
-    while let Some(body) = open.pop() {
-        if body.mentions(target) {
-            return true;
-        }
-        open.extend(
-            unseen
-                .extract_if(.., |member| body.mentions(&member.stand_in))
-                .map(|member| &member.body.form),
-        );
-    }
-    false
 }
 
 /// No name in a program has a space.
