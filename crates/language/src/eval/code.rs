@@ -50,7 +50,7 @@ pub(super) enum Callee {
     Remembered(Node),
 }
 
-/// A point to which [`Code`] can be truncated.
+/// A point to which compiled code can be truncated.
 #[derive(Clone, Copy)]
 pub struct CodeMark(usize, usize);
 
