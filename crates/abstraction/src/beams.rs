@@ -36,6 +36,7 @@ impl Compressor {
             base: Some(base.clone()),
             given,
             tasks,
+            allows_third_order: false,
         };
         let (library, programs) = self.solve(problem, false).linked(base, |body| body);
         let frontier = |(beam, programs)| Frontier::of(beam).with_programs(programs);

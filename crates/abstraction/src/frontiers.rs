@@ -53,6 +53,7 @@ impl Compressor {
             objective: Objective::Posterior(&self.settings),
             base: Some(library.clone()),
             given: Given::all_of(library, true),
+            allows_third_order: true,
             tasks: frontiers.iter().zip(&chosen).map(task).collect(),
         };
         let outcome = self.solve(problem, true);

@@ -150,6 +150,7 @@ impl Compressor {
         self.solve(
             Problem {
                 objective: Objective::Size,
+                allows_third_order: true,
                 base: language,
                 given: known.iter().map(given).collect(),
                 tasks,

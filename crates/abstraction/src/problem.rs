@@ -14,6 +14,8 @@ pub struct Problem<'a> {
     /// Inventions that may be inlined and used anew, each after those that it uses.
     pub given: Vec<Given>,
     pub tasks: Vec<Frontier>,
+    /// Whether an invention may pass functions to its callbacks. The fast search cannot call one that does.
+    pub allows_third_order: bool,
 }
 
 pub struct Given {

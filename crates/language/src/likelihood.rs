@@ -61,7 +61,7 @@ pub trait Observation {
     /// The log likelihood of a chain that ends in `state`.
     fn log_likelihood(&self, state: &[f64]) -> f64;
 
-    /// How many pieces of an output, on average, are certainly explained. It never falls.
+    /// How many pieces of an output, on average, are likely to be explained.
     fn progress(&self, state: &[f64]) -> f64;
 
     /// A guess at the log posterior that the rest will bring it to; minus infinity if none can fit.

@@ -13,12 +13,16 @@ use crate::judge::{FUEL_WORK, load};
 
 /// The fit sees this many examples. The judge then sees all.
 const MAX_ROWS: usize = 256;
-const START_RANGE: f64 = 5.0;
+const MAX_STARTS: usize = 16;
+const START_RANGES: [f64; 3] = [5.0, 5.0, 15.0];
+/// The starts end once this many have come within `SAME` of the least loss, or once a few have all
+/// stayed above a chordal loss per value that is `HOPELESS`.
+const ARRIVALS: usize = 3;
+const SAME: f64 = 0.1;
+const HOPELESS: f64 = 0.15;
 const MAX_ITERATIONS: usize = 40;
 /// A descent ends on a step that takes off less than this share of the loss.
 const SLOW: f64 = 0.03;
-/// A start is followed up only if its loss per example comes within this many times the limit.
-const HOPEFUL: f64 = 1.0;
 /// A parameter is redundant if the others can mimic it up to this share of its effect.
 const MIMICKED: f64 = 1e-6;
 
@@ -95,17 +99,31 @@ impl<'a> Fitter<'a> {
         self.with_curve(program, |this, curve| {
             let (random, enough) = (&mut random(0, &[]), limit * this.outputs.len() as f64);
             let mut best: Option<(f64, Parameters)> = None;
-            for start in 0..=curve.parameters {
-                let mut parameters: Parameters = (0..curve.parameters)
-                    .map(|_| random.random_range(-START_RANGE..START_RANGE))
-                    .collect();
-                let first = if start == 0 { Distance::Plain } else { Distance::Chordal };
-                let mut loss = this.descend(curve, &mut parameters, first);
-                if first == Distance::Chordal && loss < HOPEFUL * enough {
-                    loss = this.descend(curve, &mut parameters, Distance::Plain);
-                } else if first == Distance::Chordal {
-                    continue;
+            // The least chordal loss so far, and how many starts have ended there.
+            let (mut least, mut arrivals) = (f64::INFINITY, 0);
+            for start in 0..MAX_STARTS {
+                let range = START_RANGES[start % START_RANGES.len()];
+                let mut parameters: Parameters =
+                    (0..curve.parameters).map(|_| random.random_range(-range..range)).collect();
+                if start > 0 {
+                    let loss = this.descend(curve, &mut parameters, Distance::Chordal);
+                    arrivals = if loss < (1.0 - SAME) * least {
+                        1
+                    } else {
+                        arrivals + usize::from(loss < (1.0 + SAME) * least)
+                    };
+                    least = least.min(loss);
+                    if arrivals == ARRIVALS
+                        || (start >= curve.parameters
+                            && least > HOPELESS * this.wanted.len() as f64)
+                    {
+                        break;
+                    }
+                    if loss >= enough {
+                        continue;
+                    }
                 }
+                let loss = this.descend(curve, &mut parameters, Distance::Plain);
                 if loss < best.as_ref().map_or(2.0 * enough, |best| best.0) {
                     best = Some((loss, parameters));
                 }

@@ -106,8 +106,13 @@ impl<'a> Judge<'a> {
 
     /// Considers `programs` in place of all but the best so far.
     pub fn reconsider(&mut self, programs: Vec<Term>, meter: &mut Meter) {
-        self.beam = self.beam.filter(|solution| Some(solution) == self.beam.best());
+        let earlier = self.beam.clone();
+        self.beam = earlier.filter(|solution| Some(solution) == earlier.best());
         programs.into_iter().for_each(|program| _ = self.consider(program, meter));
+        // Past the deadline nothing is accepted any more.
+        for solution in earlier.solutions().iter().filter(|_| meter.is_late()) {
+            self.beam.offer(solution.program.clone(), solution.log_likelihood, self.prior);
+        }
     }
 
     /// How `program` fits, with the best that its holes can be filled with.
@@ -196,14 +201,13 @@ impl<'a> Judge<'a> {
             if let Likelihood::Generative(generator) = likelihood {
                 let result = machine.run(node, &examples[0].0);
                 let result = as_json(result, machine)?;
-                let fit = |example: &Example| {
+                let fit = |(position, example): (usize, &Example)| {
                     meter.charge(0, EXPLAINING_WORK * program.size() as u64);
-                    generator
-                        .observe(&[&example.output])
-                        .explain(&result)
-                        .filter(|_| !meter.is_late())
+                    let fit = generator.observe(&[&example.output]).explain(&result);
+                    *last_misfit = fit.is_none().then_some(position);
+                    fit.filter(|_| !meter.is_late())
                 };
-                return task.examples.iter().map(fit).sum::<Option<f64>>();
+                return task.examples.iter().enumerate().map(fit).sum::<Option<f64>>();
             }
             let fit = |(position, (inputs, output)): (usize, &(Vec<Value>, Value))| {
                 let (burnt, cells) = (machine.burnt(), machine.heap.cells());

@@ -142,6 +142,9 @@ impl<'a> Corpus<'a> {
             None => untyped_stand_in(body),
             Some(library) => {
                 let invention = Invention::new(body.clone()).ok()?;
+                let is_third_order =
+                    invention.ty().parameters().flat_map(Type::parameters).any(Type::has_arrow);
+                (self.problem.allows_third_order || !is_third_order).then_some(())?;
                 library.add(unused_name(library), invention.clone()).ok()?;
                 Term::Invention(invention)
             }

@@ -61,6 +61,7 @@ fn the_search_finds_the_best_pattern_and_predicts_its_saving() {
         };
         let problem = Problem {
             objective: Objective::Size,
+            allows_third_order: true,
             base: None,
             given: Vec::new(),
             tasks: (0..5).map(task).collect(),

@@ -153,11 +153,15 @@ impl Observation for Strings {
     }
 
     fn progress(&self, state: &[f64]) -> f64 {
-        let passed = self
-            .spans
-            .iter()
-            .map(|span| state[span.clone()].iter().take_while(|&&weight| weight == 0.0).count());
-        passed.sum::<usize>() as f64 / self.spans.len() as f64
+        let expected = |span: &Range<usize>| {
+            let weights = (0..).zip(&state[span.clone()]);
+            let (moment, total) =
+                weights.fold((0.0, 0.0), |(moment, total), (position, weight)| {
+                    (moment * DISCOUNT + f64::from(position) * weight, total * DISCOUNT + weight)
+                });
+            moment / total
+        };
+        self.spans.iter().map(expected).sum::<f64>() / self.spans.len() as f64
     }
 
     fn outlook(&self, state: &[f64]) -> f64 {

@@ -90,6 +90,16 @@ fn regex_finds_the_shape_of_a_column() {
 }
 
 #[test]
+fn regex_heeds_a_rare_string_in_a_long_column() {
+    let scratch = Scratch::new();
+    let strings =
+        (0..200).map(|n| format!("{}ID-{:03}", if n == 150 { "#" } else { "" }, n * 37 % 1000));
+    let column = json!({"examples": strings.map(|text| json!({"inputs": [], "output": text})).collect::<Json>()});
+    let pattern = scratch.rerun("regex", &scratch.solve("regex", &[column], 3_000_000)[0], &[]);
+    assert!(pattern.as_str().unwrap().ends_with(r"ID-\d\d\d"), "{pattern}");
+}
+
+#[test]
 fn a_cutoff_counts_in_training_only() {
     let scratch = Scratch::new();
     let mut digits = column("digits", &["1", "5", "7", "2", "9"]);
@@ -164,21 +174,36 @@ fn physics_prefers_exact_laws_and_accepts_close_ones() {
 #[test]
 fn origami_recurses_over_lists_and_numbers() {
     let scratch = Scratch::new();
-    let lists = [vec![], vec![4], vec![2, 7], vec![5, 0, 3], vec![1, 1, 8, 6], vec![9, 3, 2, 4, 7]];
+    let lists = [
+        vec![],
+        vec![4],
+        vec![2, 1, 7],
+        vec![5, 0, 3],
+        vec![1, 1, 8, 6],
+        vec![9, 3, 0, 2, 1, 4],
+        vec![0, 2, 2, 0],
+        vec![6, -1, 1],
+        vec![3, 7, 1, 5, 0],
+    ];
     let tasks = [
         task(
             "increment",
             lists.iter().map(|xs| (xs, xs.iter().map(|x| x + 1).collect::<Vec<_>>())),
         ),
+        task(
+            "above one",
+            lists.iter().map(|xs| (xs, xs.iter().filter(|&&x| x > 1).collect::<Vec<_>>())),
+        ),
         task("count down", (0..7).map(|n| (n, (1..=n).rev().collect::<Vec<_>>()))),
     ];
     let answers = scratch.solve("origami", &tasks, 3_000_000);
+    assert_eq!(scratch.rerun("origami", &answers[1], &[json!([0, 12, 1, 2, -5])]), json!([12, 2]));
     assert_eq!(
         scratch.rerun("origami", &answers[0], &[json!([10, 20, 30, 40, 50, 60, 70])]),
         json!([11, 21, 31, 41, 51, 61, 71])
     );
     assert_eq!(
-        scratch.rerun("origami", &answers[1], &[json!(9)]),
+        scratch.rerun("origami", &answers[2], &[json!(9)]),
         json!([9, 8, 7, 6, 5, 4, 3, 2, 1])
     );
 }

@@ -103,7 +103,7 @@ impl<'a> Search<'a, '_> {
                     (Law::Elementwise { .. }, _) => self.mapped_calls(&step, recorder),
                     (Law::Folds { source, .. }, _) => {
                         self.cutting_calls(&step, source)
-                            .and_then(|calls| self.open_body(&step, calls));
+                            .and_then(|calls| self.open_callback(&step, calls));
                         self.folding_calls(&step, source)
                     }
                     (Law::Counts { source, .. }, _) => self.counting_calls(&step, source),
@@ -116,7 +116,7 @@ impl<'a> Search<'a, '_> {
                         None
                     }
                 };
-                calls.and_then(|calls| self.open_body(&step, calls));
+                calls.and_then(|calls| self.open_callback(&step, calls));
                 if self.goals.len() == goals {
                     self.bank.machine.heap.truncate(cells);
                 }
@@ -181,13 +181,17 @@ impl<'a> Search<'a, '_> {
             let view = self.bank.view(scope, &step.rule.arguments[step.unknown], 0);
             let mut goal = Goal::new(scope, ty, view, target, Some(step.context()));
             goal.error = Some(NEAR);
-            self.open_child(step, share, goal);
+            self.open_child(step.outside, share, goal);
         } else {
             let promise =
                 if let Law::Declared(inverse) = law { self.promise(step, inverse) } else { 1.0 };
             let share =
                 self.next_share(step.goal, Child::Values, Goal::key(scope, ty, &target), promise)?;
-            self.open_child(step, share, Goal::new(scope, ty, view, target, Some(step.context())));
+            self.open_child(
+                step.outside,
+                share,
+                Goal::new(scope, ty, view, target, Some(step.context())),
+            );
         }
         Some(())
     }
@@ -251,8 +255,8 @@ impl<'a> Search<'a, '_> {
         })
     }
 
-    pub fn open_child(&mut self, step: &Step<'a, '_>, share: f64, mut goal: Goal<'a>) {
-        (goal.share, goal.outside) = (share, step.outside);
+    pub fn open_child(&mut self, outside: Cost, share: f64, mut goal: Goal<'a>) {
+        (goal.share, goal.outside) = (share, outside);
         self.open(goal);
     }
 }
@@ -260,7 +264,7 @@ impl<'a> Search<'a, '_> {
 impl<'a> Step<'a, '_> {
     pub fn context(&self) -> Context<'a> {
         let known = self.known.iter().map(|item| item.entry).collect();
-        Context {
+        Context::Argument {
             parent: self.goal,
             picker: self.picker,
             rule: self.rule,

@@ -7,23 +7,23 @@ use dreamcoder_language::Value;
 use dreamcoder_language::eval::Heap;
 use foldhash::HashMap;
 
+use super::Cost;
 use super::backward::{Child, Step};
 use super::column::{self, Column};
-use super::goal::{Goal, Search};
-
-use super::rules::Rule;
+use super::goal::{Context, Goal, GoalId, Search};
+use super::rules::{Argument, Rule};
 
 /// How many calls of a function become the rows of its body's goal.
 const MAX_CALLS: usize = 32;
 
 /// What a function must do on one row of the enclosing scope.
 pub struct Call {
-    row: usize,
+    pub row: usize,
     /// Which of that row's calls it is.
-    position: usize,
+    pub position: usize,
     /// A list of the arguments.
-    arguments: Value,
-    result: Value,
+    pub arguments: Value,
+    pub result: Value,
 }
 
 impl<'a> Search<'a, '_> {
@@ -212,8 +212,25 @@ impl<'a> Search<'a, '_> {
         Some(calls)
     }
 
-    /// Opens the goal of a function's body, unless the `calls` contradict each other.
-    pub fn open_body(&mut self, step: &Step<'a, '_>, all_calls: Vec<Call>) -> Option<()> {
+    pub fn open_callback(&mut self, step: &Step<'a, '_>, calls: Vec<Call>) -> Option<()> {
+        self.open_body(
+            step.goal,
+            &step.rule.arguments[step.unknown],
+            step.context(),
+            step.outside,
+            calls,
+        )
+    }
+
+    /// Opens the goal of the body of a function `argument`, unless its calls contradict each other.
+    pub fn open_body(
+        &mut self,
+        parent: GoalId,
+        argument: &Argument,
+        context: Context<'a>,
+        outside: Cost,
+        all_calls: Vec<Call>,
+    ) -> Option<()> {
         self.bank.charge(0, 60 * all_calls.len());
         let (mut calls, mut results) = (Vec::new(), HashMap::default());
         for call in all_calls {
@@ -224,13 +241,13 @@ impl<'a> Search<'a, '_> {
             }
         }
         calls.first()?;
-        let scope = self.goals[step.goal].scope;
+        let scope = self.goals[parent].scope;
         let data: Vec<_> = calls
             .iter()
             .map(|call| (call.row, call.arguments.identity(), call.result.identity()))
             .collect();
         let key = foldhash::quality::FixedState::default().hash_one((scope, data));
-        let share = self.next_share(step.goal, Child::Body, key, 1.0)?;
+        let share = self.next_share(parent, Child::Body, key, 1.0)?;
 
         // Of many calls keep a varied few: each result and each argument in turn, from scattered places.
         calls.sort_by_key(|call| ((call.position + 7 * call.row) % 5, call.position));
@@ -246,14 +263,9 @@ impl<'a> Search<'a, '_> {
             calls.iter().map(|call| (call.row, heap.elements(call.arguments).collect())).collect();
         let target: Column = column::padded(calls.iter().map(|call| call.result));
 
-        let argument = &step.rule.arguments[step.unknown];
         let inner = self.bank.called_scope(scope, &argument.binds, &rows);
         let view = self.bank.view(inner, argument, 0);
-        self.open_child(
-            step,
-            share,
-            Goal::new(inner, argument.ty, view, target, Some(step.context())),
-        );
+        self.open_child(outside, share, Goal::new(inner, argument.ty, view, target, Some(context)));
         Some(())
     }
 }

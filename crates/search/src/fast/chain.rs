@@ -60,7 +60,14 @@ impl Search<'_, '_> {
                 cost += 1;
             }
             self.beam_search(&fragments, width, &mut programs);
-            self.judge.reconsider(programs.spread(self.judge.beam().width()), &mut self.bank.meter);
+            let best = programs.spread(self.judge.beam().width());
+            if best
+                .first()
+                .is_some_and(|best| self.judge.verdict(best, &mut self.bank.meter).is_none())
+            {
+                self.note_misfit();
+            }
+            self.judge.reconsider(best, &mut self.bank.meter);
             width *= 2;
         }
     }
@@ -145,15 +152,49 @@ impl Search<'_, '_> {
             }
             stage += 1;
         }
-        for (score, _, last) in finished.0 {
-            let links = std::iter::successors(Some(last), |link| Some(extended[link.earlier?].0))
-                .filter(|link| link.earlier.is_some());
-            let body = links.fold(Term::Variable(0), |rest, link| {
-                followed_by(&fragments[link.fragment].body, &rest)
-            });
-            programs.offer(score, last.size, body.under_lambdas(1));
+        for (_, _, last) in finished.0 {
+            let links = std::iter::successors(Some(last), |link| Some(extended[link.earlier?].0));
+            let mut chain: Vec<_> = links
+                .filter(|link| link.earlier.is_some())
+                .map(|link| &fragments[link.fragment])
+                .collect();
+            chain.reverse();
+            let score = self.trim(&mut chain)?;
+            let body = chain
+                .iter()
+                .rfold(Term::Variable(0), |rest, fragment| followed_by(&fragment.body, &rest));
+            programs.offer(
+                score,
+                chain.iter().map(|fragment| fragment.size).sum(),
+                body.under_lambdas(1),
+            );
         }
         Some(())
+    }
+
+    /// Drops the fragments that `chain` is better without, and returns its score. Such a fragment may
+    /// only have taken the chain to a stage with weaker rivals.
+    fn trim(&mut self, chain: &mut Vec<&Fragment>) -> Option<f64> {
+        let observation = self.bank.observation()?;
+        let score = |chain: &[&Fragment]| {
+            let (mut state, mut after) = (observation.start(), observation.start());
+            for fragment in chain {
+                (fragment.step)(&state, &mut after);
+                std::mem::swap(&mut state, &mut after);
+            }
+            observation.log_likelihood(&state)
+                + chain.iter().map(|fragment| fragment.log_prior).sum::<f64>()
+        };
+        let mut best = score(chain);
+        for position in (0..chain.len()).rev().take_while(|_| !self.is_over()) {
+            let shorter = [&chain[..position], &chain[position + 1..]].concat();
+            let shorter_score = score(&shorter);
+            if shorter_score > best {
+                (*chain, best) = (shorter, shorter_score);
+            }
+        }
+        self.bank.charge(0, 100 * chain.len().pow(2));
+        Some(best)
     }
 }
 

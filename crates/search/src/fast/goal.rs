@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::bank::{Bank, EntryId, Head, MAX_COST, ProducerId, ROOT, ScopeId, ViewId};
 use super::branch::Branches;
 use super::column::{self, Column, MAX_ROWS, Rows};
-use super::recursion::Recursion;
+use super::recursion::{Recursion, Skeleton};
 use super::rules::{Argument, Rule, TypeId};
 use super::{Cost, QUANTUM, nats};
 use crate::judge::Judge;
@@ -67,13 +67,17 @@ pub struct Goal<'a> {
 
 /// How a goal's solution becomes its parent's.
 #[derive(Clone)]
-pub struct Context<'a> {
-    pub parent: GoalId,
-    /// What is applied to the result of `rule`, if anything.
-    pub picker: Option<&'a Rule>,
-    pub rule: &'a Rule,
-    pub unknown: usize,
-    pub known: SmallVec<[EntryId; 3]>,
+pub enum Context<'a> {
+    /// It is the `unknown` argument of `rule`. `picker` is applied to the result, if there is one.
+    Argument {
+        parent: GoalId,
+        picker: Option<&'a Rule>,
+        rule: &'a Rule,
+        unknown: usize,
+        known: SmallVec<[EntryId; 3]>,
+    },
+    /// It is the step of a recursion that is the whole program.
+    Step(Skeleton),
 }
 
 pub struct Search<'a, 'j> {
@@ -150,13 +154,16 @@ impl<'a, 'j> Search<'a, 'j> {
         if let Some(log_likelihood) = self.judge.consider(program, &mut self.bank.meter) {
             let misfit = (-log_likelihood / QUANTUM).clamp(0.0, MAX_COST as f64) as Cost;
             self.bound = self.bound.min(cost + misfit + MARGIN);
-        } else if self.examples.len() < MAX_ROWS
-            && !self.goals.is_empty()
-            && !self.judge.has_solution()
-        {
-            self.counterexample =
-                self.judge.take_misfit().filter(|example| !self.examples.contains(example));
+        } else if !self.goals.is_empty() && !self.judge.has_solution() {
+            self.note_misfit();
         }
+    }
+
+    /// Has the search start again if the last program failed on an example that it does not see.
+    pub fn note_misfit(&mut self) {
+        let is_news =
+            |example: &usize| self.examples.len() < MAX_ROWS && !self.examples.contains(example);
+        self.counterexample = self.judge.take_misfit().filter(is_news);
     }
 
     /// Proposes `body`, which costs `cost`, as a solution of `goal`.
@@ -166,8 +173,14 @@ impl<'a, 'j> Search<'a, 'j> {
     }
 
     fn enclose(&self, context: Option<&Context<'a>>, body: Term) -> Term {
-        let Some(Context { parent, picker, rule, unknown, known }) = context else {
-            return body.under_lambdas(self.bank.rules.inputs.len());
+        let (parent, picker, rule, unknown, known) = match context {
+            None => return body.under_lambdas(self.bank.rules.inputs.len()),
+            Some(Context::Step(skeleton)) => {
+                return self.enclose(None, skeleton.around(body, &self.bank));
+            }
+            Some(Context::Argument { parent, picker, rule, unknown, known }) => {
+                (parent, picker, rule, unknown, known)
+            }
         };
         let mut arguments: Vec<_> = known.iter().map(|&entry| self.bank.term(entry)).collect();
         arguments.insert(*unknown, body);

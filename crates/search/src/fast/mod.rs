@@ -40,6 +40,8 @@ const fn nats(amount: f64) -> Cost {
 
 /// How many examples the first attempt works on. The judge always sees all of them.
 const FIRST_ROWS: usize = 24;
+/// The same for chains, whose states grow with each.
+const FIRST_SAMPLES: usize = 12;
 
 /// Where results need only be close, this share of the search looks for ones that are exact.
 const EXACT_SHARE: f64 = 0.85;
@@ -110,7 +112,7 @@ fn first_rows(task: &Task, method: Method, seed: u64) -> Vec<usize> {
     rows.truncate(match method {
         Method::Goals => FIRST_ROWS,
         Method::Behaviours => column::MAX_ROWS,
-        Method::Chains => 1,
+        Method::Chains => FIRST_SAMPLES,
     });
     rows
 }

@@ -4,7 +4,8 @@
 //!
 //! The start, the stop and the next value make a *walk*: the values of `a` on each example. Few
 //! walks end, and those that visit the same values are one. Each base and step is then folded back
-//! along each walk, on the shortest example first.
+//! along each walk, on the shortest example first. Where the output is a list, the step also becomes
+//! a goal of its own.
 
 use std::hash::BuildHasher;
 
@@ -12,19 +13,23 @@ use dreamcoder_language::{Library, Term, Type, Value};
 use foldhash::HashSet;
 use smallvec::SmallVec;
 
-use super::bank::{Bank, Item, ROOT, ViewId};
+use super::bank::{Bank, EntryId, Item, ROOT, ViewId};
+use super::callback::Call;
 use super::column;
-use super::goal::{Goal, GoalId, Search};
+use super::goal::{Context, Goal, GoalId, Search};
 use super::rules::{Argument, TypeId};
 use super::{Cost, nats};
 
 /// About what the fixpoint, the `if` and the recursive call cost.
 const SKELETON: Cost = nats(7.0);
+/// The most that a leaf is expected to cost.
+const LEAF: Cost = nats(6.0);
 /// The fixpoint allows no longer walk.
 const MAX_WALK: usize = 50;
 
 /// The search for recursions over one type.
 pub struct Recursion {
+    state: TypeId,
     /// For the start, the stop and the next value; for the base and the step.
     walking: [ViewId; 3],
     folding: [ViewId; 2],
@@ -39,6 +44,14 @@ struct Walk {
     cost: Cost,
     /// Each row with its values, shortest first.
     rows: Vec<(usize, SmallVec<[Value; 8]>)>,
+}
+
+/// A recursion without its step.
+#[derive(Clone)]
+pub struct Skeleton {
+    walking: [EntryId; 3],
+    ends_on: bool,
+    base: EntryId,
 }
 
 impl Search<'_, '_> {
@@ -57,6 +70,7 @@ impl Search<'_, '_> {
             let Goal { ty, view, ref target, .. } = self.goals[root];
             let mut goal = Goal::new(ROOT, ty, view, target.clone(), None);
             goal.recursion = Some(Box::new(Recursion {
+                state,
                 walking,
                 folding,
                 walks: Vec::new(),
@@ -81,6 +95,7 @@ impl Search<'_, '_> {
                     match self.walk([start, stop, next], ends_on, level) {
                         Some(walk) if !self.bank.is_full() && recursion.seen.insert(walk.key()) => {
                             self.bank.overhead += size_of::<Walk>() + size_of_val(&walk.rows[..]);
+                            self.open_step(id, recursion, &walk);
                             recursion.walks.push(walk);
                         }
                         _ => self.bank.machine.heap.truncate(cells),
@@ -137,6 +152,45 @@ impl Search<'_, '_> {
         (rows.last()?.1.len() > 2).then_some(Walk { parts, ends_on, cost, rows })
     }
 
+    /// Guesses that the base is the empty list, and that each step puts one element in front: always
+    /// if the output is as long as the walk, and otherwise where that element is or begins `a`.
+    fn open_step(&mut self, id: GoalId, recursion: &Recursion, walk: &Walk) -> Option<()> {
+        let mut calls = Vec::new();
+        for &(row, ref values) in &walk.rows {
+            let (mut wanted, heap) = (
+                Some(self.goals[id].target[row]).filter(|list| list.is_list())?,
+                &mut self.bank.machine.heap,
+            );
+            let is_always = heap.elements(wanted).count() == values.len() - 1;
+            for (position, &value) in values[..values.len() - 1].iter().enumerate() {
+                let (next, later) = heap.split(wanted);
+                let is_kept = !next.is_error()
+                    && (is_always
+                        || [value, heap.split(value).0]
+                            .iter()
+                            .any(|own| own.identity() == next.identity()));
+                let rest = if is_kept { later } else { wanted };
+                calls.push(Call {
+                    row,
+                    position,
+                    arguments: heap.list(&[value, rest]),
+                    result: wanted,
+                });
+                wanted = rest;
+            }
+            (wanted == Value::EMPTY).then_some(())?;
+        }
+        let (output, bases) = (self.bank.rules.output, recursion.folding[0]);
+        let base = (0..self.bank.level(bases, LEAF).end).find_map(|position| {
+            let base = self.bank.items(bases)[position];
+            (self.bank.machine.call_afresh(self.bank.value(base, ROOT, 0), &[Value::ERROR])
+                == Value::EMPTY)
+                .then_some(base)
+        })?;
+        let step = Argument { binds: [recursion.state, output].into(), ..Argument::root(output) };
+        self.open_body(id, &step, Context::Step(walk.skeleton(base)), SKELETON + walk.cost, calls)
+    }
+
     fn try_steps(
         &mut self,
         id: GoalId,
@@ -174,7 +228,9 @@ impl Search<'_, '_> {
             self.bank.machine.heap.truncate(with_ends);
             self.bank.charge(1, 10);
             if solves {
-                self.propose(None, cost, |bank| walk.program(base, step, bank));
+                self.propose(None, cost, |bank| {
+                    walk.skeleton(base).around(bank.term(step.entry), bank)
+                });
             }
             if self.is_over() {
                 break;
@@ -199,7 +255,18 @@ impl Walk {
         foldhash::quality::FixedState::default().hash_one(rows)
     }
 
-    fn program(&self, base: Item, step: Item, bank: &Bank<'_>) -> Term {
+    fn skeleton(&self, base: Item) -> Skeleton {
+        Skeleton {
+            walking: self.parts.map(|part| part.entry),
+            ends_on: self.ends_on,
+            base: base.entry,
+        }
+    }
+}
+
+impl Skeleton {
+    /// The recursion with this `step`, which has `a` and then the recursive result innermost.
+    pub fn around(&self, step: Term, bank: &Bank<'_>) -> Term {
         let library: &Library = bank.guide.library();
         let [fix, conditional] = bank
             .rules
@@ -207,15 +274,15 @@ impl Walk {
             .unwrap_or_default()
             .map(|production| library.productions()[production].term().clone());
         // The parts have `a` innermost, and here `self` comes between it and the inputs.
-        let under_self = |item: Item| {
-            bank.term(item.entry).map_leaves(&|leaf, depth| match *leaf {
+        let under_self = |entry: EntryId| {
+            bank.term(entry).map_leaves(&|leaf, depth| match *leaf {
                 Term::Variable(index) if index > depth => Term::Variable(index + 1),
                 _ => leaf.clone(),
             })
         };
-        let [start, stop, next] = self.parts;
+        let ([start, stop, next], base) = (self.walking, self.base);
         let call = Term::Variable(1).apply([under_self(next)]);
-        let step = bank.term(step.entry).map_leaves(&|leaf, depth| match *leaf {
+        let step = step.map_leaves(&|leaf, depth| match *leaf {
             Term::Variable(index) if index == depth => call.shift(depth),
             Term::Variable(index) if index == depth + 1 => Term::Variable(depth),
             _ => leaf.clone(),
@@ -223,7 +290,7 @@ impl Walk {
         let branches =
             if self.ends_on { [under_self(base), step] } else { [step, under_self(base)] };
         fix.apply([
-            bank.term(start.entry),
+            bank.term(start),
             conditional.apply([under_self(stop)].into_iter().chain(branches)).under_lambdas(2),
         ])
     }

@@ -22,7 +22,7 @@ use std::rc::Rc;
 
 use dreamcoder_language::eval::Node;
 use dreamcoder_language::grammar::Slot;
-use dreamcoder_language::{Grammar, Json, Machine, Random, Value, random};
+use dreamcoder_language::{Grammar, Json, Likelihood, Machine, Random, Value, random};
 use foldhash::HashMap;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
@@ -176,7 +176,10 @@ impl<'a> Bank<'a> {
         let mut machine =
             Machine::remembering(guide.library(), judge.limits(), memory / 128, filling);
         machine.heap.limit(memory);
-        let rows = examples.iter().map(|&example| {
+        // A generative program has one result, whatever the example.
+        let count =
+            if let Likelihood::Generative(_) = judge.likelihood { 1 } else { examples.len() };
+        let rows = examples[..count].iter().map(|&example| {
             let (inputs, output) = load(judge.task, example, &mut machine);
             Row::root(&inputs, output, &mut machine)
         });
@@ -187,7 +190,7 @@ impl<'a> Bank<'a> {
             rules,
             overhead: 0,
             guide,
-            sieve: Sieve::for_task(judge, guide.library()),
+            sieve: Sieve::for_task(judge, examples, guide.library()),
             closed_scope: None,
             random: random(seed, &[1]),
             capacity: (memory as f64 * STORED_SHARE) as usize,

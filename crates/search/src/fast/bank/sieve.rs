@@ -7,13 +7,10 @@ use dreamcoder_language::{Library, Likelihood, Observation, Step, Value};
 use foldhash::HashSet;
 
 use super::{Bank, Head, Item, ProducerId, ROOT, ScopeId};
+use crate::fast::rules::Rule;
 use crate::fit::Fitter;
 use crate::judge::Judge;
 
-/// Chains are searched on this many outputs, or on fewer if their states would be longer than this.
-/// The judge sees all.
-const OBSERVED: [usize; 3] = [24, 12, 5];
-const MAX_STATE: usize = 400;
 /// The most parts in a fragment's result.
 const MAX_PARTS: usize = 400;
 
@@ -29,18 +26,16 @@ pub enum Sieve<'a> {
 }
 
 impl<'a> Sieve<'a> {
-    pub fn for_task(judge: &Judge<'_>, library: &'a Library) -> Self {
+    /// Fragments must explain something of these `examples`.
+    pub fn for_task(judge: &Judge<'_>, examples: &[usize], library: &'a Library) -> Self {
         match (judge.likelihood, library.hole()) {
             (Likelihood::Generative(generator), _) => {
                 let outputs: Vec<_> =
-                    judge.task.examples.iter().map(|example| &example.output).collect();
-                let [many, some, few] =
-                    OBSERVED.map(|count| generator.observe(&outputs[..count.min(outputs.len())]));
-                let observation = [many, some]
-                    .into_iter()
-                    .find(|observation| observation.start().len() <= MAX_STATE)
-                    .unwrap_or(few);
-                Self::Fragments { observation, effects: HashSet::default() }
+                    examples.iter().map(|&example| &judge.task.examples[example].output).collect();
+                Self::Fragments {
+                    observation: generator.observe(&outputs),
+                    effects: HashSet::default(),
+                }
             }
             (_, Some((_, Hole::Parameter))) => Self::Parameters(
                 Fitter::new(judge.task, library, judge.limits())
@@ -93,40 +88,48 @@ impl Bank<'_> {
         first: Value,
         holes: u8,
     ) -> bool {
-        let head = self.producers[producer].head;
-        match (&self.sieve, head) {
-            (Sieve::Parameters(_), Head::Rule(rule))
-                if holes > 1 && scope == ROOT && rule.result == self.rules.output =>
-            {
-                let program = self
-                    .call(rule, arguments.iter().map(|item| self.term(item.entry)))
-                    .under_lambdas(self.rules.inputs.len());
-                let Sieve::Parameters(fitter) = &mut self.sieve else { return true };
-                let (is_redundant, work) =
-                    (fitter.is_redundant(&program), std::mem::take(&mut fitter.work));
-                self.charge(0, work as usize);
-                !is_redundant
+        let rule = match self.producers[producer].head {
+            Head::Rule(rule) if rule.result != self.rules.output => return true,
+            Head::Rule(rule) => Some(rule),
+            Head::Variable(_) => None,
+        };
+        match (&self.sieve, rule) {
+            (Sieve::Parameters(_), Some(rule)) if holes > 1 && scope == ROOT => {
+                !self.is_redundant(rule, arguments)
             }
-            (Sieve::Fragments { .. }, _) if !matches!(head, Head::Rule(rule) if rule.result != self.rules.output) =>
-            {
+            (Sieve::Fragments { .. }, _) => {
                 let Some(step) = self.step(first) else {
                     // What explains nothing by itself explains nothing in front of something else.
-                    self.producers[producer].is_dead |= matches!(arguments, [only] if matches!(self.head(only.entry), Head::Variable(_)))
-                        && matches!(head, Head::Rule(rule) if rule.arguments[0].binds.is_empty());
+                    let takes_only_the_rest = rule.is_some_and(
+                        |rule| matches!(&rule.arguments[..], [rest] if rest.binds.is_empty()),
+                    );
+                    self.producers[producer].is_dead |= takes_only_the_rest
+                        && matches!(self.head(arguments[0].entry), Head::Variable(_));
                     return false;
                 };
-                let Sieve::Fragments { observation, effects } = &mut self.sieve else {
-                    return true;
-                };
-                let generic: Vec<_> = (0..observation.start().len())
-                    .map(|position| (position as f64 + 2.0).sqrt())
-                    .collect();
-                let mut effect = vec![0.0; generic.len()];
-                step(&generic, &mut effect);
-                effects.insert((scope, state_key(&effect, holes)))
+                self.has_new_effect(&step, scope, holes)
             }
             _ => true,
         }
+    }
+
+    fn is_redundant(&mut self, rule: &Rule, arguments: &[Item]) -> bool {
+        let body = self.call(rule, arguments.iter().map(|item| self.term(item.entry)));
+        let Sieve::Parameters(fitter) = &mut self.sieve else { return false };
+        let is_redundant = fitter.is_redundant(&body.under_lambdas(self.rules.inputs.len()));
+        let work = std::mem::take(&mut fitter.work);
+        self.charge(0, work as usize);
+        is_redundant
+    }
+
+    /// Steps that do the same to a state of unrelated numbers are the same.
+    fn has_new_effect(&mut self, step: &Step, scope: ScopeId, holes: u8) -> bool {
+        let Sieve::Fragments { observation, effects } = &mut self.sieve else { return true };
+        let generic: Vec<_> =
+            (0..observation.start().len()).map(|position| (position as f64 + 2.0).sqrt()).collect();
+        let mut effect = vec![0.0; generic.len()];
+        step(&generic, &mut effect);
+        effects.insert((scope, state_key(&effect, holes)))
     }
 }
 
