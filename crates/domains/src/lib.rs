@@ -3,19 +3,24 @@
 mod arithmetic;
 mod formula;
 mod list;
+mod logo;
+mod marks;
 mod origami;
 pub mod original;
 mod physics;
 mod regex;
 mod regression;
 mod text;
+mod tower;
 
 pub use list::List;
+pub use logo::Logo;
 pub use origami::Origami;
 pub use physics::Physics;
 pub use regex::Regex;
 pub use regression::Regression;
 pub use text::Text;
+pub use tower::Tower;
 
 use std::sync::Arc;
 
@@ -27,6 +32,8 @@ pub fn all() -> Vec<Arc<dyn Domain>> {
     vec![
         Arc::new(List),
         Arc::new(Text),
+        Arc::new(Logo),
+        Arc::new(Tower),
         Arc::new(Regex),
         Arc::new(Regression),
         Arc::new(Physics),

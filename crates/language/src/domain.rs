@@ -1,6 +1,6 @@
 //! The one trait that a field of problems implements.
 
-use crate::{Likelihood, Primitive, Task, Term, Type};
+use crate::{Example, Likelihood, Primitive, Task, Term, Type};
 
 /// A base language, and what it means to solve a task in it.
 ///
@@ -29,8 +29,13 @@ pub trait Domain: Send + Sync {
         Tuning::default()
     }
 
-    /// How to draw a task. The network then sees that picture instead of the examples.
+    /// How to paint a task for the network, which then sees that instead of the examples.
     fn painter(&self) -> Option<fn(&Task) -> Picture> {
+        None
+    }
+
+    /// The examples of a task, or what a program makes of them, as an SVG picture for people.
+    fn draw(&self, _examples: &[Example]) -> Option<String> {
         None
     }
 

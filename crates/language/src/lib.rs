@@ -4,6 +4,7 @@
 //! them, a [`Grammar`] gives each [`Term`] over a library its probability, and a [`Machine`] runs
 //! terms on the examples of a [`Task`].
 
+pub mod canvas;
 mod deadline;
 mod domain;
 pub mod eval;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::canvas::Canvas;
 use crate::{Json, Random, Type};
 
 /// The log probability of a task's outputs, given a program's results.
@@ -19,6 +20,8 @@ pub enum Likelihood {
     Graded(Arc<Grader>),
     /// The result is a random process, of which the outputs are samples.
     Generative(Arc<dyn Generator>),
+    /// The result is a list of commands, which must draw the output.
+    Drawn(Arc<dyn Canvas>),
 }
 
 type Grader = dyn Fn(&Json, &Json) -> Option<f64> + Send + Sync;
@@ -79,6 +82,10 @@ impl Likelihood {
             Self::Close(limit) => (squared_error(output, result) < *limit).then_some(0.0),
             Self::Graded(grade) => grade(output, result).filter(|score| score.is_finite()),
             Self::Generative(generator) => generator.observe(&[output]).explain(result),
+            Self::Drawn(canvas) => {
+                let target = canvas.target_of(output).ok()?;
+                target.is_made_by(&canvas.figure(result)?.marks).then_some(0.0)
+            }
         }
     }
 
@@ -93,9 +100,46 @@ impl Likelihood {
         }
     }
 
-    /// `result` as people see it.
+    /// `result` as people see it; null if it is a drawing that does not fit on the canvas.
     pub fn show(&self, result: Json) -> Json {
-        if let Self::Generative(generator) = self { generator.show(&result) } else { result }
+        match self {
+            Self::Generative(generator) => generator.show(&result),
+            Self::Drawn(canvas) => {
+                canvas.figure(&result).and_then(|figure| canvas.write(&figure.marks)).into()
+            }
+            _ => result,
+        }
+    }
+
+    /// An output that `result` fits, if there is one that a task could have.
+    pub fn sample(&self, result: Json, random: &mut Random) -> Option<Json> {
+        match self {
+            Self::Generative(generator) => generator.sample(&result, random),
+            Self::Drawn(canvas) => {
+                let marks = canvas.figure(&result)?.marks;
+                let output = marks.iter().any(|mark| canvas.is_visible(mark));
+                output.then(|| canvas.write(&marks))?.filter(|output| canvas.read(output).is_ok())
+            }
+            _ => Some(result),
+        }
+    }
+
+    /// The type of all programs, where they take no inputs but a continuation.
+    pub fn request(&self) -> Option<Type> {
+        match self {
+            Self::Generative(generator) => Some(generator.request()),
+            Self::Drawn(canvas) => Some(canvas.request()),
+            _ => None,
+        }
+    }
+
+    /// Says what is wrong with `output`, if outputs have a form of their own and it has another.
+    pub fn check(&self, output: &Json) -> Result<(), String> {
+        match self {
+            Self::Generative(generator) => generator.check(output),
+            Self::Drawn(canvas) => canvas.read(output).map(drop),
+            _ => Ok(()),
+        }
     }
 
     /// Whether outputs are values of the program's result type.

@@ -1,7 +1,7 @@
 //! Made-up tasks: programs from the library, run on the inputs of real tasks.
 
 use dreamcoder_language::eval::{Hole, Limits};
-use dreamcoder_language::{Beam, Example, Likelihood, Machine, Random, Task, Term};
+use dreamcoder_language::{Beam, Example, Machine, Random, Task, Term};
 use dreamcoder_recognition::{Lesson, Objective};
 use dreamcoder_search::{Budget, Searcher};
 use rand::RngExt;
@@ -85,13 +85,7 @@ impl Run {
         let count = if domain.painter().is_some() { DRAWN_EXAMPLES } else { EXAMPLES };
         for Example { inputs, .. } in source.examples.sample(random, count) {
             let output = machine.run_on_json(&program, &source.request, inputs).ok()?;
-            let output = match &likelihood {
-                Likelihood::Generative(generator) => {
-                    output.and_then(|result| generator.sample(&result, random))
-                }
-                _ => output,
-            };
-            match output {
+            match output.and_then(|result| likelihood.sample(result, random)) {
                 Some(output) => examples.push(Example { inputs: inputs.clone(), output }),
                 None if failures < count / 4 => failures += 1,
                 None => return None,

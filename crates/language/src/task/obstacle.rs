@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Json, Task};
+use super::{Example, Json, Task};
 use crate::{Library, Likelihood, Type};
 
 /// Why no program can solve a task.
@@ -17,6 +17,9 @@ pub enum Obstacle {
     /// The output of an example, counted from 1, has this in it.
     #[error("no primitive can produce the {1:?} in example {0}")]
     Foreign(usize, String),
+    /// The target cannot be drawn or built, for this reason.
+    #[error("{0}")]
+    Impossible(String),
 }
 
 impl Task {
@@ -30,6 +33,16 @@ impl Task {
                     generator.foreign_part(&example.output, &constants)?,
                 ))
             });
+        }
+        if let Likelihood::Drawn(canvas) = likelihood {
+            let target = match canvas.target_of(&self.examples.first()?.output) {
+                Ok(target) => target,
+                Err(reason) => return Some(Obstacle::Impossible(reason)),
+            };
+            let differs = |example: &Example| {
+                !canvas.read(&example.output).is_ok_and(|marks| target.is_made_by(&marks))
+            };
+            return Some(Obstacle::Contradiction(1, self.examples[1..].iter().position(differs)? + 2));
         }
         let is_exact = matches!(likelihood, Likelihood::Exact);
         if let Some(contradiction) = is_exact.then(|| self.contradiction()).flatten() {

@@ -87,14 +87,14 @@ pub fn type_of_values(values: &[&Json], number: &Type) -> Type {
 }
 
 fn check_type(request: &Type, likelihood: &Likelihood) -> Result<(), String> {
+    match likelihood.request() {
+        Some(fixed) if fixed == *request => return Ok(()),
+        Some(fixed) => return Err(format!("its type is {request}, but this domain's tasks are {fixed}")),
+        None => {}
+    }
     let innermost = std::iter::successors(Some(request.result()), |ty| ty.element()).last();
     let unwritable = request.parameters().chain([request.result()]).find(|ty| !is_data(ty));
     match (likelihood, unwritable) {
-        (Likelihood::Generative(generator), _) if generator.request() == *request => Ok(()),
-        (Likelihood::Generative(generator), _) => Err(format!(
-            "its type is {request}, but this domain's tasks are {}",
-            generator.request()
-        )),
         (_, Some(ty)) => Err(format!(
             "examples cannot hold the type {ty}: use int, real, bool, char, str and list(...)"
         )),
@@ -106,11 +106,10 @@ fn check_type(request: &Type, likelihood: &Likelihood) -> Result<(), String> {
 }
 
 fn settle_type(examples: &[Example], likelihood: &Likelihood) -> Result<Type, TaskError> {
-    let number = match likelihood {
-        Likelihood::Generative(generator) => return Ok(generator.request()),
-        Likelihood::Close(_) => Type::real(),
-        _ => Type::int(),
-    };
+    if let Some(fixed) = likelihood.request() {
+        return Ok(fixed);
+    }
+    let number = if let Likelihood::Close(_) = likelihood { Type::real() } else { Type::int() };
     let parameters = (0..examples[0].inputs.len()).map(|position| {
         type_of_values(
             &examples.iter().filter_map(|e| e.inputs.get(position)).collect::<Vec<_>>(),
@@ -133,9 +132,9 @@ fn standardise(
     request: &Type,
     likelihood: &Likelihood,
 ) -> Result<(), String> {
-    if let Likelihood::Generative(generator) = likelihood {
+    if likelihood.request().is_some() {
         let checked = output
-            .map_or(Ok(()), |output| generator.check(output))
+            .map_or(Ok(()), |output| likelihood.check(output))
             .map_err(|problem| format!("output: {problem}"));
         return if inputs.is_empty() {
             checked

@@ -1,0 +1,148 @@
+//! LOGO: drawings made with a turtle.
+
+mod lines;
+mod raster;
+mod tasks;
+mod turtle;
+
+use std::sync::Arc;
+
+use dreamcoder_language::canvas::{Canvas, Figure, Mark, Placement, Target};
+use dreamcoder_language::{
+    Domain, Example, Json, Likelihood, Picture, Primitive, Task, TaskSets, Type, Value,
+};
+use serde_json::json;
+use svg::node::element::{Path, Rectangle, path::Data};
+
+use crate::marks;
+use lines::Lines;
+use raster::Raster;
+
+/// The width and height of the canvas.
+const SIDE: f64 = 9.0;
+/// Task files round to 5 decimals, which is more than this many to a unit.
+const DECIMALS: f64 = 1e5;
+const MAX_SEGMENTS: usize = 4_000;
+
+/// The domain of turtle graphics.
+pub struct Logo;
+
+impl Domain for Logo {
+    fn name(&self) -> &str {
+        "logo"
+    }
+
+    fn primitives(&self) -> Vec<Primitive> {
+        turtle::primitives()
+    }
+
+    fn likelihood(&self) -> Likelihood {
+        Likelihood::Drawn(Arc::new(Self))
+    }
+
+    fn continuation(&self) -> Option<Type> {
+        Some(Type::named("turtle", Vec::new()))
+    }
+
+    fn painter(&self) -> Option<fn(&Task) -> Picture> {
+        Some(|task| raster::picture(&segments_of(&task.examples).unwrap_or_default()))
+    }
+
+    fn draw(&self, examples: &[Example]) -> Option<String> {
+        let segments = segments_of(examples)?;
+        // A target that is off the canvas is still shown whole.
+        let reach = segments.as_flattened().iter().map(|x| (x - SIDE / 2.0).abs());
+        let side = 2.0 * reach.fold(SIDE / 2.0, f64::max).min(1e6) + 0.4;
+        let corner = ((SIDE - side) / 2.0) as f32;
+        let (mut data, mut pen) = (Data::new(), None);
+        for [x1, y1, x2, y2] in segments.into_iter().filter(|segment| self.is_visible(segment)) {
+            let [from, to] = [[x1, y1], [x2, y2]]
+                .map(|[x, y]| [x, SIDE - y].map(|x| (x * 1e3).round() as f32 / 1e3))
+                .map(<(f32, f32)>::from);
+            data = if pen.replace(to) == Some(from) { data } else { data.move_to(from) }.line_to(to);
+        }
+        let paper = Rectangle::new().set("x", corner).set("y", corner).set("fill", "#fff");
+        let ink = Path::new().set("d", data).set("fill", "none").set("stroke", "#1d2b53");
+        let ink = ink.set("stroke-linecap", "round").set("stroke-linejoin", "round");
+        let side = side as f32;
+        let document = svg::Document::new().set("viewBox", (corner, corner, side, side));
+        let document = document.add(paper.set("width", side).set("height", side));
+        Some(document.add(ink.set("stroke-width", 0.09)).to_string())
+    }
+
+    fn bundled_tasks(&self) -> TaskSets {
+        marks::tasks(self, tasks::programs())
+    }
+}
+
+impl Canvas for Logo {
+    fn request(&self) -> Type {
+        "turtle -> turtle".parse().expect("a type")
+    }
+
+    fn trace(&self, commands: &mut dyn Iterator<Item = Value>) -> Figure {
+        turtle::trace(commands)
+    }
+
+    fn is_visible(&self, [x1, y1, x2, y2]: &Mark) -> bool {
+        !((x2 - x1).abs() < 1e-9 && (y2 - y1).abs() < 1e-9)
+    }
+
+    fn write(&self, marks: &[Mark]) -> Option<Json> {
+        let rounded = |segment: Mark| segment.map(|x| (x * DECIMALS).round() / DECIMALS + 0.0);
+        let segments = Some(centred(marks)).filter(|segments| is_on_canvas(segments))?;
+        Some(json!({"segments": segments.into_iter().map(rounded).collect::<Vec<_>>()}))
+    }
+
+    fn read(&self, output: &Json) -> Result<Vec<Mark>, String> {
+        marks::read(output, "segments", "[x1, y1, x2, y2]", MAX_SEGMENTS)
+    }
+
+    fn target(&self, marks: &[Mark]) -> Result<Box<dyn Target>, String> {
+        if !is_on_canvas(marks) {
+            return Err(format!("the drawing is off the canvas, where x and y go from 0 to {SIDE}"));
+        }
+        let segments = centred(marks);
+        let raster = Some(Raster::of(&segments)).filter(|raster| !raster.is_blank());
+        let raster = raster.ok_or("the drawing is blank")?;
+        Ok(Box::new(Drawing { raster, lines: Lines::of(&segments) }))
+    }
+}
+
+/// A target: its pixels decide, and its lines steer.
+struct Drawing {
+    raster: Raster,
+    lines: Lines,
+}
+
+impl Target for Drawing {
+    fn parts(&self) -> usize {
+        self.lines.parts()
+    }
+
+    fn place(&self, marks: &[Mark]) -> Vec<Placement> {
+        self.lines.place(marks)
+    }
+
+    fn is_made_by(&self, marks: &[Mark]) -> bool {
+        let segments = centred(marks);
+        is_on_canvas(&segments) && self.raster.shows(&segments)
+    }
+}
+
+fn segments_of(examples: &[Example]) -> Option<Vec<Mark>> {
+    Some(centred(&Logo.read(&examples.first()?.output).ok()?))
+}
+
+/// With the box around all ends in the middle of the canvas.
+fn centred(segments: &[Mark]) -> Vec<Mark> {
+    let shift = [0, 1].map(|axis| {
+        let ends = segments.iter().flat_map(|segment| [segment[axis], segment[axis + 2]]);
+        (SIDE - marks::span(ends).iter().sum::<f64>()) / 2.0
+    });
+    segments.iter().map(|segment| std::array::from_fn(|i| segment[i] + shift[i % 2])).collect()
+}
+
+fn is_on_canvas(segments: &[Mark]) -> bool {
+    segments.as_flattened().iter().all(|x| (-1e-9..=SIDE + 1e-9).contains(x))
+}

@@ -1,0 +1,140 @@
+//! Towers: blocks that a hand drops as it moves to and fro.
+
+mod building;
+mod hand;
+mod tasks;
+
+use std::sync::Arc;
+
+use dreamcoder_language::canvas::{Canvas, Figure, Mark, Target};
+use dreamcoder_language::{
+    Domain, Example, Json, Likelihood, Picture, Primitive, Task, TaskSets, Type, Value,
+};
+use serde_json::json;
+use svg::node::element::{Group, Rectangle};
+
+use crate::marks::{self, span};
+use building::Building;
+
+const MAX_BLOCKS: usize = 1_000;
+/// No coordinate or size is beyond this.
+const MAX_EXTENT: f64 = 100_000.0;
+/// The width and height that a picture shows at least.
+const WINDOW: f64 = 32.0;
+
+/// The domain of block towers.
+pub struct Tower;
+
+impl Domain for Tower {
+    fn name(&self) -> &str {
+        "tower"
+    }
+
+    fn primitives(&self) -> Vec<Primitive> {
+        hand::primitives()
+    }
+
+    fn likelihood(&self) -> Likelihood {
+        Likelihood::Drawn(Arc::new(Self))
+    }
+
+    fn continuation(&self) -> Option<Type> {
+        Some(Type::named("tower", Vec::new()))
+    }
+
+    fn painter(&self) -> Option<fn(&Task) -> Picture> {
+        Some(paint)
+    }
+
+    fn draw(&self, examples: &[Example]) -> Option<String> {
+        let blocks = self.read(&examples.first()?.output).ok()?;
+        let ([left, bottom], side) = frame(&blocks, WINDOW);
+        let (margin, side) = ((side / 16.0).ceil(), side + 2.0 * (side / 16.0).ceil());
+        let rectangle = |[x, y, width, height]: Mark, colour| {
+            let corner = Rectangle::new().set("x", x).set("y", y);
+            corner.set("width", width).set("height", height).set("fill", colour)
+        };
+        let floor = side - margin + bottom;
+        let wall = blocks.iter().fold(Group::new(), |wall, &[x, y, width, height]| {
+            let corner = [x - width / 2.0 - left + margin, floor - y - height / 2.0];
+            let colour = if width > height { "#e07a4f" } else { "#3f7cac" };
+            wall.add(rectangle([corner[0], corner[1], width, height], colour))
+        });
+        let document = svg::Document::new()
+            .set("viewBox", (0, 0, side, side))
+            .add(rectangle([0.0, 0.0, side, side], "#fff"))
+            .add(rectangle([0.0, floor, side, side - floor], "#e4e0d8"))
+            .add(wall.set("stroke", "#fff").set("stroke-width", 0.25));
+        Some(document.to_string())
+    }
+
+    fn bundled_tasks(&self) -> TaskSets {
+        marks::tasks(self, tasks::programs())
+    }
+}
+
+impl Canvas for Tower {
+    fn request(&self) -> Type {
+        "tower -> tower".parse().expect("a type")
+    }
+
+    fn trace(&self, commands: &mut dyn Iterator<Item = Value>) -> Figure {
+        hand::trace(commands)
+    }
+
+    fn write(&self, marks: &[Mark]) -> Option<Json> {
+        Some(json!({"blocks": building::standard(marks)}))
+    }
+
+    fn read(&self, output: &Json) -> Result<Vec<Mark>, String> {
+        let blocks = marks::read(output, "blocks", "[x, y, width, height]", MAX_BLOCKS)?;
+        let is_wrong = |block: &Mark| {
+            block.iter().any(|x| x.abs() > MAX_EXTENT) || block[2..].iter().any(|&size| size <= 0.0)
+        };
+        match blocks.iter().position(is_wrong) {
+            Some(wrong) => Err(format!(
+                "block {} needs a size above 0, and no number beyond {MAX_EXTENT}",
+                wrong + 1
+            )),
+            None => Ok(blocks),
+        }
+    }
+
+    fn target(&self, marks: &[Mark]) -> Result<Box<dyn Target>, String> {
+        Ok(Box::new(Building::of(marks)?))
+    }
+}
+
+/// The lower left corner and the side of a square around `blocks` and the floor.
+fn frame(blocks: &[Mark], least: f64) -> ([f64; 2], f64) {
+    let [across, up] = [0, 1].map(|axis| {
+        let edges = blocks.iter().flat_map(|b| [-0.5, 0.5].map(|half| b[axis] + half * b[axis + 2]));
+        span(edges.chain((axis == 1 || blocks.is_empty()).then_some(0.0)))
+    });
+    let side = least.max(across[1] - across[0]).max(up[1] - up[0]);
+    ([((across[0] + across[1] - side) / 2.0).floor(), up[0]], side)
+}
+
+/// Two units to a pixel, or as many as it takes to show all. Lying blocks are darker.
+fn paint(task: &Task) -> Picture {
+    let blocks = task.examples.first().and_then(|example| Tower.read(&example.output).ok());
+    let (blocks, mut picture) = (blocks.unwrap_or_default(), Picture::default());
+    let (corner, side) = frame(&blocks, 2.0 * Picture::SIDE as f64);
+    for block in &blocks {
+        let [across, up] = [0, 1].map(|axis| {
+            let [low, high] = [-0.5, 0.5].map(|half| {
+                (block[axis] + half * block[axis + 2] - corner[axis]) / side * Picture::SIDE as f64
+            });
+            let pixels = low as usize..(high.ceil() as usize).min(Picture::SIDE);
+            pixels.map(move |at| (at, high.min(at as f64 + 1.0) - low.max(at as f64)))
+        });
+        let shade = if block[2] > block[3] { 1.0 } else { 0.5 };
+        for (row, height) in up {
+            for (column, width) in across.clone() {
+                let pixel = &mut picture.0[Picture::SIDE - 1 - row][column];
+                *pixel = (*pixel + (shade * width * height) as f32).min(1.0);
+            }
+        }
+    }
+    picture
+}
