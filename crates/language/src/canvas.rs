@@ -24,6 +24,12 @@ pub trait Canvas: Send + Sync {
         true
     }
 
+    /// What the primitive of this name does with its body, if it is one of the usual things. The
+    /// search then works out where it can be used, instead of trying it everywhere.
+    fn role(&self, _primitive: &str) -> Option<Role> {
+        None
+    }
+
     /// What `marks` look like as a task's output; `None` if they do not fit on the canvas.
     fn write(&self, marks: &[Mark]) -> Option<Json>;
 
@@ -32,6 +38,17 @@ pub trait Canvas: Send + Sync {
 
     /// Readies what [`Self::read`] gave to be searched for, or says why no program can make it.
     fn target(&self, marks: &[Mark]) -> Result<Box<dyn Target>, String>;
+}
+
+/// What a primitive does with a body, before it goes on with the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It takes a count, and runs the body for each number below that.
+    Repeat,
+    /// It runs the body, and puts the cursor back.
+    Restore,
+    /// It runs the body without making marks.
+    Hide,
 }
 
 /// What a program must draw, divided into numbered parts.
@@ -126,13 +143,16 @@ impl Placement {
         self.covered.extend(&next.covered);
         if !self.standing.0.is_empty() {
             self.standing.extend(&next.covered);
+            self.needs.extend(&next.needs);
+            self.needs.remove(&self.covered);
         }
     }
 
     /// The memory that it takes.
     pub fn bytes(&self) -> usize {
         let spilled = [&self.covered, &self.needs, &self.standing].map(|parts| &parts.0);
-        size_of::<Self>() + spilled.iter().filter(|w| w.spilled()).map(|w| 16 + 8 * w.len()).sum::<usize>()
+        size_of::<Self>()
+            + spilled.iter().filter(|w| w.spilled()).map(|w| 16 + 8 * w.len()).sum::<usize>()
     }
 }
 
@@ -188,8 +208,9 @@ impl Parts {
         other.0.iter().zip(&self.0).all(|(other, own)| own & other == 0)
     }
 
+    /// Whether `other` has all of these.
     #[inline]
-    fn is_subset(&self, other: &Self) -> bool {
+    pub fn is_subset(&self, other: &Self) -> bool {
         self.0.iter().zip(&other.0).all(|(own, other)| own & !other == 0)
     }
 }

@@ -1,7 +1,9 @@
 //! The only way into a beam: running a program exactly, on every example.
 
+use std::rc::Rc;
 use std::time::Instant;
 
+use dreamcoder_language::canvas::Target;
 use dreamcoder_language::eval::{Hole, Limits};
 use dreamcoder_language::{Beam, Example, Grammar, Json, Likelihood, Machine, Task, Term, Value};
 
@@ -13,6 +15,10 @@ use crate::{Failure, Outcome, Searcher, Used};
 pub const FUEL_WORK: u64 = 30;
 const VERDICT_WORK: u64 = 2_000;
 const EXPLAINING_WORK: u64 = 500;
+const MARK_WORK: u64 = 100;
+/// A drawing has no inputs to loop over, so its fuel goes by the size of its target.
+const DRAWING_FUEL: u64 = 2_000;
+const FUEL_PER_MARK: u64 = 20;
 /// A fit counts as one step for this much of its work.
 const WORK_PER_STEP: u64 = 1_000;
 /// After finding its best program, a search goes on until it has done this many times the work.
@@ -31,16 +37,17 @@ pub struct Judge<'a> {
     pub likelihood: &'a Likelihood,
     /// Those that a hole may be filled with.
     pub constants: Vec<String>,
-    prior: &'a Grammar,
+    /// What must be drawn, in a domain that draws.
+    pub target: Option<Rc<dyn Target>>,
+    pub prior: &'a Grammar,
     is_training: bool,
     machine: Machine<'a>,
     fitter: Option<Fitter<'a>>,
-
     /// Each example's inputs, and its output if that is a value.
     examples: Vec<(Vec<Value>, Value)>,
     evidence: f64,
     beam: Beam,
-    patience: u64,
+    pub patience: u64,
     start: Instant,
     first: Option<Used>,
     content_at: u64,
@@ -58,7 +65,14 @@ pub struct Verdict {
 
 impl<'a> Judge<'a> {
     pub fn new(task: &'a Task, searcher: &'a Searcher, patience: u64) -> Self {
-        let (library, limits) = (searcher.prior.library(), limits_for(task));
+        let (library, mut limits, mut target) = (searcher.prior.library(), limits_for(task), None);
+        if let (Likelihood::Drawn(canvas), Some(example)) =
+            (&searcher.likelihood, task.examples.first())
+        {
+            let marks = canvas.read(&example.output).unwrap_or_default();
+            limits.fuel = DRAWING_FUEL + FUEL_PER_MARK * marks.len() as u64;
+            target = canvas.target(&marks).ok().map(Rc::from);
+        }
         let mut machine = Machine::new(library, limits);
         let examples = (0..task.examples.len()).map(|i| load(task, i, &mut machine)).collect();
         let (width, patience) = match searcher.likelihood {
@@ -71,6 +85,7 @@ impl<'a> Judge<'a> {
             task,
             likelihood: &searcher.likelihood,
             constants: task.constants_for(library),
+            target,
             prior: &searcher.prior,
             is_training: searcher.is_training,
             machine,
@@ -191,13 +206,22 @@ impl<'a> Judge<'a> {
 
     /// How a `program` without holes fits.
     fn run(&mut self, program: Term, meter: &mut Meter) -> Option<Verdict> {
-        let Self { task, likelihood, examples, machine, last_misfit, .. } = self;
+        let Self { task, likelihood, examples, machine, last_misfit, target, .. } = self;
         meter.charge(0, VERDICT_WORK);
         let (count, mut squares) = (examples.len() as f64, 0.0);
         let mut log_likelihood = machine.with_compiled(&program, |machine, node| {
             let as_json = |result, machine: &Machine<'_>| {
                 machine.heap.write(result, task.request.result(), machine.limits().fuel as usize)
             };
+            if let Likelihood::Drawn(canvas) = likelihood {
+                let (burnt, commands) = (machine.burnt(), machine.run(node, &examples[0].0));
+                let marks = canvas.trace(&mut machine.heap.elements(commands)).marks;
+                meter.charge(
+                    0,
+                    FUEL_WORK * (machine.burnt() - burnt) + MARK_WORK * marks.len() as u64,
+                );
+                return target.as_ref()?.is_made_by(&marks).then_some(0.0);
+            }
             if let Likelihood::Generative(generator) = likelihood {
                 let result = machine.run(node, &examples[0].0);
                 let result = as_json(result, machine)?;

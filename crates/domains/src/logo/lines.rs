@@ -67,9 +67,11 @@ impl Lines {
         let mut starts: &[_] = &[];
         for (number, &(anchor, [ahead, behind])) in self.anchors.iter().enumerate() {
             // A line's anchors of one heading are listed together, in order.
-            starts = &self.anchors[if behind == 0.0 { number } else { number - starts.len() }..=number];
-            let starts_at_anchor =
-                starts.iter().any(|other| (behind - other.1[1] - first.length).abs() < 2.0 * ROUNDING);
+            starts =
+                &self.anchors[if behind == 0.0 { number } else { number - starts.len() }..=number];
+            let starts_at_anchor = starts
+                .iter()
+                .any(|other| (behind - other.1[1] - first.length).abs() < 2.0 * ROUNDING);
             let options = [(ahead, from_start, true), (behind, from_end, !starts_at_anchor)];
             for (room, back, is_new) in options {
                 if !is_new || room + ROUNDING < first.length {
@@ -101,7 +103,8 @@ impl Lines {
             let line = &self.lines[line as usize];
             let [a, b] = [line.along(ends[1], slack)?, line.along(ends[0], slack)?];
             // Off the very middle, where strokes of round lengths would end.
-            let part = |at: f64| line.first_part + (at / line.length * line.parts as f64 + 0.47) as usize;
+            let part =
+                |at: f64| line.first_part + (at / line.length * line.parts as f64 + 0.47) as usize;
             Some(part(a.min(b))..part(a.max(b)).min(line.first_part + line.parts))
         })
     }
@@ -142,7 +145,8 @@ impl Line {
         (touches && left.abs().max(right.abs()) <= slack.min(MAX_SLACK)).then(|| {
             let [low, high] = if a < b { ends } else { [ends[1], ends[0]] };
             let [x1, y1] = if a.min(b) < 0.0 { low } else { self.start.position };
-            let [x2, y2] = if a.max(b) > self.length { high } else { self.at(self.length).position };
+            let [x2, y2] =
+                if a.max(b) > self.length { high } else { self.at(self.length).position };
             Self::of([x1, y1, x2, y2])
         })
     }
@@ -153,7 +157,8 @@ impl Line {
         let reach = step / 2.0 + MAX_SLACK;
         for sample in 0..=(self.length / step).ceil() as usize {
             let [x, y] = self.at((sample as f64 * step).min(self.length)).position;
-            let corners = [-reach, reach].map(|dx| [-reach, reach].map(|dy| square([x + dx, y + dy])));
+            let corners =
+                [-reach, reach].map(|dx| [-reach, reach].map(|dy| square([x + dx, y + dy])));
             corners.into_iter().flatten().flatten().for_each(&mut visit);
         }
     }
@@ -174,13 +179,15 @@ impl Line {
             };
             (crosses && at > MAX_SLACK && at < self.length - MAX_SLACK).then_some(at)
         };
-        let mut stops: Vec<_> = others.iter().filter_map(|&other| crossing(&lines[other as usize])).collect();
+        let mut stops: Vec<_> =
+            others.iter().filter_map(|&other| crossing(&lines[other as usize])).collect();
         stops.extend([0.0, self.length]);
         stops.sort_by(f64::total_cmp);
         stops.dedup_by(|a, b| *a - *b < 2.0 * ROUNDING);
         let about = Pose { position: [0.0; 2], heading: [-1.0, 0.0] };
         let forward = stops.iter().map(|&at| (self.at(at), [self.length - at, at]));
-        let backward = stops.iter().rev().map(|&at| (self.at(at).then(&about), [at, self.length - at]));
+        let backward =
+            stops.iter().rev().map(|&at| (self.at(at).then(&about), [at, self.length - at]));
         forward.chain(backward).collect()
     }
 }
@@ -194,11 +201,14 @@ fn merged(segments: &[Mark]) -> Vec<Line> {
     let ends = |line: &Line| [line.start.position, line.at(line.length).position];
     let mut pieces: Vec<_> = segments.iter().map(|&segment| oriented(segment)).collect();
     pieces.retain(|piece| piece.length > ROUNDING);
-    pieces.sort_by(|a, b| ends(a).as_flattened().partial_cmp(ends(b).as_flattened()).expect("numbers"));
+    pieces.sort_by(|a, b| {
+        ends(a).as_flattened().partial_cmp(ends(b).as_flattened()).expect("numbers")
+    });
     let mut lines: Vec<Line> = Vec::new();
     for mut line in pieces {
         lines.retain(|other| {
-            let (long, short) = if other.length > line.length { (other, &line) } else { (&line, other) };
+            let (long, short) =
+                if other.length > line.length { (other, &line) } else { (&line, other) };
             long.joined(short).map(|joined| line = joined).is_none()
         });
         lines.push(line);

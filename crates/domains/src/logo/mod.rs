@@ -5,9 +5,10 @@ mod raster;
 mod tasks;
 mod turtle;
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
-use dreamcoder_language::canvas::{Canvas, Figure, Mark, Placement, Target};
+use dreamcoder_language::canvas::{Canvas, Figure, Mark, Placement, Role, Target};
 use dreamcoder_language::{
     Domain, Example, Json, Likelihood, Picture, Primitive, Task, TaskSets, Type, Value,
 };
@@ -22,7 +23,7 @@ use raster::Raster;
 const SIDE: f64 = 9.0;
 /// Task files round to 5 decimals, which is more than this many to a unit.
 const DECIMALS: f64 = 1e5;
-const MAX_SEGMENTS: usize = 4_000;
+const MAX_SEGMENTS: usize = 2_000;
 
 /// The domain of turtle graphics.
 pub struct Logo;
@@ -59,7 +60,8 @@ impl Domain for Logo {
             let [from, to] = [[x1, y1], [x2, y2]]
                 .map(|[x, y]| [x, SIDE - y].map(|x| (x * 1e3).round() as f32 / 1e3))
                 .map(<(f32, f32)>::from);
-            data = if pen.replace(to) == Some(from) { data } else { data.move_to(from) }.line_to(to);
+            data =
+                if pen.replace(to) == Some(from) { data } else { data.move_to(from) }.line_to(to);
         }
         let paper = Rectangle::new().set("x", corner).set("y", corner).set("fill", "#fff");
         let ink = Path::new().set("d", data).set("fill", "none").set("stroke", "#1d2b53");
@@ -88,6 +90,15 @@ impl Canvas for Logo {
         !((x2 - x1).abs() < 1e-9 && (y2 - y1).abs() < 1e-9)
     }
 
+    fn role(&self, primitive: &str) -> Option<Role> {
+        match primitive {
+            "logo_forLoop" => Some(Role::Repeat),
+            "logo_GETSET" => Some(Role::Restore),
+            "logo_PT" => Some(Role::Hide),
+            _ => None,
+        }
+    }
+
     fn write(&self, marks: &[Mark]) -> Option<Json> {
         let rounded = |segment: Mark| segment.map(|x| (x * DECIMALS).round() / DECIMALS + 0.0);
         let segments = Some(centred(marks)).filter(|segments| is_on_canvas(segments))?;
@@ -100,28 +111,38 @@ impl Canvas for Logo {
 
     fn target(&self, marks: &[Mark]) -> Result<Box<dyn Target>, String> {
         if !is_on_canvas(marks) {
-            return Err(format!("the drawing is off the canvas, where x and y go from 0 to {SIDE}"));
+            return Err(format!(
+                "the drawing is off the canvas, where x and y go from 0 to {SIDE}"
+            ));
         }
         let segments = centred(marks);
         let raster = Some(Raster::of(&segments)).filter(|raster| !raster.is_blank());
         let raster = raster.ok_or("the drawing is blank")?;
-        Ok(Box::new(Drawing { raster, lines: Lines::of(&segments) }))
+        Ok(Box::new(Drawing { raster, segments, lines: OnceCell::new() }))
     }
 }
 
 /// A target: its pixels decide, and its lines steer.
 struct Drawing {
     raster: Raster,
-    lines: Lines,
+    segments: Vec<Mark>,
+    /// Only a search needs them.
+    lines: OnceCell<Lines>,
+}
+
+impl Drawing {
+    fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| Lines::of(&self.segments))
+    }
 }
 
 impl Target for Drawing {
     fn parts(&self) -> usize {
-        self.lines.parts()
+        self.lines().parts()
     }
 
     fn place(&self, marks: &[Mark]) -> Vec<Placement> {
-        self.lines.place(marks)
+        self.lines().place(marks)
     }
 
     fn is_made_by(&self, marks: &[Mark]) -> bool {

@@ -68,10 +68,12 @@ fn coverage(segments: &[Mark], pixels: usize) -> Vec<f32> {
         let [dx, dy] = [(y1 - y2) * half, (x2 - x1) * half];
         vec![[x1 - dx, y1 - dy], [x2 - dx, y2 - dy], [x2 + dx, y2 + dy], [x1 + dx, y1 + dy]]
     };
-    let strokes: Vec<_> = segments.iter().filter(|mark| Logo.is_visible(mark)).map(stroke).collect();
+    let strokes: Vec<_> =
+        segments.iter().filter(|mark| Logo.is_visible(mark)).map(stroke).collect();
     // The rasterizer does not clip, so there is a pixel to spare on each side.
     let (mut rasterizer, scale) = (Rasterizer::new(pixels + 2, pixels + 2), pixels as f64 / SIDE);
-    let place = |[x, y]: [f64; 2]| point((1.0 + x * scale) as f32, (1.0 + (SIDE - y) * scale) as f32);
+    let place =
+        |[x, y]: [f64; 2]| point((1.0 + x * scale) as f32, (1.0 + (SIDE - y) * scale) as f32);
     for outline in strokes.simplify_shape(FillRule::NonZero).iter().flatten() {
         for (&from, &to) in outline.iter().zip(outline.iter().cycle().skip(1)) {
             rasterizer.draw_line(place(from), place(to));

@@ -7,11 +7,27 @@ use crate::marks::then;
 pub fn programs() -> Vec<(String, String)> {
     let mut all = Vec::new();
     let mut add = |name: String, figure: String| all.push((name, figure));
-    for (sides, side) in [(3, 2), (4, 1), (5, 2), (6, 1), (3, 4), (4, 4), (8, 2), (7, 2), (5, 3), (9, 1), (6, 3), (4, 5)] {
+    for (sides, side) in [
+        (3, 2),
+        (4, 1),
+        (5, 2),
+        (6, 1),
+        (3, 4),
+        (4, 4),
+        (8, 2),
+        (7, 2),
+        (5, 3),
+        (9, 1),
+        (6, 3),
+        (4, 5),
+    ] {
         add(format!("{sides} sides of {side}"), polygon(sides, &units(side)));
     }
     for (sides, tilt) in [(3, 4), (4, 8), (5, 6), (6, 4)] {
-        add(format!("{sides} sides, tilted by 1/{tilt}"), then(&turn(tilt), &polygon(sides, &units(2))));
+        add(
+            format!("{sides} sides, tilted by 1/{tilt}"),
+            then(&turn(tilt), &polygon(sides, &units(2))),
+        );
     }
     for size in [1, 2, 4, 3, 6, 7] {
         add(format!("arc of {size}"), arc(&size.to_string()));
@@ -51,7 +67,10 @@ pub fn programs() -> Vec<(String, String)> {
     ];
     for (number, (name, motif)) in motifs.iter().enumerate() {
         for count in [3 + number % 3, 6 + number % 4] {
-            add(format!("wheel of {count} {name}"), repeat(count, &then(&aside(motif), &turn(count))));
+            add(
+                format!("wheel of {count} {name}"),
+                repeat(count, &then(&aside(motif), &turn(count))),
+            );
         }
     }
     for (number, (name, motif)) in motifs[1..5].iter().enumerate() {

@@ -46,7 +46,9 @@ impl Building {
             for (number, other) in blocks.iter().enumerate() {
                 if other[1] + other[3] / 2 <= y - height / 2 {
                     let is_in_the_way = 2 * (other[0] - x).abs() < other[2] + width;
-                    sets[usize::from(!is_in_the_way)..].iter_mut().for_each(|set| set.insert(number));
+                    sets[usize::from(!is_in_the_way)..]
+                        .iter_mut()
+                        .for_each(|set| set.insert(number));
                 }
             }
             sets
@@ -57,10 +59,12 @@ impl Building {
 
     /// The placement of `blocks` that makes the first of them block `anchor`, heading `way`.
     fn anchored(&self, blocks: &[Block], anchor: usize, way: i64) -> Option<Placement> {
-        let [x, y] = [self.blocks[anchor][0] - way * blocks[0][0], self.blocks[anchor][1] - blocks[0][1]];
+        let [x, y] =
+            [self.blocks[anchor][0] - way * blocks[0][0], self.blocks[anchor][1] - blocks[0][1]];
         let (mut covered, mut needs) = (Parts::none(self.parts()), Parts::none(self.parts()));
         for block in blocks {
-            let number = *self.numbers.get(&[x + way * block[0], y + block[1], block[2], block[3]])?;
+            let number =
+                *self.numbers.get(&[x + way * block[0], y + block[1], block[2], block[3]])?;
             covered.insert(number);
             needs.extend(&self.beneath[number][0]);
         }
@@ -97,8 +101,10 @@ impl Target for Building {
 pub fn standard(marks: &[Mark]) -> Vec<Block> {
     let [low, high] = span(marks.iter().map(|mark| mark[0]));
     let middle = low + ((high - low) / 2.0).floor();
-    let mut blocks: Vec<_> =
-        marks.iter().map(|&[x, y, width, height]| [x - middle, y, width, height].map(|x| x as i64)).collect();
+    let mut blocks: Vec<_> = marks
+        .iter()
+        .map(|&[x, y, width, height]| [x - middle, y, width, height].map(|x| x as i64))
+        .collect();
     blocks.sort_unstable();
     blocks
 }

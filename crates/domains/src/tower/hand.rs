@@ -18,7 +18,9 @@ pub const SIZES: [[f64; 2]; 2] = [[2.0, 6.0], [6.0, 2.0]];
 
 pub fn primitives() -> Vec<Primitive> {
     let plain = |name, code| {
-        Primitive::new(name, "tower -> tower", move |machine, [rest]| command(code, &[], rest, machine))
+        Primitive::new(name, "tower -> tower", move |machine, [rest]| {
+            command(code, &[], rest, machine)
+        })
     };
     let others = [
         plain("1x3", STAND),
@@ -46,7 +48,9 @@ pub fn trace(commands: &mut dyn Iterator<Item = Value>) -> Figure {
             REVERSE => hand.heading[0] = -hand.heading[0],
             SAVE => saved.push(*hand),
             RESTORE => *hand = saved.pop().unwrap_or(*hand),
-            block => figure.marks.push(skyline.drop(hand.position[0], SIZES[usize::from(block == LAY)])),
+            block => {
+                figure.marks.push(skyline.drop(hand.position[0], SIZES[usize::from(block == LAY)]))
+            }
         }
     }
     figure

@@ -6,7 +6,7 @@ mod tasks;
 
 use std::sync::Arc;
 
-use dreamcoder_language::canvas::{Canvas, Figure, Mark, Target};
+use dreamcoder_language::canvas::{Canvas, Figure, Mark, Role, Target};
 use dreamcoder_language::{
     Domain, Example, Json, Likelihood, Picture, Primitive, Task, TaskSets, Type, Value,
 };
@@ -82,6 +82,14 @@ impl Canvas for Tower {
         hand::trace(commands)
     }
 
+    fn role(&self, primitive: &str) -> Option<Role> {
+        match primitive {
+            "tower_loopM" => Some(Role::Repeat),
+            "tower_embed" => Some(Role::Restore),
+            _ => None,
+        }
+    }
+
     fn write(&self, marks: &[Mark]) -> Option<Json> {
         Some(json!({"blocks": building::standard(marks)}))
     }
@@ -108,7 +116,8 @@ impl Canvas for Tower {
 /// The lower left corner and the side of a square around `blocks` and the floor.
 fn frame(blocks: &[Mark], least: f64) -> ([f64; 2], f64) {
     let [across, up] = [0, 1].map(|axis| {
-        let edges = blocks.iter().flat_map(|b| [-0.5, 0.5].map(|half| b[axis] + half * b[axis + 2]));
+        let edges =
+            blocks.iter().flat_map(|b| [-0.5, 0.5].map(|half| b[axis] + half * b[axis + 2]));
         span(edges.chain((axis == 1 || blocks.is_empty()).then_some(0.0)))
     });
     let side = least.max(across[1] - across[0]).max(up[1] - up[0]);

@@ -17,15 +17,31 @@ pub fn programs() -> Vec<(String, String)> {
         add(format!("{count} gates stacked"), repeat(count, &aside(&gate(1))));
     }
     for (count, height, gap) in [
-        (2, 1, 8), (3, 2, 6), (5, 1, 6), (4, 3, 7), (6, 2, 8), (2, 4, 6), (5, 3, 6), (7, 1, 7),
-        (3, 5, 8), (4, 1, 6), (8, 2, 6), (6, 4, 6),
+        (2, 1, 8),
+        (3, 2, 6),
+        (5, 1, 6),
+        (4, 3, 7),
+        (6, 2, 8),
+        (2, 4, 6),
+        (5, 3, 6),
+        (7, 1, 7),
+        (3, 5, 8),
+        (4, 1, 6),
+        (8, 2, 6),
+        (6, 4, 6),
     ] {
-        add(format!("arcade of {count}, {height} high, {gap} apart"), row(count, &gate(height), gap));
+        add(
+            format!("arcade of {count}, {height} high, {gap} apart"),
+            row(count, &gate(height), gap),
+        );
     }
-    for (width, height) in [(2, 2), (4, 2), (3, 4), (7, 1), (5, 2), (2, 6), (8, 3), (4, 4), (7, 4)] {
+    for (width, height) in [(2, 2), (4, 2), (3, 4), (7, 1), (5, 2), (2, 6), (8, 3), (4, 4), (7, 4)]
+    {
         add(format!("wall {width} by {height}"), wall(width, height));
     }
-    for (name, step, gap) in [("slabs", SLAB, 6), ("posts", POST, 2), ("gates", &aside(&gate(1)), 6)] {
+    for (name, step, gap) in
+        [("slabs", SLAB, 6), ("posts", POST, 2), ("gates", &aside(&gate(1)), 6)]
+    {
         for steps in [4, 6, 5] {
             let column = format!("(tower_loopM i (λ (_ k) {step}) k)");
             add(format!("{steps} steps of {name}"), counting(steps, &then(&column, &walk(gap))));
@@ -35,7 +51,10 @@ pub fn programs() -> Vec<(String, String)> {
         add(format!("{count} slabs leaning by {gap}"), repeat(count, &then(SLAB, &walk(gap))));
     }
     for (floors, width) in [(2, 3), (3, 2), (4, 4), (3, 5), (2, 6), (5, 3)] {
-        add(format!("house of {floors} floors, {width} wide"), repeat(floors, &aside(&row(width, &gate(1), 6))));
+        add(
+            format!("house of {floors} floors, {width} wide"),
+            repeat(floors, &aside(&row(width, &gate(1), 6))),
+        );
     }
     for (width, height) in [(3, 2), (4, 3), (5, 1)] {
         let base = then(&wall(width, 1), &walk(4));

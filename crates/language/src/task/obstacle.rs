@@ -42,7 +42,10 @@ impl Task {
             let differs = |example: &Example| {
                 !canvas.read(&example.output).is_ok_and(|marks| target.is_made_by(&marks))
             };
-            return Some(Obstacle::Contradiction(1, self.examples[1..].iter().position(differs)? + 2));
+            return Some(Obstacle::Contradiction(
+                1,
+                self.examples[1..].iter().position(differs)? + 2,
+            ));
         }
         let is_exact = matches!(likelihood, Likelihood::Exact);
         if let Some(contradiction) = is_exact.then(|| self.contradiction()).flatten() {

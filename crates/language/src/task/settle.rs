@@ -89,7 +89,9 @@ pub fn type_of_values(values: &[&Json], number: &Type) -> Type {
 fn check_type(request: &Type, likelihood: &Likelihood) -> Result<(), String> {
     match likelihood.request() {
         Some(fixed) if fixed == *request => return Ok(()),
-        Some(fixed) => return Err(format!("its type is {request}, but this domain's tasks are {fixed}")),
+        Some(fixed) => {
+            return Err(format!("its type is {request}, but this domain's tasks are {fixed}"));
+        }
         None => {}
     }
     let innermost = std::iter::successors(Some(request.result()), |ty| ty.element()).last();

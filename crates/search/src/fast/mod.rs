@@ -11,6 +11,7 @@ mod branch;
 mod callback;
 mod chain;
 mod column;
+mod figure;
 mod goal;
 mod laws;
 mod plan;
@@ -57,6 +58,10 @@ pub fn search(
     memory: usize,
     seed: u64,
 ) -> Meter {
+    if let (Likelihood::Drawn(canvas), Some(target)) = (judge.likelihood, judge.target.clone()) {
+        let bank = Bank::new(rules, guide, judge, (&[0], &Json::Null), meter, memory, seed);
+        return figure::search(bank, judge, (&**canvas, &*target));
+    }
     let has_parameters = matches!(guide.library().hole(), Some((_, Hole::Parameter)));
     let methods: &[_] = match judge.likelihood {
         Likelihood::Exact => &[(Method::Goals, 1.0)],

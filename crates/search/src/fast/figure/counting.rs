@@ -1,0 +1,104 @@
+//! Loops whose bodies use the count, as in spirals and staircases.
+//!
+//! Such a body is a different fragment on each turn. So where a fragment has a number in it, and
+//! the same with the next number fits right after it, the number is replaced by the count.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use dreamcoder_language::Term;
+
+use super::exits::Exit;
+use super::poses::Query;
+use super::shape::Shape;
+use super::{Composer, Fragment};
+
+/// A counting loop takes each small number, so larger ones would only find it again.
+const NUMBERS: std::ops::RangeInclusive<usize> = 1..=3;
+/// How many exits that lead to the next turn are tried.
+const ATTEMPTS: usize = 4;
+
+/// What a fragment becomes when a number in it is raised by one.
+pub struct Growth {
+    number: usize,
+    shape: Rc<Shape>,
+    attempts: usize,
+}
+
+impl Composer<'_, '_> {
+    pub(super) fn growths(&mut self, fragment: &Fragment) -> Vec<Growth> {
+        let (body, mut growths) = (self.plainly(fragment).term(), Vec::<Growth>::new());
+        for number in NUMBERS {
+            let Some((old, new)) =
+                self.catalogue.number(number).zip(self.catalogue.number(number + 1))
+            else {
+                continue;
+            };
+            for (grown, _) in replacements(&body, old, &|_| new.clone()) {
+                let shape = self.tracer.run(grown).and_then(|figure| self.tracer.shape(&figure));
+                let shape = shape.filter(|shape| shape.key != fragment.shape.key);
+                growths.extend(shape.map(|shape| Growth { number, shape, attempts: ATTEMPTS }));
+            }
+        }
+        growths
+    }
+
+    /// Tries the counting loops over the fragment and `exit`, if `growth` starts at one of `queries`.
+    /// Returns whether other exits are worth a try.
+    pub(super) fn count_up(
+        &mut self,
+        growth: &mut Growth,
+        fragment: &Fragment,
+        exit: &Exit,
+        queries: &[Query],
+    ) -> bool {
+        let fits = queries.iter().any(|&query| growth.shape.at(query).next().is_some());
+        let Some(number) = self.catalogue.number(growth.number).filter(|_| fits) else {
+            return true;
+        };
+        let (route, saving) = (
+            exit.route(fragment, self),
+            self.catalogue.prices.of(number) - self.catalogue.prices.counter,
+        );
+        for (body, uses) in replacements(&route.term(), number, &|depth| Term::Variable(depth + 1))
+        {
+            if !self.closed.insert((0, body.clone())) {
+                continue;
+            }
+            self.tracer.bank.overhead += 100 * body.size();
+            let (cost, loops) =
+                (route.cost - saving * uses as f64, std::mem::take(&mut self.catalogue.loops));
+            // What does not fit at one count fits at no higher one.
+            let mut longer = loops.iter().filter(|(count, _)| *count > growth.number.max(2));
+            longer.try_for_each(|(_, template)| {
+                self.try_call(|end| template.around_term(body.clone(), cost, end))
+            });
+            self.catalogue.loops = loops;
+        }
+        growth.attempts -= 1;
+        growth.attempts > 0
+    }
+}
+
+/// `term` with some of the leaves that are `old` replaced, and how many. The new leaf depends on the
+/// lambdas above it. Of many such leaves, only each alone and all together are tried.
+fn replacements(term: &Term, old: &Term, new: &dyn Fn(u32) -> Term) -> Vec<(Term, usize)> {
+    let mut count = 0;
+    term.for_each_leaf(&mut |leaf, _| count += u32::from(leaf == old));
+    let choices: Vec<u32> = match count.min(8) {
+        few @ ..=3 => (1..1 << few).collect(),
+        many => (0..many).map(|one| 1 << one).chain([(1 << many) - 1]).collect(),
+    };
+    let replace = |choice: u32| {
+        let left = Cell::new(choice);
+        let replaced = term.map_leaves(&|leaf, depth| {
+            if leaf == old && left.replace(left.get() >> 1) & 1 == 1 {
+                new(depth)
+            } else {
+                leaf.clone()
+            }
+        });
+        (replaced, choice.count_ones() as usize)
+    };
+    choices.into_iter().map(replace).collect()
+}

@@ -1,0 +1,184 @@
+//! Making larger fragments of one: by adding an atom, by repeating it, or by wrapping it in a call.
+
+use std::rc::Rc;
+
+use dreamcoder_language::canvas::{Placement, Pose};
+
+use super::atoms::AtomId;
+use super::exits::Exit;
+use super::moves::power;
+use super::poses::Query;
+use super::sums::Sums;
+use super::{Candidate, Composer, Fragment};
+
+const LOOKUP_WORK: usize = 25;
+const MATCH_WORK: usize = 25;
+const COPY_WORK: usize = 70;
+const OFFER_WORK: usize = 60;
+const ROUTE_WORK: usize = 1_000;
+
+/// How often something fitted, and the most that it then covered.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    fits: usize,
+    coverage: usize,
+}
+
+impl Tally {
+    #[inline]
+    fn note(&mut self, coverage: usize) {
+        *self = Self { fits: self.fits + 1, coverage: self.coverage.max(coverage) };
+    }
+}
+
+impl Composer<'_, '_> {
+    pub(super) fn extend(&mut self, fragment: &Fragment) {
+        // Where a shape fits in many places, a sample of them shows what it can be joined to.
+        let placements = &fragment.shape.placements;
+        let stride = placements.len().div_ceil(self.effort.starts) | 1;
+        let starts: Vec<_> =
+            placements.iter().skip(self.effort.round % stride).step_by(stride).collect();
+        let mut growths = self.growths(fragment);
+        for exit in self.exits(fragment, self.effort.lookups / starts.len().max(1)) {
+            let queries: Vec<_> =
+                starts.iter().map(|start| Query::new(&start.pose.then(&exit.motion))).collect();
+            self.tracer.bank.charge(0, LOOKUP_WORK * starts.len() * (2 + growths.len()));
+            if queries.iter().any(|&query| fragment.shape.at(query).next().is_some()) {
+                self.repeat(fragment, &exit, &starts, stride);
+            }
+            if exit.lead().is_none() {
+                self.join(
+                    fragment,
+                    &exit,
+                    starts.iter().copied().zip(queries.iter().copied()),
+                    stride,
+                );
+                growths.retain_mut(|growth| self.count_up(growth, fragment, &exit, &queries));
+            }
+            if self.is_over() {
+                return;
+            }
+        }
+        self.wrap(fragment);
+    }
+
+    /// Offers the fragment with each atom that starts where `exit` leads and covers more.
+    fn join<'p>(
+        &mut self,
+        fragment: &Fragment,
+        exit: &Exit,
+        starts: impl Iterator<Item = (&'p Placement, Query)>,
+        stride: usize,
+    ) {
+        let (mut found, mut matches, budget) =
+            (Vec::<AtomId>::new(), 0, self.solutions.bound() - exit.cost);
+        self.tallies.resize(self.atoms.len(), Tally::default());
+        for (start, query) in starts {
+            for (atom, placement) in self.placed.at(query) {
+                let (atom, next) = (
+                    atom as usize,
+                    &self.atoms.shape(atom as usize).placements[placement as usize],
+                );
+                matches += 1;
+                if self.atoms.cost(atom) < budget
+                    && start.allows(next)
+                    && !next.covered.is_subset(&start.covered)
+                {
+                    found.extend((self.tallies[atom].fits == 0).then_some(atom));
+                    self.tallies[atom].note(start.covered.count_with(&next.covered));
+                }
+            }
+        }
+        self.tracer.bank.charge(found.len(), MATCH_WORK * matches + OFFER_WORK * found.len());
+        let mut prefix = None;
+        for last in found {
+            let (tally, cost) =
+                (std::mem::take(&mut self.tallies[last]), exit.cost + self.atoms.cost(last));
+            self.offer(tally.coverage, tally.fits * stride, cost, |this| {
+                let prefix =
+                    prefix.get_or_insert_with(|| Rc::new(exit.route(fragment, this))).clone();
+                Candidate::Join { first: fragment.shape.clone(), prefix, last }
+            });
+        }
+        self.tracer.bank.charge(0, prefix.map_or(0, |_| ROUTE_WORK));
+    }
+
+    /// Offers the loops over the fragment and `exit`, at each count that covers more than the last.
+    fn repeat(&mut self, fragment: &Fragment, exit: &Exit, starts: &[&Placement], stride: usize) {
+        let Some(&(most, _)) = self.catalogue.loops.last() else { return };
+        let (mut tallies, mut copies) = (vec![Tally::default(); most + 1], 0);
+        for &start in starts {
+            let visit = |count: usize, all: &Placement| tallies[count].note(all.covered.count());
+            copies += fragment.shape.run(&mut start.clone(), &exit.motion, most, visit);
+        }
+        self.tracer.bank.charge(0, COPY_WORK * copies);
+        let lead = exit.lead().map_or_else(Pose::default, |lead| self.moves.routes[lead].end);
+        let (mut body, mut covered) = (None, fragment.shape.coverage);
+        for position in 0..self.catalogue.loops.len() {
+            let (count, ref template) = self.catalogue.loops[position];
+            let (Tally { fits, coverage }, cost) = (tallies[count], exit.cost + template.cost);
+            if coverage > covered {
+                covered = coverage;
+                self.tracer.bank.charge(1, OFFER_WORK);
+                self.offer(coverage, fits * stride, cost, |this| {
+                    let body =
+                        body.get_or_insert_with(|| Rc::new(exit.route(fragment, this))).clone();
+                    Candidate::Loop {
+                        shape: fragment.shape.clone(),
+                        body,
+                        period: exit.motion,
+                        lead,
+                        position,
+                    }
+                });
+            }
+        }
+    }
+
+    /// The atom that a [`Candidate::Loop`] stands for, if that is news.
+    pub(super) fn close_loop(&mut self, candidate: &Candidate) {
+        let Candidate::Loop { shape, body, period, lead, position } = candidate else { return };
+        let (count, template) = &self.catalogue.loops[*position];
+        let call = template.around(body, power(&body.end, *count));
+        // Each round meets the loops of the last one again.
+        if self.closed.insert((shape.key, call.term())) {
+            self.tracer
+                .bank
+                .charge(0, ROUTE_WORK + COPY_WORK * shape.placements.len() * (2 + count / 2));
+            self.tracer.bank.overhead += super::atoms::Atoms::VARIANT_BYTES;
+            if let Some(shape) = shape.repeated(period, *count, lead) {
+                self.admit(Rc::new(shape), call);
+            }
+        }
+    }
+
+    /// Runs the likeliest calls that take a body on the fragment, with and without a move before it.
+    fn wrap(&mut self, fragment: &Fragment) {
+        let (plain, limit) =
+            (self.plainly(fragment), self.tracer.bank.meter.work() + self.effort.wrapping);
+        let (wrappers, moves) = (std::mem::take(&mut self.wrappers), self.moves.routes.iter());
+        let leads: Vec<_> = moves.take(self.effort.starts).map(|lead| lead.cost).collect();
+        for (_, lead, wrapper) in
+            Sums::new(leads, |wrapper| wrappers.get(wrapper).map(|known| known.0))
+        {
+            let (template, lead) = (&wrappers[wrapper].1, &self.moves.routes[lead]);
+            self.tracer.bank.charge(0, OFFER_WORK);
+            if template.cost + lead.cost + plain.cost < self.solutions.bound() {
+                let body = lead.then(&plain);
+                self.try_call(|end| template.around(&body, end));
+            }
+            if self.tracer.bank.meter.work() > limit || self.is_over() {
+                break;
+            }
+        }
+        self.wrappers = wrappers;
+    }
+
+    /// Runs a `call`, which is made from where it ends, and keeps it if it fits.
+    pub(super) fn try_call(&mut self, call: impl Fn(Pose) -> super::route::Route) -> Option<()> {
+        let figure = self.tracer.run(call(Pose::default()).term())?;
+        let shape = self.tracer.shape(&figure)?;
+        self.admit(shape, call(figure.end));
+        Some(())
+    }
+}

@@ -1,0 +1,335 @@
+//! The search for programs that draw.
+//!
+//! A fragment of such a program is a value: where its marks fit the target ([`shape`]), and where
+//! the cursor ends. One that fits nowhere is dropped. The smallest fragments are [`atoms`], single
+//! calls from the [`catalogue`]. To [`extend`] a fragment, its cheapest [`exits`] are followed to
+//! the poses where an atom starts, or the fragment itself again, which makes a loop and so a new
+//! atom. That takes look-ups and no drawing. Only fragments that cover the whole target become
+//! [`solutions`], for the judge to render.
+//!
+//! A round works through an [`agenda`] from small fragments to large ones. The next has twice the
+//! work, and starts from all the atoms so far.
+
+mod agenda;
+mod atoms;
+mod catalogue;
+mod counting;
+mod exits;
+mod extend;
+mod moves;
+mod poses;
+mod route;
+mod shape;
+mod solutions;
+mod sums;
+mod tracer;
+
+use std::rc::Rc;
+
+use dreamcoder_language::Term;
+use dreamcoder_language::canvas::{Canvas, Pose, Target};
+use foldhash::HashSet;
+
+use super::bank::Bank;
+use crate::judge::Judge;
+use crate::meter::Meter;
+use agenda::Agenda;
+use atoms::{AtomId, Atoms};
+use catalogue::Catalogue;
+use extend::Tally;
+use moves::Moves;
+use poses::{PoseTable, motion_key};
+use route::{Route, Template};
+use shape::Shape;
+use solutions::Solutions;
+use tracer::Tracer;
+
+/// Far beyond any budget, but it ends the search where little fits.
+const ROUNDS: usize = 28;
+/// How many calls are kept to make moves of, and how many that take a body.
+const MAX_CALLS: usize = 20_000;
+const PLACING_WORK: usize = 80;
+
+/// Atoms in a row, with the moves between them.
+struct Fragment {
+    shape: Rc<Shape>,
+    /// All before the last atom, whose variant is left open until it is known what follows.
+    prefix: Rc<Route>,
+    last: AtomId,
+}
+
+/// A fragment whose shape is not worked out until its turn comes.
+enum Candidate {
+    Atom(AtomId),
+    Join {
+        first: Rc<Shape>,
+        prefix: Rc<Route>,
+        last: AtomId,
+    },
+    /// `position` is among the catalogue's loops.
+    Loop {
+        shape: Rc<Shape>,
+        body: Rc<Route>,
+        period: Pose,
+        lead: Pose,
+        position: usize,
+    },
+}
+
+/// What a round may do.
+#[derive(Clone, Copy)]
+struct Effort {
+    round: usize,
+    /// The work of trying more calls.
+    calling: u64,
+    /// How many fragments of each class are extended.
+    width: usize,
+    /// For each of those: the placements that it is tried in, the exits times those, and the work
+    /// of wrapping it.
+    starts: usize,
+    lookups: usize,
+    wrapping: u64,
+}
+
+impl Effort {
+    fn of(round: usize) -> Self {
+        let scale =
+            |first: f64| (first * std::f64::consts::SQRT_2.powi(round as i32)).round() as usize;
+        Self {
+            round,
+            calling: 1_000_000 << round,
+            width: scale(1.0),
+            starts: scale(8.0),
+            lookups: scale(600.0),
+            wrapping: scale(40_000.0) as u64,
+        }
+    }
+}
+
+struct Composer<'a, 'j> {
+    tracer: Tracer<'a>,
+    judge: &'a mut Judge<'j>,
+    catalogue: Catalogue<'a>,
+    atoms: Atoms,
+    /// The first calls that leave no mark, and that leave some.
+    calls: [Vec<Route>; 2],
+    /// The calls that take a body, each with its cost under the guide.
+    wrappers: Vec<(f64, Template)>,
+    /// The loops that have been tried, with the shapes of their bodies.
+    closed: HashSet<(u64, Term)>,
+    solutions: Solutions,
+
+    effort: Effort,
+    moves: Moves,
+    agenda: Agenda<Candidate>,
+    /// The atoms that fragments may be joined to in this round, and each of their placements.
+    joinable: HashSet<AtomId>,
+    placed: PoseTable<(u32, u32)>,
+    tallies: Vec<Tally>,
+    /// The part of the bank's overhead that ends with the round.
+    passing_bytes: usize,
+}
+
+/// Searches until the judge is content or the bank's meter or memory is spent.
+pub fn search<'a, 'j: 'a>(
+    bank: Bank<'a>,
+    judge: &'a mut Judge<'j>,
+    (canvas, target): (&'a dyn Canvas, &'a dyn Target),
+) -> Meter {
+    let mut tracer = Tracer::new(bank, canvas, target);
+    let mut composer = Composer {
+        catalogue: Catalogue::new(&mut tracer, judge.prior),
+        tracer,
+        judge,
+        atoms: Atoms::default(),
+        calls: Default::default(),
+        wrappers: Vec::new(),
+        closed: HashSet::default(),
+        solutions: Solutions::default(),
+        effort: Effort::of(0),
+        moves: Moves::default(),
+        agenda: Agenda::new(target.parts(), 1),
+        joinable: HashSet::default(),
+        placed: PoseTable::default(),
+        tallies: Vec::new(),
+        passing_bytes: 0,
+    };
+    for round in 0..ROUNDS {
+        if !composer.is_over() {
+            composer.round(Effort::of(round));
+        }
+    }
+    composer.tracer.bank.meter
+}
+
+impl Composer<'_, '_> {
+    fn round(&mut self, effort: Effort) {
+        self.effort = effort;
+        self.tracer.bank.overhead -= std::mem::take(&mut self.passing_bytes);
+        self.agenda = Agenda::new(self.tracer.target.parts(), effort.width);
+        (self.joinable, self.placed) = Default::default();
+        self.try_more_calls();
+        let ([blank, inked], count) = (&self.calls, (effort.lookups / 8).min(MAX_CALLS));
+        self.moves = Moves::new(blank, inked, &self.catalogue, count);
+        self.borrow_memory(Moves::BYTES * count, Moves::WORK * count);
+
+        (0..self.atoms.len()).for_each(|atom| self.enter(atom));
+        let atom = |leader: &Candidate| {
+            if let Candidate::Atom(atom) = leader { Some(*atom) } else { None }
+        };
+        let leaders: Vec<_> = self.agenda.leaders().filter_map(atom).collect();
+        leaders.into_iter().for_each(|atom| self.make_joinable(atom));
+
+        let mut extended = HashSet::default();
+        while let Some((class, cost, candidate)) = self.agenda.pop().filter(|_| !self.is_over()) {
+            if cost < self.solutions.bound()
+                && let Some(fragment) = self.realise(&candidate)
+                && extended.insert((
+                    fragment.shape.key,
+                    fragment.last,
+                    motion_key(&fragment.prefix.end),
+                ))
+            {
+                self.agenda.note_extended(class, cost);
+                if let Candidate::Atom(atom) = candidate {
+                    self.make_joinable(atom);
+                }
+                self.borrow_memory(
+                    fragment.shape.bytes(),
+                    PLACING_WORK * fragment.shape.placements.len(),
+                );
+                self.atoms.settle(fragment.last);
+                self.extend(&fragment);
+            }
+        }
+    }
+
+    fn is_over(&mut self) -> bool {
+        let (meter, patience) =
+            (&self.tracer.bank.meter, self.judge.patience as f64 * self.solutions.patience());
+        meter.is_spent()
+            || meter.work() > self.judge.content_at().max(patience as u64)
+            || self.tracer.bank.is_full()
+    }
+
+    /// Goes on through the catalogue.
+    fn try_more_calls(&mut self) {
+        let limit = self.tracer.bank.meter.work() + self.effort.calling;
+        while self.tracer.bank.meter.work() < limit
+            && let Some((form, data, rank)) = self.catalogue.next()
+        {
+            for split in self.tracer.bank.splits(&form.views, data, data, false) {
+                let mut tuples = self.tracer.bank.tuples(&form.views, &split);
+                while let Some(data) = tuples.next(&self.tracer.bank) {
+                    if self.is_over() {
+                        return;
+                    }
+                    if form.body.is_none() {
+                        self.try_plain_call(&form, data);
+                    } else if self.wrappers.len() < MAX_CALLS {
+                        self.wrappers
+                            .push((rank, self.catalogue.template(&form, data, &self.tracer.bank)));
+                        self.tracer.bank.charge(0, 500);
+                    } else {
+                        break;
+                    }
+                }
+            }
+        }
+    }
+
+    fn try_plain_call(
+        &mut self,
+        form: &catalogue::Form<'_>,
+        data: &[super::bank::Item],
+    ) -> Option<()> {
+        let figure =
+            self.tracer.apply(form.rule.production, &form.values(data, &self.tracer.bank))?;
+        let (shape, kept) =
+            (self.tracer.shape(&figure), &mut self.calls[usize::from(!figure.marks.is_empty())]);
+        let is_kept = kept.len() < MAX_CALLS;
+        (is_kept || shape.is_some()).then_some(())?;
+        let call = self.catalogue.template(form, data, &self.tracer.bank).call(figure.end);
+        self.tracer.bank.charge(0, 700);
+        self.tracer.bank.overhead += Atoms::VARIANT_BYTES;
+        kept.extend(is_kept.then(|| call.clone()));
+        let (atom, _) = self.atoms.of(shape?);
+        self.atoms.offer(atom, call);
+        Some(())
+    }
+
+    /// Keeps a `call` that has this `shape`, and puts it on the agenda if it is the cheapest such.
+    fn admit(&mut self, shape: Rc<Shape>, call: Route) {
+        let (bytes, cost) = (shape.bytes(), call.cost);
+        let (atom, is_new) = self.atoms.of(shape);
+        let is_best = is_new || cost < self.atoms.cost(atom) - 1e-9;
+        if self.atoms.offer(atom, call) {
+            self.tracer.bank.overhead += Atoms::VARIANT_BYTES + if is_new { bytes } else { 0 };
+            if is_best || self.atoms.shape(atom).coverage == self.tracer.target.parts() {
+                self.enter(atom);
+            }
+        }
+    }
+
+    fn enter(&mut self, atom: AtomId) {
+        self.atoms.settle(atom);
+        let (shape, cost) = (self.atoms.shape(atom), self.atoms.cost(atom));
+        self.offer(shape.coverage, shape.placements.len(), cost, |_| Candidate::Atom(atom));
+    }
+
+    /// Puts a candidate on the agenda if there is room, or proposes it if it covers everything.
+    fn offer(
+        &mut self,
+        coverage: usize,
+        placements: usize,
+        cost: f64,
+        candidate: impl FnOnce(&Self) -> Candidate,
+    ) {
+        let class = self.agenda.class(coverage, placements);
+        if cost >= self.solutions.bound() {
+        } else if coverage == self.tracer.target.parts() {
+            if let Some(fragment) = self.realise(&candidate(self)) {
+                self.propose(&fragment);
+            }
+        } else if self.agenda.has_room(class, cost) {
+            self.agenda.push(class, cost, candidate(self));
+        }
+    }
+
+    /// A loop is no fragment yet. It comes back as an atom.
+    fn realise(&mut self, candidate: &Candidate) -> Option<Fragment> {
+        match *candidate {
+            Candidate::Atom(last) => Some(Fragment {
+                shape: self.atoms.shape(last).clone(),
+                prefix: Rc::default(),
+                last,
+            }),
+            Candidate::Join { ref first, ref prefix, last } => {
+                self.tracer.bank.charge(0, 500 + PLACING_WORK * first.placements.len());
+                let shape = Rc::new(first.then(&prefix.end, self.atoms.shape(last))?);
+                Some(Fragment { shape, prefix: prefix.clone(), last })
+            }
+            Candidate::Loop { .. } => {
+                self.close_loop(candidate);
+                None
+            }
+        }
+    }
+
+    fn make_joinable(&mut self, atom: AtomId) {
+        if self.joinable.insert(atom) {
+            let placements = &self.atoms.shape(atom).placements;
+            (0..)
+                .zip(placements)
+                .for_each(|(number, p)| self.placed.insert(&p.pose, (atom as u32, number)));
+            let count = placements.len();
+            self.borrow_memory(PoseTable::<u32>::ENTRY_BYTES * count, PLACING_WORK * count);
+        }
+    }
+
+    fn borrow_memory(&mut self, bytes: usize, work: usize) {
+        self.passing_bytes += bytes;
+        self.tracer.bank.overhead += bytes;
+        self.tracer.bank.charge(0, work);
+    }
+}

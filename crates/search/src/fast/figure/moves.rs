@@ -1,0 +1,91 @@
+//! The cheapest ways to move the cursor without making a mark.
+
+use dreamcoder_language::canvas::Pose;
+use foldhash::HashSet;
+
+use super::catalogue::Catalogue;
+use super::poses::{PoseTable, Query, motion_key};
+use super::route::Route;
+use super::sums::Sums;
+
+/// So many of the cheapest calls are also tried in loops.
+const LOOPED: usize = 16;
+/// So many pairs are tried for each move that is asked for.
+const ATTEMPTS: usize = 4;
+
+#[derive(Default)]
+pub struct Moves {
+    /// One for each motion, cheapest first. The first is to stay.
+    pub routes: Vec<Route>,
+    by_heading: PoseTable<u32>,
+}
+
+impl Moves {
+    /// About the work and the bytes for each route.
+    pub const WORK: usize = 1_200;
+    pub const BYTES: usize = 500;
+
+    /// The cheapest `count` that are made of the calls that leave no mark, and of hiding the others.
+    pub fn new(blank: &[Route], inked: &[Route], catalogue: &Catalogue<'_>, count: usize) -> Self {
+        let hidden = catalogue
+            .hide
+            .iter()
+            .flat_map(|hide| inked.iter().take(count).map(|call| hide.around(call, call.end)));
+        let mut steps: Vec<_> = blank.iter().take(count).cloned().chain(hidden).collect();
+        cheapest_of_each(&mut steps);
+        let looped: Vec<_> = steps
+            .iter()
+            .take(LOOPED)
+            .flat_map(|step| {
+                catalogue
+                    .loops
+                    .iter()
+                    .map(|(count, template)| template.around(step, power(&step.end, *count)))
+            })
+            .collect();
+        steps.extend(looped);
+        cheapest_of_each(&mut steps);
+
+        let (mut moves, mut seen) = (Self::default(), HashSet::default());
+        let mut sums = Sums::new([0.0], |step: usize| steps.get(step).map(|step| step.cost));
+        seen.insert(motion_key(&Pose::default()));
+        moves.push(Route::default());
+        for _ in 0..ATTEMPTS * count {
+            let Some((cost, earlier, step)) = sums.next().filter(|_| moves.routes.len() < count)
+            else {
+                break;
+            };
+            if seen.insert(motion_key(&moves.routes[earlier].end.then(&steps[step].end))) {
+                moves.push(moves.routes[earlier].then(&steps[step]));
+                sums.add(cost);
+            }
+        }
+        moves
+    }
+
+    /// The cheapest that turns the cursor to the heading of `pose`, wherever it takes it.
+    pub fn facing(&self, pose: &Pose) -> Option<&Route> {
+        let query = Query::new(&Pose { position: [0.0; 2], ..*pose });
+        self.by_heading.at(query).next().map(|number| &self.routes[number as usize])
+    }
+
+    fn push(&mut self, route: Route) {
+        if self.facing(&route.end).is_none() {
+            self.by_heading
+                .insert(&Pose { position: [0.0; 2], ..route.end }, self.routes.len() as u32);
+        }
+        self.routes.push(route);
+    }
+}
+
+/// `motion`, `count` times.
+pub fn power(motion: &Pose, count: usize) -> Pose {
+    (0..count).fold(Pose::default(), |pose, _| pose.then(motion))
+}
+
+/// Sorts by cost, and keeps one route for each motion.
+fn cheapest_of_each(routes: &mut Vec<Route>) {
+    let mut seen = HashSet::from_iter([motion_key(&Pose::default())]);
+    routes.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+    routes.retain(|route| seen.insert(motion_key(&route.end)));
+}

@@ -1,0 +1,88 @@
+//! Shapes: all that the search keeps of some marks is where they fit the target.
+//!
+//! The shape of two parts in a row, or of a repeated one, follows from the shapes of the parts.
+
+use std::cell::OnceCell;
+use std::hash::BuildHasher;
+
+use dreamcoder_language::canvas::{Placement, Pose};
+
+use super::poses::{PoseTable, Query, place_key};
+
+pub struct Shape {
+    pub placements: Vec<Placement>,
+    /// The most parts that a placement covers.
+    pub coverage: usize,
+    /// Equal for shapes with the same placements.
+    pub key: u64,
+    table: OnceCell<PoseTable<u32>>,
+}
+
+impl Shape {
+    /// `None` unless it covers something.
+    pub fn new(placements: Vec<Placement>) -> Option<Self> {
+        let coverage = placements.iter().map(|placement| placement.covered.count()).max()?;
+        let hasher = foldhash::quality::FixedState::default();
+        let keys = placements.iter().map(|p| hasher.hash_one((place_key(&p.pose), &p.covered)));
+        let key = keys.fold(0, u64::wrapping_add);
+        (coverage > 0).then_some(Self { placements, coverage, key, table: OnceCell::new() })
+    }
+
+    pub fn bytes(&self) -> usize {
+        let each = self.placements[0].bytes() + PoseTable::<u32>::ENTRY_BYTES;
+        size_of::<Self>() + self.placements.len() * each
+    }
+
+    /// Its placements that start at the pose of `query`.
+    #[inline]
+    pub fn at(&self, query: Query) -> impl Iterator<Item = &Placement> {
+        let table = self.table.get_or_init(|| {
+            let mut table = PoseTable::default();
+            (0..).zip(&self.placements).for_each(|(number, p)| table.insert(&p.pose, number));
+            table
+        });
+        table.at(query).map(|number| &self.placements[number as usize])
+    }
+
+    /// This shape, and then `next` after `motion` from this one's start.
+    pub fn then(&self, motion: &Pose, next: &Self) -> Option<Self> {
+        let join = |first: &Placement| {
+            let second = next.at(Query::new(&first.pose.then(motion))).find(|p| first.allows(p))?;
+            let mut both = first.clone();
+            both.extend(second);
+            Some(both)
+        };
+        Self::new(self.placements.iter().filter_map(join).collect())
+    }
+
+    /// `count` copies, each `period` from the last, as seen from where `lead` leads to the first.
+    pub fn repeated(&self, period: &Pose, count: usize, lead: &Pose) -> Option<Self> {
+        let repeat = |first: &Placement| {
+            let mut all = first.clone();
+            let reached = self.run(&mut all, period, count, |_, _| ());
+            (reached == count).then(|| Placement { pose: first.pose.then(&lead.inverse()), ..all })
+        };
+        Self::new(self.placements.iter().filter_map(repeat).collect())
+    }
+
+    /// Adds copies to the one in `all`, each `period` from the last, up to `most` or until one does
+    /// not fit. `visit` sees each number of copies, and the last of those is returned.
+    pub fn run(
+        &self,
+        all: &mut Placement,
+        period: &Pose,
+        most: usize,
+        mut visit: impl FnMut(usize, &Placement),
+    ) -> usize {
+        let mut pose = all.pose;
+        for count in 2..=most {
+            let Some(next) = self.at(Query::new(&pose.then(period))).find(|p| all.allows(p)) else {
+                return count - 1;
+            };
+            all.extend(next);
+            pose = next.pose;
+            visit(count, all);
+        }
+        most
+    }
+}
