@@ -56,7 +56,7 @@ pub trait Target {
     /// The number of parts.
     fn parts(&self) -> usize;
 
-    /// The ways in which traced `marks` fit into it. They only steer the search.
+    /// The ways in which visible, traced `marks` fit into it. They only steer the search.
     fn place(&self, marks: &[Mark]) -> Vec<Placement>;
 
     /// Whether the traced `marks` of a whole program make it.
@@ -128,13 +128,27 @@ pub struct Placement {
     pub needs: Parts,
     /// The parts that are there afterwards and cannot be made again. Empty where marks may overlap.
     pub standing: Parts,
+    /// The parts that need one of the covered.
+    pub bears: Parts,
 }
 
 impl Placement {
-    /// Whether `next` can be made right after this.
+    /// Whether `next` can be made right after this. If it rests on this, it may also need parts that
+    /// can be made before both.
     #[inline]
     pub fn allows(&self, next: &Self) -> bool {
-        next.covered.is_disjoint(&self.standing) && next.needs.is_subset(&self.standing)
+        let can_precede =
+            |((needs, standing), bears): ((&u64, &u64), &u64)| needs & !standing & bears == 0;
+        next.covered.is_disjoint(&self.standing)
+            && (next.needs.is_subset(&self.standing)
+                || (!next.needs.is_disjoint(&self.covered)
+                    && next
+                        .needs
+                        .0
+                        .iter()
+                        .zip(&self.standing.0)
+                        .zip(&self.bears.0)
+                        .all(can_precede)))
     }
 
     /// Adds `next`, which this must [allow](Self::allows).
@@ -143,6 +157,8 @@ impl Placement {
         self.covered.extend(&next.covered);
         if !self.standing.0.is_empty() {
             self.standing.extend(&next.covered);
+            self.standing.extend(&next.needs);
+            self.bears.extend(&next.bears);
             self.needs.extend(&next.needs);
             self.needs.remove(&self.covered);
         }
@@ -150,7 +166,8 @@ impl Placement {
 
     /// The memory that it takes.
     pub fn bytes(&self) -> usize {
-        let spilled = [&self.covered, &self.needs, &self.standing].map(|parts| &parts.0);
+        let spilled =
+            [&self.covered, &self.needs, &self.standing, &self.bears].map(|parts| &parts.0);
         size_of::<Self>()
             + spilled.iter().filter(|w| w.spilled()).map(|w| 16 + 8 * w.len()).sum::<usize>()
     }
@@ -189,6 +206,12 @@ impl Parts {
     /// Removes all of `other`.
     pub fn remove(&mut self, other: &Self) {
         self.0.iter_mut().zip(&other.0).for_each(|(own, other)| *own &= !other);
+    }
+
+    /// Whether it has none.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|&word| word == 0)
     }
 
     /// How many it has.

@@ -3,9 +3,9 @@
 //! Segments that continue or overlap each other become one line, and the lines are sorted. So
 //! nothing is left of the order, direction or number of the strokes that made the picture.
 
-use dreamcoder_language::canvas::{Canvas, Mark, Parts, Placement, Pose};
+use dreamcoder_language::canvas::{Mark, Parts, Placement, Pose};
 
-use super::{Logo, SIDE};
+use super::SIDE;
 
 /// How far a point of a target may be from where it belongs, with room to spare.
 const ROUNDING: f64 = 3e-5;
@@ -16,14 +16,25 @@ const MAX_PARTS: f64 = 1_000.0;
 const SQUARES: usize = 64;
 /// The most that a stroke may be off a line.
 const MAX_SLACK: f64 = 0.004;
+/// A line longer than this may be several strokes, with nothing to show where one of them ends.
+const LONG: f64 = 0.5;
+/// Beyond these a picture is a tangle, and more would only cost time and memory.
+const MAX_STOPS: usize = 64;
+const MAX_PLACEMENTS: usize = 4_096;
 
 pub struct Lines {
     lines: Vec<Line>,
     parts: usize,
     /// For each square, the lines that touch it.
     near: Vec<Vec<u32>>,
-    /// Where a line ends or meets another, heading along it, and how far it goes ahead and behind.
-    anchors: Vec<(Pose, [f64; 2])>,
+    /// Each line in both directions.
+    tracks: Vec<Track>,
+}
+
+struct Track {
+    start: Pose,
+    /// How far along it are its ends and the places where it meets other lines, in order.
+    stops: Vec<f64>,
 }
 
 #[derive(Clone, Copy)]
@@ -50,50 +61,41 @@ impl Lines {
                 }
             });
         }
-        let anchors = lines.iter().flat_map(|line| line.anchors(&lines, &near)).collect();
-        Self { lines, parts, near, anchors }
+        let tracks = lines.iter().flat_map(|line| line.tracks(&lines, &near)).collect();
+        Self { lines, parts, near, tracks }
     }
 
     pub fn parts(&self) -> usize {
         self.parts
     }
 
-    /// The placements of `marks` in which the first stroke starts or ends at an anchor.
-    pub fn place(&self, marks: &[Mark]) -> Vec<Placement> {
-        let strokes: Vec<_> = marks.iter().filter(|mark| Logo.is_visible(mark)).collect();
-        let Some(first) = strokes.first().map(|&&mark| Line::of(mark)) else { return Vec::new() };
-        let [from_start, from_end] = [first.start, first.at(first.length)].map(|end| end.inverse());
-        let (mut placements, mut covered) = (Vec::new(), Vec::new());
-        let mut starts: &[_] = &[];
-        for (number, &(anchor, [ahead, behind])) in self.anchors.iter().enumerate() {
-            // A line's anchors of one heading are listed together, in order.
-            starts =
-                &self.anchors[if behind == 0.0 { number } else { number - starts.len() }..=number];
-            let starts_at_anchor = starts
-                .iter()
-                .any(|other| (behind - other.1[1] - first.length).abs() < 2.0 * ROUNDING);
-            let options = [(ahead, from_start, true), (behind, from_end, !starts_at_anchor)];
-            for (room, back, is_new) in options {
-                if !is_new || room + ROUNDING < first.length {
-                    continue;
-                }
-                // A short line has an uncertain heading, which matters more the farther a stroke is.
-                let (pose, tilt) = (anchor.then(&back), ROUNDING / (ahead + behind));
-                covered.clear();
-                let fits = strokes.iter().all(|&&[x1, y1, x2, y2]| {
-                    let ends = [pose.locate([x1, y1]), pose.locate([x2, y2])];
-                    let far = (0..2).map(|i| (ends[1][i] - anchor.position[i]).abs()).sum::<f64>();
-                    let slack = (4.0 * ROUNDING + tilt * far).min(MAX_SLACK);
-                    self.cover(ends, slack).map(|parts| covered.push(parts)).is_some()
-                });
-                if fits {
-                    let mut parts = Parts::none(self.parts);
-                    covered.drain(..).flatten().for_each(|part| parts.insert(part));
-                    placements.push(Placement { pose, covered: parts, ..Placement::default() });
-                }
+    /// The placements of visible `strokes`, found by trying the first at the stops of each line.
+    pub fn place(&self, strokes: &[Mark]) -> Vec<Placement> {
+        let Some(first) = strokes.first().map(|&stroke| Line::of(stroke)) else {
+            return Vec::new();
+        };
+        let (back, mut ranges) = (first.start.inverse(), Vec::new());
+        let starts = self
+            .tracks
+            .iter()
+            .flat_map(|track| track.starts(first.length).map(move |at| (track, at)));
+        let place = |(track, at): (&Track, f64)| {
+            let anchor = Pose { position: track.start.locate([at, 0.0]), ..track.start };
+            // A short line has an uncertain heading, which matters more the farther a stroke is.
+            let (pose, tilt) = (anchor.then(&back), ROUNDING / track.length());
+            ranges.clear();
+            // The last strokes are the likeliest to miss.
+            for &[x1, y1, x2, y2] in strokes.iter().rev() {
+                let ends = [pose.locate([x1, y1]), pose.locate([x2, y2])];
+                let far: f64 =
+                    (0..2).map(|axis| (ends[1][axis] - anchor.position[axis]).abs()).sum();
+                ranges.push(self.cover(ends, (4.0 * ROUNDING + tilt * far).min(MAX_SLACK))?);
             }
-        }
-        placements
+            let mut covered = Parts::none(self.parts);
+            ranges.drain(..).flatten().for_each(|part| covered.insert(part));
+            Some(Placement { pose, covered, ..Placement::default() })
+        };
+        starts.filter_map(place).take(MAX_PLACEMENTS).collect()
     }
 
     /// The parts whose middles a stroke covers, if it lies on a line.
@@ -107,6 +109,27 @@ impl Lines {
                 |at: f64| line.first_part + (at / line.length * line.parts as f64 + 0.47) as usize;
             Some(part(a.min(b))..part(a.max(b)).min(line.first_part + line.parts))
         })
+    }
+}
+
+impl Track {
+    fn length(&self) -> f64 {
+        self.stops[self.stops.len() - 1]
+    }
+
+    /// Where a stroke of this `length` may start: from stop to stop, or on a long line with one end
+    /// at a stop.
+    fn starts(&self, length: f64) -> impl Iterator<Item = f64> {
+        let is_stop = |at: f64| {
+            let next = self.stops.partition_point(|&stop| stop < at - 2.0 * ROUNDING);
+            self.stops.get(next).is_some_and(|&stop| stop <= at + 2.0 * ROUNDING)
+        };
+        let (room, is_long) = (self.length() + ROUNDING - length, self.length() > LONG);
+        let from = self.stops.iter().copied().take_while(move |&at| at <= room);
+        let to =
+            self.stops.iter().take(if is_long { MAX_STOPS } else { 0 }).map(move |at| at - length);
+        from.filter(move |&at| is_long || is_stop(at + length))
+            .chain(to.filter(move |&at| at > 0.0 && !is_stop(at)))
     }
 }
 
@@ -163,7 +186,7 @@ impl Line {
         }
     }
 
-    fn anchors(&self, lines: &[Self], near: &[Vec<u32>]) -> Vec<(Pose, [f64; 2])> {
+    fn tracks(&self, lines: &[Self], near: &[Vec<u32>]) -> [Track; 2] {
         let mut others: Vec<u32> = Vec::new();
         self.for_each_square(|square| others.extend(&near[square]));
         others.sort_unstable();
@@ -184,11 +207,13 @@ impl Line {
         stops.extend([0.0, self.length]);
         stops.sort_by(f64::total_cmp);
         stops.dedup_by(|a, b| *a - *b < 2.0 * ROUNDING);
-        let about = Pose { position: [0.0; 2], heading: [-1.0, 0.0] };
-        let forward = stops.iter().map(|&at| (self.at(at), [self.length - at, at]));
-        let backward =
-            stops.iter().rev().map(|&at| (self.at(at).then(&about), [at, self.length - at]));
-        forward.chain(backward).collect()
+        stops.drain(stops.len().min(MAX_STOPS) - 1..stops.len() - 1);
+        let about = Pose { position: [self.length, 0.0], heading: [-1.0, 0.0] };
+        let back = Track {
+            start: self.start.then(&about),
+            stops: stops.iter().rev().map(|at| self.length - at).collect(),
+        };
+        [Track { start: self.start, stops }, back]
     }
 }
 

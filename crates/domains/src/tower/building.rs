@@ -12,8 +12,16 @@ pub struct Building {
     /// Centred and sorted.
     blocks: Vec<Block>,
     numbers: HashMap<Block, usize>,
-    /// For each block, those that it would fall past, and all that are no higher than its bottom.
-    beneath: Vec<[Parts; 2]>,
+    surroundings: Vec<Surroundings>,
+}
+
+/// The other blocks, as one of them sees them.
+struct Surroundings {
+    /// Those that it would fall past, and that would fall past it.
+    under: Parts,
+    over: Parts,
+    /// All that are no higher than its bottom.
+    lower: Parts,
 }
 
 impl Building {
@@ -41,38 +49,42 @@ impl Building {
             return Err(format!("the tower is physically impossible: block {number} {problem}"));
         }
         let blocks = standard(marks);
-        let beneath = |&[x, y, width, height]: &Block| {
-            let mut sets = [(); 2].map(|()| Parts::none(blocks.len()));
-            for (number, other) in blocks.iter().enumerate() {
-                if other[1] + other[3] / 2 <= y - height / 2 {
-                    let is_in_the_way = 2 * (other[0] - x).abs() < other[2] + width;
-                    sets[usize::from(!is_in_the_way)..]
-                        .iter_mut()
-                        .for_each(|set| set.insert(number));
-                }
-            }
-            sets
+        let select = |keep: &dyn Fn(&Block) -> bool| {
+            let mut parts = Parts::none(blocks.len());
+            (0..blocks.len())
+                .filter(|&other| keep(&blocks[other]))
+                .for_each(|other| parts.insert(other));
+            parts
         };
-        let beneath = blocks.iter().map(beneath).collect();
-        Ok(Self { numbers: blocks.iter().copied().zip(0..).collect(), blocks, beneath })
+        let is_lower = |a: &Block, b: &Block| a[1] + a[3] / 2 <= b[1] - b[3] / 2;
+        let is_under =
+            |a: &Block, b: &Block| is_lower(a, b) && 2 * (a[0] - b[0]).abs() < a[2] + b[2];
+        let surroundings = blocks.iter().map(|block| Surroundings {
+            under: select(&|other| is_under(other, block)),
+            over: select(&|other| is_under(block, other)),
+            lower: select(&|other| is_lower(other, block)),
+        });
+        let surroundings = surroundings.collect();
+        Ok(Self { numbers: blocks.iter().copied().zip(0..).collect(), blocks, surroundings })
     }
 
     /// The placement of `blocks` that makes the first of them block `anchor`, heading `way`.
     fn anchored(&self, blocks: &[Block], anchor: usize, way: i64) -> Option<Placement> {
         let [x, y] =
             [self.blocks[anchor][0] - way * blocks[0][0], self.blocks[anchor][1] - blocks[0][1]];
-        let (mut covered, mut needs) = (Parts::none(self.parts()), Parts::none(self.parts()));
+        let [mut covered, mut needs, mut bears] = [(); 3].map(|()| Parts::none(self.parts()));
         for block in blocks {
             let number =
                 *self.numbers.get(&[x + way * block[0], y + block[1], block[2], block[3]])?;
             covered.insert(number);
-            needs.extend(&self.beneath[number][0]);
+            needs.extend(&self.surroundings[number].under);
+            bears.extend(&self.surroundings[number].over);
         }
-        let mut standing = self.beneath[anchor][1].clone();
+        let mut standing = self.surroundings[anchor].lower.clone();
         [&covered, &needs].into_iter().for_each(|parts| standing.extend(parts));
         needs.remove(&covered);
         let pose = Pose { position: [x as f64, 0.0], heading: [way as f64, 0.0] };
-        Some(Placement { pose, covered, needs, standing })
+        Some(Placement { pose, covered, needs, standing, bears })
     }
 }
 

@@ -6,13 +6,15 @@
 
 use std::collections::BTreeMap;
 
+use super::shape::Tally;
+
 /// The classes of coverage for each factor of e in the odds that a part is covered.
 const RESOLUTION: f64 = 3.0;
 /// Many candidates turn out to be the same, so a class keeps this many for each that it may extend.
 const RESERVE: usize = 6;
 
-/// How much a candidate covers, and how often it fits.
-pub type Class = (i32, u32);
+/// How much a candidate covers, whether it does so from the ground up, and how often it fits.
+pub type Class = (i32, bool, u32);
 
 pub struct Agenda<T> {
     classes: BTreeMap<Class, Queue<T>>,
@@ -33,9 +35,9 @@ impl<T> Agenda<T> {
         Self { classes: BTreeMap::new(), parts, width }
     }
 
-    pub fn class(&self, coverage: usize, placements: usize) -> Class {
+    pub fn class(&self, Tally { fits, coverage, is_founded }: Tally) -> Class {
         let odds = (coverage as f64 + 0.5) / (self.parts.saturating_sub(coverage) as f64 + 0.5);
-        ((RESOLUTION * odds.ln()).round() as i32, placements.max(1).ilog2().div_ceil(2))
+        ((RESOLUTION * odds.ln()).round() as i32, is_founded, fits.max(1).ilog2().div_ceil(2))
     }
 
     pub fn has_room(&self, class: Class, cost: f64) -> bool {

@@ -15,13 +15,12 @@ use super::{Composer, Fragment};
 
 /// A counting loop takes each small number, so larger ones would only find it again.
 const NUMBERS: std::ops::RangeInclusive<usize> = 1..=3;
-/// How many exits that lead to the next turn are tried.
-const ATTEMPTS: usize = 4;
 
 /// What a fragment becomes when a number in it is raised by one.
 pub struct Growth {
     number: usize,
     shape: Rc<Shape>,
+    /// How many more exits that lead to it are tried.
     attempts: usize,
 }
 
@@ -37,7 +36,11 @@ impl Composer<'_, '_> {
             for (grown, _) in replacements(&body, old, &|_| new.clone()) {
                 let shape = self.tracer.run(grown).and_then(|figure| self.tracer.shape(&figure));
                 let shape = shape.filter(|shape| shape.key != fragment.shape.key);
-                growths.extend(shape.map(|shape| Growth { number, shape, attempts: ATTEMPTS }));
+                growths.extend(shape.map(|shape| Growth {
+                    number,
+                    shape,
+                    attempts: self.effort.starts,
+                }));
             }
         }
         growths

@@ -1,6 +1,6 @@
 //! The ways to go on after a fragment, cheapest first.
 
-use dreamcoder_language::canvas::Pose;
+use dreamcoder_language::canvas::{Placement, Pose};
 use foldhash::HashSet;
 
 use super::poses::motion_key;
@@ -8,9 +8,10 @@ use super::route::Route;
 use super::sums::Sums;
 use super::{Composer, Fragment};
 
-/// A loop's body may begin with one of this many moves, for each 1,000 exits that are tried.
-const LEADS: usize = 8;
+/// How many moves a loop's body may begin with, for each placement that is tried.
+const LEADS_PER_START: usize = 3;
 const EXIT_WORK: usize = 120;
+const LOOKUP_WORK: usize = 30;
 
 /// A way to finish a fragment, and a move after it.
 pub struct Exit {
@@ -38,65 +39,12 @@ impl Exit {
     pub fn lead(&self) -> Option<usize> {
         if let Ending::Lead(lead) = self.ending { Some(lead) } else { None }
     }
-}
 
-impl Composer<'_, '_> {
-    /// The distinct ones among the cheapest `count`.
-    pub(super) fn exits(&mut self, fragment: &Fragment, count: usize) -> Vec<Exit> {
-        let (prefix, moves) = (&fragment.prefix, &self.moves.routes);
-        let variants = self.atoms.variants(fragment.last).iter().take(count).enumerate();
-        let mut endings: Vec<_> = variants
-            .map(|(number, last)| {
-                (Ending::Variant(number), prefix.cost + last.cost, prefix.end.then(&last.end))
-            })
-            .collect();
-        if let Some(restore) = &self.catalogue.restore {
-            let whole = self.plainly(fragment);
-            let cost = whole.cost + restore.cost;
-            endings.extend(
-                whole.stations().enumerate().map(|(call, pose)| (Ending::Return(call), cost, pose)),
-            );
-            let leads = moves.iter().enumerate().skip(1).take(LEADS + LEADS * count / 1_000);
-            endings.extend(leads.map(|(number, lead)| {
-                (Ending::Lead(number), cost + lead.cost, lead.end.inverse())
-            }));
-        }
-        let costs = endings.iter().map(|ending| ending.1);
-        let sums = Sums::new(costs, |onward| moves.get(onward).map(|route: &Route| route.cost));
-        let (mut exits, mut seen, mut tried) = (Vec::new(), HashSet::default(), endings.len());
-        for (cost, ending, onward) in
-            sums.take(count).take_while(|sum| sum.0 < self.solutions.bound())
-        {
-            let (ending, _, end) = endings[ending];
-            let mut exit = Exit { motion: end.then(&moves[onward].end), cost, ending, onward };
-            if let Some(lead) = exit.lead() {
-                exit.motion = exit.motion.then(&moves[lead].end);
-            }
-            let key = motion_key(&exit.motion);
-            if !seen.contains(&(key, None)) && seen.insert((key, exit.lead().map(drop))) {
-                exits.push(exit);
-            }
-            tried += 1;
-        }
-        self.tracer.bank.charge(exits.len(), EXIT_WORK * tried);
-        exits
-    }
-
-    /// `fragment` with the cheapest variant of its last atom.
-    pub(super) fn plainly(&self, fragment: &Fragment) -> Route {
-        fragment.prefix.then(&self.atoms.variants(fragment.last)[0])
-    }
-}
-
-impl Exit {
+    /// The fragment, up to the end of this exit.
     pub fn route(&self, fragment: &Fragment, composer: &Composer<'_, '_>) -> Route {
-        let (moves, here) = (&composer.moves.routes, Pose::default());
+        let (moves, restore) = (&composer.moves.routes, composer.catalogue.restore.as_ref());
         let returning = |body: &Route| {
-            composer
-                .catalogue
-                .restore
-                .as_ref()
-                .map_or_else(Route::default, |restore| restore.around(body, here))
+            restore.map_or_else(Route::default, |restore| restore.around(body, Pose::default()))
         };
         let finished = match self.ending {
             Ending::Variant(number) => {
@@ -109,5 +57,83 @@ impl Exit {
             Ending::Lead(lead) => returning(&moves[lead].then(&composer.plainly(fragment))),
         };
         finished.then(&moves[self.onward])
+    }
+
+    /// This ending with a move after it.
+    fn then(&self, onward: usize, moves: &[Route]) -> Self {
+        let motion = self.motion.then(&moves[onward].end);
+        let motion = self.lead().map_or(motion, |lead| motion.then(&moves[lead].end));
+        Self { motion, cost: self.cost + moves[onward].cost, ending: self.ending, onward }
+    }
+}
+
+impl Composer<'_, '_> {
+    /// The cheapest exits, and dearer ones that lead from one of `starts` to the fragment again.
+    pub(super) fn exits(&mut self, fragment: &Fragment, starts: &[&Placement]) -> Vec<Exit> {
+        let (count, moves) = (self.effort.lookups / starts.len().max(1), &self.moves.routes);
+        let (variants, others) = self.endings(fragment, count);
+        let endings: Vec<_> = variants.iter().chain(&others).collect();
+        let costs = endings.iter().map(|ending| ending.cost);
+        let sums = Sums::new(costs, |onward| moves.get(onward).map(|route: &Route| route.cost));
+        let sums = sums.take(count).take_while(|sum| sum.0 < self.solutions.bound());
+        let mut exits: Vec<_> =
+            sums.map(|(_, at, onward)| endings[at].then(onward, moves)).collect();
+
+        let (placements, mut lookups) = (&fragment.shape.placements, 0);
+        let pairs = starts.iter().flat_map(|from| placements.iter().map(move |to| (from, to)));
+        for (from, to) in
+            pairs.filter(|(from, to)| from.allows(to) && !to.covered.is_subset(&from.covered))
+        {
+            let period = from.pose.inverse().then(&to.pose);
+            for ending in variants.iter().take(1).chain(&others) {
+                let wanted = ending.motion.inverse().then(&period);
+                let wanted =
+                    if ending.lead().is_some() { wanted.then(&ending.motion) } else { wanted };
+                exits.extend(self.moves.making(&wanted).map(|onward| ending.then(onward, moves)));
+            }
+            lookups += 1 + others.len();
+            if lookups > self.effort.lookups {
+                break;
+            }
+        }
+        self.tracer
+            .bank
+            .charge(0, EXIT_WORK * (endings.len() + exits.len()) + LOOKUP_WORK * lookups);
+
+        let mut seen = HashSet::default();
+        exits.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        exits.retain(|exit| {
+            let key = motion_key(&exit.motion);
+            exit.cost < self.solutions.bound()
+                && !seen.contains(&(key, false))
+                && seen.insert((key, exit.lead().is_some()))
+        });
+        self.tracer.bank.charge(exits.len(), 0);
+        exits
+    }
+
+    /// `fragment` with the cheapest variant of its last atom.
+    pub(super) fn plainly(&self, fragment: &Fragment) -> Route {
+        fragment.prefix.then(&self.atoms.variants(fragment.last)[0])
+    }
+
+    /// The exits without a move after them: the first `count` variants, and those that return.
+    fn endings(&self, fragment: &Fragment, count: usize) -> (Vec<Exit>, Vec<Exit>) {
+        let exit = |ending, cost, motion| Exit { motion, cost, ending, onward: 0 };
+        let (prefix, mut others) = (&fragment.prefix, Vec::new());
+        let variants = self.atoms.variants(fragment.last).iter().take(count).enumerate();
+        let variants = variants.map(|(number, last)| {
+            exit(Ending::Variant(number), prefix.cost + last.cost, prefix.end.then(&last.end))
+        });
+        if let Some(restore) = &self.catalogue.restore {
+            let whole = self.plainly(fragment);
+            let (cost, stations) = (whole.cost + restore.cost, whole.stations().enumerate());
+            others.extend(stations.map(|(call, pose)| exit(Ending::Return(call), cost, pose)));
+            let leads = self.moves.leads().take(LEADS_PER_START * self.effort.starts);
+            others.extend(leads.map(|(number, lead)| {
+                exit(Ending::Lead(number), cost + lead.cost, lead.end.inverse())
+            }));
+        }
+        (variants.collect(), others)
     }
 }

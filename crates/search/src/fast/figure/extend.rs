@@ -8,6 +8,7 @@ use super::atoms::AtomId;
 use super::exits::Exit;
 use super::moves::power;
 use super::poses::Query;
+use super::shape::Tally;
 use super::sums::Sums;
 use super::{Candidate, Composer, Fragment};
 
@@ -17,20 +18,6 @@ const COPY_WORK: usize = 70;
 const OFFER_WORK: usize = 60;
 const ROUTE_WORK: usize = 1_000;
 
-/// How often something fitted, and the most that it then covered.
-#[derive(Clone, Copy, Default)]
-pub struct Tally {
-    fits: usize,
-    coverage: usize,
-}
-
-impl Tally {
-    #[inline]
-    fn note(&mut self, coverage: usize) {
-        *self = Self { fits: self.fits + 1, coverage: self.coverage.max(coverage) };
-    }
-}
-
 impl Composer<'_, '_> {
     pub(super) fn extend(&mut self, fragment: &Fragment) {
         // Where a shape fits in many places, a sample of them shows what it can be joined to.
@@ -39,7 +26,7 @@ impl Composer<'_, '_> {
         let starts: Vec<_> =
             placements.iter().skip(self.effort.round % stride).step_by(stride).collect();
         let mut growths = self.growths(fragment);
-        for exit in self.exits(fragment, self.effort.lookups / starts.len().max(1)) {
+        for exit in self.exits(fragment, &starts) {
             let queries: Vec<_> =
                 starts.iter().map(|start| Query::new(&start.pose.then(&exit.motion))).collect();
             self.tracer.bank.charge(0, LOOKUP_WORK * starts.len() * (2 + growths.len()));
@@ -85,7 +72,13 @@ impl Composer<'_, '_> {
                     && !next.covered.is_subset(&start.covered)
                 {
                     found.extend((self.tallies[atom].fits == 0).then_some(atom));
-                    self.tallies[atom].note(start.covered.count_with(&next.covered));
+                    let is_founded =
+                        start.needs.is_empty() && next.needs.is_subset(&start.standing);
+                    self.tallies[atom].note(
+                        start.covered.count_with(&next.covered),
+                        is_founded,
+                        stride,
+                    );
                 }
             }
         }
@@ -94,7 +87,7 @@ impl Composer<'_, '_> {
         for last in found {
             let (tally, cost) =
                 (std::mem::take(&mut self.tallies[last]), exit.cost + self.atoms.cost(last));
-            self.offer(tally.coverage, tally.fits * stride, cost, |this| {
+            self.offer(tally, cost, |this| {
                 let prefix =
                     prefix.get_or_insert_with(|| Rc::new(exit.route(fragment, this))).clone();
                 Candidate::Join { first: fragment.shape.clone(), prefix, last }
@@ -108,19 +101,21 @@ impl Composer<'_, '_> {
         let Some(&(most, _)) = self.catalogue.loops.last() else { return };
         let (mut tallies, mut copies) = (vec![Tally::default(); most + 1], 0);
         for &start in starts {
-            let visit = |count: usize, all: &Placement| tallies[count].note(all.covered.count());
+            let visit = |count: usize, all: &Placement| {
+                tallies[count].note(all.covered.count(), all.needs.is_empty(), stride)
+            };
             copies += fragment.shape.run(&mut start.clone(), &exit.motion, most, visit);
         }
         self.tracer.bank.charge(0, COPY_WORK * copies);
         let lead = exit.lead().map_or_else(Pose::default, |lead| self.moves.routes[lead].end);
-        let (mut body, mut covered) = (None, fragment.shape.coverage);
+        let (mut body, mut covered) = (None, fragment.shape.tally.coverage);
         for position in 0..self.catalogue.loops.len() {
             let (count, ref template) = self.catalogue.loops[position];
-            let (Tally { fits, coverage }, cost) = (tallies[count], exit.cost + template.cost);
-            if coverage > covered {
-                covered = coverage;
+            let (tally, cost) = (tallies[count], exit.cost + template.cost);
+            if tally.coverage > covered {
+                covered = tally.coverage;
                 self.tracer.bank.charge(1, OFFER_WORK);
-                self.offer(coverage, fits * stride, cost, |this| {
+                self.offer(tally, cost, |this| {
                     let body =
                         body.get_or_insert_with(|| Rc::new(exit.route(fragment, this))).clone();
                     Candidate::Loop {

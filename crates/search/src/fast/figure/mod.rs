@@ -36,11 +36,11 @@ use crate::meter::Meter;
 use agenda::Agenda;
 use atoms::{AtomId, Atoms};
 use catalogue::Catalogue;
-use extend::Tally;
+
 use moves::Moves;
 use poses::{PoseTable, motion_key};
 use route::{Route, Template};
-use shape::Shape;
+use shape::{Shape, Tally};
 use solutions::Solutions;
 use tracer::Tracer;
 
@@ -169,7 +169,7 @@ impl Composer<'_, '_> {
         self.agenda = Agenda::new(self.tracer.target.parts(), effort.width);
         (self.joinable, self.placed) = Default::default();
         self.try_more_calls();
-        let ([blank, inked], count) = (&self.calls, (effort.lookups / 8).min(MAX_CALLS));
+        let ([blank, inked], count) = (&self.calls, (effort.lookups / 2).min(MAX_CALLS));
         self.moves = Moves::new(blank, inked, &self.catalogue, count);
         self.borrow_memory(Moves::BYTES * count, Moves::WORK * count);
 
@@ -265,7 +265,7 @@ impl Composer<'_, '_> {
         let is_best = is_new || cost < self.atoms.cost(atom) - 1e-9;
         if self.atoms.offer(atom, call) {
             self.tracer.bank.overhead += Atoms::VARIANT_BYTES + if is_new { bytes } else { 0 };
-            if is_best || self.atoms.shape(atom).coverage == self.tracer.target.parts() {
+            if is_best || self.atoms.shape(atom).tally.coverage == self.tracer.target.parts() {
                 self.enter(atom);
             }
         }
@@ -274,20 +274,14 @@ impl Composer<'_, '_> {
     fn enter(&mut self, atom: AtomId) {
         self.atoms.settle(atom);
         let (shape, cost) = (self.atoms.shape(atom), self.atoms.cost(atom));
-        self.offer(shape.coverage, shape.placements.len(), cost, |_| Candidate::Atom(atom));
+        self.offer(shape.tally, cost, |_| Candidate::Atom(atom));
     }
 
     /// Puts a candidate on the agenda if there is room, or proposes it if it covers everything.
-    fn offer(
-        &mut self,
-        coverage: usize,
-        placements: usize,
-        cost: f64,
-        candidate: impl FnOnce(&Self) -> Candidate,
-    ) {
-        let class = self.agenda.class(coverage, placements);
+    fn offer(&mut self, tally: Tally, cost: f64, candidate: impl FnOnce(&Self) -> Candidate) {
+        let class = self.agenda.class(tally);
         if cost >= self.solutions.bound() {
-        } else if coverage == self.tracer.target.parts() {
+        } else if tally.coverage == self.tracer.target.parts() {
             if let Some(fragment) = self.realise(&candidate(self)) {
                 self.propose(&fragment);
             }

@@ -17,7 +17,9 @@ const ATTEMPTS: usize = 4;
 pub struct Moves {
     /// One for each motion, cheapest first. The first is to stay.
     pub routes: Vec<Route>,
+    by_motion: PoseTable<u32>,
     by_heading: PoseTable<u32>,
+    leaves_line: bool,
 }
 
 impl Moves {
@@ -69,7 +71,21 @@ impl Moves {
         self.by_heading.at(query).next().map(|number| &self.routes[number as usize])
     }
 
+    /// The position of the cheapest that makes `motion`.
+    #[inline]
+    pub fn making(&self, motion: &Pose) -> Option<usize> {
+        self.by_motion.at(Query::new(motion)).next().map(|number| number as usize)
+    }
+
+    /// The moves that a loop's body may begin with, and their positions. On a line there are none,
+    /// since a move there can as well come before the loop.
+    pub fn leads(&self) -> impl Iterator<Item = (usize, &Route)> {
+        self.routes.iter().enumerate().skip(1).take(if self.leaves_line { usize::MAX } else { 0 })
+    }
+
     fn push(&mut self, route: Route) {
+        self.leaves_line |= route.end.heading[1] != 0.0 || route.end.position[1] != 0.0;
+        self.by_motion.insert(&route.end, self.routes.len() as u32);
         if self.facing(&route.end).is_none() {
             self.by_heading
                 .insert(&Pose { position: [0.0; 2], ..route.end }, self.routes.len() as u32);

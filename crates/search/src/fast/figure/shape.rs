@@ -11,21 +11,43 @@ use super::poses::{PoseTable, Query, place_key};
 
 pub struct Shape {
     pub placements: Vec<Placement>,
-    /// The most parts that a placement covers.
-    pub coverage: usize,
+    pub tally: Tally,
     /// Equal for shapes with the same placements.
     pub key: u64,
     table: OnceCell<PoseTable<u32>>,
 }
 
+/// What some placements come to.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub fits: usize,
+    /// The most parts that one covers.
+    pub coverage: usize,
+    /// Whether one needs nothing before it, so that a program can begin with it.
+    pub is_founded: bool,
+}
+
+impl Tally {
+    /// Adds `fits` placements that cover so much.
+    #[inline]
+    pub fn note(&mut self, coverage: usize, is_founded: bool, fits: usize) {
+        self.fits += fits;
+        self.coverage = self.coverage.max(coverage);
+        self.is_founded |= is_founded;
+    }
+}
+
 impl Shape {
     /// `None` unless it covers something.
     pub fn new(placements: Vec<Placement>) -> Option<Self> {
-        let coverage = placements.iter().map(|placement| placement.covered.count()).max()?;
+        let mut tally = Tally::default();
+        placements.iter().for_each(|placement| {
+            tally.note(placement.covered.count(), placement.needs.is_empty(), 1)
+        });
         let hasher = foldhash::quality::FixedState::default();
         let keys = placements.iter().map(|p| hasher.hash_one((place_key(&p.pose), &p.covered)));
         let key = keys.fold(0, u64::wrapping_add);
-        (coverage > 0).then_some(Self { placements, coverage, key, table: OnceCell::new() })
+        (tally.coverage > 0).then_some(Self { placements, tally, key, table: OnceCell::new() })
     }
 
     pub fn bytes(&self) -> usize {
