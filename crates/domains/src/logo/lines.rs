@@ -13,7 +13,7 @@ const ROUNDING: f64 = 3e-5;
 const PART_LENGTH: f64 = 0.1;
 const MAX_PARTS: f64 = 1_000.0;
 /// The squares along each side of the grid that finds the lines near a point.
-const SQUARES: usize = 64;
+const SQUARES: usize = 128;
 /// The most that a stroke may be off a line.
 const MAX_SLACK: f64 = 0.004;
 /// A line longer than this may be several strokes, with nothing to show where one of them ends.

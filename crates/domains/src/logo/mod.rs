@@ -115,18 +115,18 @@ impl Canvas for Logo {
                 "the drawing is off the canvas, where x and y go from 0 to {SIDE}"
             ));
         }
-        let segments = centred(marks);
-        let raster = Some(Raster::of(&segments)).filter(|raster| !raster.is_blank());
-        let raster = raster.ok_or("the drawing is blank")?;
-        Ok(Box::new(Drawing { raster, segments, lines: OnceCell::new() }))
+        if raster::is_blank(marks) {
+            return Err("the drawing is blank".into());
+        }
+        Ok(Box::new(Drawing { segments: centred(marks), ..Drawing::default() }))
     }
 }
 
-/// A target: its pixels decide, and its lines steer.
+/// A target: its pixels decide, and its lines steer. Both are made when first needed.
+#[derive(Default)]
 struct Drawing {
-    raster: Raster,
     segments: Vec<Mark>,
-    /// Only a search needs them.
+    raster: OnceCell<Raster>,
     lines: OnceCell<Lines>,
 }
 
@@ -147,7 +147,8 @@ impl Target for Drawing {
 
     fn is_made_by(&self, marks: &[Mark]) -> bool {
         let segments = centred(marks);
-        is_on_canvas(&segments) && self.raster.shows(&segments)
+        is_on_canvas(&segments)
+            && self.raster.get_or_init(|| Raster::of(&self.segments)).shows(&segments)
     }
 }
 

@@ -2,19 +2,27 @@
 //!
 //! A renderer that samples can change a pixel by many grey levels when a stroke moves by a rounding
 //! error. Exact areas change by as little as the stroke does, so the tolerance can be tiny.
+//! They are found pixel by pixel, since a general union of polygons takes minutes on a scribble.
 
-use ab_glyph_rasterizer::{Rasterizer, point};
 use dreamcoder_language::Picture;
 use dreamcoder_language::canvas::{Canvas, Mark};
-use i_overlay::core::fill_rule::FillRule;
-use i_overlay::float::simplify::SimplifyShape;
+use smallvec::SmallVec;
 
 use super::{Logo, SIDE};
+use crate::marks::span;
 
 const PIXELS: usize = 28;
 const STROKE_WIDTH: f64 = 0.225;
 /// Half a grey level, which is what rounding a target's ends to 5 decimals needs.
 const TOLERANCE: f32 = 0.5 / 255.0;
+
+/// Blank pieces that are narrower or smaller than this, in pixels, do not count.
+const SLIVER: f64 = 1e-7;
+
+type Point = [f64; 2];
+type Polygon = SmallVec<[Point; 8]>;
+/// A line ax + by + c = 0, where the sum is the distance beyond it.
+type Side = [f64; 3];
 
 /// By rows from the top.
 pub struct Raster(Vec<f32>);
@@ -23,10 +31,6 @@ impl Raster {
     /// Of `segments` that are on the canvas.
     pub fn of(segments: &[Mark]) -> Self {
         Self(coverage(segments, PIXELS))
-    }
-
-    pub fn is_blank(&self) -> bool {
-        self.0.iter().all(|&pixel| pixel <= TOLERANCE)
     }
 
     /// Whether `segments`, which are on the canvas, give these pixels.
@@ -38,19 +42,25 @@ impl Raster {
     /// Rules out most drawings without rendering them: they have too little ink, or some in the
     /// middle of a stroke where there should be none.
     fn may_show(&self, segments: &[Mark]) -> bool {
-        let scale = PIXELS as f64 / SIDE;
-        let pixel = |x: f64| ((x * scale) as usize).min(PIXELS - 1);
-        let mut area = 0.0;
-        for &[x1, y1, x2, y2] in segments {
-            let length = (x2 - x1).hypot(y2 - y1);
+        let pixel = |x: f64| ((x / SIDE * PIXELS as f64) as usize).min(PIXELS - 1);
+        let is_stray = |&[x1, y1, x2, y2]: &Mark| {
             let middle = pixel(SIDE - (y1 + y2) / 2.0) * PIXELS + pixel((x1 + x2) / 2.0);
-            if length > 0.04 && self.0[middle] <= TOLERANCE {
-                return false;
-            }
-            area += length * STROKE_WIDTH * scale * scale;
-        }
-        area as f32 >= self.0.iter().map(|pixel| (pixel - TOLERANCE).max(0.0)).sum::<f32>()
+            self.0[middle] <= TOLERANCE && (x2 - x1).hypot(y2 - y1) > 0.04
+        };
+        !segments.iter().any(is_stray)
+            && ink(segments) >= self.0.iter().map(|pixel| (pixel - TOLERANCE).max(0.0)).sum()
     }
+}
+
+/// Whether all the ink of `segments` would not show in one pixel.
+pub fn is_blank(segments: &[Mark]) -> bool {
+    ink(segments) <= TOLERANCE
+}
+
+/// The area of the strokes in pixels, as if none overlapped.
+fn ink(segments: &[Mark]) -> f32 {
+    let length: f64 = segments.iter().map(|[x1, y1, x2, y2]| (x2 - x1).hypot(y2 - y1)).sum();
+    (length * STROKE_WIDTH * (PIXELS as f64 / SIDE).powi(2)) as f32
 }
 
 /// What the network sees of `segments`; nothing of those that leave the canvas.
@@ -63,27 +73,82 @@ pub fn picture(segments: &[Mark]) -> Picture {
 }
 
 fn coverage(segments: &[Mark], pixels: usize) -> Vec<f32> {
-    let stroke = |&[x1, y1, x2, y2]: &Mark| {
-        let half = STROKE_WIDTH / 2.0 / (x2 - x1).hypot(y2 - y1);
-        let [dx, dy] = [(y1 - y2) * half, (x2 - x1) * half];
-        vec![[x1 - dx, y1 - dy], [x2 - dx, y2 - dy], [x2 + dx, y2 + dy], [x1 + dx, y1 + dy]]
-    };
-    let strokes: Vec<_> =
-        segments.iter().filter(|mark| Logo.is_visible(mark)).map(stroke).collect();
-    // The rasterizer does not clip, so there is a pixel to spare on each side.
-    let (mut rasterizer, scale) = (Rasterizer::new(pixels + 2, pixels + 2), pixels as f64 / SIDE);
-    let place =
-        |[x, y]: [f64; 2]| point((1.0 + x * scale) as f32, (1.0 + (SIDE - y) * scale) as f32);
-    for outline in strokes.simplify_shape(FillRule::NonZero).iter().flatten() {
-        for (&from, &to) in outline.iter().zip(outline.iter().cycle().skip(1)) {
-            rasterizer.draw_line(place(from), place(to));
+    let scale = pixels as f64 / SIDE;
+    // For each pixel that is touched, the convex pieces of it that are still blank.
+    let mut blanks: Vec<Option<Vec<Polygon>>> = vec![None; pixels * pixels];
+    for &[x1, y1, x2, y2] in segments.iter().filter(|segment| Logo.is_visible(segment)) {
+        let ends = [[x1, SIDE - y1], [x2, SIDE - y2]].map(|end| end.map(|x| x * scale));
+        let half = STROKE_WIDTH / 2.0 * scale;
+        let [columns, rows] = [0, 1].map(|axis| {
+            let [low, high] = span(ends.map(|end| end[axis]));
+            (low - half) as usize..((high + half) as usize + 1).min(pixels)
+        });
+        let sides = sides(ends, half);
+        for (row, column) in rows.flat_map(|row| columns.clone().map(move |column| (row, column))) {
+            let pixel = [[0, 0], [1, 0], [1, 1], [0, 1]]
+                .map(|[x, y]| [column + x, row + y].map(|x| x as f64));
+            if !misses(&pixel, &sides) {
+                let blank = &mut blanks[row * pixels + column];
+                subtract(blank.get_or_insert_with(|| vec![Polygon::from_slice(&pixel)]), &sides);
+            }
         }
     }
-    let mut inside = Vec::with_capacity(pixels * pixels);
-    rasterizer.for_each_pixel_2d(|x, y, share| {
-        if [x, y].iter().all(|&at| (1..=pixels).contains(&(at as usize))) {
-            inside.push(share.min(1.0));
+    let share = |blank: &Vec<Polygon>| 1.0 - blank.iter().map(|piece| area(piece)).sum::<f64>();
+    blanks.iter().map(|blank| blank.as_ref().map_or(0.0, share) as f32).collect()
+}
+
+/// The four sides of the stroke between `ends`.
+fn sides([from, to]: [Point; 2], half_width: f64) -> [Side; 4] {
+    let length = (to[0] - from[0]).hypot(to[1] - from[1]);
+    let [x, y] = [0, 1].map(|axis| (to[axis] - from[axis]) / length);
+    let side = |[a, b]: Point, room: f64| [a, b, -a * from[0] - b * from[1] - room];
+    [
+        side([x, y], length),
+        side([-x, -y], 0.0),
+        side([-y, x], half_width),
+        side([y, -x], half_width),
+    ]
+}
+
+fn beyond([a, b, c]: &Side, [x, y]: Point) -> f64 {
+    a * x + b * y + c
+}
+
+fn misses(polygon: &[Point], sides: &[Side; 4]) -> bool {
+    sides.iter().any(|side| polygon.iter().all(|&corner| beyond(side, corner) >= -SLIVER))
+}
+
+/// Leaves of `pieces` what is beyond one of the `sides`.
+fn subtract(pieces: &mut Vec<Polygon>, sides: &[Side; 4]) {
+    for position in (0..pieces.len()).rev() {
+        if !misses(&pieces[position], sides) {
+            sides.iter().fold(pieces.swap_remove(position), |piece, side| {
+                let [outer, inner] = split(&piece, side);
+                pieces.extend((area(&outer) > SLIVER).then_some(outer));
+                inner
+            });
         }
-    });
-    inside
+    }
+}
+
+/// The parts of `polygon` beyond `side`, and before it.
+fn split(polygon: &[Point], side: &Side) -> [Polygon; 2] {
+    let mut parts = [Polygon::new(), Polygon::new()];
+    for (from, to) in edges(polygon) {
+        let [a, b] = [from, to].map(|corner| beyond(side, corner));
+        parts[usize::from(a < 0.0)].push(from);
+        if (a < 0.0) != (b < 0.0) {
+            let crossing = [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * a / (a - b));
+            parts.iter_mut().for_each(|part| part.push(crossing));
+        }
+    }
+    parts
+}
+
+fn area(polygon: &[Point]) -> f64 {
+    edges(polygon).map(|(from, to)| (from[0] - to[0]) * (from[1] + to[1])).sum::<f64>() / 2.0
+}
+
+fn edges(polygon: &[Point]) -> impl Iterator<Item = (Point, Point)> {
+    polygon.iter().copied().zip(polygon.iter().copied().cycle().skip(1))
 }

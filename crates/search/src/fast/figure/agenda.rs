@@ -8,8 +8,6 @@ use std::collections::BTreeMap;
 
 use super::shape::Tally;
 
-/// The classes of coverage for each factor of e in the odds that a part is covered.
-const RESOLUTION: f64 = 3.0;
 /// Many candidates turn out to be the same, so a class keeps this many for each that it may extend.
 const RESERVE: usize = 6;
 
@@ -19,6 +17,8 @@ pub type Class = (i32, bool, u32);
 pub struct Agenda<T> {
     classes: BTreeMap<Class, Queue<T>>,
     parts: usize,
+    /// The classes of coverage for each factor of e in the odds that a part is covered.
+    resolution: f64,
     width: usize,
 }
 
@@ -31,13 +31,13 @@ struct Queue<T> {
 
 impl<T> Agenda<T> {
     /// For a target of so many `parts`, extending `width` of each class.
-    pub fn new(parts: usize, width: usize) -> Self {
-        Self { classes: BTreeMap::new(), parts, width }
+    pub fn new(parts: usize, resolution: f64, width: usize) -> Self {
+        Self { classes: BTreeMap::new(), parts, resolution, width }
     }
 
     pub fn class(&self, Tally { fits, coverage, is_founded }: Tally) -> Class {
         let odds = (coverage as f64 + 0.5) / (self.parts.saturating_sub(coverage) as f64 + 0.5);
-        ((RESOLUTION * odds.ln()).round() as i32, is_founded, fits.max(1).ilog2().div_ceil(2))
+        ((self.resolution * odds.ln()).round() as i32, is_founded, fits.max(1).ilog2().div_ceil(2))
     }
 
     pub fn has_room(&self, class: Class, cost: f64) -> bool {

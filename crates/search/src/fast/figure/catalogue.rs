@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::route::Template;
 use super::tracer::Tracer;
 use crate::fast::bank::{Bank, Item, MAX_COST, ROOT, Views};
-use crate::fast::rules::{Argument, Rule, Rules, TypeId};
+use crate::fast::rules::{Rule, Rules, TypeId};
 use crate::fast::{Cost, QUANTUM, nats};
 
 /// The counts of loops are the numbers in this range that cost at most so much.
@@ -108,7 +108,8 @@ impl<'a> Catalogue<'a> {
         let mut terms = vec![Term::Variable(0); form.rule.arguments.len()];
         let mut cost = self.prices.productions[form.rule.production];
         for (&position, item) in form.data.iter().zip(data) {
-            terms[position] = bank.term(item.entry);
+            terms[position] =
+                bank.term(item.entry).under_lambdas(form.rule.arguments[position].binds.len());
             cost += self.prices.of(&terms[position]);
         }
         Template {
@@ -136,13 +137,9 @@ impl<'a> Form<'a> {
                 (true, Some(&last)) if last == rule.result && body.is_none() => {
                     body = Some((position, argument.binds.len()));
                 }
-                (false, None) => {
+                (false, _) => {
                     data.push(position);
-                    views.push(bank.view(
-                        ROOT,
-                        &Argument { detour: 0, binds: SmallVec::new(), ..*argument },
-                        0,
-                    ));
+                    views.push(bank.argument_view(ROOT, argument)?);
                 }
                 _ => return None,
             }

@@ -19,7 +19,8 @@ const NUMBERS: std::ops::RangeInclusive<usize> = 1..=3;
 /// What a fragment becomes when a number in it is raised by one.
 pub struct Growth {
     number: usize,
-    shape: Rc<Shape>,
+    /// `None` if there is no telling, since the fragment only has its shape among other marks.
+    shape: Option<Rc<Shape>>,
     /// How many more exits that lead to it are tried.
     attempts: usize,
 }
@@ -27,6 +28,9 @@ pub struct Growth {
 impl Composer<'_, '_> {
     pub(super) fn growths(&mut self, fragment: &Fragment) -> Vec<Growth> {
         let (body, mut growths) = (self.plainly(fragment).term(), Vec::<Growth>::new());
+        let leans = !fragment.shape.tally.is_founded
+            && fragment.prefix.cost == 0.0
+            && self.tracer.shape_of(body.clone()).is_none();
         for number in NUMBERS {
             let Some((old, new)) =
                 self.catalogue.number(number).zip(self.catalogue.number(number + 1))
@@ -34,14 +38,19 @@ impl Composer<'_, '_> {
                 continue;
             };
             for (grown, _) in replacements(&body, old, &|_| new.clone()) {
-                let shape = self.tracer.run(grown).and_then(|figure| self.tracer.shape(&figure));
-                let shape = shape.filter(|shape| shape.key != fragment.shape.key);
+                let shape =
+                    self.tracer.shape_of(grown).filter(|shape| shape.key != fragment.shape.key);
                 growths.extend(shape.map(|shape| Growth {
                     number,
-                    shape,
+                    shape: Some(shape),
                     attempts: self.effort.starts,
                 }));
             }
+            growths.extend(leans.then_some(Growth {
+                number,
+                shape: None,
+                attempts: 2 * self.effort.starts,
+            }));
         }
         growths
     }
@@ -55,7 +64,10 @@ impl Composer<'_, '_> {
         exit: &Exit,
         queries: &[Query],
     ) -> bool {
-        let fits = queries.iter().any(|&query| growth.shape.at(query).next().is_some());
+        let fits = growth
+            .shape
+            .as_ref()
+            .is_none_or(|shape| queries.iter().any(|&query| shape.at(query).next().is_some()));
         let Some(number) = self.catalogue.number(growth.number).filter(|_| fits) else {
             return true;
         };

@@ -45,7 +45,7 @@ use solutions::Solutions;
 use tracer::Tracer;
 
 /// Far beyond any budget, but it ends the search where little fits.
-const ROUNDS: usize = 28;
+const ROUNDS: usize = 32;
 /// How many calls are kept to make moves of, and how many that take a body.
 const MAX_CALLS: usize = 20_000;
 const PLACING_WORK: usize = 80;
@@ -82,6 +82,8 @@ struct Effort {
     round: usize,
     /// The work of trying more calls.
     calling: u64,
+    /// How finely the agenda tells coverages apart.
+    resolution: f64,
     /// How many fragments of each class are extended.
     width: usize,
     /// For each of those: the placements that it is tried in, the exits times those, and the work
@@ -93,15 +95,15 @@ struct Effort {
 
 impl Effort {
     fn of(round: usize) -> Self {
-        let scale =
-            |first: f64| (first * std::f64::consts::SQRT_2.powi(round as i32)).round() as usize;
+        let scale = std::f64::consts::SQRT_2.powi(round as i32) / 4.0;
         Self {
             round,
-            calling: 1_000_000 << round,
-            width: scale(1.0),
-            starts: scale(8.0),
-            lookups: scale(600.0),
-            wrapping: scale(40_000.0) as u64,
+            calling: 200_000 << round,
+            resolution: 3.0 * scale.min(1.0),
+            width: scale.round().max(1.0) as usize,
+            starts: (8.0 * scale).max(4.0) as usize,
+            lookups: (600.0 * scale) as usize,
+            wrapping: (60_000.0 * scale.max(1.0)) as u64,
         }
     }
 }
@@ -147,8 +149,8 @@ pub fn search<'a, 'j: 'a>(
         closed: HashSet::default(),
         solutions: Solutions::default(),
         effort: Effort::of(0),
-        moves: Moves::default(),
-        agenda: Agenda::new(target.parts(), 1),
+        moves: Moves::none(),
+        agenda: Agenda::new(target.parts(), 1.0, 1),
         joinable: HashSet::default(),
         placed: PoseTable::default(),
         tallies: Vec::new(),
@@ -166,7 +168,7 @@ impl Composer<'_, '_> {
     fn round(&mut self, effort: Effort) {
         self.effort = effort;
         self.tracer.bank.overhead -= std::mem::take(&mut self.passing_bytes);
-        self.agenda = Agenda::new(self.tracer.target.parts(), effort.width);
+        self.agenda = Agenda::new(self.tracer.target.parts(), effort.resolution, effort.width);
         (self.joinable, self.placed) = Default::default();
         self.try_more_calls();
         let ([blank, inked], count) = (&self.calls, (effort.lookups / 2).min(MAX_CALLS));
@@ -254,7 +256,11 @@ impl Composer<'_, '_> {
         self.tracer.bank.overhead += Atoms::VARIANT_BYTES;
         kept.extend(is_kept.then(|| call.clone()));
         let (atom, _) = self.atoms.of(shape?);
-        self.atoms.offer(atom, call);
+        if self.atoms.offer(atom, call)
+            && self.atoms.shape(atom).tally.coverage == self.tracer.target.parts()
+        {
+            self.enter(atom);
+        }
         Some(())
     }
 

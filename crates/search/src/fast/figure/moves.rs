@@ -13,7 +13,6 @@ const LOOPED: usize = 16;
 /// So many pairs are tried for each move that is asked for.
 const ATTEMPTS: usize = 4;
 
-#[derive(Default)]
 pub struct Moves {
     /// One for each motion, cheapest first. The first is to stay.
     pub routes: Vec<Route>,
@@ -26,6 +25,14 @@ impl Moves {
     /// About the work and the bytes for each route.
     pub const WORK: usize = 1_200;
     pub const BYTES: usize = 500;
+
+    /// Only staying.
+    pub fn none() -> Self {
+        let (by_motion, by_heading) = Default::default();
+        let mut moves = Self { routes: Vec::new(), by_motion, by_heading, leaves_line: false };
+        moves.push(Route::default());
+        moves
+    }
 
     /// The cheapest `count` that are made of the calls that leave no mark, and of hiding the others.
     pub fn new(blank: &[Route], inked: &[Route], catalogue: &Catalogue<'_>, count: usize) -> Self {
@@ -48,10 +55,9 @@ impl Moves {
         steps.extend(looped);
         cheapest_of_each(&mut steps);
 
-        let (mut moves, mut seen) = (Self::default(), HashSet::default());
+        let (mut moves, mut seen) =
+            (Self::none(), HashSet::from_iter([motion_key(&Pose::default())]));
         let mut sums = Sums::new([0.0], |step: usize| steps.get(step).map(|step| step.cost));
-        seen.insert(motion_key(&Pose::default()));
-        moves.push(Route::default());
         for _ in 0..ATTEMPTS * count {
             let Some((cost, earlier, step)) = sums.next().filter(|_| moves.routes.len() < count)
             else {

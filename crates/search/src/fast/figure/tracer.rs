@@ -62,6 +62,11 @@ impl<'a> Tracer<'a> {
         self.shapes.entry(hash).or_insert_with(find).clone()
     }
 
+    pub fn shape_of(&mut self, body: Term) -> Option<Rc<Shape>> {
+        let figure = self.run(body)?;
+        self.shape(&figure)
+    }
+
     fn trace(&mut self, run: impl FnOnce(&mut Machine<'_>) -> Value) -> Option<Figure> {
         let machine = &mut self.bank.machine;
         let cells = machine.heap.cells();
