@@ -152,3 +152,52 @@ fn area(polygon: &[Point]) -> f64 {
 fn edges(polygon: &[Point]) -> impl Iterator<Item = (Point, Point)> {
     polygon.iter().copied().zip(polygon.iter().copied().cycle().skip(1))
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+
+    /// The share of a grid of points in each pixel that lie in a stroke.
+    fn sampled(segments: &[Mark]) -> Vec<f32> {
+        const GRID: usize = 24;
+        let is_inked = |column: usize, row: usize| {
+            let [x, y] = [column, row].map(|at| (at as f64 + 0.5) / (GRID * PIXELS) as f64 * SIDE);
+            segments.iter().any(|&[x1, y1, x2, y2]| {
+                let ([dx, dy], [x, y]) = ([x2 - x1, y2 - y1], [x - x1, SIDE - y - y1]);
+                (0.0..=dx * dx + dy * dy).contains(&(x * dx + y * dy))
+                    && (x * dy - y * dx).abs() <= STROKE_WIDTH / 2.0 * dx.hypot(dy)
+            })
+        };
+        let share = |pixel: usize| {
+            let [left, top] = [pixel % PIXELS * GRID, pixel / PIXELS * GRID];
+            let inked =
+                (0..GRID * GRID).filter(|point| is_inked(left + point % GRID, top + point / GRID));
+            inked.count() as f32 / (GRID * GRID) as f32
+        };
+        (0..PIXELS * PIXELS).map(share).collect()
+    }
+
+    #[test]
+    fn areas_agree_with_sampling_and_survive_rounding() {
+        let mut random = dreamcoder_language::random(0, &[]);
+        for reach in [0.1, 0.5, 2.0, 9.0, 9.0] {
+            let segments: Vec<Mark> =
+                (0..12).map(|_| [(); 4].map(|()| random.random_range(0.0..reach))).collect();
+            let raster = Raster::of(&segments);
+            assert!(
+                raster
+                    .0
+                    .iter()
+                    .zip(sampled(&segments))
+                    .all(|(exact, near)| (exact - near).abs() < 0.025)
+            );
+
+            let shifted = |by: f64| {
+                segments.iter().map(|mark| mark.map(|x| (x / by).floor() * by)).collect::<Vec<_>>()
+            };
+            assert!(raster.shows(&shifted(1e-5)) && !raster.shows(&shifted(1e-2)));
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! The built-in languages, their likelihoods and their bundled tasks.
 
+mod drawing;
 mod primitives;
 mod regex;
 
@@ -34,7 +35,10 @@ fn the_languages_are_the_papers() {
             "text" => format!("{core} {lists} char-eq? '.' ',' '-' SPACE LPAREN RPAREN STRING"),
             "origami" => format!("{core} gt? eq? fix1"),
             "physics" => "0. 1. pi +. -. *. /. power zip map fold empty cons car cdr".into(),
-            "regression" => "+. *. /. REAL".into(),
+            "logo" => "0 1 2 3 4 5 6 7 8 9 IFTY ZL epsL UL ZA epsA UA MULL DIVL MULA DIVA ADDA SUBA FWRT forLoop GETSET PT"
+  .split(' ').map(|name| if name.len() > 1 { format!("logo_{name}") } else { name.into() }).collect::<Vec<_>>().join(" "),
+"tower" => "1 2 3 4 5 6 7 8 1x3 3x1 moveHand reverseHand tower_loopM tower_embed".into(),
+"regression" => "+. *. /. REAL".into(),
             "regex" => {
                 assert_eq!(names.len(), 105);
                 names[..96].join(" ") + " r_dot r_d r_s r_l r_u r_const r_kleene r_maybe r_alt"
@@ -69,7 +73,7 @@ fn bundled_tasks_are_valid_distinct_and_always_the_same() {
         for task in &tasks {
             assert_eq!(task.obstacle(&library, &likelihood), None, "{}", task.name);
             let outputs: HashSet<_> = task.examples.iter().map(|example| &example.output).collect();
-            assert!(outputs.len() > 1, "{} is constant", task.name);
+            assert!(outputs.len() > 1 || task.examples.len() == 1, "{} is constant", task.name);
         }
     }
 }

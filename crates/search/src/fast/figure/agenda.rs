@@ -10,22 +10,31 @@ use super::shape::Tally;
 
 /// Many candidates turn out to be the same, so a class keeps this many for each that it may extend.
 const RESERVE: usize = 6;
+/// Within a class, the nats that a factor of e in the odds that a part is covered is worth.
+const WORTH: f64 = 4.0;
 
-/// How much a candidate covers, whether it does so from the ground up, and how often it fits.
-pub type Class = (i32, bool, u32);
+/// Whom a candidate competes with, and how well.
+#[derive(Clone, Copy)]
+pub struct Standing {
+    /// How much it covers, whether it does so from the ground up, and how often it fits.
+    class: (i32, bool, u32),
+    /// Lower is better.
+    rank: f64,
+    pub cost: f64,
+}
 
 pub struct Agenda<T> {
-    classes: BTreeMap<Class, Queue<T>>,
+    classes: BTreeMap<(i32, bool, u32), Queue<T>>,
     parts: usize,
-    /// The classes of coverage for each factor of e in the odds that a part is covered.
+    /// The classes of coverage for each factor of e in those odds.
     resolution: f64,
     width: usize,
 }
 
 struct Queue<T> {
-    /// Dearest first.
-    waiting: Vec<(f64, T)>,
-    /// The costs of those that were extended, cheapest first.
+    /// Worst first.
+    waiting: Vec<(Standing, T)>,
+    /// The ranks of those that were extended, best first.
     extended: Vec<f64>,
 }
 
@@ -35,52 +44,48 @@ impl<T> Agenda<T> {
         Self { classes: BTreeMap::new(), parts, resolution, width }
     }
 
-    pub fn class(&self, Tally { fits, coverage, is_founded }: Tally) -> Class {
-        let odds = (coverage as f64 + 0.5) / (self.parts.saturating_sub(coverage) as f64 + 0.5);
-        ((self.resolution * odds.ln()).round() as i32, is_founded, fits.max(1).ilog2().div_ceil(2))
+    /// The standing of a candidate, if there is room for it.
+    pub fn room(&self, Tally { fits, coverage, is_founded }: Tally, cost: f64) -> Option<Standing> {
+        let odds = ((coverage as f64 + 0.5) / ((self.parts - coverage) as f64 + 0.5)).ln();
+        let class = ((self.resolution * odds).round() as i32, is_founded, fits.ilog2().div_ceil(2));
+        let rank = cost - WORTH * odds;
+        let has_room = self.classes.get(&class).is_none_or(|queue| {
+            queue.admits(rank, self.width)
+                && (queue.waiting.len() < RESERVE * self.width || rank < queue.waiting[0].0.rank)
+        });
+        has_room.then_some(Standing { class, rank, cost })
     }
 
-    pub fn has_room(&self, class: Class, cost: f64) -> bool {
-        self.classes.get(&class).is_none_or(|queue| {
-            queue.admits(cost, self.width)
-                && (queue.waiting.len() < RESERVE * self.width || cost < queue.waiting[0].0)
-        })
-    }
-
-    /// Of those that cost the same, the earlier goes first.
-    pub fn push(&mut self, class: Class, cost: f64, candidate: T) {
-        if self.has_room(class, cost) {
-            let queue = self.classes.entry(class);
-            let waiting =
-                &mut queue.or_insert(Queue { waiting: Vec::new(), extended: Vec::new() }).waiting;
-            waiting
-                .insert(waiting.partition_point(|other| other.0 > cost + 1e-9), (cost, candidate));
-            if waiting.len() > RESERVE * self.width {
-                waiting.remove(0);
-            }
+    /// Of those that rank the same, the earlier goes first.
+    pub fn push(&mut self, standing: Standing, candidate: T) {
+        let empty = Queue { waiting: Vec::new(), extended: Vec::new() };
+        let waiting = &mut self.classes.entry(standing.class).or_insert(empty).waiting;
+        let place = waiting.partition_point(|other| other.0.rank > standing.rank + 1e-9);
+        waiting.insert(place, (standing, candidate));
+        if waiting.len() > RESERVE * self.width {
+            waiting.remove(0);
         }
     }
 
-    /// The cheapest of the class that covers least, so that parts come before wholes.
-    pub fn pop(&mut self) -> Option<(Class, f64, T)> {
-        self.classes.iter_mut().find_map(|(&class, queue)| {
-            let (cost, candidate) = queue.waiting.pop()?;
-            if !queue.admits(cost, self.width) {
+    /// The best of the class that covers least, so that parts come before wholes.
+    pub fn pop(&mut self) -> Option<(Standing, T)> {
+        self.classes.values_mut().find_map(|queue| {
+            let best = queue.waiting.pop().filter(|best| queue.admits(best.0.rank, self.width));
+            if best.is_none() {
                 queue.waiting.clear();
-                return None;
             }
-            Some((class, cost, candidate))
+            best
         })
     }
 
     /// Notes that a candidate from [`Self::pop`] is new, and has used up a place.
-    pub fn note_extended(&mut self, class: Class, cost: f64) {
+    pub fn note_extended(&mut self, Standing { class, rank, .. }: Standing) {
         if let Some(Queue { extended, .. }) = self.classes.get_mut(&class) {
-            extended.insert(extended.partition_point(|&other| other <= cost), cost);
+            extended.insert(extended.partition_point(|&other| other <= rank), rank);
         }
     }
 
-    /// The first of each class, as many as may be extended.
+    /// The best of each class, as many as may be extended.
     pub fn leaders(&self) -> impl Iterator<Item = &T> {
         let queues = self.classes.values();
         queues.flat_map(|queue| queue.waiting.iter().rev().take(self.width).map(|entry| &entry.1))
@@ -88,7 +93,7 @@ impl<T> Agenda<T> {
 }
 
 impl<T> Queue<T> {
-    fn admits(&self, cost: f64, width: usize) -> bool {
-        self.extended.get(width - 1).is_none_or(|&last| cost < last - 1e-9)
+    fn admits(&self, rank: f64, width: usize) -> bool {
+        self.extended.get(width - 1).is_none_or(|&last| rank < last - 1e-9)
     }
 }

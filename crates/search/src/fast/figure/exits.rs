@@ -8,8 +8,6 @@ use super::route::Route;
 use super::sums::Sums;
 use super::{Composer, Fragment};
 
-/// How many moves a loop's body may begin with, for each placement that is tried.
-const LEADS_PER_START: usize = 3;
 const EXIT_WORK: usize = 120;
 const LOOKUP_WORK: usize = 30;
 
@@ -54,9 +52,14 @@ impl Exit {
                 let [before, after] = composer.plainly(fragment).split(call);
                 before.then(&returning(&after))
             }
-            Ending::Lead(lead) => returning(&moves[lead].then(&composer.plainly(fragment))),
+            Ending::Lead(_) => returning(&self.motif(fragment, composer)),
         };
         finished.then(&moves[self.onward])
+    }
+
+    /// The fragment with its lead, if it has one, and nothing after it.
+    pub fn motif(&self, fragment: &Fragment, composer: &Composer<'_, '_>) -> Route {
+        composer.moves.routes[self.lead().unwrap_or(0)].then(&composer.plainly(fragment))
     }
 
     /// This ending with a move after it.
@@ -85,13 +88,19 @@ impl Composer<'_, '_> {
             pairs.filter(|(from, to)| from.allows(to) && !to.covered.is_subset(&from.covered))
         {
             let period = from.pose.inverse().then(&to.pose);
-            for ending in variants.iter().take(1).chain(&others) {
+            let led = self.moves.leading(&period).zip(others.first()).map(|(lead, back)| Exit {
+                motion: moves[lead].end.inverse(),
+                cost: back.cost + moves[lead].cost,
+                ending: Ending::Lead(lead),
+                onward: 0,
+            });
+            for ending in variants.iter().take(1).chain(&others).chain(&led) {
                 let wanted = ending.motion.inverse().then(&period);
                 let wanted =
                     if ending.lead().is_some() { wanted.then(&ending.motion) } else { wanted };
                 exits.extend(self.moves.making(&wanted).map(|onward| ending.then(onward, moves)));
             }
-            lookups += 1 + others.len();
+            lookups += 3 + others.len();
             if lookups > self.effort.lookups {
                 break;
             }
@@ -129,10 +138,6 @@ impl Composer<'_, '_> {
             let whole = self.plainly(fragment);
             let (cost, stations) = (whole.cost + restore.cost, whole.stations().enumerate());
             others.extend(stations.map(|(call, pose)| exit(Ending::Return(call), cost, pose)));
-            let leads = self.moves.leads().take(LEADS_PER_START * self.effort.starts);
-            others.extend(leads.map(|(number, lead)| {
-                exit(Ending::Lead(number), cost + lead.cost, lead.end.inverse())
-            }));
         }
         (variants.collect(), others)
     }

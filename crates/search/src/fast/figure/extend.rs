@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use dreamcoder_language::canvas::{Placement, Pose};
 
-use super::atoms::AtomId;
+use super::atoms::{AtomId, Atoms};
 use super::exits::Exit;
 use super::moves::power;
 use super::poses::Query;
-use super::shape::Tally;
+use super::route::Route;
+use super::shape::{Shape, Tally};
 use super::sums::Sums;
 use super::{Candidate, Composer, Fragment};
 
@@ -17,6 +18,20 @@ const MATCH_WORK: usize = 25;
 const COPY_WORK: usize = 70;
 const OFFER_WORK: usize = 60;
 const ROUTE_WORK: usize = 1_000;
+
+/// How many of the calls that take a body are looked through for one with a loop's count.
+const WRAPPERS: usize = 256;
+
+/// One turn of a loop.
+pub struct Turn {
+    shape: Rc<Shape>,
+    /// What it draws, and the same with the way to the next turn.
+    motif: Route,
+    body: Route,
+    /// From the start of `shape` to the next one's, and from the start of the turn to that of `shape`.
+    period: Pose,
+    lead: Pose,
+}
 
 impl Composer<'_, '_> {
     pub(super) fn extend(&mut self, fragment: &Fragment) {
@@ -49,7 +64,7 @@ impl Composer<'_, '_> {
         self.wrap(fragment);
     }
 
-    /// Offers the fragment with each atom that starts where `exit` leads and covers more.
+    /// Offers the fragment with each atom that starts where `exit` leads, unless either adds nothing.
     fn join<'p>(
         &mut self,
         fragment: &Fragment,
@@ -70,6 +85,7 @@ impl Composer<'_, '_> {
                 if self.atoms.cost(atom) < budget
                     && start.allows(next)
                     && !next.covered.is_subset(&start.covered)
+                    && !start.covered.is_subset(&next.covered)
                 {
                     found.extend((self.tallies[atom].fits == 0).then_some(atom));
                     let is_founded =
@@ -107,8 +123,7 @@ impl Composer<'_, '_> {
             copies += fragment.shape.run(&mut start.clone(), &exit.motion, most, visit);
         }
         self.tracer.bank.charge(0, COPY_WORK * copies);
-        let lead = exit.lead().map_or_else(Pose::default, |lead| self.moves.routes[lead].end);
-        let (mut body, mut covered) = (None, fragment.shape.tally.coverage);
+        let (mut turn, mut covered) = (None, fragment.shape.tally.coverage);
         for position in 0..self.catalogue.loops.len() {
             let (count, ref template) = self.catalogue.loops[position];
             let (tally, cost) = (tallies[count], exit.cost + template.cost);
@@ -116,35 +131,44 @@ impl Composer<'_, '_> {
                 covered = tally.coverage;
                 self.tracer.bank.charge(1, OFFER_WORK);
                 self.offer(tally, cost, |this| {
-                    let body =
-                        body.get_or_insert_with(|| Rc::new(exit.route(fragment, this))).clone();
-                    Candidate::Loop {
-                        shape: fragment.shape.clone(),
-                        body,
-                        period: exit.motion,
-                        lead,
-                        position,
-                    }
+                    let turn = turn.get_or_insert_with(|| {
+                        Rc::new(Turn {
+                            shape: fragment.shape.clone(),
+                            motif: exit.motif(fragment, this),
+                            body: exit.route(fragment, this),
+                            period: exit.motion,
+                            lead: this.moves.routes[exit.lead().unwrap_or(0)].end,
+                        })
+                    });
+                    Candidate::Loop(turn.clone(), position)
                 });
             }
         }
     }
 
-    /// The atom that a [`Candidate::Loop`] stands for, if that is news.
-    pub(super) fn close_loop(&mut self, candidate: &Candidate) {
-        let Candidate::Loop { shape, body, period, lead, position } = candidate else { return };
-        let (count, template) = &self.catalogue.loops[*position];
-        let call = template.around(body, power(&body.end, *count));
+    /// Makes the atom of the loop at this `position` in the catalogue, if that is news.
+    pub(super) fn close_loop(&mut self, turn: &Turn, position: usize) -> Option<()> {
+        let (Turn { shape, motif, body, period, lead }, (count, template)) =
+            (turn, &self.catalogue.loops[position]);
+        let (call, count) = (template.around(body, power(&body.end, *count)), *count);
         // Each round meets the loops of the last one again.
-        if self.closed.insert((shape.key, call.term())) {
-            self.tracer
-                .bank
-                .charge(0, ROUTE_WORK + COPY_WORK * shape.placements.len() * (2 + count / 2));
-            self.tracer.bank.overhead += super::atoms::Atoms::VARIANT_BYTES;
-            if let Some(shape) = shape.repeated(period, *count, lead) {
-                self.admit(Rc::new(shape), call);
-            }
+        self.closed.insert((shape.key, call.term())).then_some(())?;
+        self.tracer
+            .bank
+            .charge(0, ROUTE_WORK + COPY_WORK * shape.placements.len() * (2 + count / 2));
+        self.tracer.bank.overhead += Atoms::VARIANT_BYTES;
+        self.admit(Rc::new(shape.repeated(period, count, lead)?), call).then_some(())?;
+
+        // An invention that takes the same count may do the same for less.
+        let (number, wrappers) =
+            (self.catalogue.number(count)?.clone(), std::mem::take(&mut self.wrappers));
+        let counted =
+            wrappers.iter().take(WRAPPERS).filter(|(_, template)| template.terms.contains(&number));
+        for (_, template) in counted.take(self.effort.starts) {
+            self.try_call(|end| template.around(motif, end));
         }
+        self.wrappers = wrappers;
+        Some(())
     }
 
     /// Runs the likeliest calls that take a body on the fragment, with and without a move before it.
@@ -170,7 +194,7 @@ impl Composer<'_, '_> {
     }
 
     /// Runs a `call`, which is made from where it ends, and keeps it if it fits.
-    pub(super) fn try_call(&mut self, call: impl Fn(Pose) -> super::route::Route) -> Option<()> {
+    pub(super) fn try_call(&mut self, call: impl Fn(Pose) -> Route) -> Option<()> {
         let figure = self.tracer.run(call(Pose::default()).term())?;
         let shape = self.tracer.shape(&figure)?;
         self.admit(shape, call(figure.end));

@@ -27,8 +27,8 @@ mod tracer;
 use std::rc::Rc;
 
 use dreamcoder_language::Term;
-use dreamcoder_language::canvas::{Canvas, Pose, Target};
-use foldhash::HashSet;
+use dreamcoder_language::canvas::{Canvas, Target};
+use foldhash::{HashMap, HashSet};
 
 use super::bank::Bank;
 use crate::judge::Judge;
@@ -37,6 +37,7 @@ use agenda::Agenda;
 use atoms::{AtomId, Atoms};
 use catalogue::Catalogue;
 
+use extend::Turn;
 use moves::Moves;
 use poses::{PoseTable, motion_key};
 use route::{Route, Template};
@@ -66,14 +67,8 @@ enum Candidate {
         prefix: Rc<Route>,
         last: AtomId,
     },
-    /// `position` is among the catalogue's loops.
-    Loop {
-        shape: Rc<Shape>,
-        body: Rc<Route>,
-        period: Pose,
-        lead: Pose,
-        position: usize,
-    },
+    /// With its position among the catalogue's loops.
+    Loop(Rc<Turn>, usize),
 }
 
 /// What a round may do.
@@ -182,17 +177,15 @@ impl Composer<'_, '_> {
         let leaders: Vec<_> = self.agenda.leaders().filter_map(atom).collect();
         leaders.into_iter().for_each(|atom| self.make_joinable(atom));
 
-        let mut extended = HashSet::default();
-        while let Some((class, cost, candidate)) = self.agenda.pop().filter(|_| !self.is_over()) {
-            if cost < self.solutions.bound()
+        let mut extended: HashMap<_, f64> = HashMap::default();
+        while let Some((standing, candidate)) = self.agenda.pop().filter(|_| !self.is_over()) {
+            if standing.cost < self.solutions.bound()
                 && let Some(fragment) = self.realise(&candidate)
-                && extended.insert((
-                    fragment.shape.key,
-                    fragment.last,
-                    motion_key(&fragment.prefix.end),
-                ))
+                && let key = (fragment.shape.key, fragment.last, motion_key(&fragment.prefix.end))
+                && extended.get(&key).is_none_or(|&cost| standing.cost < cost - 1e-9)
             {
-                self.agenda.note_extended(class, cost);
+                extended.insert(key, standing.cost);
+                self.agenda.note_extended(standing);
                 if let Candidate::Atom(atom) = candidate {
                     self.make_joinable(atom);
                 }
@@ -265,7 +258,8 @@ impl Composer<'_, '_> {
     }
 
     /// Keeps a `call` that has this `shape`, and puts it on the agenda if it is the cheapest such.
-    fn admit(&mut self, shape: Rc<Shape>, call: Route) {
+    /// Returns whether it is.
+    fn admit(&mut self, shape: Rc<Shape>, call: Route) -> bool {
         let (bytes, cost) = (shape.bytes(), call.cost);
         let (atom, is_new) = self.atoms.of(shape);
         let is_best = is_new || cost < self.atoms.cost(atom) - 1e-9;
@@ -275,6 +269,7 @@ impl Composer<'_, '_> {
                 self.enter(atom);
             }
         }
+        is_best
     }
 
     fn enter(&mut self, atom: AtomId) {
@@ -285,14 +280,13 @@ impl Composer<'_, '_> {
 
     /// Puts a candidate on the agenda if there is room, or proposes it if it covers everything.
     fn offer(&mut self, tally: Tally, cost: f64, candidate: impl FnOnce(&Self) -> Candidate) {
-        let class = self.agenda.class(tally);
         if cost >= self.solutions.bound() {
-        } else if tally.coverage == self.tracer.target.parts() {
-            if let Some(fragment) = self.realise(&candidate(self)) {
-                self.propose(&fragment);
-            }
-        } else if self.agenda.has_room(class, cost) {
-            self.agenda.push(class, cost, candidate(self));
+            return;
+        }
+        if tally.coverage == self.tracer.target.parts() {
+            self.realise(&candidate(self)).inspect(|fragment| self.propose(fragment));
+        } else if let Some(standing) = self.agenda.room(tally, cost) {
+            self.agenda.push(standing, candidate(self));
         }
     }
 
@@ -309,8 +303,8 @@ impl Composer<'_, '_> {
                 let shape = Rc::new(first.then(&prefix.end, self.atoms.shape(last))?);
                 Some(Fragment { shape, prefix: prefix.clone(), last })
             }
-            Candidate::Loop { .. } => {
-                self.close_loop(candidate);
+            Candidate::Loop(ref turn, position) => {
+                self.close_loop(turn, position);
                 None
             }
         }

@@ -18,7 +18,8 @@ pub struct Moves {
     pub routes: Vec<Route>,
     by_motion: PoseTable<u32>,
     by_heading: PoseTable<u32>,
-    leaves_line: bool,
+    /// By where they start, as seen from where they end.
+    by_origin: PoseTable<u32>,
 }
 
 impl Moves {
@@ -28,8 +29,8 @@ impl Moves {
 
     /// Only staying.
     pub fn none() -> Self {
-        let (by_motion, by_heading) = Default::default();
-        let mut moves = Self { routes: Vec::new(), by_motion, by_heading, leaves_line: false };
+        let (by_motion, by_heading, by_origin) = Default::default();
+        let mut moves = Self { routes: Vec::new(), by_motion, by_heading, by_origin };
         moves.push(Route::default());
         moves
     }
@@ -83,14 +84,27 @@ impl Moves {
         self.by_motion.at(Query::new(motion)).next().map(|number| number as usize)
     }
 
-    /// The moves that a loop's body may begin with, and their positions. On a line there are none,
-    /// since a move there can as well come before the loop.
-    pub fn leads(&self) -> impl Iterator<Item = (usize, &Route)> {
-        self.routes.iter().enumerate().skip(1).take(if self.leaves_line { usize::MAX } else { 0 })
+    /// The position of the cheapest that leads into a fragment that recurs after `period`, from where
+    /// that period is simple: the centre of a rotation, or heading along a shift.
+    pub fn leading(&self, &Pose { position: [x, y], heading: [cos, sin] }: &Pose) -> Option<usize> {
+        let (table, pose) = if cos > 1.0 - 1e-6 {
+            (
+                &self.by_heading,
+                Pose { position: [0.0; 2], heading: [x, -y].map(|part| part / x.hypot(y)) },
+            )
+        } else {
+            let cotangent = sin / (1.0 - cos);
+            let centre = [(x - cotangent * y) / 2.0, (y + cotangent * x) / 2.0];
+            (&self.by_origin, Pose { position: centre, ..Pose::default() })
+        };
+        table.at(Query::new(&pose)).next().map(|number| number as usize).filter(|&lead| lead > 0)
     }
 
     fn push(&mut self, route: Route) {
-        self.leaves_line |= route.end.heading[1] != 0.0 || route.end.position[1] != 0.0;
+        let origin = Pose { position: route.end.inverse().position, ..Pose::default() };
+        if self.by_origin.at(Query::new(&origin)).next().is_none() {
+            self.by_origin.insert(&origin, self.routes.len() as u32);
+        }
         self.by_motion.insert(&route.end, self.routes.len() as u32);
         if self.facing(&route.end).is_none() {
             self.by_heading
