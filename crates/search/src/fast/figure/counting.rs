@@ -9,7 +9,7 @@ use std::rc::Rc;
 use dreamcoder_language::Term;
 
 use super::exits::Exit;
-use super::poses::Query;
+use super::extend::Sample;
 use super::shape::Shape;
 use super::{Composer, Fragment};
 
@@ -55,19 +55,16 @@ impl Composer<'_, '_> {
         growths
     }
 
-    /// Tries the counting loops over the fragment and `exit`, if `growth` starts at one of `queries`.
+    /// Tries the counting loops over the fragment and `exit`, if `sample` reaches `growth`.
     /// Returns whether other exits are worth a try.
     pub(super) fn count_up(
         &mut self,
         growth: &mut Growth,
         fragment: &Fragment,
         exit: &Exit,
-        queries: &[Query],
+        sample: &Sample<'_>,
     ) -> bool {
-        let fits = growth
-            .shape
-            .as_ref()
-            .is_none_or(|shape| queries.iter().any(|&query| shape.at(query).next().is_some()));
+        let fits = growth.shape.as_ref().is_none_or(|shape| sample.reaches(shape));
         let Some(number) = self.catalogue.number(growth.number).filter(|_| fits) else {
             return true;
         };

@@ -113,9 +113,7 @@ impl Composer<'_, '_> {
         exits.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         exits.retain(|exit| {
             let key = motion_key(&exit.motion);
-            exit.cost < self.solutions.bound()
-                && !seen.contains(&(key, false))
-                && seen.insert((key, exit.lead().is_some()))
+            !seen.contains(&(key, false)) && seen.insert((key, exit.lead().is_some()))
         });
         self.tracer.bank.charge(exits.len(), 0);
         exits

@@ -16,6 +16,7 @@ mod catalogue;
 mod counting;
 mod exits;
 mod extend;
+mod loops;
 mod moves;
 mod poses;
 mod route;
@@ -23,6 +24,7 @@ mod shape;
 mod solutions;
 mod sums;
 mod tracer;
+mod wrap;
 
 use std::rc::Rc;
 
@@ -37,7 +39,7 @@ use agenda::Agenda;
 use atoms::{AtomId, Atoms};
 use catalogue::Catalogue;
 
-use extend::Turn;
+use loops::Turn;
 use moves::Moves;
 use poses::{PoseTable, motion_key};
 use route::{Route, Template};
@@ -111,7 +113,7 @@ struct Composer<'a, 'j> {
     /// The first calls that leave no mark, and that leave some.
     calls: [Vec<Route>; 2],
     /// The calls that take a body, each with its cost under the guide.
-    wrappers: Vec<(f64, Template)>,
+    wrappers: Rc<Vec<(f64, Rc<Template>)>>,
     /// The loops that have been tried, with the shapes of their bodies.
     closed: HashSet<(u64, Term)>,
     solutions: Solutions,
@@ -121,7 +123,7 @@ struct Composer<'a, 'j> {
     agenda: Agenda<Candidate>,
     /// The atoms that fragments may be joined to in this round, and each of their placements.
     joinable: HashSet<AtomId>,
-    placed: PoseTable<(u32, u32)>,
+    placed: PoseTable<[u32; 2]>,
     tallies: Vec<Tally>,
     /// The part of the bank's overhead that ends with the round.
     passing_bytes: usize,
@@ -140,7 +142,7 @@ pub fn search<'a, 'j: 'a>(
         judge,
         atoms: Atoms::default(),
         calls: Default::default(),
-        wrappers: Vec::new(),
+        wrappers: Rc::default(),
         closed: HashSet::default(),
         solutions: Solutions::default(),
         effort: Effort::of(0),
@@ -222,8 +224,8 @@ impl Composer<'_, '_> {
                     if form.body.is_none() {
                         self.try_plain_call(&form, data);
                     } else if self.wrappers.len() < MAX_CALLS {
-                        self.wrappers
-                            .push((rank, self.catalogue.template(&form, data, &self.tracer.bank)));
+                        let template = self.catalogue.template(&form, data, &self.tracer.bank);
+                        Rc::make_mut(&mut self.wrappers).push((rank, Rc::new(template)));
                         self.tracer.bank.charge(0, 500);
                     } else {
                         break;
@@ -258,8 +260,8 @@ impl Composer<'_, '_> {
     }
 
     /// Keeps a `call` that has this `shape`, and puts it on the agenda if it is the cheapest such.
-    /// Returns whether it is.
-    fn admit(&mut self, shape: Rc<Shape>, call: Route) -> bool {
+
+    fn admit(&mut self, shape: Rc<Shape>, call: Route) {
         let (bytes, cost) = (shape.bytes(), call.cost);
         let (atom, is_new) = self.atoms.of(shape);
         let is_best = is_new || cost < self.atoms.cost(atom) - 1e-9;
@@ -269,7 +271,6 @@ impl Composer<'_, '_> {
                 self.enter(atom);
             }
         }
-        is_best
     }
 
     fn enter(&mut self, atom: AtomId) {
@@ -315,7 +316,7 @@ impl Composer<'_, '_> {
             let placements = &self.atoms.shape(atom).placements;
             (0..)
                 .zip(placements)
-                .for_each(|(number, p)| self.placed.insert(&p.pose, (atom as u32, number)));
+                .for_each(|(number, p)| self.placed.insert(&p.pose, [atom as u32, number]));
             let count = placements.len();
             self.borrow_memory(PoseTable::<u32>::ENTRY_BYTES * count, PLACING_WORK * count);
         }
