@@ -8,6 +8,8 @@ use super::poses::motion_key;
 use super::route::Route;
 use super::shape::Shape;
 
+const MAX_VARIANTS: usize = 2_000;
+
 pub type AtomId = usize;
 
 #[derive(Default)]
@@ -42,6 +44,13 @@ impl Atoms {
             self.atoms.push(Atom { shape, variants: Vec::new(), sorted: 0 });
         }
         (atom, atom == next)
+    }
+
+    /// Whether `shape` has so many variants that no more would be looked at.
+    pub fn is_crowded(&self, shape: &Shape) -> bool {
+        self.by_shape
+            .get(&shape.key)
+            .is_some_and(|&atom| self.atoms[atom].variants.len() >= MAX_VARIANTS)
     }
 
     /// Adds `call`, unless a variant that costs no more ends in the same place.

@@ -82,32 +82,26 @@ impl Composer<'_, '_> {
         let mut exits: Vec<_> =
             sums.map(|(_, at, onward)| endings[at].then(onward, moves)).collect();
 
-        let (placements, mut lookups) = (&fragment.shape.placements, 0);
-        let pairs = starts.iter().flat_map(|from| placements.iter().map(move |to| (from, to)));
-        for (from, to) in
-            pairs.filter(|(from, to)| from.allows(to) && !to.covered.is_subset(&from.covered))
-        {
-            let period = from.pose.inverse().then(&to.pose);
-            let led = self.moves.leading(&period).zip(others.first()).map(|(lead, back)| Exit {
+        let periods = fragment.shape.periods(starts, self.effort.lookups / (3 + others.len()));
+        for period in &periods {
+            let led = self.moves.leading(period).zip(others.first()).map(|(lead, back)| Exit {
                 motion: moves[lead].end.inverse(),
                 cost: back.cost + moves[lead].cost,
                 ending: Ending::Lead(lead),
                 onward: 0,
             });
             for ending in variants.iter().take(1).chain(&others).chain(&led) {
-                let wanted = ending.motion.inverse().then(&period);
+                let wanted = ending.motion.inverse().then(period);
                 let wanted =
                     if ending.lead().is_some() { wanted.then(&ending.motion) } else { wanted };
                 exits.extend(self.moves.making(&wanted).map(|onward| ending.then(onward, moves)));
             }
-            lookups += 3 + others.len();
-            if lookups > self.effort.lookups {
-                break;
-            }
         }
-        self.tracer
-            .bank
-            .charge(0, EXIT_WORK * (endings.len() + exits.len()) + LOOKUP_WORK * lookups);
+        self.tracer.bank.charge(
+            0,
+            EXIT_WORK * (endings.len() + exits.len())
+                + LOOKUP_WORK * periods.len() * (6 + others.len()),
+        );
 
         let mut seen = HashSet::default();
         exits.sort_by(|a, b| a.cost.total_cmp(&b.cost));

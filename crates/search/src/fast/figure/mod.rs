@@ -95,7 +95,7 @@ impl Effort {
         let scale = std::f64::consts::SQRT_2.powi(round as i32) / 4.0;
         Self {
             round,
-            calling: 200_000 << round,
+            calling: (200_000.0 * 1.8f64.powi(round as i32)) as u64,
             resolution: 3.0 * scale.min(1.0),
             width: scale.round().max(1.0) as usize,
             starts: (8.0 * scale).max(4.0) as usize,
@@ -245,6 +245,7 @@ impl Composer<'_, '_> {
         let (shape, kept) =
             (self.tracer.shape(&figure), &mut self.calls[usize::from(!figure.marks.is_empty())]);
         let is_kept = kept.len() < MAX_CALLS;
+        let shape = shape.filter(|shape| !self.atoms.is_crowded(shape));
         (is_kept || shape.is_some()).then_some(())?;
         let call = self.catalogue.template(form, data, &self.tracer.bank).call(figure.end);
         self.tracer.bank.charge(0, 700);

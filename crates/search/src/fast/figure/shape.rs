@@ -9,6 +9,9 @@ use dreamcoder_language::canvas::{Placement, Pose};
 
 use super::poses::{PoseTable, Query, place_key};
 
+/// So many copies tell the best symmetry from the others.
+const SYMMETRY_COPIES: usize = 9;
+
 pub struct Shape {
     pub placements: Vec<Placement>,
     pub tally: Tally,
@@ -85,6 +88,38 @@ impl Shape {
             (reached == count).then(|| Placement { pose: first.pose.then(&lead.inverse()), ..all })
         };
         Self::new(self.placements.iter().filter_map(repeat).collect())
+    }
+
+    /// The motions from `starts` to other placements, at most `most` of them. Then the symmetry among
+    /// those that covers most, both ways and as every placement sees it: a ring fits at each of its
+    /// corners, and the period may be simple from only one.
+    pub fn periods(&self, starts: &[&Placement], most: usize) -> Vec<Pose> {
+        let pairs =
+            starts.iter().flat_map(|&from| self.placements.iter().map(move |to| (from, to)));
+        let pairs =
+            pairs.filter(|(from, to)| from.allows(to) && !to.covered.is_subset(&from.covered));
+        let pairs: Vec<_> =
+            pairs.take(most).map(|(from, to)| (from, from.pose.inverse().then(&to.pose))).collect();
+        let reach = |(from, period): &&(&Placement, Pose)| {
+            let mut all = (*from).clone();
+            self.run(&mut all, period, SYMMETRY_COPIES, |_, _| ());
+            all.covered.count()
+        };
+        let best = pairs.iter().filter(|_| pairs.len() == most).max_by_key(reach);
+        let symmetry = best.map(|(from, period)| from.pose.then(period).then(&from.pose.inverse()));
+        let images = symmetry
+            .into_iter()
+            .flat_map(|symmetry| [symmetry, symmetry.inverse()])
+            .flat_map(|symmetry| {
+                let moved = self
+                    .placements
+                    .iter()
+                    .take(most)
+                    .map(move |from| (from, symmetry.then(&from.pose)));
+                moved.filter(|(_, to)| self.at(Query::new(to)).next().is_some())
+            });
+        let seen = images.map(|(from, to)| from.pose.inverse().then(&to));
+        pairs.iter().map(|pair| pair.1).chain(seen).collect()
     }
 
     /// Adds copies to the one in `all`, each `period` from the last, up to `most` or until one does
