@@ -5,6 +5,7 @@ mod compress;
 mod exit;
 mod learn;
 mod options;
+mod picture;
 mod progress;
 mod run;
 mod show;
