@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Context;
 use resvg::tiny_skia::{Pixmap, Transform};
-use resvg::usvg::{Options, Tree};
+use resvg::usvg::{Options, Resolvers, Tree};
 
 use crate::exit::Usage;
 
@@ -22,7 +22,8 @@ pub fn save(svg: &str, path: &Path) -> anyhow::Result<()> {
 }
 
 fn png(svg: &str) -> anyhow::Result<Vec<u8>> {
-    let tree = Tree::from_str(svg, &Options::default()).context("the picture is not valid SVG")?;
+    let tree = Tree::from_str(svg, &Options::default(), &Resolvers::default())
+        .context("the picture is not valid SVG")?;
     let sides = [tree.size().width(), tree.size().height()];
     let longer = sides[0].max(sides[1]);
     let scale = (2.0 * longer).clamp(SIDES[0], SIDES[1]) / longer;
