@@ -1,10 +1,11 @@
 //! Symbolic regression: formulas in one variable whose numbers are fitted.
 
+mod plot;
 mod tasks;
 
 use dreamcoder_language::eval::Hole;
 use dreamcoder_language::{
-    Domain, Likelihood, Picture, Primitive, Task, TaskSets, Term, Tuning, Type,
+    Domain, Example, Likelihood, Picture, Primitive, Task, TaskSets, Term, Tuning, Type,
 };
 
 /// A graph shows x and y up to these sizes.
@@ -35,6 +36,10 @@ impl Domain for Regression {
 
     fn painter(&self) -> Option<fn(&Task) -> Picture> {
         Some(graph)
+    }
+
+    fn draw(&self, examples: &[Example]) -> Option<String> {
+        plot::scatter(examples)
     }
 
     fn describe(&self, program: &Term, request: &Type) -> Option<String> {
