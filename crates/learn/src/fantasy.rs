@@ -1,13 +1,13 @@
 //! Made-up tasks: programs from the library, run on the inputs of real tasks.
 
 use dreamcoder_language::eval::{Hole, Limits};
-use dreamcoder_language::{Beam, Example, Machine, Random, Task, Term};
+use dreamcoder_language::{Beam, Example, Likelihood, Machine, Random, Task, Term};
 use dreamcoder_recognition::{Lesson, Objective};
 use dreamcoder_search::{Budget, Searcher};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use crate::Run;
+use crate::{Model, Run};
 
 /// Samples from the prior are mostly tiny, so this share of fantasies vary a real solution instead.
 const VARIATIONS: f64 = 0.7;
@@ -29,8 +29,7 @@ impl Run {
         mut random: Random,
     ) -> Option<Lesson> {
         let (model, objective) = (&self.model, self.settings.network().objective);
-        let mut machine =
-            (!budget.deadline.has_passed()).then(|| Machine::new(model.library(), LIMITS))?;
+        let mut imagination = (!budget.deadline.has_passed()).then(|| Imagination::new(model))?;
         let is_variation = random.random_bool(VARIATIONS);
         let (task, program) =
             (0..ATTEMPTS).take_while(|_| !budget.deadline.has_passed()).find_map(|_| {
@@ -46,45 +45,69 @@ impl Run {
                     )?,
                     None => model.grammar.sample(&source.request, MAX_LEAVES, &mut random)?.0,
                 };
-                Some((self.imagine(&program, source, &mut machine, &mut random)?, program))
+                Some((imagination.task(&program, source, &mut random)?, program))
             })?;
 
         let mut beam = Beam::new(task.request.clone());
         if objective == Objective::Map {
             beam = searcher.search(&task, &model.grammar, budget, model.seed).beam;
         }
-        if let Some((_, log_likelihood)) = searcher.finish(&task, &program) {
+        // Where results are compared exactly, a program is certain of the outputs that it made.
+        let is_certain = !program.has_hole()
+            && matches!(model.domain().likelihood(), Likelihood::Exact | Likelihood::Drawn(_));
+        let judge = || searcher.finish(&task, &program).map(|(_, log_likelihood)| log_likelihood);
+        if let Some(log_likelihood) = is_certain.then_some(0.0).or_else(judge) {
             beam.offer(program, log_likelihood, &model.grammar);
         }
         Lesson::new(&task, model.domain(), &beam, model.library(), objective)
     }
+}
 
-    /// The task that `program` makes of the inputs of `source`, unless it often fails or says nothing.
-    fn imagine(
+/// Makes tasks of programs, with little fuel for each.
+pub struct Imagination<'a> {
+    model: &'a Model,
+    machine: Machine<'a>,
+}
+
+impl<'a> Imagination<'a> {
+    /// For programs over the library of `model`.
+    pub fn new(model: &'a Model) -> Self {
+        Self { model, machine: Machine::new(model.library(), LIMITS) }
+    }
+
+    /// `program` with random numbers or a constant of `source` in its holes, and that constant.
+    pub fn fill(
         &self,
         program: &Term,
         source: &Task,
-        machine: &mut Machine<'_>,
         random: &mut Random,
-    ) -> Option<Task> {
-        let (domain, mut constants) = (self.model.domain(), Vec::new());
-        let program = match self.model.library().hole().filter(|_| program.has_hole()) {
-            None => program.clone(),
-            Some((_, hole)) if program.holes() > hole.most_uses() => return None,
-            Some((_, Hole::Parameter)) => program.map_holes(|primitive, _| {
-                let number =
-                    random.random_range(PARAMETERS) * if random.random() { 1.0 } else { -1.0 };
-                Term::Primitive(primitive.filled(&number.into()))
-            }),
-            Some((_, Hole::Constant { .. })) => {
-                constants.push(source.constants_for(self.model.library()).choose(random)?.clone());
-                program.with_constant(&constants[0].as_str().into())
+    ) -> Option<(Term, Option<String>)> {
+        match self.model.library().hole().filter(|_| program.has_hole()) {
+            None => Some((program.clone(), None)),
+            Some((_, hole)) if program.holes() > hole.most_uses() => None,
+            Some((_, Hole::Parameter)) => {
+                let filled = program.map_holes(|primitive, _| {
+                    let size = (100.0 * random.random_range(PARAMETERS)).round() / 100.0;
+                    let number = if random.random() { size } else { -size };
+                    Term::Primitive(primitive.filled(&number.into()))
+                });
+                Some((filled, None))
             }
-        };
+            Some((_, Hole::Constant { .. })) => {
+                let constant = source.constants_for(self.model.library()).choose(random)?.clone();
+                Some((program.with_constant(&constant.as_str().into()), Some(constant)))
+            }
+        }
+    }
+
+    /// The task that `program` makes of the inputs of `source`, unless it often fails or says nothing.
+    pub fn task(&mut self, program: &Term, source: &Task, random: &mut Random) -> Option<Task> {
+        let (domain, (program, constant)) =
+            (self.model.domain(), self.fill(program, source, random)?);
         let (mut examples, mut failures, likelihood) = (Vec::new(), 0, domain.likelihood());
         let count = if domain.painter().is_some() { DRAWN_EXAMPLES } else { EXAMPLES };
         for Example { inputs, .. } in source.examples.sample(random, count) {
-            let output = machine.run_on_json(&program, &source.request, inputs).ok()?;
+            let output = self.machine.run_on_json(&program, &source.request, inputs).ok()?;
             match output.and_then(|result| likelihood.sample(result, random)) {
                 Some(output) => examples.push(Example { inputs: inputs.clone(), output }),
                 None if failures < count / 4 => failures += 1,
@@ -95,6 +118,7 @@ impl Run {
         let is_constant = examples.iter().all(|example| example.output == first.output)
             && !first.inputs.is_empty();
         let is_identity = examples.iter().all(|example| example.inputs.contains(&example.output));
+        let constants = constant.into_iter().collect();
         (!is_constant && !is_identity)
             .then(|| Task { constants, ..Task::unchecked(source.request.clone(), examples) })
     }

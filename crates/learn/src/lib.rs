@@ -6,8 +6,10 @@
 
 mod dream;
 mod event;
+mod exam;
 mod fantasy;
 mod model;
+mod quiz;
 mod run;
 mod schedule;
 mod settings;
@@ -16,10 +18,13 @@ mod wake;
 mod workers;
 
 pub use event::{Cycle, Event, Phase};
+pub use exam::{Exam, Solved};
+pub use fantasy::Imagination;
 pub use model::{Answer, Model, per_character};
+pub use quiz::Quiz;
 pub use run::Run;
 pub use settings::{Effort, Method, Plan, Settings};
-pub use store::{FORMAT, Folder, StoreError};
+pub use store::{FORMAT, Folder, REPORT, StoreError, replace_file};
 pub use workers::{MIN_MEMORY, Resources};
 
 /// Why learning or solving did not finish.

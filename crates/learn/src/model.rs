@@ -32,6 +32,8 @@ pub struct Model {
 pub struct Answer {
     /// The most probable program that fits all examples, with its holes filled, or why there is none.
     pub program: Result<Term, Failure>,
+    /// The program as the library writes it, with its holes unfilled.
+    pub sketch: Option<Term>,
     /// Whether the examples say too little to rule out that the program fits by chance.
     pub is_doubtful: bool,
     /// The program's result on each held-out input; `None` where it fails.
@@ -138,38 +140,27 @@ impl Model {
         let outputs: Vec<_> = task.test.iter().filter_map(|case| case.output.as_ref()).collect();
         let held_out = (!outputs.is_empty()).then(|| generator.observe(&outputs))?;
         let fallback = self.library().parse(generator.fallback()).ok()?;
-        let programs = beam
-            .solutions()
-            .iter()
-            .map(|solution| &solution.program)
-            .filter(|&program| *program != fallback);
-        let weigh = |program: &Term| {
-            let (finished, log_likelihood) = searcher.finish(task, program)?;
-            let result = Machine::new(self.library(), Limits::GENEROUS)
-                .run_on_json(&finished, &task.request, &[])
-                .ok()??;
+        let found = beam.solutions().iter().filter(|found| found.program != fallback);
+        let found = found
+            .filter_map(|found| Some((finish(searcher, task, &found.program)?, found.log_joint())));
+        let fallback = searcher.finish(task, &fallback).and_then(|(finished, log_likelihood)| {
             Some((
-                self.grammar.log_probability(program, &task.request)? + log_likelihood,
-                held_out.explain(&result).unwrap_or(f64::NEG_INFINITY),
+                finished,
+                self.grammar.log_probability(&fallback, &task.request)? + log_likelihood,
             ))
+        });
+        let mut machine = Machine::new(self.library(), Limits::GENEROUS);
+        let score = |(program, weight): (Term, f64)| {
+            let result = machine.run_on_json(&program, &task.request, &[]).ok()??;
+            Some((weight, held_out.explain(&result).unwrap_or(f64::NEG_INFINITY)))
         };
-        let weighed: Vec<_> = programs.chain([&fallback]).filter_map(weigh).collect();
+        let weighed: Vec<_> = found.chain(fallback).filter_map(score).collect();
         let total = log_sum_exp(weighed.iter().map(|(weight, _)| *weight));
         Some(log_sum_exp(weighed.iter().map(|(weight, score)| weight - total + score)))
     }
 
-    fn answer(
-        &self,
-        searcher: &Searcher,
-        task: &Task,
-        effort: Effort,
-        mut budget: Budget,
-    ) -> Answer {
-        let start = Instant::now();
-        match effort {
-            Effort::Time(time) => budget.deadline = budget.deadline.within(time),
-            Effort::Steps(steps) => budget.steps = Some(steps),
-        }
+    fn answer(&self, searcher: &Searcher, task: &Task, effort: Effort, budget: Budget) -> Answer {
+        let (start, budget) = (Instant::now(), effort.limit(budget));
         let outcome = self.search(searcher, task, &self.guide(task), &budget, self.seed);
         let (time, likelihood) = (start.elapsed(), self.domain.likelihood());
         let best = outcome
@@ -182,6 +173,7 @@ impl Model {
         });
         Answer {
             is_doubtful: best.as_ref().is_some_and(|(best, _)| best.is_doubtful(task.evidence())),
+            sketch: best.as_ref().map(|(best, _)| best.program.clone()),
             program: best.map(|(_, program)| program).ok_or(outcome.ending),
             is_correct: task.accepts(&results, &likelihood),
             predictions: results

@@ -12,7 +12,8 @@ use dreamcoder_search::Failure;
 use crate::model::finish;
 use crate::workers::Workers;
 use crate::{
-    Cycle, Error, Event, Folder, Method, Model, Phase, Plan, Resources, Settings, schedule,
+    Cycle, Error, Event, Exam, Folder, Method, Model, Phase, Plan, Quiz, Resources, Settings,
+    Solved, schedule,
 };
 
 /// Of a cycle's time: for waking, at most for abstraction, and for dreaming.
@@ -33,6 +34,8 @@ pub struct Run {
     /// The candidates tried for each training task.
     pub(crate) tried: Vec<u64>,
     pub(crate) cycles: Vec<Cycle>,
+    pub(crate) quiz: Option<Quiz>,
+    pub(crate) exam: Option<Exam>,
     /// For each training task: its evidence, and what makes it unsolvable.
     facts: Arc<[(f64, Option<Obstacle>)]>,
 }
@@ -43,16 +46,17 @@ pub(crate) struct Session<'a> {
     pub deadline: &'a Deadline,
     /// The time for the cycle, unless it is counted in steps.
     pub length: Option<Duration>,
+    /// The time before the deadline that the phases leave for the quiz.
+    pub reserved: Duration,
     pub observe: &'a mut dyn FnMut(Event<'_>),
 }
 
 impl Session<'_> {
     /// The end of a phase that begins now and has `share` of the cycle.
     pub fn phase_end(&self, share: f64) -> Deadline {
-        self.length.map_or_else(
-            || self.deadline.clone(),
-            |length| self.deadline.within(length.mul_f64(share)),
-        )
+        let left = self.deadline.remaining().map(|time| time.saturating_sub(self.reserved));
+        let time = self.length.map(|length| length.mul_f64(share)).into_iter().chain(left).min();
+        self.deadline.within(time.unwrap_or(Duration::MAX))
     }
 }
 
@@ -80,6 +84,8 @@ impl Run {
             beams,
             tried,
             cycles: Vec::new(),
+            quiz: None,
+            exam: None,
             facts,
         })
     }
@@ -115,6 +121,7 @@ impl Run {
                 workers: &workers,
                 deadline: &deadline,
                 length,
+                reserved: Duration::ZERO,
                 observe: &mut observe,
             });
             if resources.interrupt.is_raised() {
@@ -154,9 +161,25 @@ impl Run {
 
     /// The best program of the training task at this position, with its holes filled.
     pub fn solution(&self, task: usize) -> Option<Term> {
-        let (searcher, mut solutions) =
-            (self.model.searcher(), self.beams[task].solutions().iter());
-        solutions.find_map(|solution| finish(&searcher, &self.tasks.train[task], &solution.program))
+        self.result(task).ok().map(|solved| solved.program)
+    }
+
+    /// The solution of the training task at this position, or the reason that it has none.
+    pub fn result(&self, position: usize) -> Result<Solved, String> {
+        let (searcher, task) = (self.model.searcher(), &self.tasks.train[position]);
+        let best = self.beams[position].solutions().iter().find_map(|solution| {
+            Some((solution.program.clone(), finish(&searcher, task, &solution.program)?))
+        });
+        let (sketch, program) = best.ok_or_else(|| match self.failure(position) {
+            Some(failure) => failure.to_string(),
+            None => "its stored programs do not fit it".to_owned(),
+        })?;
+        Ok(Solved { sketch, program, is_doubtful: self.is_doubtful(position), is_correct: None })
+    }
+
+    /// The brief test that follows each cycle, once there have been test tasks and a cycle.
+    pub fn quiz(&self) -> Option<Quiz> {
+        self.quiz
     }
 
     /// The record of each cycle so far.
@@ -217,6 +240,11 @@ impl Run {
         let mut lap = || std::mem::replace(&mut clock, Instant::now()).elapsed().as_secs_f64();
 
         (session.observe)(Event::Began(number, Phase::Wake));
+        self.exam = None;
+        self.set_quiz(session);
+        session.reserved = self.quiz_time(session);
+        let setting_seconds = self.quiz.map_or(0.0, |_| lap());
+
         let idle = if method.dreams() { 0.0 } else { DREAM_SHARE };
         self.wake(session, &session.phase_end(WAKE_SHARE + idle), &mut cycle);
         cycle.wake_seconds = lap();
@@ -230,6 +258,10 @@ impl Run {
             (session.observe)(Event::Began(number, Phase::Dream));
             self.dream(session, &session.phase_end(DREAM_SHARE), &mut cycle);
             cycle.dream_seconds = lap();
+        }
+        if let Some(quiz) = &self.quiz {
+            cycle.quiz_solved = self.score(quiz, &self.model, session);
+            cycle.quiz_seconds = setting_seconds + lap();
         }
         (cycle.solved, cycle.depth) = (self.solved(), self.model.library().depth());
         self.cycles.push(cycle);

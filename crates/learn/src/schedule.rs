@@ -25,6 +25,7 @@ pub enum Purpose {
     Search,
     Fantasy,
     Training,
+    Quiz,
 }
 
 /// The time for the cycle after `done`; `None` if the plan is fulfilled.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use dreamcoder_language::{Domain, Tuning};
 use dreamcoder_recognition::{Objective, Output};
-use dreamcoder_search::Strategy;
+use dreamcoder_search::{Budget, Strategy};
 use serde::{Deserialize, Serialize};
 
 /// What stays the same throughout a run.
@@ -97,12 +97,23 @@ impl Method {
 }
 
 /// How much one search may do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Effort {
     /// Wall time.
     Time(Duration),
     /// Candidate programs. The result then depends on the seed alone.
     Steps(u64),
+}
+
+impl Effort {
+    /// `budget`, for a search that begins now.
+    pub(crate) fn limit(self, budget: Budget) -> Budget {
+        match self {
+            Self::Time(time) => Budget { deadline: budget.deadline.within(time), ..budget },
+            Self::Steps(steps) => Budget { steps: Some(steps), ..budget },
+        }
+    }
 }
 
 /// How long a run goes on, counting all its cycles so far. Without `time` or `iterations`, that is

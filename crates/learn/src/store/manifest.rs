@@ -7,8 +7,9 @@ use dreamcoder_language::{Beam, Domain, Grammar, Invention, Library, TaskSets, T
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::exam::StoredExam;
 use super::{FORMAT, MANIFEST, StoreError, unreadable};
-use crate::{Cycle, Plan, Run, Settings};
+use crate::{Cycle, Plan, Quiz, Run, Settings};
 
 #[derive(Serialize, Deserialize)]
 pub struct Manifest {
@@ -25,6 +26,10 @@ pub struct Manifest {
     library: Vec<Member>,
     cycles: Vec<Cycle>,
     beams: Vec<StoredBeam>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    quiz: Option<Quiz>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exam: Option<StoredExam>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -97,6 +102,8 @@ impl Manifest {
             library: inventions,
             cycles: run.cycles.clone(),
             beams: beams.collect(),
+            quiz: run.quiz,
+            exam: run.exam().map(|exam| StoredExam::of(exam, &run.tasks.test, library)),
         }
     }
 
@@ -131,7 +138,10 @@ impl Manifest {
         let mut run =
             Run::new(domain, tasks, self.settings.clone()).map_err(|error| error.to_string())?;
         run.model.grammar = self.grammar(run.model.library().clone())?;
-        (run.plan, run.cycles) = (self.plan, self.cycles.clone());
+        (run.plan, run.cycles, run.quiz) = (self.plan, self.cycles.clone(), self.quiz);
+        let exam =
+            self.exam.as_ref().map(|exam| exam.restore(&run.tasks.test, run.model.library()));
+        run.exam = exam.transpose()?;
         if self.beams.len() != run.beams.len() {
             return Err(format!(
                 "it is damaged: it has {} beams for {} tasks",

@@ -3,6 +3,7 @@
 //! `run.json` is replaced atomically, and names the file of the network that belongs to it, which is
 //! written first. So whenever the process dies, the folder holds one whole cycle.
 
+mod exam;
 mod manifest;
 
 use std::fs::{self, File};
@@ -20,6 +21,9 @@ use manifest::Manifest;
 
 /// The version of the format of run folders.
 pub const FORMAT: u64 = 1;
+
+/// The name of a run's report in its folder. Saving the run removes it, since it is then out of date.
+pub const REPORT: &str = "report.html";
 
 const MANIFEST: &str = "run.json";
 const LOCK: &str = "run.lock";
@@ -91,9 +95,11 @@ impl Folder {
 
     /// Makes `run`, which must be the same run each time, the folder's content.
     pub fn save(&self, run: &Run) -> Result<(), StoreError> {
+        // There may be none, and one that cannot be removed is no reason to lose the run.
+        let _ = fs::remove_file(self.path.join(REPORT));
         if !self.has_tasks.load(Ordering::Relaxed) {
             for (name, tasks) in [(TRAIN, &run.tasks.train), (TEST, &run.tasks.test)] {
-                self.write(name, |file| {
+                replace_file(&self.path, name, |file| {
                     tasks.iter().try_for_each(|task| {
                         serde_json::to_writer(&mut *file, task)
                             .map_err(io::Error::from)
@@ -105,10 +111,14 @@ impl Folder {
         }
         let network = format!("{NETWORK_PREFIX}{}{NETWORK_SUFFIX}", run.cycles.len());
         if let Some(recognizer) = &run.model.recognizer {
-            self.write(&network, |file| file.write_all(&recognizer.to_safetensors()))?;
+            replace_file(&self.path, &network, |file| {
+                file.write_all(&recognizer.to_safetensors())
+            })?;
         }
         let manifest = Manifest::of(run, run.model.recognizer.is_some().then_some(&network));
-        self.write(MANIFEST, |file| Ok(serde_json::to_writer_pretty(file, &manifest)?))?;
+        replace_file(&self.path, MANIFEST, |file| {
+            Ok(serde_json::to_writer_pretty(file, &manifest)?)
+        })?;
 
         for file in fs::read_dir(&self.path).into_iter().flatten().flatten() {
             let name = file.file_name().to_string_lossy().into_owned();
@@ -116,7 +126,9 @@ impl Folder {
                 .strip_prefix(NETWORK_PREFIX)
                 .and_then(|rest| rest.strip_suffix(NETWORK_SUFFIX));
             let is_network = cycle.is_some_and(|cycle| cycle.parse::<usize>().is_ok());
-            if (is_network && name != network) || name.starts_with(UNFINISHED_PREFIX) {
+            // Another process may be writing the report.
+            let is_unfinished = name.strip_prefix(UNFINISHED_PREFIX).is_some_and(|of| of != REPORT);
+            if (is_network && name != network) || is_unfinished {
                 // A leftover does no harm, and the next save tries again.
                 let _ = fs::remove_file(file.path());
             }
@@ -136,22 +148,25 @@ impl Folder {
             Err(fs::TryLockError::Error(error)) => Err(unwritable(error)),
         }
     }
+}
 
-    fn write(
-        &self,
-        name: &str,
-        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> Result<(), StoreError> {
-        let (path, unfinished) =
-            (self.path.join(name), self.path.join(format!("{UNFINISHED_PREFIX}{name}")));
-        let write = || {
-            let mut file = io::BufWriter::new(File::create(&unfinished)?);
-            fill(&mut file)?;
-            file.into_inner()?.sync_all()?;
-            fs::rename(&unfinished, &path)
-        };
-        write().map_err(|error| StoreError::Unwritable(path.clone(), error))
-    }
+/// Replaces the file `name` in `folder` by what `fill` writes, wholly or not at all.
+pub fn replace_file(
+    folder: &Path,
+    name: &str,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), StoreError> {
+    let (path, unfinished) = (folder.join(name), folder.join(format!("{UNFINISHED_PREFIX}{name}")));
+    let write = || {
+        let mut file = io::BufWriter::new(File::create(&unfinished)?);
+        fill(&mut file)?;
+        file.into_inner()?.sync_all()?;
+        fs::rename(&unfinished, &path)
+    };
+    write().map_err(|error| {
+        let _ = fs::remove_file(&unfinished);
+        StoreError::Unwritable(path.clone(), error)
+    })
 }
 
 impl Run {

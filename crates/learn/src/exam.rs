@@ -1,0 +1,85 @@
+//! The full test of a run, which the run remembers until it learns more.
+
+use dreamcoder_language::Term;
+
+use crate::{Answer, Effort, Error, Model, Resources, Run};
+
+/// What came of trying all the test tasks.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Exam {
+    /// For each task.
+    pub effort: Effort,
+    /// For each task, its solution or the reason that it has none.
+    pub results: Vec<Result<Solved, String>>,
+    /// How many are solved with nothing learned, if that was tried.
+    pub unlearned: Option<usize>,
+}
+
+/// The solution of a task.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Solved {
+    /// As the library writes it, with its holes unfilled.
+    pub sketch: Term,
+    /// With its holes filled.
+    pub program: Term,
+    /// Whether it may fit by chance.
+    pub is_doubtful: bool,
+    /// Whether all known held-out outputs match; `None` if none is known.
+    pub is_correct: Option<bool>,
+}
+
+impl Run {
+    /// Solves the test tasks, and remembers the results as its [`Self::exam`].
+    /// `progress` is told how many are done.
+    pub fn test(
+        &mut self,
+        effort: Effort,
+        resources: &Resources,
+        progress: impl FnMut(usize),
+    ) -> Result<Vec<Answer>, Error> {
+        let answers = self.answers(&self.model, effort, resources, progress)?;
+        let result = |answer: &Answer| {
+            let program = answer.program.clone().map_err(|failure| failure.to_string())?;
+            let sketch = answer.sketch.clone().unwrap_or_else(|| program.clone());
+            let Answer { is_doubtful, is_correct, .. } = *answer;
+            Ok(Solved { sketch, program, is_doubtful, is_correct })
+        };
+        let exam = Exam { effort, results: answers.iter().map(result).collect(), unlearned: None };
+        self.exam = (!answers.is_empty()).then_some(exam);
+        Ok(answers)
+    }
+
+    /// The same with nothing learned. An exam of the same `effort` remembers how many are solved.
+    pub fn test_unlearned(
+        &mut self,
+        effort: Effort,
+        resources: &Resources,
+        progress: impl FnMut(usize),
+    ) -> Result<Vec<Answer>, Error> {
+        let answers = self.answers(&self.model.unlearned(), effort, resources, progress)?;
+        if let Some(exam) = self.exam.as_mut().filter(|exam| exam.effort == effort) {
+            exam.unlearned = Some(answers.iter().filter(|answer| answer.program.is_ok()).count());
+        }
+        Ok(answers)
+    }
+
+    /// The results of [`Self::test`], unless there has been a cycle since.
+    pub fn exam(&self) -> Option<&Exam> {
+        self.exam.as_ref()
+    }
+
+    fn answers(
+        &self,
+        model: &Model,
+        effort: Effort,
+        resources: &Resources,
+        mut progress: impl FnMut(usize),
+    ) -> Result<Vec<Answer>, Error> {
+        let mut answers = Vec::new();
+        model.solve_all(&self.tasks.test, effort, resources, |_, answer| {
+            answers.push(answer);
+            progress(answers.len());
+        })?;
+        Ok(answers)
+    }
+}
