@@ -1,13 +1,15 @@
 //! A program synthesizer that learns its own language.
 //!
 //! Give a [`Run`] a [`Domain`] and some [`Task`]s. It searches for programs, refactors them into a
-//! library, and trains a network to guide the next search. Its [`Model`] then solves new tasks.
+//! library, and trains a network to guide the next search. Its [`Model`] then solves new tasks,
+//! and its [`Report`] shows what it learned.
 //!
 //! ```no_run
 #![doc = include_str!("../examples/words.rs")]
 //! ```
 
 pub mod compression;
+mod report;
 
 pub use dreamcoder_language::task::{parse_tasks, read_tasks};
 pub use dreamcoder_language::{
@@ -19,6 +21,7 @@ pub use dreamcoder_learn::{
     Settings, StoreError,
 };
 pub use dreamcoder_search::{Failure, Strategy};
+pub use report::Report;
 pub use {
     dreamcoder_abstraction as abstraction, dreamcoder_domains as domains,
     dreamcoder_language as language, dreamcoder_learn as learn,

@@ -7,6 +7,7 @@ mod learn;
 mod options;
 mod picture;
 mod progress;
+mod report;
 mod run;
 mod show;
 mod solve;
@@ -37,6 +38,8 @@ enum Command {
     Run(run::Evaluate),
     /// Say what is wrong with a task file, without searching
     Check(check::Check),
+    /// Write RUN/report.html, a page that shows what a run learned
+    Report(report::WriteReport),
     /// Find the library that makes a corpus of programs smallest
     Compress(compress::Compress),
     /// Stand in for the original's executable of this name, as a link with this name also does
@@ -58,6 +61,7 @@ fn main() -> ExitCode {
         Command::Solve(command) => command.run(),
         Command::Run(command) => command.run(),
         Command::Check(command) => command.run(),
+        Command::Report(command) => command.run(),
         Command::Compress(command) => command.run(),
         Command::Compression(command) => command.run(),
     };

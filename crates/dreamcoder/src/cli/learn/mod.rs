@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::Context;
 use clap::Args;
 use dreamcoder::recognition::{Objective, Output};
-use dreamcoder::{Domain, Effort, Error, Method};
+use dreamcoder::{Domain, Effort, Error, Folder, Method, Report, Run, StoreError};
 
 use crate::exit::note;
 use crate::options::{Searching, choice, count, domain, duration};
@@ -95,11 +95,20 @@ impl Learn {
         let progress = Progress::new();
         let learned = run.learn(plan, &resources, Some(&folder), |event| progress.observe(event));
         let outcome = learned.and_then(|()| {
-            Outcome::test(&run, effort, self.compare || is_showcase, &resources, &progress)
+            Outcome::test(&mut run, effort, self.compare || is_showcase, &resources, &progress)
         });
         drop(progress);
         match outcome {
-            Ok(outcome) => Ok(outcome.print(self.searching.json, folder.path())?),
+            Ok(outcome) => {
+                let printed = outcome.print(self.searching.json, folder.path());
+                match leave_report(&run, &folder) {
+                    Ok(file) => {
+                        note(format_args!("to see what was learned, open {}", file.display()))
+                    }
+                    Err(error) => note(format_args!("warning: there is no report: {error}")),
+                }
+                Ok(printed?)
+            }
             Err(Error::Interrupted) => Err(Error::Interrupted).context(format!(
                 "interrupted; {path} holds {}. To go on: dreamcoder learn {} --resume --out {:?}",
                 show::counted(run.cycles().len(), "cycle"),
@@ -109,4 +118,10 @@ impl Learn {
             Err(error) => Err(error.into()),
         }
     }
+}
+
+/// Saves the answers to the test tasks, and the report.
+fn leave_report(run: &Run, folder: &Folder) -> Result<PathBuf, StoreError> {
+    run.exam().map_or(Ok(()), |_| folder.save(run))?;
+    Report::of(run).save(folder.path())
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use dreamcoder::{Answer, Effort, Error, Json, Model, Resources, Run, Task, Term};
+use dreamcoder::{Answer, Effort, Error, Json, Resources, Run, Task, Term};
 use serde_json::{Map, json};
 
 use crate::progress::Progress;
@@ -19,25 +19,20 @@ pub struct Outcome<'a> {
 
 impl<'a> Outcome<'a> {
     pub fn test(
-        run: &'a Run,
+        run: &'a mut Run,
         effort: Effort,
         compare: bool,
         resources: &Resources,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let tasks = &run.tasks().test;
-        let solve = |model: &Model, activity: &str| {
-            let mut answers = Vec::new();
-            progress.begin(activity.to_owned());
-            let finished = model.solve_all(tasks, effort, resources, |_, answer| {
-                answers.push(answer);
-                progress.advance(answers.len(), tasks.len());
-            });
-            finished.map(|()| answers)
-        };
-        let answers = solve(run.model(), "solving the test tasks")?;
-        let baseline = compare
-            .then(|| solve(&run.model().unlearned(), "for comparison, with nothing learned"));
+        let tasks = run.tasks().test.len();
+        let advance = |done| progress.advance(done, tasks);
+        progress.begin("solving the test tasks".to_owned());
+        let answers = run.test(effort, resources, advance)?;
+        let baseline = compare.then(|| {
+            progress.begin("for comparison, with nothing learned".to_owned());
+            run.test_unlearned(effort, resources, advance)
+        });
         Ok(Self { run, answers, baseline: baseline.transpose()? })
     }
 

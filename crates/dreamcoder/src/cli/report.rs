@@ -1,0 +1,36 @@
+//! `dreamcoder report`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use dreamcoder::{Report, Run, domains};
+
+use crate::exit::Usage;
+use crate::picture;
+
+#[derive(Args)]
+pub struct WriteReport {
+    /// A run folder made by `learn`
+    run: PathBuf,
+    /// Instead, write one picture of the learned drawings and the dreams, as .svg or .png
+    #[arg(long, value_name = "FILE")]
+    picture: Option<PathBuf>,
+}
+
+impl WriteReport {
+    pub fn run(self) -> anyhow::Result<()> {
+        let run = Run::open(&self.run, &domains::all())?;
+        let report = Report::of(&run);
+        let file = match self.picture {
+            None => report.save(&self.run)?,
+            Some(file) => {
+                let domain = run.model().domain().name();
+                let undrawn = || Usage(format!("--picture: the domain `{domain}` draws nothing"));
+                picture::save(&report.picture().ok_or_else(undrawn)?, &file)?;
+                file
+            }
+        };
+        Ok(writeln!(io::stdout(), "{}", file.display())?)
+    }
+}

@@ -1,0 +1,74 @@
+//! Programs sampled from the grammar, before learning and after.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use dreamcoder_language::random;
+use dreamcoder_learn::Imagination;
+use rand::seq::IndexedRandom;
+use serde::Serialize;
+
+use super::calls::note;
+use super::exhibit::{Exhibit, Look, Specimen};
+use super::source::Source;
+use crate::{Model, Run, Task};
+
+const MAX_LEAVES: usize = 24;
+const ATTEMPTS: usize = 10_000;
+/// How many distinct dreams are drawn, and how many of them shown: as pictures, and as examples.
+const PICTURED: [usize; 2] = [150, 24];
+const LISTED: [usize; 2] = [30, 5];
+
+#[derive(Serialize)]
+pub struct Dreams {
+    pub before: Sample,
+    pub after: Sample,
+    /// Whether those with the most ink are shown, rather than the longest programs.
+    pub by_ink: bool,
+}
+
+#[derive(Serialize)]
+pub struct Sample {
+    pub shown: Vec<Specimen>,
+    /// How many they were chosen from.
+    pub among: usize,
+}
+
+impl Dreams {
+    pub fn of(run: &Run) -> Self {
+        let by_ink = run.model().domain().painter().is_some();
+        let counts = if by_ink { PICTURED } else { LISTED };
+        let [before, after] = [&run.model().unlearned(), run.model()]
+            .map(|model| Sample::of(model, &run.tasks().train, counts));
+        Self { before, after, by_ink }
+    }
+}
+
+impl Sample {
+    fn of(model: &Model, tasks: &[Task], [most, shown]: [usize; 2]) -> Self {
+        let (random, domain) = (&mut random(model.seed, &[]), model.domain());
+        let (mut imagination, mut tried, mut seen) =
+            (Imagination::new(model), HashSet::new(), HashSet::new());
+        let dream = |_| {
+            let source = tasks.choose(random)?;
+            let (sketch, _) = model.grammar().sample(&source.request, MAX_LEAVES, random)?;
+            tried.insert(sketch.clone()).then_some(())?;
+            let (program, _) = imagination.fill(&sketch, source, random)?;
+            let task = imagination.task(&program, source, random)?;
+            let look = Look::of(&task, domain).filter(|look| seen.insert(look.key))?;
+            let specimen = Specimen {
+                source: Source::of(&sketch, &task.request, model.library()),
+                note: note(&program, Some(&task.request), model),
+                exhibit: Exhibit::of(&task.examples, domain),
+            };
+            Some((look.ink.unwrap_or_else(|| program.inline_all().size()), specimen))
+        };
+        let mut best = Vec::new();
+        for dream in (0..ATTEMPTS).filter_map(dream).take(most) {
+            best.push(dream);
+            best.sort_by_key(|&(richness, _)| Reverse(richness));
+            best.truncate(shown);
+        }
+        Self { shown: best.into_iter().map(|(_, specimen)| specimen).collect(), among: seen.len() }
+    }
+}

@@ -1,0 +1,88 @@
+//! The figures of a run: how many tasks it solved after each cycle, and where its time went.
+
+use serde::Serialize;
+
+use crate::{Cycle, Effort, Run};
+
+#[derive(Serialize)]
+pub struct Progress {
+    cycles: Vec<Cycle>,
+    train: Score,
+    test_tasks: usize,
+    quiz: Option<Curve>,
+    exam: Option<Final>,
+    seconds: f64,
+    /// The seconds of the longest cycle.
+    longest: f64,
+}
+
+#[derive(Serialize)]
+struct Score {
+    tasks: usize,
+    solved: usize,
+}
+
+#[derive(Serialize)]
+struct Curve {
+    tasks: usize,
+    effort: String,
+    /// A cycle, from 0 for nothing learned, and the tasks solved after it.
+    points: Vec<[usize; 2]>,
+}
+
+#[derive(Serialize)]
+struct Final {
+    effort: String,
+    solved: usize,
+    /// How many are right on their held-out examples, if any has some.
+    correct: Option<usize>,
+    unlearned: Option<usize>,
+}
+
+impl Progress {
+    pub fn of(run: &Run) -> Self {
+        let quiz = run.quiz().map(|quiz| {
+            let scores = run.cycles().iter().map(|cycle| cycle.quiz_solved);
+            let scores = [quiz.unlearned].into_iter().chain(scores).enumerate();
+            let points = scores.filter_map(|(cycle, solved)| Some([cycle, solved?])).collect();
+            Curve { tasks: quiz.tasks, effort: spelled(quiz.effort), points }
+        });
+        let exam = run.exam().map(|exam| {
+            let solved = || exam.results.iter().flatten();
+            let verdicts = solved().filter_map(|solved| solved.is_correct.map(usize::from));
+            Final {
+                effort: spelled(exam.effort),
+                solved: solved().count(),
+                correct: verdicts.reduce(|a, b| a + b),
+                unlearned: exam.unlearned,
+            }
+        });
+        Self {
+            cycles: run.cycles().to_vec(),
+            train: Score { tasks: run.tasks().train.len(), solved: run.solved() },
+            test_tasks: run.tasks().test.len(),
+            quiz,
+            exam,
+            seconds: run.seconds(),
+            longest: run.cycles().iter().map(Cycle::seconds).fold(f64::EPSILON, f64::max),
+        }
+    }
+}
+
+fn spelled(effort: Effort) -> String {
+    match effort {
+        Effort::Time(time) => duration(time.as_secs_f64()),
+        Effort::Steps(steps) => format!("{steps} candidates"),
+    }
+}
+
+/// As in "6 ms", "4.2 s" and "12 min".
+pub fn duration(seconds: f64) -> String {
+    let (number, unit) = match seconds {
+        ..1.0 => (seconds * 1e3, "ms"),
+        ..120.0 => (seconds, "s"),
+        ..7200.0 => (seconds / 60.0, "min"),
+        _ => (seconds / 3600.0, "h"),
+    };
+    format!("{number:.0$} {unit}", usize::from(number < 9.95))
+}
