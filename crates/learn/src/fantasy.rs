@@ -7,7 +7,7 @@ use dreamcoder_search::{Budget, Searcher};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use crate::{Model, Run};
+use crate::{Model, Run, inlined_size};
 
 /// Samples from the prior are mostly tiny, so this share of fantasies vary a real solution instead.
 const VARIATIONS: f64 = 0.7;
@@ -15,6 +15,8 @@ const MAX_LEAVES: usize = 16;
 /// The examples of a fantasy, and of one that is seen as a picture.
 const EXAMPLES: usize = 12;
 const DRAWN_EXAMPLES: usize = 64;
+/// Holes are counted and filled with all inventions inlined, so that form may have only this many.
+const MAX_INLINED_LEAVES: usize = 2_000;
 const ATTEMPTS: usize = 30;
 const LIMITS: Limits = Limits { fuel: 20_000, length: 100 };
 /// The sizes that a parameter is drawn from.
@@ -84,6 +86,7 @@ impl<'a> Imagination<'a> {
     ) -> Option<(Term, Option<String>)> {
         match self.model.library().hole().filter(|_| program.has_hole()) {
             None => Some((program.clone(), None)),
+            Some(_) if inlined_size(program) > MAX_INLINED_LEAVES => None,
             Some((_, hole)) if program.holes() > hole.most_uses() => None,
             Some((_, Hole::Parameter)) => {
                 let filled = program.map_holes(|primitive, _| {

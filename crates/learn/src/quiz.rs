@@ -13,11 +13,11 @@ use crate::{Effort, Model, Run};
 
 const MOST_TASKS: usize = 40;
 /// A quiz costs this share of the first cycle, which is the shortest.
-const SHARE: f64 = 0.05;
+const SHARE: f64 = 0.03;
 /// One that takes this share of a cycle is given up, as when a run is resumed with shorter cycles.
 const MOST_SHARE: f64 = 0.2;
 /// With less than this for each task, it has fewer tasks.
-const LEAST_TIME: Duration = Duration::from_millis(2);
+const LEAST_TIME: Duration = Duration::from_millis(3);
 const LEAST_STEPS: u64 = 100;
 
 /// The brief test that follows every cycle. It is set once, so that the scores can be compared.

@@ -111,19 +111,17 @@ impl Run {
         )?;
         folder.map_or(Ok(()), |folder| folder.save(self))?;
 
-        while let Some(length) = schedule::next_cycle(&plan, &self.cycles)
+        let mut reserved = Duration::ZERO;
+        while let Some(length) = schedule::next_cycle(&plan, &self.cycles, reserved)
             && (plan.iterations.is_some() || !self.has_settled())
             && deadline.remaining() != Some(Duration::ZERO)
         {
             let length = plan.steps.is_none().then_some(length);
             let mut next = self.clone();
-            next.cycle(&mut Session {
-                workers: &workers,
-                deadline: &deadline,
-                length,
-                reserved: Duration::ZERO,
-                observe: &mut observe,
-            });
+            let (workers, deadline, observe) = (&workers, &deadline, &mut observe);
+            let mut session = Session { workers, deadline, length, reserved, observe };
+            next.cycle(&mut session);
+            reserved = session.reserved;
             if resources.interrupt.is_raised() {
                 return Err(Error::Interrupted);
             }

@@ -28,8 +28,8 @@ pub enum Purpose {
     Quiz,
 }
 
-/// The time for the cycle after `done`; `None` if the plan is fulfilled.
-pub fn next_cycle(plan: &Plan, done: &[Cycle]) -> Option<Duration> {
+/// The time for the cycle after `done`; `None` if the plan is fulfilled, but for time `reserved`.
+pub fn next_cycle(plan: &Plan, done: &[Cycle], reserved: Duration) -> Option<Duration> {
     let cycles_left = plan.iterations.map(|iterations| iterations.saturating_sub(done.len()));
     let natural = FIRST_SECONDS * GROWTH.powi(done.len() as i32);
     let Some(total) = plan.seconds else {
@@ -40,7 +40,11 @@ pub fn next_cycle(plan: &Plan, done: &[Cycle]) -> Option<Duration> {
     let seconds = match cycles_left {
         Some(0) => return None,
         Some(cycles) => left / cycles as f64,
-        None if !done.is_empty() && left < SHORTEST_SECONDS.max(total / 100.0) => return None,
+        None if !done.is_empty()
+            && left - reserved.as_secs_f64() < SHORTEST_SECONDS.max(total / 100.0) =>
+        {
+            return None;
+        }
         None => {
             let seconds = natural.min(total / FEWEST_CYCLES).max(SHORTEST_SECONDS);
             if left < 1.5 * seconds { left } else { seconds }
