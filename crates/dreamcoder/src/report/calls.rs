@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use dreamcoder_language::eval::Limits;
 use dreamcoder_language::{Invention, Machine, Random};
-use dreamcoder_learn::Imagination;
+use dreamcoder_learn::{Imagination, inlined_size};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
@@ -17,10 +17,12 @@ use crate::{Json, Model, Task, Term, Type};
 const PICTURES: usize = 6;
 const LINES: usize = 3;
 /// They are chosen among this many, of which at most `REAL` are as a program makes them.
-const CANDIDATES: usize = 12;
-const REAL: usize = 4;
+const CANDIDATES: usize = 16;
+const REAL: usize = 8;
 /// The leaves of a sampled argument.
 const MAX_LEAVES: usize = 6;
+/// A domain may describe a program with its inventions inlined.
+const MAX_DESCRIBED_LEAVES: usize = 2_000;
 const LIMITS: Limits = Limits { fuel: 20_000, length: 100 };
 
 /// A place where an invention is called, and a task that leads there.
@@ -40,13 +42,8 @@ pub struct Caller<'a> {
     attempts: usize,
 }
 
-struct Call {
-    specimen: Specimen,
-    key: u64,
-    /// The higher, the more it shows.
-    interest: usize,
-}
-
+/// A call, and the key of its look.
+type Call = (Specimen, u64);
 /// The arguments of a call, each `None` where one is still to be chosen.
 type Arguments = Vec<Option<Term>>;
 type Way<'a> = fn(&mut Caller<'a>, &Invention, Arguments, &Task) -> Option<Call>;
@@ -82,7 +79,8 @@ impl<'a> Caller<'a> {
     }
 
     fn gather(&mut self, invention: &Invention, sites: &[Site<'_>], way: Way<'a>) -> Vec<Specimen> {
-        let (arity, mut seen, mut calls) = (invention.ty().arity(), HashSet::new(), Vec::new());
+        let (arity, mut calls) = (invention.ty().arity(), Vec::new());
+        let (mut looks, mut shown) = (HashSet::new(), HashSet::new());
         for attempt in 0..self.attempts {
             let Some(site) = sites.choose(&mut self.random).filter(|_| calls.len() < CANDIDATES)
             else {
@@ -92,15 +90,21 @@ impl<'a> Caller<'a> {
                 |position| site.arguments.get(position).filter(|term: &&Term| term.infer().is_ok());
             let mut arguments: Arguments =
                 (0..arity).map(|position| closed(position).cloned()).collect();
-            let is_real = attempt < self.attempts / 4 && calls.len() < REAL;
-            if !is_real && arity > 0 {
+            let is_real = attempt < self.attempts / 3 && calls.len() < REAL;
+            if is_real && shown.contains(&arguments) {
+                continue;
+            } else if !is_real && arity > 0 {
                 arguments[self.random.random_range(0..arity)] = None;
             }
-            let call = way(self, invention, arguments, site.task);
-            calls.extend(call.filter(|call| seen.insert(call.key)).map(|call| (is_real, call)));
+            if let Some((call, look)) = way(self, invention, arguments.clone(), site.task)
+                && looks.insert(look)
+            {
+                shown.extend((call.interest > 0).then_some(arguments));
+                calls.push((call.interest * if is_real { 3 } else { 2 }, call));
+            }
         }
-        calls.sort_by_key(|(is_real, call)| Reverse((call.interest > 0, *is_real, call.interest)));
-        calls.into_iter().map(|(_, call)| call.specimen).collect()
+        calls.sort_by_key(|&(rank, _)| Reverse(rank));
+        calls.into_iter().map(|(_, call)| call).collect()
     }
 
     /// The call as a whole program of the type of `task`, run on all its inputs.
@@ -124,8 +128,9 @@ impl<'a> Caller<'a> {
             source: Source::call(&sketch, request, model.library(), &[]),
             note: note(&program, Some(request), model),
             exhibit: Exhibit::of(&made.examples, model.domain()),
+            interest: ink.unwrap_or(1),
         };
-        Some(Call { specimen, key, interest: ink.unwrap_or(1) })
+        Some((specimen, key))
     }
 
     /// The call on values out of one example of `task`.
@@ -153,14 +158,15 @@ impl<'a> Caller<'a> {
         let (program, _) = self.imagination.fill(&sketch, task, &mut self.random)?;
         let result = self.machine.run_on_json(&program, &ty, &inputs).ok()??;
 
+        let is_dull = inputs.contains(&result) || inputs.iter().chain([&result]).any(is_empty);
         let values: Vec<_> = inputs.iter().map(spelled).collect();
         let specimen = Specimen {
             source: Source::call(&sketch, &ty, self.model.library(), &values),
             note: note(&program, None, self.model),
             exhibit: Exhibit::of_result(&result),
+            interest: usize::from(!is_dull),
         };
-        let is_dull = inputs.contains(&result) || inputs.iter().chain([&result]).any(is_empty);
-        Some(Call { specimen, key: Look::key_of(&result), interest: usize::from(!is_dull) })
+        Some((specimen, Look::key_of(&result)))
     }
 
     fn add_with_parts(&mut self, value: Json, ty: &Type, pool: &mut Vec<(Json, Type)>) {
@@ -181,6 +187,7 @@ impl<'a> Caller<'a> {
 
 /// The field's notation for a `program` that is of a task's type, or else what fills its holes.
 pub fn note(program: &Term, request: Option<&Type>, model: &Model) -> Option<String> {
+    let request = request.filter(|_| inlined_size(program) <= MAX_DESCRIBED_LEAVES);
     request.and_then(|request| model.domain().describe(program, request)).or_else(|| {
         let mut literals = Vec::new();
         program.for_each_leaf(&mut |leaf, _| {

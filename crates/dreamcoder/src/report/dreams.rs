@@ -14,16 +14,16 @@ use super::source::Source;
 use crate::{Model, Run, Task};
 
 const MAX_LEAVES: usize = 24;
-const ATTEMPTS: usize = 10_000;
+const ATTEMPTS: usize = 25_000;
 /// How many distinct dreams are drawn, and how many of them shown: as pictures, and as examples.
-const PICTURED: [usize; 2] = [150, 24];
+const PICTURED: [usize; 2] = [200, 24];
 const LISTED: [usize; 2] = [30, 5];
 
 #[derive(Serialize)]
 pub struct Dreams {
     pub before: Sample,
     pub after: Sample,
-    /// Whether those with the most ink are shown, rather than the longest programs.
+    /// Whether those with the most ink for each leaf are shown, rather than the most varied outputs.
     pub by_ink: bool,
 }
 
@@ -56,19 +56,21 @@ impl Sample {
             let (program, _) = imagination.fill(&sketch, source, random)?;
             let task = imagination.task(&program, source, random)?;
             let look = Look::of(&task, domain).filter(|look| seen.insert(look.key))?;
-            let specimen = Specimen {
+            let variety =
+                || task.examples.iter().map(|case| &case.output).collect::<HashSet<_>>().len();
+            Some(Specimen {
                 source: Source::of(&sketch, &task.request, model.library()),
                 note: note(&program, Some(&task.request), model),
                 exhibit: Exhibit::of(&task.examples, domain),
-            };
-            Some((look.ink.unwrap_or_else(|| program.inline_all().size()), specimen))
+                interest: look.ink.map_or_else(variety, |ink| 100 * ink / sketch.size()),
+            })
         };
         let mut best = Vec::new();
         for dream in (0..ATTEMPTS).filter_map(dream).take(most) {
             best.push(dream);
-            best.sort_by_key(|&(richness, _)| Reverse(richness));
+            best.sort_by_key(|dream: &Specimen| Reverse(dream.interest));
             best.truncate(shown);
         }
-        Self { shown: best.into_iter().map(|(_, specimen)| specimen).collect(), among: seen.len() }
+        Self { shown: best, among: seen.len() }
     }
 }

@@ -31,6 +31,8 @@ pub struct Specimen {
     /// The program in the field's notation, or what its holes were filled with.
     pub note: Option<String>,
     pub exhibit: Exhibit,
+    /// The higher, the more there is to see.
+    pub interest: usize,
 }
 
 /// How a task looks, as far as choosing among many goes.

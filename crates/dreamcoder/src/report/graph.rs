@@ -9,9 +9,11 @@ const WIDTH: usize = 1120;
 /// The room on the left for the names of the layers.
 const MARGIN: usize = 64;
 /// The width and height of a node with a picture, and of one with a type.
-const PICTURED: [usize; 2] = [72, 88];
-const TYPED: [usize; 2] = [132, 44];
-const TYPE_LENGTH: usize = 20;
+const PICTURED: [usize; 2] = [84, 100];
+const TYPED: [usize; 2] = [132, 56];
+/// The width and height of a character of a type, and the height of the name above it.
+const CHARACTER: [usize; 2] = [6, 13];
+const NAME_HEIGHT: usize = 24;
 const GAP: [usize; 2] = [10, 40];
 
 #[derive(Default, Serialize)]
@@ -30,13 +32,21 @@ struct Node {
     x: usize,
     y: usize,
     picture: Option<String>,
-    label: String,
+    /// The lines of its type.
+    label: Vec<String>,
 }
 
 impl Graph {
     pub fn of(library: &[Entry]) -> Self {
-        let mut nodes: Vec<_> = library.iter().map(Node::of).collect();
-        let node = if nodes.iter().any(|node| node.picture.is_some()) { PICTURED } else { TYPED };
+        let node =
+            if library.iter().any(|entry| picture(entry).is_some()) { PICTURED } else { TYPED };
+        let unplaced = |entry| Node {
+            x: 0,
+            y: 0,
+            picture: picture(entry).cloned(),
+            label: label(entry, node),
+        };
+        let mut nodes: Vec<_> = library.iter().map(unplaced).collect();
         let (per_row, row_height) = ((WIDTH - MARGIN) / (node[0] + GAP[0]), node[1] + GAP[1]);
         let (mut bands, mut top) = (Vec::new(), 0);
         for layer in 1..=library.iter().map(|entry| entry.layer).max().unwrap_or(0) {
@@ -66,11 +76,22 @@ impl Graph {
     }
 }
 
-impl Node {
-    fn of(entry: &Entry) -> Self {
-        let example = entry.examples.first().filter(|_| !entry.is_shown_in_use);
-        let picture = example.and_then(|example| example.exhibit.picture.clone());
-        let label = shortened(&entry.ty.to_string().replace(" -> ", "→"), TYPE_LENGTH);
-        Self { x: 0, y: 0, picture, label }
+fn picture(entry: &Entry) -> Option<&String> {
+    entry.examples.first().filter(|_| !entry.is_shown_in_use)?.exhibit.picture.as_ref()
+}
+
+/// The type of `entry`, broken after arrows to fit a node of this size.
+fn label(entry: &Entry, [width, height]: [usize; 2]) -> Vec<String> {
+    let (columns, rows) = (width / CHARACTER[0] - 1, (height - NAME_HEIGHT) / CHARACTER[1]);
+    let mut lines: Vec<String> = Vec::new();
+    for part in entry.ty.to_string().replace(" -> ", "→").split_inclusive('→') {
+        let is_last = lines.len() == rows;
+        match lines.last_mut() {
+            Some(line) if is_last || line.chars().chain(part.chars()).count() <= columns => {
+                *line += part
+            }
+            _ => lines.push(part.to_owned()),
+        }
     }
+    lines.iter().map(|line| shortened(line, columns)).collect()
 }

@@ -83,7 +83,7 @@ pub fn entries(results: &Results) -> Vec<Entry> {
 
 fn in_use(task: &Task, model: &Model) -> Specimen {
     let exhibit = Exhibit::of(&task.examples, model.domain());
-    Specimen { source: Source::default(), note: Some(task.name.clone()), exhibit }
+    Specimen { source: Source::default(), note: Some(task.name.clone()), exhibit, interest: 0 }
 }
 
 /// For each of `inventions`.

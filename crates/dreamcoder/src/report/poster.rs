@@ -1,4 +1,4 @@
-//! One picture of a run: its most used drawings at several arguments, and its dreams.
+//! One picture of a run: its richest drawings at several arguments, and its dreams.
 
 use std::cmp::Reverse;
 
@@ -17,7 +17,10 @@ pub fn draw(report: &Report) -> Option<String> {
     let own = report.library.iter().filter(|entry| !entry.is_shown_in_use);
     let mut drawn: Vec<_> = own.map(|entry| (entry, pictures(&entry.examples, PICTURES))).collect();
     drawn.retain(|(_, pictures)| !pictures.is_empty());
-    drawn.sort_by_key(|(entry, pictures)| Reverse((pictures.len(), entry.uses)));
+    drawn.sort_by_key(|(entry, pictures)| {
+        let ink: usize = entry.examples.iter().take(PICTURES).map(|call| call.interest).sum();
+        Reverse((pictures.len(), ink * (1 + entry.uses).isqrt()))
+    });
     drawn.truncate(INVENTIONS);
     drawn.sort_by_key(|(entry, _)| entry.layer);
     let dreams = [&report.dreams.before, &report.dreams.after]

@@ -7,6 +7,7 @@ use std::process::Command;
 
 use serde_json::{Value as Json, json};
 
+use crate::reports::{NO_ANSWERS, page};
 use crate::{LEARN, Scratch};
 
 /// The manifest without the times, and the weights.
@@ -28,8 +29,22 @@ fn a_run_stays_readable_when_moved_away_from_its_tasks() {
         (&learned["train"], &learned["test"], &learned["iterations"]),
         (&json!({"tasks": 4, "solved": 4}), &Json::Null, &json!(2))
     );
+    let report = page(&scratch, "run");
     fs::rename(scratch.path("run"), scratch.path("moved")).unwrap();
-    fs::remove_file(scratch.path("four.jsonl")).unwrap();
+    for file in ["four.jsonl", "moved/report.html"] {
+        fs::remove_file(scratch.path(file)).unwrap();
+    }
+
+    assert_eq!(
+        scratch.text("report moved").trim_end(),
+        Path::new("moved").join("report.html").to_str().unwrap()
+    );
+    assert!(page(&scratch, "moved") == report && report.contains("<dd>4 of 4</dd>"));
+    let library = learned["library"].as_array().unwrap();
+    assert_eq!(report.matches("id=\"invention-").count(), library.len());
+    for name in library.iter().map(|invention| invention["name"].as_str().unwrap()) {
+        assert!(report.contains(&format!("id=\"invention-{name}\"")));
+    }
 
     learned["run"] = json!("moved");
     assert_eq!(scratch.json("learn list --resume --out moved")[0], learned);
@@ -53,19 +68,22 @@ fn a_run_stays_readable_when_moved_away_from_its_tasks() {
 #[test]
 fn a_damaged_or_newer_run_is_refused() {
     let scratch = Scratch::new();
-    scratch.text(LEARN);
+    scratch.text(&format!("{LEARN} --test four.jsonl"));
     let refused_with = |name: &str, damage: &dyn Fn(&[u8]) -> Vec<u8>, parts: &[&str]| {
         let (file, whole) =
             (format!("run/{name}"), fs::read(scratch.path("run").join(name)).unwrap());
         scratch.write(&file, damage(&whole));
-        for command in
-            ["solve four.jsonl --model run", "run 1 --model run", "learn list --resume --out run"]
-        {
+        for command in [
+            "solve four.jsonl --model run",
+            "run 1 --model run",
+            "report run",
+            "learn list --resume --out run",
+        ] {
             scratch.fails(command, 2, &[&[name], parts].concat());
         }
         scratch.write(&file, whole);
     };
-    for name in ["run.json", "train.jsonl", "network-2.safetensors"] {
+    for name in ["run.json", "train.jsonl", "test.jsonl", "network-2.safetensors"] {
         refused_with(name, &|bytes| bytes[..bytes.len() / 2].to_vec(), &[]);
     }
     for (pointer, value, problem) in [
@@ -74,6 +92,8 @@ fn a_damaged_or_newer_run_is_refused() {
         ("/primitives/2/name", json!("plus"), "`plus : int -> int -> int`"),
         ("/beams/1/solutions/0/program", json!("(lambda $0)"), "\"third\""),
         ("/beams", json!([]), "0 beams for 4 tasks"),
+        ("/exam/answers", json!([]), "0 answers for 4 test tasks"),
+        ("/exam/answers/2/program", json!("(lambda $0)"), "\"length\""),
         ("/network", json!("../four.jsonl"), "not a file in the folder"),
     ] {
         let damage = |bytes: &[u8]| {
@@ -167,6 +187,15 @@ fn a_folder_from_each_release_still_opens() {
         }
         let (stored, weights) = content(&scratch, "old");
         assert!(!stored["library"].as_array().unwrap().is_empty());
+
+        scratch.text("report old");
+        let (report, has_tests) = (page(&scratch, "old"), stored["tasks"]["test"] != 0);
+        assert!(report.contains("id=\"invention-"));
+        assert_eq!(report.contains(NO_ANSWERS), has_tests && stored["exam"].is_null());
+        assert_eq!(
+            report.contains("not tried after each cycle"),
+            has_tests && stored["quiz"].is_null()
+        );
 
         let resume = format!("learn {} --out old --resume", stored["domain"].as_str().unwrap());
         scratch.text(&resume);

@@ -2,11 +2,16 @@
 
 mod api;
 mod bad_input;
+#[cfg(unix)]
+mod browser;
 mod compressing;
 mod domains;
 mod folders;
 mod learning;
 mod limits;
+#[cfg(unix)]
+mod page;
+mod reports;
 mod solving;
 
 use std::fs;
