@@ -121,8 +121,8 @@ impl Browser {
             "Log.entryAdded" | "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" => true,
             "Network.requestWillBeSent" => {
                 let url = event["params"]["request"]["url"].as_str().unwrap();
-                !url.starts_with("data:")
-                    && !(url.starts_with("file:") && url.ends_with("/report.html"))
+                let is_page = url.starts_with("file:") && url.ends_with("/report.html");
+                !is_page && !url.starts_with("data:")
             }
             _ => false,
         };
