@@ -124,6 +124,13 @@ impl Likelihood {
         }
     }
 
+    /// How hard to look for a shorter program before one of so many `nats` is taken for the answer,
+    /// where 1 is a short look. Any drawing can be spelled out mark by mark, so a long one says little.
+    pub fn scrutiny(&self, nats: f64) -> f64 {
+        const SHORT: f64 = 15.0;
+        if let Self::Drawn(_) = self { (nats / SHORT).powi(3) } else { 0.0 }
+    }
+
     /// The type of all programs, where they take no inputs but a continuation.
     pub fn request(&self) -> Option<Type> {
         match self {

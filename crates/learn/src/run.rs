@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use dreamcoder_abstraction::{Compressor, Refactoring, memorize, reestimate};
 use dreamcoder_language::grammar::LibraryError;
 use dreamcoder_language::task::Obstacle;
-use dreamcoder_language::{Beam, Deadline, Domain, Library, TaskSets, Term};
+use dreamcoder_language::{Beam, Deadline, Domain, Library, Solution, TaskSets, Term};
 use dreamcoder_search::Failure;
 
 use crate::model::finish;
@@ -22,6 +22,8 @@ const ABSTRACTION_SHARE: f64 = 0.3;
 const DREAM_SHARE: f64 = 0.3;
 /// With all tasks solved, this many cycles without a change to the library end a run.
 const SETTLED_CYCLES: usize = 3;
+/// The candidates for each unit of [scrutiny](dreamcoder_language::Likelihood::scrutiny).
+const SHORT_LOOK: f64 = 10_000.0;
 
 /// A model, the tasks that it learns from, and all that it has found so far.
 #[derive(Clone)]
@@ -207,7 +209,9 @@ impl Run {
 
     /// Whether the training task at this position has solutions, but only ones that may fit by chance.
     pub fn is_doubtful(&self, task: usize) -> bool {
-        self.beams[task].best().is_some() && !self.is_trusted(task)
+        let solutions = self.beams[task].solutions();
+        !solutions.is_empty()
+            && solutions.iter().all(|solution| solution.is_doubtful(self.facts[task].0))
     }
 
     /// The training tasks that could have a trusted solution and have none.
@@ -218,18 +222,20 @@ impl Run {
 
     /// Whether a training task has a solution that is no accident.
     pub(crate) fn is_trusted(&self, task: usize) -> bool {
-        self.beams[task]
-            .solutions()
-            .iter()
-            .any(|solution| !solution.is_doubtful(self.facts[task].0))
+        self.beams[task].solutions().iter().any(|solution| self.trusts(task, solution))
     }
 
     /// For each training task, the solutions that are no accidents. Only these are slept on.
     pub(crate) fn trusted_beams(&self) -> Vec<Beam> {
-        let beams = self.beams.iter().zip(self.facts.iter());
-        beams
-            .map(|(beam, (evidence, _))| beam.filter(|solution| !solution.is_doubtful(*evidence)))
-            .collect()
+        let beams = self.beams.iter().enumerate();
+        beams.map(|(task, beam)| beam.filter(|solution| self.trusts(task, solution))).collect()
+    }
+
+    /// Inventions made of a needlessly long solution would make it cheap, and so keep it for good.
+    fn trusts(&self, task: usize, solution: &Solution) -> bool {
+        let scrutiny = self.model.domain.likelihood().scrutiny(-solution.log_prior);
+        !solution.is_doubtful(self.facts[task].0)
+            && self.tried[task] as f64 >= SHORT_LOOK * scrutiny
     }
 
     fn cycle(&mut self, session: &mut Session<'_>) {

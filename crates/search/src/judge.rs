@@ -47,7 +47,7 @@ pub struct Judge<'a> {
     examples: Vec<(Vec<Value>, Value)>,
     evidence: f64,
     beam: Beam,
-    pub patience: u64,
+    patience: u64,
     start: Instant,
     first: Option<Used>,
     content_at: u64,
@@ -113,7 +113,10 @@ impl<'a> Judge<'a> {
         if let (Some(0), Some(best)) = (rank, self.beam.best()) {
             self.first.get_or_insert(Used { steps: meter.steps(), time: self.start.elapsed() });
             if !best.is_doubtful(self.evidence) && !is_approximate {
-                self.content_at = (meter.work() * PERSISTENCE).max(self.patience);
+                let patience =
+                    self.patience as f64 * self.likelihood.scrutiny(-best.log_prior).max(1.0);
+                self.content_at =
+                    (meter.work() * PERSISTENCE).max((patience as u64).min(u64::MAX - 1));
             }
         }
         Some(log_likelihood)

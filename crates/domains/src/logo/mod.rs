@@ -21,7 +21,7 @@ use raster::Raster;
 
 /// The width and height of the canvas.
 const SIDE: f64 = 9.0;
-/// Task files round to 5 decimals, which is more than this many to a unit.
+/// Task files round to 5 decimals.
 const DECIMALS: f64 = 1e5;
 const MAX_SEGMENTS: usize = 2_000;
 
@@ -51,9 +51,10 @@ impl Domain for Logo {
 
     fn draw(&self, examples: &[Example]) -> Option<String> {
         let segments = segments_of(examples)?;
-        // A target that is off the canvas is still shown whole.
+        // Small drawings are enlarged part of the way, so that they show and still look small.
         let reach = segments.as_flattened().iter().map(|x| (x - SIDE / 2.0).abs());
-        let side = 2.0 * reach.fold(SIDE / 2.0, f64::max).min(1e6) + 0.4;
+        let extent = 2.0 * reach.fold(0.25, f64::max).min(1e6);
+        let side = (110.0 * extent.max((extent * SIDE).sqrt())).round() / 100.0;
         let corner = ((SIDE - side) / 2.0) as f32;
         let (mut data, mut pen) = (Data::new(), None);
         for [x1, y1, x2, y2] in segments.into_iter().filter(|segment| self.is_visible(segment)) {
@@ -69,7 +70,7 @@ impl Domain for Logo {
         let side = side as f32;
         let document = svg::Document::new().set("viewBox", (corner, corner, side, side));
         let document = document.add(paper.set("width", side).set("height", side));
-        Some(document.add(ink.set("stroke-width", 0.09)).to_string())
+        Some(document.add(ink.set("stroke-width", side / 80.0)).to_string())
     }
 
     fn bundled_tasks(&self) -> TaskSets {

@@ -12,7 +12,8 @@ const EXACT_FLOATS: f64 = (1u64 << 53) as f64;
 pub struct Mismatch(String);
 
 impl Heap {
-    /// The value of type `ty` that `json` spells. For a type that is no data, null is the empty list.
+    /// The value of type `ty` that `json` spells. For a domain's own type, null is the empty list
+    /// and a number is a real.
     pub fn read(&mut self, json: &Json, ty: &Type) -> Result<Value, Mismatch> {
         let wrong = || Mismatch(format!("expected {ty}, found {}", excerpt(json)));
         match (json, ty.name(), ty.element()) {
@@ -26,7 +27,9 @@ impl Heap {
                     Mismatch(format!("{number} is out of range: integers have 63 bits"))
                 })
             }
-            (Json::Number(number), Some("real"), _) => {
+            (Json::Number(number), Some(name), None)
+                if name == "real" || ty.arguments().is_empty() && !is_data(ty) =>
+            {
                 let real = number.as_f64().map(Value::real).filter(|real| !real.is_error());
                 real.ok_or_else(|| {
                     Mismatch(format!("{number} is out of range: reals go up to 1e154"))

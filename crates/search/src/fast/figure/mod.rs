@@ -202,11 +202,8 @@ impl Composer<'_, '_> {
     }
 
     fn is_over(&mut self) -> bool {
-        let (meter, patience) =
-            (&self.tracer.bank.meter, self.judge.patience as f64 * self.solutions.patience());
-        meter.is_spent()
-            || meter.work() > self.judge.content_at().max(patience as u64)
-            || self.tracer.bank.is_full()
+        let meter = &self.tracer.bank.meter;
+        meter.is_spent() || meter.work() > self.judge.content_at() || self.tracer.bank.is_full()
     }
 
     /// Goes on through the catalogue.

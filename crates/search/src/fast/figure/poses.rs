@@ -27,7 +27,9 @@ impl Query {
 }
 
 /// An entry near the border of a cell is in the neighbour too, so a query looks into one cell.
-pub struct PoseTable<T>(HashMap<u64, SmallVec<[([f32; 4], T); 1]>>);
+pub struct PoseTable<T>(HashMap<u64, Cell<T>>);
+
+type Cell<T> = SmallVec<[([f32; 4], T); 1]>;
 
 impl<T> Default for PoseTable<T> {
     fn default() -> Self {

@@ -7,9 +7,6 @@ use super::{Composer, Fragment};
 
 /// Solutions this many nats costlier than the best are not worth a place in the beam.
 const MARGIN: f64 = 4.0;
-/// A solution of this many nats earns the budget's patience. One of twice as many may just spell the
-/// target out, so it earns eight times as much.
-const PLAIN_COST: f64 = 15.0;
 
 #[derive(Default)]
 pub struct Solutions {
@@ -25,11 +22,6 @@ impl Solutions {
         let [best, last] = [0, Beam::WIDTH - 1]
             .map(|rank| self.costs.get(rank).map_or(f64::INFINITY, |&cost| cost));
         last.min(best + MARGIN) - 1e-9
-    }
-
-    /// How many times the budget's patience to go on for.
-    pub fn patience(&self) -> f64 {
-        self.costs.first().map_or(f64::INFINITY, |best| (best / PLAIN_COST).powi(3))
     }
 }
 
