@@ -76,6 +76,7 @@ pub fn learning(setting: &Setting, time: Duration) -> Result<()> {
         }
     }
     scores::training(&run);
+    let mut both = Vec::new();
     for (name, model) in [("learned", run.model()), ("nothing learned", &run.model().unlearned())] {
         if !setting.tasks.test.is_empty() {
             let answers = report(
@@ -85,7 +86,11 @@ pub fn learning(setting: &Setting, time: Duration) -> Result<()> {
                 Duration::from_secs(5),
             )?;
             scores::test(setting, &answers)?;
+            both.push(answers);
         }
+    }
+    if let [learned, unlearned] = &both[..] {
+        scores::steps(learned, unlearned);
     }
     println!("  peak memory: {} MB", peak_megabytes());
     Ok(())

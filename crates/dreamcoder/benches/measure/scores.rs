@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use dreamcoder::learn::per_character;
-use dreamcoder::{Answer, Json, Run, Task, Term};
+use dreamcoder::{Answer, Json, Library, Run, Task, Term};
 
 use crate::Setting;
 
@@ -38,6 +38,21 @@ pub fn test(setting: &Setting, answers: &[Answer]) -> Result<()> {
     }
     let Some(file) = &setting.test_file else { return Ok(()) };
     let text = std::fs::read_to_string(file)?;
+    let library = Library::of(&*setting.domain)?;
+    let known = |line: &str| library.parse(line.parse::<Json>().ok()?["solution"].as_str()?).ok();
+    let sizes: Vec<_> = text
+        .lines()
+        .filter_map(known)
+        .zip(answers)
+        .filter_map(|(known, answer)| Some((answer.program.as_ref().ok()?.size(), known.size())))
+        .collect();
+    if !sizes.is_empty() {
+        let short = sizes.iter().filter(|(found, known)| 2 * found <= 3 * known).count();
+        let (found, known) = sizes.iter().fold((0, 0), |sums, (a, b)| (sums.0 + a, sums.1 + b));
+        println!(
+            "    {short} have at most 1.5 times the leaves of the task's solution; in all {found} leaves for {known}"
+        );
+    }
     let parameters =
         text.lines().filter_map(|line| line.parse::<Json>().ok()?["parameters"].as_u64());
     let matches: Vec<_> = parameters
@@ -53,6 +68,22 @@ pub fn test(setting: &Setting, answers: &[Answer]) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// How many fewer candidates the tasks that both solve take after learning.
+pub fn steps(learned: &[Answer], unlearned: &[Answer]) {
+    let both =
+        learned.iter().zip(unlearned).filter(|(a, b)| a.program.is_ok() && b.program.is_ok());
+    let steps: Vec<_> =
+        both.map(|(a, b)| [a.steps, b.steps].map(|steps| steps.max(1) as f64)).collect();
+    let [after, before] = [0, 1].map(|side| steps.iter().map(|pair| pair[side]).sum::<f64>());
+    let logs: f64 = steps.iter().map(|[after, before]| (before / after).ln()).sum();
+    println!(
+        "  the {} that both solve take {:.1} times fewer steps after learning in the geometric mean, and {:.1} times in all",
+        steps.len(),
+        (logs / steps.len() as f64).exp(),
+        before / after,
+    );
 }
 
 fn literals(program: &Term) -> u64 {

@@ -86,11 +86,15 @@ impl Evaluate {
         let typed = |error| Usage(format!("the program is ill typed: {error}"));
         let own = program.infer_as(request).or_else(|_| program.infer()).map_err(typed)?;
         let wanted: Vec<_> = own.parameters().filter(|&ty| ty != request.result()).collect();
-        if own.result() != request.result() || wanted.len() != self.inputs.len() {
-            let (count, given) = (wanted.len(), self.inputs.len());
+        if own.result() != request.result() {
             return Err(Usage(format!(
-                "the program has type {own}, and is to be a {request} after {count} inputs, but there are {given}"
+                "the program has type {own}, and gives no {}",
+                request.result()
             )));
+        }
+        if wanted.len() != self.inputs.len() {
+            let count = self.inputs.len();
+            return Err(Usage(format!("the program has type {own}, but there are {count} inputs")));
         }
         // Numbers become parameters of the call, which come before the rest.
         let is_number = |text: &&String| text.parse::<serde_json::Number>().is_ok();
