@@ -6,6 +6,7 @@ mod bad_input;
 mod browser;
 mod compressing;
 mod domains;
+mod drawing;
 mod folders;
 mod learning;
 mod limits;
