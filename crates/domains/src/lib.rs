@@ -1,5 +1,6 @@
 //! The built-in domains, one folder each, and the primitives and notation that they share.
 
+mod arc;
 mod arithmetic;
 mod formula;
 mod list;
@@ -13,6 +14,7 @@ mod regression;
 mod text;
 mod tower;
 
+pub use arc::Grids;
 pub use list::List;
 pub use logo::Logo;
 pub use origami::Origami;
@@ -38,6 +40,7 @@ pub fn all() -> Vec<Arc<dyn Domain>> {
         Arc::new(Regression),
         Arc::new(Physics),
         Arc::new(Origami),
+        Arc::new(Grids),
     ]
 }
 

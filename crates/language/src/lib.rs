@@ -4,6 +4,7 @@
 //! them, a [`Grammar`] gives each [`Term`] over a library its probability, and a [`Machine`] runs
 //! terms on the examples of a [`Task`].
 
+pub mod assembly;
 pub mod canvas;
 mod deadline;
 mod domain;
@@ -17,7 +18,7 @@ mod text;
 
 pub use deadline::{Deadline, Interrupt};
 pub use domain::{Domain, Picture, TaskSets, Tuning};
-pub use eval::{Machine, Primitive, Value};
+pub use eval::{Grid, Machine, Primitive, Value};
 pub use grammar::{Beam, Grammar, Library, Solution};
 pub use likelihood::{Generator, Likelihood, Observation, Step};
 pub use random::{Random, random};

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::assembly::Assembler;
 use crate::canvas::Canvas;
 use crate::{Json, Random, Type};
 
@@ -11,6 +12,8 @@ use crate::{Json, Random, Type};
 pub enum Likelihood {
     /// Each result must equal its output.
     Exact,
+    /// The same, and the domain puts programs together from pieces.
+    Assembled(Arc<dyn Assembler>),
     /// Results are real numbers or lists of them. Their squared error, summed over each list and
     /// averaged over the examples, must be below this.
     Close(f64),
@@ -78,7 +81,7 @@ impl Likelihood {
     /// The log likelihood of `output` given `result`, or `None` where they do not fit.
     pub fn of(&self, output: &Json, result: &Json) -> Option<f64> {
         match self {
-            Self::Exact => (output == result).then_some(0.0),
+            Self::Exact | Self::Assembled(_) => (output == result).then_some(0.0),
             Self::Close(limit) => (squared_error(output, result) < *limit).then_some(0.0),
             Self::Graded(grade) => grade(output, result).filter(|score| score.is_finite()),
             Self::Generative(generator) => generator.observe(&[output]).explain(result),
@@ -125,10 +128,13 @@ impl Likelihood {
     }
 
     /// How hard to look for a shorter program before one of so many `nats` is taken for the answer,
-    /// where 1 is a short look. Any drawing can be spelled out mark by mark, so a long one says little.
+    /// where 1 is a short look. What is put together from pieces can be spelled out piece by piece, so a long one says little.
     pub fn scrutiny(&self, nats: f64) -> f64 {
-        const SHORT: f64 = 15.0;
-        if let Self::Drawn(_) = self { (nats / SHORT).powi(3) } else { 0.0 }
+        match self {
+            Self::Drawn(_) => (nats / 15.0).powi(3),
+            Self::Assembled(_) => (nats / 15.0).powi(3),
+            _ => 0.0,
+        }
     }
 
     /// The type of all programs, where they take no inputs but a continuation.
@@ -151,7 +157,12 @@ impl Likelihood {
 
     /// Whether outputs are values of the program's result type.
     pub fn has_plain_outputs(&self) -> bool {
-        matches!(self, Self::Exact | Self::Close(_))
+        self.is_exact() || matches!(self, Self::Close(_))
+    }
+
+    /// Whether each result must equal its output.
+    pub fn is_exact(&self) -> bool {
+        matches!(self, Self::Exact | Self::Assembled(_))
     }
 }
 

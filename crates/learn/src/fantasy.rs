@@ -55,8 +55,9 @@ impl Run {
             beam = searcher.search(&task, &model.grammar, budget, model.seed).beam;
         }
         // Where results are compared exactly, a program is certain of the outputs that it made.
+        let likelihood = model.domain().likelihood();
         let is_certain = !program.has_hole()
-            && matches!(model.domain().likelihood(), Likelihood::Exact | Likelihood::Drawn(_));
+            && (likelihood.is_exact() || matches!(likelihood, Likelihood::Drawn(_)));
         let judge = || searcher.finish(&task, &program).map(|(_, log_likelihood)| log_likelihood);
         if let Some(log_likelihood) = is_certain.then_some(0.0).or_else(judge) {
             beam.offer(program, log_likelihood, &model.grammar);
@@ -88,6 +89,7 @@ impl<'a> Imagination<'a> {
             None => Some((program.clone(), None)),
             Some(_) if inlined_size(program) > MAX_INLINED_LEAVES => None,
             Some((_, hole)) if program.holes() > hole.most_uses() => None,
+            Some((_, Hole::Table(_))) => None,
             Some((_, Hole::Parameter)) => {
                 let filled = program.map_holes(|primitive, _| {
                     let size = (100.0 * random.random_range(PARAMETERS)).round() / 100.0;

@@ -34,6 +34,9 @@ pub struct Answer {
     pub program: Result<Term, Failure>,
     /// The program as the library writes it, with its holes unfilled.
     pub sketch: Option<Term>,
+    /// The other programs found that each predict something new, most probable first, with their
+    /// predictions. There are none unless results are compared exactly.
+    pub rivals: Vec<(Term, Vec<Option<Json>>)>,
     /// Whether the examples say too little to rule out that the program fits by chance.
     pub is_doubtful: bool,
     /// The program's result on each held-out input; `None` where it fails.
@@ -171,7 +174,21 @@ impl Model {
         let results = best.as_ref().map_or(vec![None; task.test.len()], |(_, program)| {
             task.predictions(program, self.library())
         });
+        let mut rivals: Vec<(Term, _)> = Vec::new();
+        let others = outcome
+            .beam
+            .solutions()
+            .iter()
+            .skip(1)
+            .filter(|_| likelihood.is_exact() && !task.test.is_empty());
+        for program in others.filter_map(|other| finish(searcher, task, &other.program)) {
+            let predictions = task.predictions(&program, self.library());
+            if predictions != results && rivals.iter().all(|rival| rival.1 != predictions) {
+                rivals.push((program, predictions));
+            }
+        }
         Answer {
+            rivals,
             is_doubtful: best.as_ref().is_some_and(|(best, _)| best.is_doubtful(task.evidence())),
             sketch: best.as_ref().map(|(best, _)| best.program.clone()),
             program: best.map(|(_, program)| program).ok_or(outcome.ending),

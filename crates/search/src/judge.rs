@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use dreamcoder_language::canvas::Target;
-use dreamcoder_language::eval::{Hole, Limits};
+use dreamcoder_language::eval::{Hole, Limits, Tabulate};
 use dreamcoder_language::{Beam, Example, Grammar, Json, Likelihood, Machine, Task, Term, Value};
 
 use crate::fit::Fitter;
@@ -27,6 +27,8 @@ const PERSISTENCE: u64 = 3;
 const PREDICTING_WIDTH: usize = 10;
 /// The runners-up matter then, so the search has this many times the patience.
 const PREDICTING_PATIENCE: u64 = 5;
+/// Assembled programs are many, and those that predict something else may rank far down.
+const RIVALS_WIDTH: usize = 24;
 /// Where results must be close, an error below this share of the limit is as good as none.
 const NEGLIGIBLE: f64 = 1e-6;
 /// Fitted numbers are rounded to this many digits, where that does not harm the fit.
@@ -79,6 +81,7 @@ impl<'a> Judge<'a> {
             Likelihood::Generative(_) if !searcher.is_training => {
                 (PREDICTING_WIDTH, patience.saturating_mul(PREDICTING_PATIENCE))
             }
+            Likelihood::Assembled(_) if !searcher.is_training => (RIVALS_WIDTH, patience),
             _ => (Beam::WIDTH, patience),
         };
         Self {
@@ -140,6 +143,10 @@ impl<'a> Judge<'a> {
             return self.run(program.clone(), meter);
         };
         let holes = Some(program.holes()).filter(|&holes| holes <= hole.most_uses())?;
+        if let Hole::Table(tabulate) = hole {
+            let (table, price) = self.table_for(program, tabulate)?;
+            return Some(self.run(program.with_constant(&table.into()), meter)?.less(price));
+        }
         if let (Some(fitter), &Likelihood::Close(limit)) = (&mut self.fitter, self.likelihood) {
             let (numbers, work) = (fitter.fit(program, limit), std::mem::take(&mut fitter.work));
             meter.charge(work / WORK_PER_STEP, work);
@@ -195,6 +202,22 @@ impl<'a> Judge<'a> {
         Outcome { beam: self.beam, steps, first: self.first, ending }
     }
 
+    fn table_for(&mut self, program: &Term, tabulate: Tabulate) -> Option<(String, f64)> {
+        let inlined = program.inline_all();
+        let (inputs, body) = inlined.strip_lambdas();
+        let (Term::Primitive(outermost), [_, arguments @ ..]) = body.spine() else { return None };
+        let (mark, machine) = (self.machine.mark(), &mut self.machine);
+        let nodes: Vec<_> =
+            arguments.iter().map(|a| machine.compile(&a.clone().under_lambdas(inputs))).collect();
+        let case = |(inputs, output): &(Vec<Value>, Value)| {
+            (nodes.iter().map(|&node| machine.run(node, inputs)).collect(), *output)
+        };
+        let cases: Vec<_> = self.examples.iter().map(case).collect();
+        let table = tabulate(outermost.name(), &cases, &machine.heap);
+        machine.release(mark);
+        table
+    }
+
     /// As in the paper, a generative program pays for its constant in training only.
     fn price_of(&self, constant: &str) -> f64 {
         match self.prior.library().hole() {
@@ -241,7 +264,9 @@ impl<'a> Judge<'a> {
                 let result = machine.run(node, inputs);
                 let fit = match *likelihood {
                     _ if result.is_error() => None,
-                    Likelihood::Exact => machine.heap.equal(result, *output).then_some(0.0),
+                    Likelihood::Exact | Likelihood::Assembled(_) => {
+                        machine.heap.equal(result, *output).then_some(0.0)
+                    }
                     Likelihood::Close(limit) => {
                         (machine
                             .heap

@@ -1,7 +1,9 @@
-//! Primitives that stand for a value which each task fills in: its constant, or a fitted number.
+//! Primitives that stand for a value which each task fills in: its constant, a fitted number
+//! or a table.
 //!
 //! The grammar and the library see the hole. A finished program has a *literal* in its place.
 
+use super::{Heap, Value};
 use crate::{Example, Json, Primitive, Term, Type};
 
 /// What fills a hole.
@@ -16,13 +18,20 @@ pub enum Hole {
     },
     /// A real number that is fitted to the examples, each occurrence by itself.
     Parameter,
+    /// A string that is worked out from the examples. A program may use it once, as the first
+    /// argument of its outermost primitive.
+    Table(Tabulate),
 }
+
+/// Gives the table that takes a primitive, by its name, from the other arguments to the output in
+/// each example, and what that takes from the log likelihood.
+pub type Tabulate = fn(&str, &[(Vec<Value>, Value)], &Heap) -> Option<(String, f64)>;
 
 impl Hole {
     /// How often a program may use it, with all inventions inlined.
     pub fn most_uses(self) -> usize {
         match self {
-            Self::Constant { .. } => 1,
+            Self::Constant { .. } | Self::Table(_) => 1,
             Self::Parameter => 6,
         }
     }
@@ -30,7 +39,7 @@ impl Hole {
     /// The type of what fills it.
     pub fn ty(self) -> Type {
         match self {
-            Self::Constant { .. } => Type::list(Type::char()),
+            Self::Constant { .. } | Self::Table(_) => Type::list(Type::char()),
             Self::Parameter => Type::real(),
         }
     }
@@ -38,7 +47,7 @@ impl Hole {
     /// What `word` fills it with, if it is a JSON string, or a number with a point.
     pub(crate) fn read(self, word: &str) -> Option<Json> {
         let is_literal = match self {
-            Self::Constant { .. } => word.starts_with('"'),
+            Self::Constant { .. } | Self::Table(_) => word.starts_with('"'),
             Self::Parameter => word.contains('.'),
         };
         word.parse().ok().filter(|json: &Json| is_literal && (json.is_string() || json.is_number()))

@@ -1,6 +1,6 @@
 //! Between JSON and values, directed by their type.
 
-use super::{Heap, Value};
+use super::{Grid, Heap, Opaque, Value};
 use crate::{Json, Type};
 
 /// Floats beyond this may not be the whole number that was meant.
@@ -17,6 +17,7 @@ impl Heap {
     pub fn read(&mut self, json: &Json, ty: &Type) -> Result<Value, Mismatch> {
         let wrong = || Mismatch(format!("expected {ty}, found {}", excerpt(json)));
         match (json, ty.name(), ty.element()) {
+            (_, Some(Grid::NAME), _) => Ok(self.hold(Grid::read(json).map_err(Mismatch)?.into())),
             (Json::Bool(truth), Some("bool"), _) => Ok(Value::bool(*truth)),
             (Json::Number(number), Some("int"), _) => {
                 let float = number.as_f64().filter(|x| x.fract() == 0.0).ok_or_else(wrong)?;
@@ -51,7 +52,7 @@ impl Heap {
         }
     }
 
-    /// `value`, of type `ty`, as JSON; `None` for an error, a function, or more than `most` parts.
+    /// `value`, of type `ty`, as JSON; `None` for an error, a function, an [`Opaque`] but a grid, or more than `most` parts.
     /// A value of a domain's own type is written as its structure: integers in nested arrays.
     pub fn write(&self, value: Value, ty: &Type, mut most: usize) -> Option<Json> {
         self.write_part(value, ty, &mut most)
@@ -62,6 +63,12 @@ impl Heap {
         let character = |value: Value| char::from_u32(value.as_int().try_into().ok()?);
         match (ty.name()?, ty.element()) {
             _ if value.is_error() => None,
+            (Grid::NAME, _) => {
+                let grid = self.get::<Grid>(value)?;
+                *left = left.checked_sub(grid.cells.len())?;
+                Some(grid.to_json())
+            }
+            _ if self.held(value).is_some() => None,
             ("int", _) => Some(value.as_int().into()),
             ("real", _) => Some(value.as_real().into()),
             ("bool", _) => Some(value.as_bool().into()),
@@ -85,7 +92,7 @@ impl Heap {
 /// Whether values of `ty` can be written as JSON.
 pub fn is_data(ty: &Type) -> bool {
     ty.element().map_or_else(
-        || [Type::int(), Type::real(), Type::bool(), Type::char()].contains(ty),
+        || [Type::int(), Type::real(), Type::bool(), Type::char(), Type::grid()].contains(ty),
         is_data,
     )
 }

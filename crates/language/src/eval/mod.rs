@@ -1,20 +1,24 @@
 //! Running programs: values, primitives and the machine that evaluates terms.
 
 mod code;
+mod grid;
 mod hole;
 mod json;
 mod machine;
 mod memo;
 mod native;
+mod opaque;
 mod operation;
 mod primitive;
 mod value;
 
 pub use code::{CodeMark, Node};
-pub use hole::Hole;
+pub use grid::Grid;
+pub use hole::{Hole, Tabulate};
 pub use json::{Mismatch, is_data};
 pub use machine::{Environment, Limits, Machine};
 pub use native::{Function, Native};
+pub use opaque::Opaque;
 pub use operation::LANES;
 pub use primitive::{Inverse, Primitive, Wanted};
 pub use value::{Heap, Value};

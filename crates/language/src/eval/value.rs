@@ -4,12 +4,14 @@
 //! |---|---|---|
 //! | `0` | integer, boolean or character | the 63-bit number, so arithmetic wraps by itself |
 //! | `0` | real | the double, without the top bit of its exponent |
-//! | `01` | list | a hash of the contents, and the first cell |
+//! | `01` | list, or a domain's own value | a hash of the contents, and the first cell |
 //! | `011` | function or delayed argument | its code and its environment |
 //! | `111` | failure | |
 //!
 //! Because a list carries its hash, columns of values compare without touching the heap, lists need
 //! no interning, and whatever a rejected candidate allocated is freed by truncation.
+
+use super::opaque::Held;
 
 /// Anything a program computes. A list or function belongs to the machine that made it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -101,6 +103,9 @@ impl Value {
 /// The cells of all lists. It grows and shrinks like a stack.
 pub struct Heap {
     cells: Vec<(Value, Value)>,
+    /// The cell of each of these has its position here, and no rest.
+    held: Vec<Held>,
+    held_bytes: usize,
     capacity: usize,
     pinned: usize,
     /// How many cells have escaped truncation by being pinned.
@@ -111,6 +116,8 @@ impl Default for Heap {
     fn default() -> Self {
         Self {
             cells: vec![(Value::ERROR, Value::ERROR)],
+            held: Vec::new(),
+            held_bytes: 0,
             capacity: Self::MAX_CELLS,
             pinned: 1,
             retained: 0,
@@ -174,7 +181,11 @@ impl Heap {
             self.elements(a).all(|x| others.next().is_some_and(|y| self.equal(x, y)))
                 && others.next().is_none()
         };
-        a == b || (a.is_list() && a.identity() == b.identity() && same_elements())
+        let same_contents = || match (self.held(a), self.held(b)) {
+            (Some(a), Some(b)) => a.equals(b),
+            _ => same_elements(),
+        };
+        a == b || (a.is_list() && a.identity() == b.identity() && same_contents())
     }
 
     /// Calls `visit` on each pair of reals that stand at the same place in two values.
@@ -200,6 +211,32 @@ impl Heap {
     pub fn truncate(&mut self, cells: usize) {
         self.retained += self.pinned.saturating_sub(cells);
         self.cells.truncate(cells.max(self.pinned));
+        while let Some(freed) = self.held.pop_if(|held| held.cell >= self.cells.len()) {
+            self.held_bytes -= freed.bytes;
+        }
+    }
+
+    /// The memory in use.
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.cells.len() * Self::CELL_BYTES + self.held_bytes
+    }
+
+    pub(super) fn push_held(&mut self, hash: u64, held: Held) -> Value {
+        if self.bytes() / Self::CELL_BYTES >= self.capacity {
+            return Value::ERROR;
+        }
+        let value = Value(hash << 32 | (held.cell as u64) << 2 | LIST);
+        self.cells.push((Value::int(self.held.len() as i64), Value::ERROR));
+        self.held_bytes += held.bytes;
+        self.held.push(held);
+        value
+    }
+
+    #[inline]
+    pub(super) fn held(&self, value: Value) -> Option<&Held> {
+        let (position, rest) = self.split(value);
+        (rest.is_error() && !position.is_error()).then(|| &self.held[position.as_int() as usize])
     }
 
     /// Keeps `value` alive for good. Cells only refer to earlier ones.

@@ -28,7 +28,12 @@ impl Term {
             .map_err(|error| TypeError(format!("the program is ill typed: {error}")))?;
         let mut unifier = Unifier::default();
         let whole = unifier.instantiate(&own);
-        let shown: Vec<_> = inputs.iter().map(|input| type_of_values(&[input], number)).collect();
+        // A grid is written as a list of lists is.
+        let grids = own.parameters().map(|ty| *ty == Type::grid()).chain(std::iter::repeat(false));
+        let shown = inputs.iter().zip(grids).map(|(input, is_grid)| {
+            if is_grid { Type::grid() } else { type_of_values(&[input], number) }
+        });
+        let shown: Vec<_> = shown.collect();
         let mut rest = whole;
         let miscounted = || {
             TypeError(format!("the program has type {own}, but there are {} inputs", inputs.len()))

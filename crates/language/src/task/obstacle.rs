@@ -47,7 +47,7 @@ impl Task {
                 self.examples[1..].iter().position(differs)? + 2,
             ));
         }
-        let is_exact = matches!(likelihood, Likelihood::Exact);
+        let is_exact = likelihood.is_exact();
         if let Some(contradiction) = is_exact.then(|| self.contradiction()).flatten() {
             return Some(contradiction);
         }

@@ -98,7 +98,7 @@ fn check_type(request: &Type, likelihood: &Likelihood) -> Result<(), String> {
     let unwritable = request.parameters().chain([request.result()]).find(|ty| !is_data(ty));
     match (likelihood, unwritable) {
         (_, Some(ty)) => Err(format!(
-            "examples cannot hold the type {ty}: use int, real, bool, char, str and list(...)"
+            "examples cannot hold the type {ty}: use int, real, bool, char, str, grid and list(...)"
         )),
         (Likelihood::Close(_), _) if innermost != Some(&Type::real()) => Err(format!(
             "its type is {request}, but this domain's outputs are reals or lists of them"
@@ -110,6 +110,9 @@ fn check_type(request: &Type, likelihood: &Likelihood) -> Result<(), String> {
 fn settle_type(examples: &[Example], likelihood: &Likelihood) -> Result<Type, TaskError> {
     if let Some(fixed) = likelihood.request() {
         return Ok(fixed);
+    }
+    if let Likelihood::Assembled(assembler) = likelihood {
+        return Ok(assembler.request());
     }
     let number = if let Likelihood::Close(_) = likelihood { Type::real() } else { Type::int() };
     let parameters = (0..examples[0].inputs.len()).map(|position| {

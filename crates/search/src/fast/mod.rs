@@ -5,6 +5,7 @@
 //! storing them, and reasons [`backward`] to simpler goals. All goals share the bank, and the one
 //! that has had the least of its share of the work goes next.
 
+mod assemble;
 mod backward;
 mod bank;
 mod branch;
@@ -62,9 +63,24 @@ pub fn search(
         let bank = Bank::new(rules, guide, judge, (&[0], &Json::Null), meter, memory, seed);
         return figure::search(bank, judge, (&**canvas, &*target));
     }
+    if let Likelihood::Assembled(assembler) = judge.likelihood
+        && assembler.request() == judge.task.request
+    {
+        let rows = Vec::from_iter(0..judge.task.examples.len());
+        let bank = Bank::new(
+            rules,
+            guide,
+            judge,
+            (&rows[..rows.len().min(assemble::ROWS)], &Json::Null),
+            meter,
+            memory,
+            seed,
+        );
+        return assemble::search(bank, judge, &**assembler);
+    }
     let has_parameters = matches!(guide.library().hole(), Some((_, Hole::Parameter)));
     let methods: &[_] = match judge.likelihood {
-        Likelihood::Exact => &[(Method::Goals, 1.0)],
+        Likelihood::Exact | Likelihood::Assembled(_) => &[(Method::Goals, 1.0)],
         Likelihood::Close(_) if !has_parameters => {
             &[(Method::Goals, EXACT_SHARE), (Method::Behaviours, 1.0 - EXACT_SHARE)]
         }

@@ -284,7 +284,7 @@ impl<'a> Machine<'a> {
     /// The memory in use.
     #[inline]
     pub fn bytes(&self) -> usize {
-        let stacks = self.heap.cells() * Heap::CELL_BYTES + size_of_val(&self.frames[..]);
+        let stacks = self.heap.bytes() + size_of_val(&self.frames[..]);
         stacks + self.code.bytes() + self.memo.bytes()
     }
 

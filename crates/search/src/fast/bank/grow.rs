@@ -150,6 +150,7 @@ impl Bank<'_> {
         };
         if (arity == 0 && total > 0)
             || self.producers[producer].is_dead
+            || self.is_reserved(self.producers[producer].head)
             || self.is_full
             || self.meter.is_spent()
         {
@@ -210,7 +211,7 @@ impl Bank<'_> {
                 behaviour
             }
             None => {
-                if !self.passes(producer, arguments, scope, column[0], holes) {
+                if !self.passes(producer, arguments, scope, column, holes) {
                     return self.machine.heap.truncate(cells);
                 }
                 let known = &mut self.nonterminals[nonterminal].known;

@@ -1,12 +1,12 @@
 //! Scopes, and the probes that stand in for the arguments of a lambda.
 
 use dreamcoder_language::eval::{Environment, LANES};
-use dreamcoder_language::{Machine, Value};
+use dreamcoder_language::{Machine, Term, Value};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use smallvec::SmallVec;
 
-use super::{Bank, NonterminalId, ScopeId};
+use super::{Bank, NonterminalId, ROOT, ScopeId};
 use crate::fast::rules::TypeId;
 
 const PROBES: usize = 32;
@@ -79,6 +79,18 @@ impl Bank<'_> {
             ));
             self.scopes.len() - 1
         })
+    }
+
+    /// A scope whose one variable has the values of `body`, a program's, on the rows of the root.
+    pub fn scope_on(&mut self, body: &Term) -> Option<ScopeId> {
+        let node = self.machine.compile(&body.clone().under_lambdas(self.rules.inputs.len()));
+        let row = |row: Row| {
+            let value = self.machine.run(node, &row.values);
+            (!value.is_error()).then(|| Row::root(&[value], row.output, &mut self.machine))
+        };
+        let rows = self.scopes[ROOT].rows.clone().into_iter().map(row).collect::<Option<_>>()?;
+        self.scopes.push(Scope::new(vec![self.rules.output], rows, 0));
+        Some(self.scopes.len() - 1)
     }
 
     /// The scope of a lambda in `outer` that is known to get exactly these `calls`: each is a row

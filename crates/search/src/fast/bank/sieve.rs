@@ -2,11 +2,12 @@
 
 use std::hash::BuildHasher;
 
-use dreamcoder_language::eval::Hole;
-use dreamcoder_language::{Library, Likelihood, Observation, Step, Value};
+use dreamcoder_language::assembly::{Assembler, Assembly};
+use dreamcoder_language::eval::{Heap, Hole};
+use dreamcoder_language::{Grammar, Library, Likelihood, Observation, Step, Task, Value};
 use foldhash::HashSet;
 
-use super::{Bank, Head, Item, ProducerId, ROOT, ScopeId};
+use super::{Bank, Head, Item, ProducerId, ROOT, Row, ScopeId};
 use crate::fast::rules::Rule;
 use crate::fit::Fitter;
 use crate::judge::Judge;
@@ -22,6 +23,11 @@ pub enum Sieve<'a> {
     Fragments {
         observation: Box<dyn Observation>,
         effects: HashSet<(ScopeId, u64)>,
+    },
+    /// The assembly says which pieces it can use. Some productions it applies alone.
+    Pieces {
+        assembly: Box<dyn Assembly + 'a>,
+        reserved: Vec<bool>,
     },
 }
 
@@ -47,7 +53,36 @@ impl<'a> Sieve<'a> {
     }
 }
 
-impl Bank<'_> {
+impl<'a> Bank<'a> {
+    /// From now on it makes pieces for `task`, also on the inputs of its tests. Call it first.
+    pub fn assemble_with(&mut self, assembler: &dyn Assembler, task: &Task, prior: &'a Grammar) {
+        let (rows, library) = (self.scopes[ROOT].rows.len(), prior.library());
+        let shown = Task {
+            examples: task.examples[..rows].to_vec(),
+            ..Task::unchecked(task.request.clone(), Vec::new())
+        };
+        for case in task.test.iter().take(crate::fast::assemble::ROWS) {
+            if let Ok(inputs) = self.machine.read_inputs(&case.inputs, &task.request) {
+                self.scopes[ROOT].rows.push(Row::root(&inputs, Value::ERROR, &mut self.machine));
+            }
+        }
+        let reserved =
+            library.productions().iter().map(|production| assembler.reserves(production.name()));
+        self.sieve = Sieve::Pieces {
+            assembly: assembler.start(&shown, prior),
+            reserved: reserved.collect(),
+        };
+    }
+
+    pub fn assembly(&mut self) -> Option<(&mut (dyn Assembly + 'a), &Heap)> {
+        let Sieve::Pieces { assembly, .. } = &mut self.sieve else { return None };
+        Some((&mut **assembly, &self.machine.heap))
+    }
+
+    pub(super) fn is_reserved(&self, head: Head<'_>) -> bool {
+        matches!((&self.sieve, head), (Sieve::Pieces { reserved, .. }, Head::Rule(rule)) if reserved[rule.production])
+    }
+
     /// The outputs that fragments explain, in a generative domain.
     pub fn observation(&self) -> Option<&dyn Observation> {
         if let Sieve::Fragments { observation, .. } = &self.sieve {
@@ -79,15 +114,24 @@ impl Bank<'_> {
         rests.any(|(_, item)| !matches!(self.head(item.entry), Head::Variable(_)))
     }
 
-    /// Whether to keep a new behaviour, whose first value is `first` and which has `holes`.
+    /// Whether to keep a new behaviour, which has this `column` and `holes`.
     pub(super) fn passes(
         &mut self,
         producer: ProducerId,
         arguments: &[Item],
         scope: ScopeId,
-        first: Value,
+        column: &[Value],
         holes: u8,
     ) -> bool {
+        if let Sieve::Pieces { assembly, .. } = &self.sieve {
+            let ty = match self.producers[producer].head {
+                Head::Rule(rule) => rule.result,
+                Head::Variable(_) => return true,
+            };
+            let column = &column[..self.scopes[scope].rows.len()];
+            return self.scopes[scope].depth > 0
+                || assembly.admits(&self.rules.types[ty], column, &self.machine.heap);
+        }
         let rule = match self.producers[producer].head {
             Head::Rule(rule) if rule.result != self.rules.output => return true,
             Head::Rule(rule) => Some(rule),
@@ -98,7 +142,7 @@ impl Bank<'_> {
                 !self.is_redundant(rule, arguments)
             }
             (Sieve::Fragments { .. }, _) => {
-                let Some(step) = self.step(first) else {
+                let Some(step) = self.step(column[0]) else {
                     // What explains nothing by itself explains nothing in front of something else.
                     let takes_only_the_rest = rule.is_some_and(
                         |rule| matches!(&rule.arguments[..], [rest] if rest.binds.is_empty()),

@@ -258,7 +258,6 @@ impl Composer<'_, '_> {
     }
 
     /// Keeps a `call` that has this `shape`, and puts it on the agenda if it is the cheapest such.
-
     fn admit(&mut self, shape: Rc<Shape>, call: Route) {
         let (bytes, cost) = (shape.bytes(), call.cost);
         let (atom, is_new) = self.atoms.of(shape);
