@@ -1,9 +1,18 @@
 //! The Abstraction and Reasoning Corpus: functions from grids to grids.
 
+mod assemble;
+mod cells;
+mod ops;
 mod picture;
+mod primitives;
 mod tasks;
+mod values;
 
-use dreamcoder_language::{Domain, Example, Grid, Picture, Primitive, Task, TaskSets};
+use std::sync::Arc;
+
+use dreamcoder_language::{
+    Domain, Example, Likelihood, Picture, Primitive, Task, TaskSets, Tuning,
+};
 
 /// The domain of ARC puzzles.
 pub struct Grids;
@@ -14,11 +23,16 @@ impl Domain for Grids {
     }
 
     fn primitives(&self) -> Vec<Primitive> {
-        let flip = |grid: std::sync::Arc<Grid>| {
-            Grid::from_fn(grid.width, grid.height, |x, y| grid.at(x, grid.height - 1 - y))
-                .map(std::sync::Arc::new)
-        };
-        vec![Primitive::function("flip", flip)]
+        primitives::all()
+    }
+
+    fn likelihood(&self) -> Likelihood {
+        Likelihood::Assembled(Arc::new(Self))
+    }
+
+    /// There are many primitives and few uses of each, and a piece may end up in any slot.
+    fn tuning(&self) -> Tuning {
+        Tuning { pseudo_count: 5.0, has_bigrams: false, ..Tuning::default() }
     }
 
     fn painter(&self) -> Option<fn(&Task) -> Picture> {

@@ -1,0 +1,308 @@
+//! Getting from pieces to the outputs.
+//!
+//! A piece may be the answer, or become it by a fitted table. Where the outputs have another size
+//! than the inputs, that is predicted from numbers ([`sizes`]) and pieces are brought to it. Pieces
+//! of the right size are conditions and sources for rules that [`cover`] the outputs.
+
+mod bits;
+mod cover;
+mod sheets;
+mod sizes;
+mod writer;
+
+use std::sync::Arc;
+
+use dreamcoder_language::assembly::{Assembler, Assembly, Found};
+use dreamcoder_language::eval::Heap;
+use dreamcoder_language::{Grammar, Grid, Task, Term, Type, Value};
+use foldhash::HashSet;
+
+use super::Grids;
+use super::ops::{resize, tables};
+use super::values::{Color, Field, Number, Part};
+use cover::Cover;
+use sheets::Sheets;
+use sizes::Sizes;
+use writer::{Code, Writer};
+
+/// How many of the first pieces are tried with the tables that take long to fit, and with each other.
+const FIRST: usize = 40;
+/// How many pieces are kept to be resized.
+const MAX_RESIZED: usize = 3_000;
+
+/// A program that gives grids, and those on the examples and then on the test inputs.
+#[derive(Clone)]
+struct Piece {
+    code: Code,
+    grids: Vec<Arc<Grid>>,
+}
+
+struct Workshop<'a> {
+    writer: Writer<'a>,
+    outputs: Vec<Grid>,
+    /// The colours of the examples, as bits.
+    palette: u16,
+    largest: usize,
+    /// Whether each output has the size of its input.
+    keeps_size: bool,
+    sizes: Sizes,
+    /// The pieces of another size, and how many of them have been resized to each predicted size.
+    misfits: Vec<Piece>,
+    resized: Vec<(Vec<[usize; 2]>, usize)>,
+    colors: Vec<(Code, Vec<u8>)>,
+    /// The first pieces of the right size.
+    first: Vec<Piece>,
+    sheets: Sheets,
+    stone: Option<(f64, Term)>,
+    /// The cost of the best program so far.
+    best: f64,
+    proposed: HashSet<Term>,
+}
+
+impl Assembler for Grids {
+    fn request(&self) -> Type {
+        Type::function(vec![Type::grid()], Type::grid())
+    }
+
+    fn pieces(&self) -> Vec<Type> {
+        [Grid::TYPE, Field::TYPE, Number::TYPE, Color::TYPE]
+            .map(|name| Type::named(name, Vec::new()))
+            .into()
+    }
+
+    fn reserves(&self, primitive: &str) -> bool {
+        static NAMES: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| {
+            super::primitives::assembled().iter().map(|p| p.name().to_owned()).collect()
+        });
+        NAMES.iter().any(|name| name == primitive)
+    }
+
+    fn start<'a>(&self, task: &Task, prior: &'a Grammar) -> Box<dyn Assembly + 'a> {
+        let read = |example: &dreamcoder_language::Example| {
+            Some([Grid::read(example.inputs.first()?).ok()?, Grid::read(&example.output).ok()?])
+        };
+        let pairs: Vec<_> = task.examples.iter().filter_map(read).collect();
+        let grids = pairs.as_flattened();
+        let outputs: Vec<_> = pairs.iter().map(|pair| pair[1].clone()).collect();
+        Box::new(Workshop {
+            writer: Writer::new(prior),
+            palette: grids
+                .iter()
+                .flat_map(|grid| &grid.cells)
+                .fold(0, |bits, color| bits | 1 << color),
+            largest: grids.iter().map(|grid| grid.cells.len()).max().unwrap_or(0),
+            keeps_size: pairs.iter().all(|[input, output]| input.size() == output.size()),
+            sizes: Sizes::new(&outputs),
+            sheets: Sheets::new(&outputs),
+            outputs,
+            misfits: Vec::new(),
+            resized: Vec::new(),
+            colors: Vec::new(),
+            first: Vec::new(),
+            stone: None,
+            best: f64::INFINITY,
+            proposed: HashSet::default(),
+        })
+    }
+}
+
+impl Assembly for Workshop<'_> {
+    fn admits(&self, ty: &Type, column: &[Value], heap: &Heap) -> bool {
+        let mut shown = column.iter().take(self.outputs.len());
+        !column.iter().any(|value| value.is_error())
+            && match ty.name() {
+                Some(Color::TYPE) => shown.all(|color| self.palette >> color.as_int() & 1 == 1),
+                Some(Grid::TYPE) => shown.all(|&grid| {
+                    heap.get::<Grid>(grid)
+                        .is_some_and(|grid| grid.cells.len() <= 2 * self.largest + 20)
+                }),
+                _ => true,
+            }
+    }
+
+    fn add(&mut self, piece: Term, ty: &Type, column: &[Value], heap: &Heap, found: &mut Found) {
+        let code = self.writer.code(piece);
+        found.work += 500;
+        match ty.name() {
+            Some(Number::TYPE) if !self.keeps_size => {
+                self.sizes.add(code, column.iter().map(|n| n.as_int() as usize).collect())
+            }
+            Some(Color::TYPE) if self.colors.len() < FIRST => {
+                self.colors.push((code, column.iter().map(|c| c.as_int() as u8).collect()))
+            }
+            Some(Grid::TYPE) => {
+                let grids = column.iter().filter_map(|&grid| heap.get(grid)).collect();
+                self.add_grids(Piece { code, grids }, found);
+            }
+            Some(Field::TYPE) => {
+                let fields: Vec<_> =
+                    column.iter().filter_map(|&field| heap.get::<Field>(field)).collect();
+                let fields: Vec<_> = fields.iter().map(|field| &field.0).collect();
+                if self.sheets.fits(&fields) {
+                    self.sheets.add_field(&code, &fields, &self.writer, found);
+                    self.try_with_first("by_number", &code, &fields, 1, found);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn assemble(&mut self, work: u64, found: &mut Found) {
+        if !self.keeps_size {
+            self.resize(work / 2, found);
+        }
+        let cover = Cover::search(
+            &self.sheets,
+            &self.writer,
+            self.best,
+            work.saturating_sub(found.work),
+            &mut found.work,
+        );
+        cover.programs.into_iter().for_each(|program| self.propose(program, 0.0, found));
+        if cover
+            .stone
+            .as_ref()
+            .is_some_and(|new| self.stone.as_ref().is_none_or(|old| new.0 > old.0 + 1.0))
+        {
+            self.stone = cover.stone;
+        }
+    }
+
+    fn stepping_stone(&self) -> Option<Term> {
+        self.stone.as_ref().map(|stone| stone.1.clone())
+    }
+}
+
+impl Workshop<'_> {
+    fn add_grids(&mut self, piece: Piece, found: &mut Found) {
+        let grids: Vec<&Grid> = piece.grids.iter().map(|grid| &**grid).collect();
+        if grids.iter().zip(&self.outputs).any(|(grid, output)| grid.size() != output.size()) {
+            self.try_table("mosaic", &[(&piece.code, &grids)], found);
+            if !self.keeps_size && self.misfits.len() < MAX_RESIZED {
+                self.misfits.push(piece);
+            }
+            return;
+        }
+        if grids.iter().copied().zip(&self.outputs).all(|(grid, output)| grid == output) {
+            return self.propose(piece.code, 0.0, found);
+        }
+        self.try_table("recolor", &[(&piece.code, &grids)], found);
+        if self.sheets.fits(&grids) {
+            self.try_with_first(
+                "by_pair",
+                &piece.code,
+                &grids,
+                if self.first.len() < FIRST { FIRST } else { 2 },
+                found,
+            );
+            if self.sheets.add_grids(&piece.code, &grids, &self.writer, found)
+                && self.first.len() < FIRST
+            {
+                found.work += 100_000;
+                self.try_table("stamp", &[(&piece.code, &grids)], found);
+                self.first.push(piece);
+            }
+        }
+    }
+
+    /// Tries the table `name` with `key` before each of the first `count` pieces.
+    fn try_with_first(
+        &mut self,
+        name: &str,
+        key: &Code,
+        keys: &[&Grid],
+        count: usize,
+        found: &mut Found,
+    ) {
+        let first = std::mem::take(&mut self.first);
+        for base in first.iter().take(count) {
+            let grids: Vec<&Grid> = base.grids.iter().map(|grid| &**grid).collect();
+            self.try_table(name, &[(key, keys), (&base.code, &grids)], found);
+        }
+        self.first = first;
+    }
+
+    fn try_table(&mut self, name: &str, arguments: &[(&Code, &[&Grid])], found: &mut Found) {
+        let case =
+            |(row, output)| (arguments.iter().map(|argument| argument.1[row]).collect(), output);
+        let cases: Vec<tables::Case<'_>> = self.outputs.iter().enumerate().map(case).collect();
+        found.work += 700;
+        if let Some((_, price)) = tables::fit(name, &cases) {
+            let arguments = [self.writer.call("TABLE", [])]
+                .into_iter()
+                .chain(arguments.iter().map(|a| a.0.clone()));
+            self.propose(self.writer.call(name, arguments), price, found);
+        }
+    }
+
+    /// Brings more pieces to each predicted size.
+    fn resize(&mut self, work: u64, found: &mut Found) {
+        let predictions = self.sizes.predictions(&self.writer, found);
+        for ([width, height], sizes) in &predictions {
+            let limit = found.work + work / predictions.len() as u64;
+            let slot =
+                self.resized.iter().position(|known| known.0 == *sizes).unwrap_or_else(|| {
+                    self.resized.push((sizes.clone(), 0));
+                    self.resized.len() - 1
+                });
+            let cells = sizes.iter().map(|[width, height]| width * height).sum::<usize>();
+            while let Some(piece) =
+                self.misfits.get(self.resized[slot].1).filter(|_| found.work < limit).cloned()
+            {
+                self.resized[slot].1 += 1;
+                for (name, resize) in resize::RESIZINGS {
+                    let grids = piece
+                        .grids
+                        .iter()
+                        .zip(sizes)
+                        .map(|(grid, &size)| resize(size, grid).map(Arc::new));
+                    found.work += 1_000
+                        + 3 * (cells + piece.grids.iter().map(|grid| grid.cells()).sum::<usize>())
+                            as u64;
+                    if let Some(grids) = grids.collect() {
+                        let code = self
+                            .writer
+                            .call(name, [width.clone(), height.clone(), piece.code.clone()]);
+                        self.add_grids(Piece { code, grids }, found);
+                    }
+                }
+            }
+            self.try_gauge([width, height], found);
+        }
+    }
+
+    /// Where each output starts with cells of one colour and goes on in black.
+    fn try_gauge(&mut self, [width, height]: [&Code; 2], found: &mut Found) -> Option<()> {
+        let ink = |output: &Grid| {
+            output.cells.iter().take_while(|&&cell| cell == output.cells[0] && cell != 0).count()
+        };
+        let counts: Vec<_> = self.outputs.iter().map(ink).collect();
+        self.outputs
+            .iter()
+            .zip(&counts)
+            .all(|(output, &count)| output.cells[count..].iter().all(|&cell| cell == 0))
+            .then_some(())?;
+        let is_right = |colors: &[u8]| {
+            self.outputs
+                .iter()
+                .zip(colors)
+                .all(|(output, color)| [0, *color].contains(&output.cells[0]))
+        };
+        let (color, _) = self.colors.iter().find(|known| is_right(&known.1))?;
+        let count = self.sizes.cheapest(&counts, &self.writer).into_iter().next()?.0;
+        self.propose(
+            self.writer.call("gauge", [width.clone(), height.clone(), count, color.clone()]),
+            0.0,
+            found,
+        );
+        Some(())
+    }
+
+    fn propose(&mut self, program: Code, price: f64, found: &mut Found) {
+        const MARGIN: f64 = 15.0;
+        if program.nats + price < self.best + MARGIN && self.proposed.insert(program.term.clone()) {
+            self.best = self.best.min(program.nats + price);
+            found.programs.push(program.term);
+        }
+    }
+}

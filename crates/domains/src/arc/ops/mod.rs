@@ -1,0 +1,14 @@
+//! What the primitives do, by the kind of knowledge that they stand for.
+
+pub mod arrange;
+pub mod colors;
+pub mod fields;
+pub mod geometry;
+pub mod lines;
+pub mod masks;
+pub mod objects;
+pub mod repair;
+pub mod resize;
+pub mod tables;
+pub mod topology;
+pub mod traits;
