@@ -2,7 +2,7 @@
 //! supplies, cheapest first.
 
 use crate::eval::Heap;
-use crate::{Grammar, Task, Term, Type, Value};
+use crate::{Deadline, Grammar, Task, Term, Type, Value};
 
 /// What a domain knows about getting from pieces to its outputs. Results must still equal those.
 pub trait Assembler: Send + Sync {
@@ -28,7 +28,7 @@ pub trait Assembly {
     fn add(&mut self, piece: Term, ty: &Type, column: &[Value], heap: &Heap, found: &mut Found);
 
     /// Looks for programs that are made of several of the pieces so far, for about so much `work`.
-    fn assemble(&mut self, work: u64, found: &mut Found);
+    fn assemble(&mut self, work: u64, deadline: &Deadline, found: &mut Found);
 
     /// A program whose results are nearer to the outputs than the inputs are, to make pieces from.
     fn stepping_stone(&self) -> Option<Term>;

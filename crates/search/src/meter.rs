@@ -67,6 +67,10 @@ impl Meter {
         self.is_late || self.steps >= self.max_steps
     }
 
+    pub fn deadline(&self) -> &Deadline {
+        &self.deadline
+    }
+
     pub fn is_late(&self) -> bool {
         self.is_late
     }

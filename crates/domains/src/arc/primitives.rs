@@ -110,6 +110,8 @@ fn on_grids() -> Vec<Primitive> {
         op("span", USUAL, 8, lines::span),
         op("prolong", RARE, 4, lines::prolong),
         op("corner_rays", RARE, 4, lines::corner_rays),
+        op("bounce", RARE, 4, lines::bounce),
+        op("repeat_lines", RARE, 8, lines::repeat_lines),
         op("stripes", COMMON, 5, lines::stripes),
         op("fall", USUAL, 5, lines::fall),
         op("fill_holes", USUAL, 15, topology::fill_holes),
@@ -165,6 +167,8 @@ fn on_objects() -> Vec<Primitive> {
         op("strike", RARE, 3, arrange::point(true)),
         op("fire", RARE, 2, arrange::fire(false)),
         op("fire_through", RARE, 2, arrange::fire(true)),
+        op("orbit", USUAL, 3, arrange::orbit),
+        op("march", RARE, 10, arrange::march),
         op("copy_onto", COMMON, 2, arrange::copy_onto),
         op("imitate", USUAL, 30, arrange::imitate),
         op("pile", USUAL, 2, arrange::pile),
@@ -183,6 +187,8 @@ fn on_numbers() -> Vec<Primitive> {
         op("count_colors", 1.0, 1, colors::count_colors),
         op("count_ink", 1.0, 1, colors::count_ink),
         op("count", 2.0, 0, objects::count),
+        op("value", 2.0, 1, traits::value),
+        op("side", 0.7, 2, traits::side),
         op("measure", 10.0, 3, traits::measure),
         op("depth", 2.0, 6, fields::depth),
         op("alike", 1.0, 10, fields::alike),
@@ -226,6 +232,7 @@ pub fn assembled() -> Vec<Primitive> {
         op("by_pair", USUAL, 5, |table: &Table, key: &Grid, grid: &Grid| {
             tables::look_up(table, &[key, grid])
         }),
+        op("by_case", RARE, 5, tables::by_case),
         op("stamp", USUAL, 5, tables::stamp),
         op("mosaic", USUAL, 5, tables::mosaic),
     ];

@@ -56,7 +56,7 @@ impl Motion {
         if self.0 & 4 == 0 { [x, y] } else { [y, x] }
     }
 
-    pub fn all() -> impl Iterator<Item = Self> {
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
         (0..8).map(Self)
     }
 }

@@ -54,8 +54,9 @@ pub fn search<'a, 'j: 'a>(
             continue;
         }
         let (mut found, work) = (Found::default(), bank.meter.work() as f64);
+        let deadline = bank.meter.deadline().clone();
         let Some((assembly, _)) = bank.assembly() else { break };
-        assembly.assemble((work * ASSEMBLING_SHARE) as u64, &mut found);
+        assembly.assemble((work * ASSEMBLING_SHARE) as u64, &deadline, &mut found);
         let stone = assembly.stepping_stone().filter(|stone| stones.insert(stone.clone()));
         settle(found, &mut bank, judge);
         if is_last {

@@ -4,7 +4,7 @@
 //! hold. It must be right wherever no rule before it applies, and should mend much of what the back
 //! layer has wrong for few nats. Its conditions are added one at a time, each the most telling.
 
-use dreamcoder_language::Term;
+use dreamcoder_language::{Deadline, Term};
 
 use super::bits::{both, count, only_first, overlaps};
 use super::sheets::Sheets;
@@ -19,6 +19,9 @@ const MAX_NATS: f64 = 220.0;
 /// rule's first, and how many pieces are tried with all conditions.
 const ATTEMPTS: [(f64, usize, usize); 4] =
     [(60.0, 2, 3), (200.0, 2, 4), (30.0, 4, 8), (100.0, 8, 16)];
+/// About how often an attempt looks for a later condition, and the fewest that it looks through.
+const SCANS: usize = 100;
+const LEAST_REACH: usize = 1_500;
 /// What a rule costs on top if one example alone speaks for it.
 const LONELY_NATS: f64 = 8.0;
 
@@ -26,6 +29,7 @@ const LONELY_NATS: f64 = 8.0;
 #[derive(Default)]
 pub struct Cover {
     pub programs: Vec<Code>,
+    pub work: u64,
     /// The program that gets furthest for its cost, with that worth.
     pub stone: Option<(f64, Term)>,
 }
@@ -52,6 +56,8 @@ struct Attempt<'a> {
     breadth: usize,
     sources: usize,
     banned: &'a [usize],
+    reach: usize,
+    deadline: &'a Deadline,
     work: u64,
     /// The cells that no rule has taken, and those of them that the back layer has wrong.
     open: Vec<u64>,
@@ -67,17 +73,18 @@ impl Cover {
         writer: &Writer<'_>,
         bound: f64,
         budget: u64,
-        work: &mut u64,
+        deadline: &Deadline,
     ) -> Self {
-        let (mut cover, limit, bound) =
-            (Self::default(), *work + budget, MAX_NATS.min(bound + 10.0));
+        // Later conditions of a rule come from as many as leave time for a whole attempt.
+        let reach = (budget as usize / SCANS / (16 + sheets.words)).max(LEAST_REACH);
+        let (mut cover, bound) = (Self::default(), MAX_NATS.min(bound + 10.0));
         let backs = backs(sheets);
         for (&back, (worth, breadth, sources)) in
             ATTEMPTS.into_iter().flat_map(|attempt| backs.iter().map(move |back| (back, attempt)))
         {
             // Without the dearest condition of a program, another may turn up that predicts better.
             let mut banned = Vec::new();
-            while banned.len() < 2 && (*work < limit || banned.len() == 1) {
+            while banned.len() < 2 && (cover.work < budget || banned.len() == 1) {
                 let (open, wrong) =
                     (sheets.all.clone(), only_first(&sheets.all, sheets.right(back)));
                 let mut attempt = Attempt {
@@ -87,13 +94,15 @@ impl Cover {
                     breadth,
                     sources,
                     banned: &banned,
+                    reach,
+                    deadline,
                     work: 0,
                     open,
                     wrong,
                     best: None,
                 };
                 let rules = attempt.run(back, bound, &mut cover);
-                *work += attempt.work;
+                cover.work += attempt.work;
                 let conditions = rules
                     .into_iter()
                     .flatten()
@@ -139,7 +148,7 @@ impl Attempt<'_> {
             {
                 cover.stone = Some((worth, program.term.clone()));
             }
-            (rules.len() < MAX_RULES).then_some(())?;
+            (rules.len() < MAX_RULES && !self.deadline.has_passed()).then_some(())?;
             let rule = self.next_rule().filter(|rule| program.nats + rule.nats < bound)?;
             let cells = self.cells(&rule.conditions);
             (self.open, self.wrong) =
@@ -201,14 +210,24 @@ impl Attempt<'_> {
         );
         let [all_good, all_bad] = [count(&good), count(&bad)];
         let floor = self.best.as_ref().map_or(f64::NEG_INFINITY, |best| best.0);
-        if all_good == 0 || each * f64::from(all_good) - nats < floor + 2.0 {
+        if all_good == 0
+            || each * f64::from(all_good) - nats < floor + 2.0
+            || self.deadline.has_passed()
+        {
             return;
         }
-        let [goods, bads] = [&good, &bad].map(|cells| self.overlaps(&sheets.holds, cells));
+        let reach = sheets.conditions.len().min(if conditions.is_empty() {
+            10 * self.reach
+        } else {
+            self.reach
+        });
+        let [goods, bads] =
+            [&good, &bad].map(|cells| self.overlaps(&sheets.holds[..reach * sheets.words], cells));
         let (negation, before) =
             (self.writer.price("not"), (f64::from(all_good) / f64::from(all_good + all_bad)).ln());
         let (mut pure, mut telling) = (Vec::new(), Vec::new());
-        for (position, condition) in sheets.conditions.iter().enumerate() {
+        let breadth = if conditions.is_empty() { self.breadth } else { 1 };
+        for (position, condition) in sheets.conditions[..reach].iter().enumerate() {
             let (good, bad) = (goods[position], bads[position]);
             for (holds, good, bad, own) in [
                 (true, good, bad, condition.nats),
@@ -218,18 +237,21 @@ impl Attempt<'_> {
                 if good == 0 || score - nats < floor {
                 } else if bad == 0 {
                     keep_best(&mut pure, 4, score, (position, holds));
-                } else if 10 * bad < 9 * all_bad && conditions.len() + 1 < MAX_CONDITIONS {
+                } else if 10 * bad < 9 * all_bad
+                    && conditions.len() + 1 < MAX_CONDITIONS
+                    && telling.get(breadth - 1).is_none_or(|last: &(f64, _)| score > last.0)
+                {
                     let purity = 1.0 - (f64::from(good) / f64::from(good + bad)).ln() / before;
                     keep_best(
                         &mut telling,
-                        if conditions.is_empty() { self.breadth } else { 1 },
+                        breadth,
                         each * f64::from(good) * purity - own,
                         (position, holds),
                     );
                 }
             }
         }
-        self.work += 12 * sheets.conditions.len() as u64;
+        self.work += 12 * reach as u64;
         let with = |condition: (usize, bool)| [&conditions[..], &[condition]].concat();
         for (_, condition) in pure.into_iter().filter(|found| !self.banned.contains(&found.1.0)) {
             self.consider(

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use dreamcoder_language::assembly::{Assembler, Assembly, Found};
 use dreamcoder_language::eval::Heap;
-use dreamcoder_language::{Grammar, Grid, Task, Term, Type, Value};
+use dreamcoder_language::{Deadline, Grammar, Grid, Task, Term, Type, Value};
 use foldhash::HashSet;
 
 use super::Grids;
@@ -124,10 +124,17 @@ impl Assembly for Workshop<'_> {
         let code = self.writer.code(piece);
         found.work += 500;
         match ty.name() {
-            Some(Number::TYPE) if !self.keeps_size => {
-                self.sizes.add(code, column.iter().map(|n| n.as_int() as usize).collect())
+            Some(Number::TYPE) => {
+                let numbers: Vec<_> =
+                    column.iter().map(|number| number.as_int() as usize).collect();
+                let (shown, tests) = numbers.split_at(self.outputs.len());
+                if tests.iter().all(|number| shown.contains(number)) {
+                    let keys: Vec<_> = shown.iter().map(|&number| tables::key_of(number)).collect();
+                    self.try_table("by_case", &[(&code, &Vec::from_iter(&keys))], found);
+                }
+                self.sizes.add(code, numbers);
             }
-            Some(Color::TYPE) if self.colors.len() < FIRST => {
+            Some(Color::TYPE) if self.colors.len() < MAX_RESIZED => {
                 self.colors.push((code, column.iter().map(|c| c.as_int() as u8).collect()))
             }
             Some(Grid::TYPE) => {
@@ -147,17 +154,18 @@ impl Assembly for Workshop<'_> {
         }
     }
 
-    fn assemble(&mut self, work: u64, found: &mut Found) {
+    fn assemble(&mut self, work: u64, deadline: &Deadline, found: &mut Found) {
         if !self.keeps_size {
-            self.resize(work / 2, found);
+            self.resize(work / 2, deadline, found);
         }
         let cover = Cover::search(
             &self.sheets,
             &self.writer,
             self.best,
             work.saturating_sub(found.work),
-            &mut found.work,
+            deadline,
         );
+        found.work += cover.work;
         cover.programs.into_iter().for_each(|program| self.propose(program, 0.0, found));
         if cover
             .stone
@@ -236,7 +244,7 @@ impl Workshop<'_> {
     }
 
     /// Brings more pieces to each predicted size.
-    fn resize(&mut self, work: u64, found: &mut Found) {
+    fn resize(&mut self, work: u64, deadline: &Deadline, found: &mut Found) {
         let predictions = self.sizes.predictions(&self.writer, found);
         for ([width, height], sizes) in &predictions {
             let limit = found.work + work / predictions.len() as u64;
@@ -246,8 +254,11 @@ impl Workshop<'_> {
                     self.resized.len() - 1
                 });
             let cells = sizes.iter().map(|[width, height]| width * height).sum::<usize>();
-            while let Some(piece) =
-                self.misfits.get(self.resized[slot].1).filter(|_| found.work < limit).cloned()
+            while let Some(piece) = self
+                .misfits
+                .get(self.resized[slot].1)
+                .filter(|_| found.work < limit && !deadline.has_passed())
+                .cloned()
             {
                 self.resized[slot].1 += 1;
                 for (name, resize) in resize::RESIZINGS {

@@ -155,7 +155,7 @@ pub fn slide(ways: &Ways, scene: &Scene) -> Option<Grid> {
     }))
 }
 
-/// Each moves straight to the nearest of the others that is in line with it, one of its colour first.
+/// Each moves to the nearest of the others, one in line with it and of its colour first.
 pub fn attract(scene: &Scene) -> Option<Grid> {
     (!scene.others.is_empty()).then_some(())?;
     let mut moves: Vec<_> =
@@ -216,6 +216,66 @@ pub fn fire(through: bool) -> impl Fn(&Scene) -> Option<Grid> {
     }
 }
 
+/// Each with its images under `motion`, about the middle of the nearest of the others.
+pub fn orbit(motion: &Motion, scene: &Scene) -> Option<Grid> {
+    let mut grid = Grid::clone(&scene.grid);
+    for object in &scene.chosen {
+        let center = scene
+            .others
+            .iter()
+            .min_by_key(|other| distance(object.frame, other.frame))?
+            .frame
+            .double_center();
+        for &(mut point, color) in &object.cells {
+            for _ in 0..3 {
+                point = plus(motion.of(minus(point.map(|x| 2 * x), center)), center)
+                    .map(|x| x.div_euclid(2));
+                fill(
+                    Some(point).filter(|&at| grid.get(at) == Some(scene.background)).into_iter(),
+                    color,
+                    &mut grid,
+                );
+            }
+        }
+    }
+    Some(grid)
+}
+
+/// Copies of the first, again and again, toward each of the others and in its colour. The step is
+/// the longest at which a copy covers that.
+pub fn march(scene: &Scene) -> Option<Grid> {
+    let (model, mut grid) = (&scene.chosen[0], Grid::clone(&scene.grid));
+    for other in scene.others.iter().take(8) {
+        let shifts = |way: Point| (1..=8).map(move |count| way.map(|x| x * count));
+        let covers = |step: &Point| {
+            points(other).all(|point| points(model).any(|own| plus(own, *step) == point))
+        };
+        let is_clear = |step: &Point| {
+            points(model).all(|own| {
+                scene.grid.get(plus(own, *step)).is_none_or(|cell| {
+                    cell == scene.background || other.counts[usize::from(cell)] > 0
+                })
+            })
+        };
+        let steps = STEPS
+            .into_iter()
+            .flat_map(shifts)
+            .filter(|step| model.cells.len() <= 30 && covers(step));
+        let Some(step) =
+            steps.min_by_key(|step| (!is_clear(step), -(step[0].abs().max(step[1].abs()))))
+        else {
+            continue;
+        };
+        for (point, _) in points(model)
+            .flat_map(|own| walk(&scene.grid, own, step))
+            .filter(|cell| cell.1 == scene.background)
+        {
+            grid.set(point, ink(other, scene));
+        }
+    }
+    Some(grid)
+}
+
 /// A copy of the first on the middle of each of the others.
 pub fn copy_onto(scene: &Scene) -> Option<Grid> {
     let (model, mut grid) = (&scene.chosen[0], Grid::clone(&scene.grid));
@@ -228,19 +288,34 @@ pub fn copy_onto(scene: &Scene) -> Option<Grid> {
     Some(grid)
 }
 
-/// Copies of each, turned if need be, wherever the other ink is a part of it. The copies that
+/// Copies of each, turned and enlarged if need be, wherever the other ink is a part of it. The copies that
 /// explain most ink go first.
 pub fn imitate(scene: &Scene) -> Option<Grid> {
     let (mut rest, mut grid, mut copies) = (remove(scene)?, Grid::clone(&scene.grid), Vec::new());
     let ink: Vec<_> = scene.others.iter().flat_map(|other| &other.cells).collect();
     let size: usize = scene.chosen.iter().map(|model| model.cells.len()).sum();
-    (scene.chosen.len() <= 6 && (2..=80).contains(&size) && (1..=80).contains(&ink.len()))
-        .then_some(())?;
-    for (model, motion) in
-        scene.chosen.iter().flat_map(|model| Motion::all().map(move |motion| (model, motion)))
+    (scene.chosen.len() <= 6
+        && (2..=80).contains(&size)
+        && (1..=80).contains(&ink.len())
+        && scene.chosen.len() <= scene.others.len())
+    .then_some(())?;
+    let poses = (1..=3).flat_map(|scale| Motion::all().map(move |motion| (scale, motion)));
+    for (model, (scale, motion)) in
+        scene.chosen.iter().flat_map(|model| poses.clone().map(move |pose| (model, pose)))
     {
-        let turned: Vec<_> =
-            model.cells.iter().map(|&(point, color)| (motion.of(point), color)).collect();
+        if scale > 1
+            && scene.others.iter().all(|other| other.cells.len() < (scale * scale) as usize)
+        {
+            continue;
+        }
+        let block = |point: Point| {
+            Frame { corner: motion.of(point).map(|x| x * scale), size: [scale; 2] }.points()
+        };
+        let turned: Vec<_> = model
+            .cells
+            .iter()
+            .flat_map(|&(point, color)| block(point).map(move |at| (at, color)))
+            .collect();
         let anchors = turned
             .iter()
             .flat_map(|from| ink.iter().filter(|to| to.1 == from.1).map(|to| minus(to.0, from.0)));
@@ -252,7 +327,7 @@ pub fn imitate(scene: &Scene) -> Option<Grid> {
             if cells.iter().all(|&(point, color)| {
                 rest.get(point).is_none_or(|cell| cell == color || cell == scene.background)
             }) {
-                copies.push((std::cmp::Reverse(votes.len()), motion.0, cells));
+                copies.push((std::cmp::Reverse(votes.len()), (scale, motion.0), cells));
             }
         }
     }
@@ -378,13 +453,16 @@ fn glide(object: &Object, step: Point, grid: &Grid, background: u8) -> Point {
 
 /// The cells between two boxes, along both axes.
 fn distance(a: Frame, b: Frame) -> i32 {
-    let apart = |axis: usize| {
-        (a.double_center()[axis] - b.double_center()[axis]).abs() - a.size[axis] - b.size[axis]
-    };
-    (0..2).map(|axis| (apart(axis) / 2 + 1).max(0)).sum()
+    apart(a, b, 0) + apart(a, b, 1)
 }
 
-/// How far the nearest of the others is that lies straight from `object`, and which way.
+fn apart(a: Frame, b: Frame, axis: usize) -> i32 {
+    (((a.double_center()[axis] - b.double_center()[axis]).abs() - a.size[axis] - b.size[axis]) / 2
+        + 1)
+    .max(0)
+}
+
+/// How far the nearest of the others is, and which way. Those that lie straight from `object` come first.
 fn aim(object: &Object, scene: &Scene) -> Option<(i32, Point)> {
     let toward = |other: &Object| {
         let [a, b] = [object.frame, other.frame];
@@ -392,8 +470,10 @@ fn aim(object: &Object, scene: &Scene) -> Option<(i32, Point)> {
             i32::from(b.corner[axis] >= a.corner[axis] + a.size[axis])
                 - i32::from(a.corner[axis] >= b.corner[axis] + b.size[axis])
         };
-        let step = Some([way(0), way(1)]).filter(|step| STEPS[..4].contains(step))?;
-        Some((ink(other, scene) != ink(object, scene), distance(a, b), step))
+        let is_diagonal = apart(a, b, 0) == apart(a, b, 1);
+        let step = Some([way(0), way(1)])
+            .filter(|&step| step != [0, 0] && (step.contains(&0) || is_diagonal))?;
+        Some(((!step.contains(&0), ink(other, scene) != ink(object, scene)), distance(a, b), step))
     };
     scene.others.iter().filter_map(|other| toward(other)).min().map(|(_, far, step)| (far, step))
 }

@@ -2,7 +2,9 @@
 
 use dreamcoder_language::Grid;
 
-use crate::arc::cells::{Cells, Point, STEPS, commonest, minus, plus, tally, walk, without};
+use crate::arc::cells::{
+    Cells, Point, STEPS, commonest, minus, plus, rarest, tally, walk, without,
+};
 use crate::arc::values::{Color, Ways};
 
 /// Each cell of ink goes on until it meets other ink.
@@ -65,6 +67,40 @@ pub fn corner_rays(grid: &Grid) -> Option<Grid> {
                 .take_while(|cell| cell.1 == background)
                 .for_each(|cell| drawn.set(cell.0, color));
         }
+    }
+    Some(drawn)
+}
+
+/// Each cell of the rarest ink goes on diagonally, and is reflected by the sides and by other ink.
+pub fn bounce(ways: &Ways, grid: &Grid) -> Option<Grid> {
+    let (background, mut drawn) = (grid.background(), grid.clone());
+    let ball = rarest(&without(grid.counts(), background)).filter(|_| ways.0 & 15 == 0)?;
+    let is_open =
+        |point: Point| grid.get(point).is_some_and(|cell| cell == background || cell == ball);
+    // It leaves by the ends of the longer axis.
+    let long = usize::from(grid.height >= grid.width);
+    for ((mut point, _), mut step) in pairs(&grid.ink(), *ways).filter(|pair| pair.0.1 == ball) {
+        while (0..grid.frame().size[long]).contains(&(point[long] + step[long])) {
+            step[1 - long] *= if is_open(plus(point, step)) { 1 } else { -1 };
+            point = Some(plus(point, step)).filter(|&next| is_open(next))?;
+            drawn.set(point, ball);
+        }
+    }
+    Some(drawn)
+}
+
+/// Each line in this direction repeats what it has from its first ink to its last.
+pub fn repeat_lines(ways: &Ways, grid: &Grid) -> Option<Grid> {
+    let (step, background, mut drawn) =
+        (ways.single().filter(|step| step.contains(&0))?, grid.background(), grid.clone());
+    for start in edge(grid, step) {
+        let line: Vec<_> =
+            walk(grid, start, step).skip_while(|cell| cell.1 == background).collect();
+        let length = line.iter().rposition(|cell| cell.1 != background).map_or(0, |last| last + 1);
+        let period = (1..length)
+            .find(|&period| (period..length).all(|at| line[at].1 == line[at - period].1));
+        let motif = line[..period.unwrap_or(length)].iter().cycle();
+        line.iter().zip(motif).for_each(|(place, cell)| drawn.set(place.0, cell.1));
     }
     Some(drawn)
 }

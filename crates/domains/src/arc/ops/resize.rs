@@ -2,15 +2,16 @@
 
 use dreamcoder_language::Grid;
 
-use super::geometry::unit;
+use super::geometry::{pad, unit};
 use crate::arc::cells::{Cells, Frame, commonest, tally, without};
 use crate::arc::values::{Color, Number};
 
 pub type Resize = fn([usize; 2], &Grid) -> Option<Grid>;
 
-pub const RESIZINGS: [(&str, Resize); 10] = [
+pub const RESIZINGS: [(&str, Resize); 11] = [
     ("stretch", |size, grid| stretch(size, grid, true)),
     ("sample", |size, grid| stretch(size, grid, false)),
+    ("inset", |size, grid| pad(&stretch(size.map(|side| side.saturating_sub(2)), grid, true)?)),
     ("tile", tile),
     ("continue", |size, grid| tile(size, &unit(grid)?)),
     ("reflect", |[width, height], grid| {

@@ -2,17 +2,19 @@
 //!
 //! A table is text, so that a finished program runs as it is printed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use dreamcoder_language::eval::Heap;
 use dreamcoder_language::{Grid, Value};
 
 use super::geometry::turn;
 use crate::arc::cells::{Cells, Frame, Point, plus};
-use crate::arc::values::{Field, Motion, Table};
+use crate::arc::values::{Field, Motion, Number, Table};
 
 /// What an entry takes from the log likelihood.
-const ENTRY_NATS: f64 = 2.5;
+const ENTRY_NATS: f64 = 2.0;
+/// What it takes on top if leaving one example out would lose the entry.
+const LONELY_NATS: f64 = 5.0;
 /// How far a stencil reaches.
 const REACH: i32 = 3;
 /// In a stencil: any ink, or its own colour.
@@ -33,15 +35,23 @@ const TILES: [&str; 9] = [
 /// The arguments after the table, and the output.
 pub type Case<'a> = (Vec<&'a Grid>, &'a Grid);
 
+/// Its text, and the examples that show it, as bits.
+type Entry = (String, u64);
+
 /// The table for the primitive `name`, and its price.
 pub fn fit(name: &str, cases: &[Case<'_>]) -> Option<(String, f64)> {
     let entries = match name {
         "recolor" | "by_number" | "by_pair" => fit_lookup(cases),
         "stamp" => fit_stencil(cases),
         "mosaic" => return fit_mosaic(cases),
+        "by_case" => fit_cases(cases),
         _ => None,
     }?;
-    (!entries.is_empty()).then(|| (entries.join(" "), ENTRY_NATS * entries.len() as f64))
+    let price = |(_, seen_in): &Entry| {
+        ENTRY_NATS + if seen_in.count_ones() == 1 { LONELY_NATS } else { 0.0 }
+    };
+    let texts: Vec<_> = entries.iter().map(|entry| entry.0.as_str()).collect();
+    (!entries.is_empty()).then(|| (texts.join(" "), entries.iter().map(price).sum()))
 }
 
 /// The same on a machine's values.
@@ -50,6 +60,7 @@ pub fn tabulate(name: &str, cases: &[(Vec<Value>, Value)], heap: &Heap) -> Optio
         heap.get::<Grid>(value)
             .map(|grid| Grid::clone(&grid))
             .or_else(|| Some(heap.get::<Field>(value)?.0.clone()))
+            .or_else(|| (!value.is_error()).then(|| key_of(value.as_int() as usize)))
     };
     let case = |(arguments, output): &(Vec<Value>, Value)| {
         Some((arguments.iter().map(read).collect::<Option<Vec<_>>>()?, read(output)?))
@@ -77,7 +88,7 @@ pub fn look_up(Table(table): &Table, keys: &[&Grid]) -> Option<Grid> {
     Some(Grid { cells: (0..grid.cells.len()).map(cell).collect::<Option<_>>()?, ..**grid })
 }
 
-fn fit_lookup(cases: &[Case<'_>]) -> Option<Vec<String>> {
+fn fit_lookup(cases: &[Case<'_>]) -> Option<Vec<Entry>> {
     let mut colors = [[u8::MAX; Grid::COLORS]; 256];
     for (keys, output) in cases {
         let (first, last) = (keys.first()?, keys.last()?);
@@ -87,20 +98,47 @@ fn fit_lookup(cases: &[Case<'_>]) -> Option<Vec<String>> {
             (*known == wanted || std::mem::replace(known, wanted) == u8::MAX).then_some(())?;
         }
     }
-    let pairs = (0..256).flat_map(|a| (0..Grid::COLORS).map(move |b| (a, b)));
-    let changes = pairs
-        .map(|(a, b)| (a, b, colors[a][b]))
-        .filter(|&(_, b, new)| new != u8::MAX && usize::from(new) != b);
-    let is_single = cases.first()?.0.len() == 1;
-    Some(
-        changes
-            .map(
-                |(a, b, new)| {
-                    if is_single { format!("{b}>{new}") } else { format!("{a},{b}>{new}") }
-                },
-            )
-            .collect(),
+    let mut changes = BTreeMap::<_, u64>::new();
+    for (case, (keys, output)) in cases.iter().enumerate() {
+        let cells = keys[0].cells.iter().zip(&keys[keys.len() - 1].cells).zip(&output.cells);
+        for ((a, b), new) in cells.filter(|((_, old), new)| old != new) {
+            *changes.entry([a, b, new]).or_default() |= 1 << (case % 64);
+        }
+    }
+    let text = |[a, b, new]: [&u8; 3]| {
+        if cases[0].0.len() == 1 { format!("{b}>{new}") } else { format!("{a},{b}>{new}") }
+    };
+    Some(changes.into_iter().map(|(change, seen_in)| (text(change), seen_in)).collect())
+}
+
+/// Entries such as `3>12/21`: a whole grid, by rows, for each number.
+pub fn by_case(Table(table): &Table, &Number(number): &Number) -> Option<Grid> {
+    let prefix = format!("{number}>");
+    let rows = table.split_whitespace().find_map(|entry| entry.strip_prefix(&prefix))?.split('/');
+    Grid::read(
+        &rows.map(|row| row.chars().map(|digit| digit.to_digit(10)).collect::<Vec<_>>()).collect(),
     )
+    .ok()
+}
+
+/// A number as a key.
+pub fn key_of(number: usize) -> Grid {
+    Grid { width: 2, height: 1, cells: (number as u16).to_be_bytes().into() }
+}
+
+fn fit_cases(cases: &[Case<'_>]) -> Option<Vec<Entry>> {
+    let mut grids = BTreeMap::new();
+    for (case, (keys, output)) in cases.iter().enumerate() {
+        let (known, seen_in) = grids
+            .entry(u16::from_be_bytes(keys[0].cells[..].try_into().ok()?))
+            .or_insert((output, 0));
+        (*known == output && output.cells.len() <= 25).then(|| *seen_in |= 1 << (case % 64))?;
+    }
+    let row = |row: &[u8]| row.iter().map(u8::to_string).collect::<String>();
+    let entry = |(number, (grid, seen_in)): (_, (&&Grid, u64))| {
+        (format!("{number}>{}", grid.rows().map(row).collect::<Vec<_>>().join("/")), seen_in)
+    };
+    (grids.len() < cases.len()).then(|| grids.into_iter().map(entry).collect())
 }
 
 /// Entries such as `2,-1,0>4`: to the left of each 2 goes a 4. In the first place 10 is any ink, and
@@ -120,7 +158,7 @@ pub fn stamp(Table(table): &Table, grid: &Grid) -> Option<Grid> {
     Some(stamped)
 }
 
-fn fit_stencil(cases: &[Case<'_>]) -> Option<Vec<String>> {
+fn fit_stencil(cases: &[Case<'_>]) -> Option<Vec<Entry>> {
     let seen = cases.iter().map(|(keys, output)| {
         Some((keys[0], keys[0].ink(), keys[0].background(), *output))
             .filter(|_| keys[0].size() == output.size())
@@ -130,7 +168,7 @@ fn fit_stencil(cases: &[Case<'_>]) -> Option<Vec<String>> {
     let mut steps: Vec<Point> =
         Frame { corner: [0, 0], size: [1, 1] }.grown(REACH).points().collect();
     steps.sort_by_key(|[x, y]| x * x + y * y);
-    let (mut entries, mut done) = (Vec::new(), BTreeMap::new());
+    let (mut entries, mut done) = (Vec::<Entry>::new(), BTreeSet::new());
     for (source, step) in
         (0..=ANY).rev().flat_map(|source| steps.iter().map(move |&step| (source, step)))
     {
@@ -145,16 +183,17 @@ fn fit_stencil(cases: &[Case<'_>]) -> Option<Vec<String>> {
                 );
             }
         }
-        cells.retain(|cell| !done.contains_key(&cell.0));
+        cells.retain(|cell| !done.contains(&cell.0));
         let Some(&(_, old, first, _)) = cells.first() else { continue };
         let new =
             if source == ANY && cells.iter().all(|cell| cell.2 == cell.3) { ANY } else { first };
         if first != old && (new == ANY || cells.iter().all(|cell| cell.2 == new)) {
-            done.extend(cells.iter().map(|cell| (cell.0, ())));
-            entries.push(format!("{source},{},{}>{new}", step[0], step[1]));
+            done.extend(cells.iter().map(|cell| cell.0));
+            let seen_in = cells.iter().fold(0, |bits, cell| bits | 1 << (cell.0.0 % 64));
+            entries.push((format!("{source},{},{}>{new}", step[0], step[1]), seen_in));
         }
     }
-    let table = Table(entries.join(" "));
+    let table = Table(entries.iter().map(|entry| entry.0.as_str()).collect::<Vec<_>>().join(" "));
     seen.iter().all(|case| stamp(&table, case.0).as_ref() == Some(case.3)).then_some(entries)
 }
 

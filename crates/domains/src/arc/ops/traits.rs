@@ -6,11 +6,11 @@ use super::objects::{Object, Scene};
 use crate::arc::cells::{
     Cells, STEPS, commonest, components, minus, plus, present, rarest, without,
 };
-use crate::arc::values::{Field, Motion, Trait};
+use crate::arc::values::{Field, Motion, Number, Trait, Ways};
 
 /// Each gets an object and its scene. Those marked `true` give a key, and what is measured is how
 /// many objects share it.
-pub const TRAITS: [(&str, bool, Measure); 17] = [
+pub const TRAITS: [(&str, bool, Measure); 18] = [
     ("area", false, |object, scene| object.cells.len() - blanks(object, scene)),
     ("extent", false, |object, _| object.frame.area()),
     ("wide", false, |object, _| object.frame.size[0] as usize),
@@ -30,6 +30,13 @@ pub const TRAITS: [(&str, bool, Measure); 17] = [
     }),
     ("symmetric", false, |object, _| {
         1 + usize::from([1, 2, 4, 7].iter().any(|&mirror| is_symmetric(object, Motion(mirror))))
+    }),
+    ("framed", false, |object, _| {
+        let (inside, frame) = (object.frame.grown(-1), object.frame);
+        let rim = object.cells.iter().filter(|cell| !inside.contains(cell.0)).count();
+        1 + usize::from(
+            inside.size.iter().all(|&side| side > 0) && rim == frame.area() - inside.area(),
+        )
     }),
     ("inner", false, |object, scene| {
         let inside = scene.grid.frame().grown(-1);
@@ -70,6 +77,24 @@ pub fn measure(measure: &Trait, scene: &Scene) -> Option<Field> {
     let mut field = scene.grid.map(|_| 0);
     for (object, value) in scene.chosen.iter().zip(measures(*measure, scene)) {
         object.cells.iter().for_each(|cell| field.set(cell.0, value.min(255) as u8));
+    }
+    Some(Field(field))
+}
+
+/// The measure of the first object.
+pub fn value(measure: &Trait, scene: &Scene) -> Option<Number> {
+    measures(*measure, scene)[0].try_into().ok().map(Number)
+}
+
+/// In the cells of each object, 1 in its half on this side and 2 in the other.
+pub fn side(ways: &Ways, scene: &Scene) -> Option<Field> {
+    let (step, mut field) =
+        (ways.single().filter(|step| step.contains(&0))?, scene.grid.map(|_| 0));
+    for (object, &(point, _)) in
+        scene.chosen.iter().flat_map(|object| object.cells.iter().map(move |cell| (object, cell)))
+    {
+        let away = minus(point.map(|x| 2 * x), object.frame.double_center());
+        field.set(point, if away[0] * step[0] + away[1] * step[1] > 0 { 1 } else { 2 });
     }
     Some(Field(field))
 }
