@@ -32,7 +32,7 @@ impl Domain for Grids {
 
     /// There are many primitives and few uses of each, and a piece may end up in any slot.
     fn tuning(&self) -> Tuning {
-        Tuning { pseudo_count: 5.0, has_bigrams: false, ..Tuning::default() }
+        Tuning { pseudo_count: 2.0, has_bigrams: false, ..Tuning::default() }
     }
 
     fn painter(&self) -> Option<fn(&Task) -> Picture> {

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use dreamcoder_language::assembly::{Assembler, Assembly};
 use dreamcoder_language::eval::{Heap, Hole};
-use dreamcoder_language::{Grammar, Library, Likelihood, Observation, Step, Task, Value};
+use dreamcoder_language::{Grammar, Library, Likelihood, Observation, Step, Task, Term, Value};
 use foldhash::HashSet;
 
 use super::{Bank, Head, Item, ProducerId, ROOT, Row, ScopeId};
@@ -66,8 +66,14 @@ impl<'a> Bank<'a> {
                 self.scopes[ROOT].rows.push(Row::root(&inputs, Value::ERROR, &mut self.machine));
             }
         }
-        let reserved =
-            library.productions().iter().map(|production| assembler.reserves(production.name()));
+        // An invention with such a primitive is a piece only if it leaves nothing to work out.
+        let reserved = library.productions().iter().map(|production| {
+            let (term, mut uses) = (production.term(), false);
+            term.inline_all().for_each_leaf(&mut |leaf, _| {
+                uses |= matches!(leaf, Term::Primitive(primitive) if assembler.reserves(primitive.name()));
+            });
+            uses && (matches!(term, Term::Primitive(_)) || term.has_hole() || *production.ty() != task.request)
+        });
         self.sieve = Sieve::Pieces {
             assembly: assembler.start(&shown, prior),
             reserved: reserved.collect(),
