@@ -15,6 +15,16 @@ pub trait Assembler: Send + Sync {
     /// Whether it alone applies the primitive of this name, so that no piece needs to.
     fn reserves(&self, primitive: &str) -> bool;
 
+    /// What a program's result on a `test` takes from its log likelihood, if it is unlike the `examples`.
+    fn surprise(
+        &self,
+        _examples: &[(Vec<Value>, Value)],
+        _test: &(Vec<Value>, Value),
+        _heap: &Heap,
+    ) -> f64 {
+        0.0
+    }
+
     /// Begins on `task`. Programs should be probable under `prior`.
     fn start<'a>(&self, task: &Task, prior: &'a Grammar) -> Box<dyn Assembly + 'a>;
 }

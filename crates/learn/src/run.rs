@@ -233,7 +233,7 @@ impl Run {
 
     /// Inventions made of a needlessly long solution would make it cheap, and so keep it for good.
     fn trusts(&self, task: usize, solution: &Solution) -> bool {
-        let scrutiny = self.model.domain.likelihood().scrutiny(-solution.log_prior);
+        let scrutiny = self.model.domain.likelihood().scrutiny(-solution.log_joint());
         !solution.is_doubtful(self.facts[task].0)
             && self.tried[task] as f64 >= SHORT_LOOK * scrutiny
     }

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use dreamcoder_language::canvas::Target;
 use dreamcoder_language::eval::{Hole, Limits, Tabulate};
+use dreamcoder_language::task::HeldOut;
 use dreamcoder_language::{Beam, Example, Grammar, Json, Likelihood, Machine, Task, Term, Value};
 
 use crate::fit::Fitter;
@@ -29,6 +30,9 @@ const PREDICTING_WIDTH: usize = 10;
 const PREDICTING_PATIENCE: u64 = 5;
 /// Assembled programs are many, and those that predict something else may rank far down.
 const RIVALS_WIDTH: usize = 24;
+const RIVALS_PATIENCE: u64 = 2;
+const SURPRISING_TESTS: usize = 4;
+const SURPRISE_WORK: u64 = 15_000;
 /// Where results must be close, an error below this share of the limit is as good as none.
 const NEGLIGIBLE: f64 = 1e-6;
 /// Fitted numbers are rounded to this many digits, where that does not harm the fit.
@@ -81,7 +85,9 @@ impl<'a> Judge<'a> {
             Likelihood::Generative(_) if !searcher.is_training => {
                 (PREDICTING_WIDTH, patience.saturating_mul(PREDICTING_PATIENCE))
             }
-            Likelihood::Assembled(_) if !searcher.is_training => (RIVALS_WIDTH, patience),
+            Likelihood::Assembled(_) if !searcher.is_training => {
+                (RIVALS_WIDTH, patience.saturating_mul(RIVALS_PATIENCE))
+            }
             _ => (Beam::WIDTH, patience),
         };
         Self {
@@ -117,7 +123,7 @@ impl<'a> Judge<'a> {
             self.first.get_or_insert(Used { steps: meter.steps(), time: self.start.elapsed() });
             if !best.is_doubtful(self.evidence) && !is_approximate {
                 let patience =
-                    self.patience as f64 * self.likelihood.scrutiny(-best.log_prior).max(1.0);
+                    self.patience as f64 * self.likelihood.scrutiny(-best.log_joint()).max(1.0);
                 self.content_at =
                     (meter.work() * PERSISTENCE).max((patience as u64).min(u64::MAX - 1));
             }
@@ -202,6 +208,26 @@ impl<'a> Judge<'a> {
         Outcome { beam: self.beam, steps, first: self.first, ending }
     }
 
+    /// How unlike the examples the results of `program` on the test inputs are, where a domain knows.
+    fn surprise(&mut self, program: &Term, meter: &mut Meter) -> f64 {
+        let Self { likelihood: Likelihood::Assembled(assembler), task, examples, machine, .. } =
+            self
+        else {
+            return 0.0;
+        };
+        let tests =
+            task.test.iter().take(SURPRISING_TESTS).filter(|_| assembler.request() == task.request);
+        machine.with_compiled(program, |machine, node| {
+            let surprise = |case: &HeldOut| {
+                let inputs = machine.read_inputs(&case.inputs, &task.request).ok()?;
+                let result = machine.run(node, &inputs);
+                meter.charge(0, SURPRISE_WORK * (1 + examples.len() as u64));
+                Some(assembler.surprise(examples, &(inputs, result), &machine.heap))
+            };
+            tests.filter_map(surprise).fold(0.0, f64::max)
+        })
+    }
+
     fn table_for(&mut self, program: &Term, tabulate: Tabulate) -> Option<(String, f64)> {
         let inlined = program.inline_all();
         let (inputs, body) = inlined.strip_lambdas();
@@ -284,6 +310,7 @@ impl<'a> Judge<'a> {
             };
             examples.iter().enumerate().map(fit).sum()
         })?;
+        log_likelihood -= self.surprise(&program, meter);
         // Gaussian noise of the best fitting size, which ranks an exact law above a near one.
         let excess = if let Likelihood::Close(limit) = self.likelihood {
             squares / count / (limit * NEGLIGIBLE)

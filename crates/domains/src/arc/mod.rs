@@ -2,6 +2,7 @@
 
 mod assemble;
 mod cells;
+mod habits;
 mod ops;
 mod picture;
 mod primitives;

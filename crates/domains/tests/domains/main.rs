@@ -1,5 +1,6 @@
 //! The built-in languages, their likelihoods and their bundled tasks.
 
+mod arc;
 mod drawing;
 mod primitives;
 mod regex;

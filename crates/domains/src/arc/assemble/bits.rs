@@ -43,3 +43,31 @@ pub fn overlaps(sets: &[u64], wanted: &[u64]) -> Vec<u32> {
     }
     counts
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+
+    #[test]
+    fn sets_agree_with_counting_cell_by_cell() {
+        let mut random = dreamcoder_language::random(0, &[]);
+        for length in [1, 63, 64, 65, 1_000] {
+            let cells: Vec<u8> = (0..length).map(|_| random.random_range(0..4)).collect();
+            let sets: Vec<_> =
+                (0..4).flat_map(|limit| select(&cells, move |cell| cell <= limit)).collect();
+            let odd: Vec<_> = select(&cells, |cell| cell % 2 == 1).collect();
+            assert!(
+                cells
+                    .iter()
+                    .enumerate()
+                    .all(|(at, cell)| (odd[at / 64] >> (at % 64) & 1) as u8 == cell % 2)
+            );
+            let plain = (0..4).map(|limit| {
+                cells.iter().filter(|&&cell| cell <= limit && cell % 2 == 1).count() as u32
+            });
+            assert_eq!(overlaps(&sets, &odd), plain.collect::<Vec<_>>());
+        }
+    }
+}

@@ -77,7 +77,7 @@ impl Cover {
     ) -> Self {
         // Later conditions of a rule come from as many as leave time for a whole attempt.
         let reach = (budget as usize / SCANS / (16 + sheets.words)).max(LEAST_REACH);
-        let (mut cover, bound) = (Self::default(), MAX_NATS.min(bound + 10.0));
+        let (mut cover, bound) = (Self::default(), MAX_NATS.min(bound + 25.0));
         let backs = backs(sheets);
         for (&back, (worth, breadth, sources)) in
             ATTEMPTS.into_iter().flat_map(|attempt| backs.iter().map(move |back| (back, attempt)))

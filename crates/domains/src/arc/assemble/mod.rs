@@ -27,6 +27,8 @@ use writer::{Code, Writer};
 
 /// How many of the first pieces are tried with the tables that take long to fit, and with each other.
 const FIRST: usize = 40;
+/// What failing on a test input takes from the log likelihood.
+const FAILING_NATS: f64 = 50.0;
 /// How many pieces are kept to be resized.
 const MAX_RESIZED: usize = 3_000;
 
@@ -75,6 +77,23 @@ impl Assembler for Grids {
             super::primitives::assembled().iter().map(|p| p.name().to_owned()).collect()
         });
         NAMES.iter().any(|name| name == primitive)
+    }
+
+    fn surprise(
+        &self,
+        examples: &[(Vec<Value>, Value)],
+        test: &(Vec<Value>, Value),
+        heap: &Heap,
+    ) -> f64 {
+        let read = |(inputs, output): &(Vec<Value>, Value)| {
+            Some([heap.get::<Grid>(*inputs.first()?)?, heap.get(*output)?])
+        };
+        let pairs: Option<Vec<_>> = [test].into_iter().chain(examples).map(read).collect();
+        let pairs: Vec<_> =
+            pairs.iter().flatten().map(|pair| pair.each_ref().map(|grid| &**grid)).collect();
+        pairs
+            .split_first()
+            .map_or(FAILING_NATS, |(&test, examples)| super::habits::surprise(examples, test))
     }
 
     fn start<'a>(&self, task: &Task, prior: &'a Grammar) -> Box<dyn Assembly + 'a> {
@@ -310,7 +329,7 @@ impl Workshop<'_> {
     }
 
     fn propose(&mut self, program: Code, price: f64, found: &mut Found) {
-        const MARGIN: f64 = 15.0;
+        const MARGIN: f64 = 30.0;
         if program.nats + price < self.best + MARGIN && self.proposed.insert(program.term.clone()) {
             self.best = self.best.min(program.nats + price);
             found.programs.push(program.term);
