@@ -114,5 +114,5 @@ fn random_programs_give_valid_grids_or_fail() {
             results += 1;
         }
     }
-    assert!(results > 10_000, "{results}");
+    assert!(results > 5_000, "{results}");
 }

@@ -1,13 +1,12 @@
-//! From objects back to grids: drawing, cutting out, copying and moving them.
+//! From objects back to grids: showing and recolouring them.
 
 use dreamcoder_language::Grid;
 
-use super::geometry::{overlay, turn};
+use super::geometry::turn;
 use super::objects::{Object, Scene};
-use crate::arc::cells::{
-    Cells, Frame, Point, STEPS, commonest, minus, plus, rarest, walk, without,
-};
-use crate::arc::values::{Color, Motion, Ways};
+use super::strokes::{distance, fill, ink, points, put, redrawn};
+use crate::arc::cells::{Cells, Frame, minus, plus, rarest};
+use crate::arc::values::{Color, Motion};
 
 /// Only the chosen ones.
 pub fn draw(scene: &Scene) -> Option<Grid> {
@@ -24,6 +23,19 @@ pub fn remove(scene: &Scene) -> Option<Grid> {
 /// What is in the box of the first.
 pub fn cut(scene: &Scene) -> Option<Grid> {
     scene.grid.cut(scene.chosen[0].frame)
+}
+
+/// The same with a margin of one cell.
+pub fn surroundings(scene: &Scene) -> Option<Grid> {
+    scene.grid.cut(scene.chosen[0].frame.grown(1))
+}
+
+/// The rim of the box of each, in its colour.
+pub fn rims(scene: &Scene) -> Option<Grid> {
+    Some(redrawn(scene, scene.grid.blank(), |object, grid| {
+        let rim = object.frame.points().filter(|&point| !object.frame.grown(-1).contains(point));
+        fill(rim, ink(object, scene), grid);
+    }))
 }
 
 /// The box of each, filled with its colour.
@@ -102,247 +114,6 @@ pub fn liken(scene: &Scene) -> Option<Grid> {
     }))
 }
 
-/// Each in its own box.
-pub fn turn_each(motion: &Motion, scene: &Scene) -> Option<Grid> {
-    Some(redrawn(scene, remove(scene)?, |object, grid| {
-        let center = object.frame.double_center();
-        for &(point, color) in &object.cells {
-            grid.set(
-                plus(motion.of(minus(point.map(|x| 2 * x), center)), center)
-                    .map(|x| x.div_euclid(2)),
-                color,
-            );
-        }
-    }))
-}
-
-/// Each with its mirror image beside it, on these sides.
-pub fn unfold(ways: &Ways, scene: &Scene) -> Option<Grid> {
-    Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
-        for (step, &(point, color)) in
-            ways.steps().flat_map(|step| object.cells.iter().map(move |cell| (step, cell)))
-        {
-            let across = |axis: usize| {
-                object.frame.double_center()[axis] + step[axis] * object.frame.size[axis]
-                    - point[axis]
-            };
-            grid.set(
-                [0, 1].map(|axis| if step[axis] == 0 { point[axis] } else { across(axis) }),
-                color,
-            );
-        }
-    }))
-}
-
-/// Each moved by its own size.
-pub fn hop(ways: &Ways, scene: &Scene) -> Option<Grid> {
-    Some(redrawn(scene, remove(scene)?, |object, grid| {
-        ways.steps().for_each(|step| {
-            put(object, [0, 1].map(|axis| step[axis] * object.frame.size[axis]), grid)
-        });
-    }))
-}
-
-/// Each moves this way until it meets ink or the edge.
-pub fn slide(ways: &Ways, scene: &Scene) -> Option<Grid> {
-    let (step, mut order) = (ways.single()?, Vec::from_iter(&scene.chosen));
-    order.sort_by_key(|object| {
-        -(0..2).map(|axis| step[axis] * object.frame.double_center()[axis]).sum::<i32>()
-    });
-    Some(order.into_iter().fold(remove(scene)?, |mut grid, object| {
-        put(object, glide(object, step, &grid, scene.background), &mut grid);
-        grid
-    }))
-}
-
-/// Each moves to the nearest of the others, one in line with it and of its colour first.
-pub fn attract(scene: &Scene) -> Option<Grid> {
-    (!scene.others.is_empty()).then_some(())?;
-    let mut moves: Vec<_> =
-        scene.chosen.iter().map(|object| (aim(object, scene), object)).collect();
-    moves.sort_by_key(|(aim, _)| aim.map(|aim| aim.0));
-    Some(moves.into_iter().fold(remove(scene)?, |mut grid, (aim, object)| {
-        put(
-            object,
-            aim.map_or([0, 0], |(_, step)| glide(object, step, &grid, scene.background)),
-            &mut grid,
-        );
-        grid
-    }))
-}
-
-/// Each sends a line to where [`attract`] would move it, and with `hits`, colours only what it hits.
-pub fn point(hits: bool) -> impl Fn(&Scene) -> Option<Grid> {
-    move |scene| {
-        (!scene.others.is_empty()).then_some(())?;
-        Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
-            for (&(from, color), (_, step)) in
-                object.cells.iter().zip(aim(object, scene).into_iter().cycle())
-            {
-                let line = walk(&scene.grid, from, step);
-                let free = line.clone().take_while(|cell| cell.1 == scene.background).count();
-                fill(
-                    line.map(|cell| cell.0).take(free + usize::from(hits)).skip(if hits {
-                        free
-                    } else {
-                        0
-                    }),
-                    color,
-                    grid,
-                );
-            }
-        }))
-    }
-}
-
-/// The rarest colour of each shoots away from its middle, or with `through`, across it.
-pub fn fire(through: bool) -> impl Fn(&Scene) -> Option<Grid> {
-    move |scene| {
-        Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
-            let rare =
-                rarest(&object.counts).filter(|&rare| Some(rare) != commonest(&object.counts));
-            for &(from, color) in object.cells.iter().filter(|cell| Some(cell.1) == rare) {
-                let away = minus(from.map(|x| 2 * x), object.frame.double_center());
-                let step = away.map(|x| if through { -x.signum() } else { x.signum() });
-                let line =
-                    walk(&scene.grid, from, step).take(if step == [0, 0] { 0 } else { usize::MAX });
-                fill(
-                    line.filter(|cell| cell.1 == scene.background).map(|cell| cell.0),
-                    color,
-                    grid,
-                );
-            }
-        }))
-    }
-}
-
-/// Each with its images under `motion`, about the middle of the nearest of the others.
-pub fn orbit(motion: &Motion, scene: &Scene) -> Option<Grid> {
-    let mut grid = Grid::clone(&scene.grid);
-    for object in &scene.chosen {
-        let center = scene
-            .others
-            .iter()
-            .min_by_key(|other| distance(object.frame, other.frame))?
-            .frame
-            .double_center();
-        for &(mut point, color) in &object.cells {
-            for _ in 0..3 {
-                point = plus(motion.of(minus(point.map(|x| 2 * x), center)), center)
-                    .map(|x| x.div_euclid(2));
-                fill(
-                    Some(point).filter(|&at| grid.get(at) == Some(scene.background)).into_iter(),
-                    color,
-                    &mut grid,
-                );
-            }
-        }
-    }
-    Some(grid)
-}
-
-/// Copies of the first, again and again, toward each of the others and in its colour. The step is
-/// the longest at which a copy covers that.
-pub fn march(scene: &Scene) -> Option<Grid> {
-    let (model, mut grid) = (&scene.chosen[0], Grid::clone(&scene.grid));
-    for other in scene.others.iter().take(8) {
-        let shifts = |way: Point| (1..=8).map(move |count| way.map(|x| x * count));
-        let covers = |step: &Point| {
-            points(other).all(|point| points(model).any(|own| plus(own, *step) == point))
-        };
-        let is_clear = |step: &Point| {
-            points(model).all(|own| {
-                scene.grid.get(plus(own, *step)).is_none_or(|cell| {
-                    cell == scene.background || other.counts[usize::from(cell)] > 0
-                })
-            })
-        };
-        let steps = STEPS
-            .into_iter()
-            .flat_map(shifts)
-            .filter(|step| model.cells.len() <= 30 && covers(step));
-        let Some(step) =
-            steps.min_by_key(|step| (!is_clear(step), -(step[0].abs().max(step[1].abs()))))
-        else {
-            continue;
-        };
-        for (point, _) in points(model)
-            .flat_map(|own| walk(&scene.grid, own, step))
-            .filter(|cell| cell.1 == scene.background)
-        {
-            grid.set(point, ink(other, scene));
-        }
-    }
-    Some(grid)
-}
-
-/// A copy of the first on the middle of each of the others.
-pub fn copy_onto(scene: &Scene) -> Option<Grid> {
-    let (model, mut grid) = (&scene.chosen[0], Grid::clone(&scene.grid));
-    for other in &scene.others {
-        let step = minus(other.frame.double_center(), model.frame.double_center())
-            .map(|x| x.div_euclid(2));
-        let ink = model.cells.iter().filter(|cell| cell.1 != scene.background);
-        ink.for_each(|&(point, color)| grid.set(plus(point, step), color));
-    }
-    Some(grid)
-}
-
-/// Copies of each, turned and enlarged if need be, wherever the other ink is a part of it. The copies that
-/// explain most ink go first.
-pub fn imitate(scene: &Scene) -> Option<Grid> {
-    let (mut rest, mut grid, mut copies) = (remove(scene)?, Grid::clone(&scene.grid), Vec::new());
-    let ink: Vec<_> = scene.others.iter().flat_map(|other| &other.cells).collect();
-    let size: usize = scene.chosen.iter().map(|model| model.cells.len()).sum();
-    (scene.chosen.len() <= 6
-        && (2..=80).contains(&size)
-        && (1..=80).contains(&ink.len())
-        && scene.chosen.len() <= scene.others.len())
-    .then_some(())?;
-    let poses = (1..=3).flat_map(|scale| Motion::all().map(move |motion| (scale, motion)));
-    for (model, (scale, motion)) in
-        scene.chosen.iter().flat_map(|model| poses.clone().map(move |pose| (model, pose)))
-    {
-        if scale > 1
-            && scene.others.iter().all(|other| other.cells.len() < (scale * scale) as usize)
-        {
-            continue;
-        }
-        let block = |point: Point| {
-            Frame { corner: motion.of(point).map(|x| x * scale), size: [scale; 2] }.points()
-        };
-        let turned: Vec<_> = model
-            .cells
-            .iter()
-            .flat_map(|&(point, color)| block(point).map(move |at| (at, color)))
-            .collect();
-        let anchors = turned
-            .iter()
-            .flat_map(|from| ink.iter().filter(|to| to.1 == from.1).map(|to| minus(to.0, from.0)));
-        let mut steps: Vec<_> = anchors.collect();
-        steps.sort_unstable();
-        for votes in steps.chunk_by(|a, b| a == b) {
-            let cells: Vec<_> =
-                turned.iter().map(|&(point, color)| (plus(point, votes[0]), color)).collect();
-            if cells.iter().all(|&(point, color)| {
-                rest.get(point).is_none_or(|cell| cell == color || cell == scene.background)
-            }) {
-                copies.push((std::cmp::Reverse(votes.len()), (scale, motion.0), cells));
-            }
-        }
-    }
-    copies.sort_by_key(|copy| (copy.0, copy.1));
-    for (matched, _, cells) in copies {
-        if cells.iter().filter(|&&(point, color)| rest.get(point) == Some(color)).count()
-            == matched.0
-        {
-            cells.iter().for_each(|&(point, color)| grid.set(point, color));
-            fill(cells.iter().map(|cell| cell.0), scene.background, &mut rest);
-        }
-    }
-    Some(grid)
-}
-
 /// All on top of each other, middle on middle, the first in front.
 pub fn pile(scene: &Scene) -> Option<Grid> {
     let size = [0, 1]
@@ -354,16 +125,6 @@ pub fn pile(scene: &Scene) -> Option<Grid> {
         ink.for_each(|&(point, color)| grid.set(plus(point, step), color));
         grid
     }))
-}
-
-/// Each gets the ink of all, behind its own.
-pub fn share(scene: &Scene) -> Option<Grid> {
-    let (all, mut grid) = (pile(scene)?, Grid::clone(&scene.grid));
-    for object in &scene.chosen {
-        let both = overlay(&scene.grid.cut(object.frame)?, &all)?;
-        fill_with(object.frame, &both, &mut grid);
-    }
-    Some(grid)
 }
 
 /// One cell for each, in its commonest ink, laid out as they lie.
@@ -416,64 +177,4 @@ pub fn line_up(is_column: bool) -> impl Fn(&Scene) -> Option<Grid> {
 
 pub fn color(scene: &Scene) -> Option<Color> {
     Some(Color(ink(&scene.chosen[0], scene)))
-}
-
-fn redrawn(scene: &Scene, mut grid: Grid, draw: impl Fn(&Object, &mut Grid)) -> Grid {
-    scene.chosen.iter().for_each(|object| draw(object, &mut grid));
-    grid
-}
-
-fn points(object: &Object) -> impl Iterator<Item = Point> {
-    object.cells.iter().map(|cell| cell.0)
-}
-
-/// Its commonest colour but for the background, unless that is all it has.
-fn ink(object: &Object, scene: &Scene) -> u8 {
-    commonest(&without(object.counts, scene.background)).unwrap_or(scene.background)
-}
-
-fn put(object: &Object, step: Point, grid: &mut Grid) {
-    object.cells.iter().for_each(|&(point, color)| grid.set(plus(point, step), color));
-}
-
-fn fill(points: impl Iterator<Item = Point>, color: u8, grid: &mut Grid) {
-    points.for_each(|point| grid.set(point, color));
-}
-
-fn fill_with(frame: Frame, part: &Grid, grid: &mut Grid) {
-    frame.points().zip(&part.cells).for_each(|(point, &color)| grid.set(point, color));
-}
-
-/// How far `object` gets by steps over the background.
-fn glide(object: &Object, step: Point, grid: &Grid, background: u8) -> Point {
-    let is_free =
-        |by: &Point| points(object).all(|point| grid.get(plus(point, *by)) == Some(background));
-    (1..).map(|count| step.map(|x| x * count)).take_while(is_free).last().unwrap_or([0, 0])
-}
-
-/// The cells between two boxes, along both axes.
-fn distance(a: Frame, b: Frame) -> i32 {
-    apart(a, b, 0) + apart(a, b, 1)
-}
-
-fn apart(a: Frame, b: Frame, axis: usize) -> i32 {
-    (((a.double_center()[axis] - b.double_center()[axis]).abs() - a.size[axis] - b.size[axis]) / 2
-        + 1)
-    .max(0)
-}
-
-/// How far the nearest of the others is, and which way. Those that lie straight from `object` come first.
-fn aim(object: &Object, scene: &Scene) -> Option<(i32, Point)> {
-    let toward = |other: &Object| {
-        let [a, b] = [object.frame, other.frame];
-        let way = |axis: usize| {
-            i32::from(b.corner[axis] >= a.corner[axis] + a.size[axis])
-                - i32::from(a.corner[axis] >= b.corner[axis] + b.size[axis])
-        };
-        let is_diagonal = apart(a, b, 0) == apart(a, b, 1);
-        let step = Some([way(0), way(1)])
-            .filter(|&step| step != [0, 0] && (step.contains(&0) || is_diagonal))?;
-        Some(((!step.contains(&0), ink(other, scene) != ink(object, scene)), distance(a, b), step))
-    };
-    scene.others.iter().filter_map(|other| toward(other)).min().map(|(_, far, step)| (far, step))
 }

@@ -102,6 +102,11 @@ pub fn by_color(grid: &Grid) -> Option<Scene> {
     Scene::new(grid, present(&counts).map(of).filter(|points| !points.is_empty()).collect())
 }
 
+/// The regions of each colour, the background too.
+pub fn regions(grid: &Grid) -> Option<Scene> {
+    Scene::new(grid, components(grid, 4, Some))
+}
+
 /// The regions of background.
 pub fn gaps(grid: &Grid) -> Option<Scene> {
     let background = grid.background();
@@ -119,7 +124,8 @@ pub fn block_of(&Color(wanted): &Color, grid: &Grid) -> Option<Scene> {
     Scene::new(grid, vec![largest_block(grid, |color| color == wanted)?.points().collect()])
 }
 
-/// The rectangles between lines of one colour, or else the squares that a long grid is a row of.
+/// The rectangles between lines of one ink; or else the squares that a long grid is a row of; or else
+/// the rectangles between lines of background.
 pub fn panels(grid: &Grid) -> Option<Scene> {
     let (background, size) = (grid.background(), grid.frame().size);
     let between = |color: u8| {
@@ -136,17 +142,18 @@ pub fn panels(grid: &Grid) -> Option<Scene> {
         })
     };
     let counts = grid.counts();
-    let ruled = present(&counts).map(|color| (color != background, between(color)));
-    let ruled = ruled.filter(|(_, spans)| spans[0].len() * spans[1].len() > 1);
-    let [columns, rows] =
-        match ruled.max_by_key(|(is_ink, spans)| (*is_ink, spans[0].len() * spans[1].len())) {
-            Some((_, spans)) => spans,
-            None => {
-                let side = Some(size[0].min(size[1]))
-                    .filter(|side| size[0] != size[1] && size.iter().all(|x| x % side == 0))?;
-                size.map(|length| (0..length / side).map(|at| [at * side, side]).collect())
-            }
-        };
+    let ruled =
+        present(&counts).map(|color| (if color == background { 0 } else { 2 }, between(color)));
+    let side =
+        Some(size[0].min(size[1])).filter(|side| size.iter().all(|length| length % side == 0));
+    let squares = side.map(|side| {
+        (1, size.map(|length| (0..length / side).map(|at| [at * side, side]).collect()))
+    });
+    let options = ruled
+        .chain(squares)
+        .map(|(rank, spans): (_, [Vec<_>; 2])| ((rank, spans[0].len() * spans[1].len()), spans));
+    let (_, [columns, rows]) =
+        options.filter(|option| option.0.1 > 1).max_by_key(|option| option.0)?;
     let frames = rows.iter().flat_map(|row| {
         columns
             .iter()

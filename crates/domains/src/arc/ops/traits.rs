@@ -11,7 +11,7 @@ use crate::arc::values::{Field, Motion, Number, Trait, Ways};
 /// Each gets an object and its scene. Those marked `true` give a key, and what is measured is how
 /// many objects share it.
 pub const TRAITS: [(&str, bool, Measure); 18] = [
-    ("area", false, |object, scene| object.cells.len() - blanks(object, scene)),
+    ("area", false, area),
     ("extent", false, |object, _| object.frame.area()),
     ("wide", false, |object, _| object.frame.size[0] as usize),
     ("tall", false, |object, _| object.frame.size[1] as usize),
@@ -99,14 +99,12 @@ pub fn side(ways: &Ways, scene: &Scene) -> Option<Field> {
     Some(Field(field))
 }
 
-/// The cells of background in an object that also has ink.
-fn blanks(object: &Object, scene: &Scene) -> usize {
-    let blanks = object.counts[usize::from(scene.background)];
-    let is_gap = scene
-        .chosen
-        .iter()
-        .all(|other| other.counts[usize::from(scene.background)] == other.cells.len());
-    if blanks == 0 || is_gap { 0 } else { blanks }
+/// Its cells. Where objects hold both ink and background, as panels do, only the ink counts.
+fn area(object: &Object, scene: &Scene) -> usize {
+    let blanks = |object: &Object| object.counts[usize::from(scene.background)];
+    let is_mixed = |object: &Object| (1..object.cells.len()).contains(&blanks(object));
+    let counts_ink = blanks(object) > 0 && scene.chosen.iter().any(|other| is_mixed(other));
+    object.cells.len() - if counts_ink { blanks(object) } else { 0 }
 }
 
 fn holes(object: &Object, scene: &Scene) -> usize {
