@@ -48,15 +48,6 @@ fn constants() -> Vec<Primitive> {
         ("diagonal", 240),
         ("around", 255),
     ];
-    let motions = [
-        "mirror_x",
-        "mirror_y",
-        "half_turn",
-        "transpose",
-        "turn_left",
-        "turn_right",
-        "antitranspose",
-    ];
     let colors =
         (0..).zip(COLORS).map(|(color, name)| op(name, 1.0, 0, move || Some(Color(color))));
     let numbers =
@@ -64,8 +55,9 @@ fn constants() -> Vec<Primitive> {
     let ways = ways.map(|(name, bits)| {
         op(name, if bits & 15 == 0 && bits != 240 { 0.4 } else { 1.0 }, 0, move || Some(Ways(bits)))
     });
-    let motions =
-        (1..).zip(motions).map(|(bits, name)| op(name, 1.0, 0, move || Some(Motion(bits))));
+    let motions = (1..)
+        .zip(&tables::TILES[1..8])
+        .map(|(bits, name)| op(name, 1.0, 0, move || Some(Motion(bits))));
     let traits = (0..).zip(traits::TRAITS).map(|(at, (name, ..))| {
         op(name, if at == 0 { 4.0 } else { 1.0 }, 0, move || Some(Trait(at)))
     });

@@ -14,6 +14,8 @@ const CONSTANT_NATS: f64 = 1.0;
 /// A program for a number, with its values on the examples and the test inputs.
 type Measure = (Code, Vec<usize>);
 
+type Operation = fn(usize, usize) -> usize;
+
 pub struct Sizes {
     /// The widths and the heights of the outputs.
     wanted: [Vec<usize>; 2],
@@ -63,8 +65,7 @@ impl Sizes {
                 (constant, vec![wanted[0]; rows]),
             ));
         }
-        let operations: [(&str, fn(usize, usize) -> usize); 2] =
-            [("plus", |a, b| a + b), ("times", |a, b| a * b)];
+        let operations: [(_, Operation); 2] = [("plus", |a, b| a + b), ("times", |a, b| a * b)];
         for (position, (code, values)) in self.numbers.iter().enumerate() {
             if values.starts_with(wanted) {
                 all.push((code.nats, (code.clone(), values.clone())));

@@ -20,7 +20,7 @@ const REACH: i32 = 3;
 /// In a stencil: any ink, or its own colour.
 const ANY: u8 = 10;
 /// The tiles of a mosaic, in the order of [`Motion`], and an empty one.
-const TILES: [&str; 9] = [
+pub const TILES: [&str; 9] = [
     "as_is",
     "mirror_x",
     "mirror_y",
