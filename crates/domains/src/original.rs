@@ -1,6 +1,8 @@
 //! Every primitive of the original system, for programs that come from it.
 
-use dreamcoder_language::Primitive;
+use dreamcoder_language::{Domain, Primitive};
+
+use crate::Grids;
 
 /// The names and types of the primitives that no built-in domain runs.
 const SYMBOLS: &[(&str, &str)] = &[
@@ -21,7 +23,8 @@ pub fn primitives() -> Vec<Primitive> {
         names.split(' ').map(|name| Primitive::symbol(name, ty.parse().expect("a type")))
     });
     let mut all: Vec<Primitive> = Vec::new();
-    for primitive in crate::all().iter().flat_map(|domain| domain.primitives()).chain(symbols) {
+    let papers = crate::all().into_iter().filter(|domain| domain.name() != Grids.name());
+    for primitive in papers.flat_map(|domain| domain.primitives()).chain(symbols) {
         if !all.contains(&primitive) {
             all.push(primitive);
         }
