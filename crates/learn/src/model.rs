@@ -1,5 +1,6 @@
 //! What has been learned, and solving tasks with it.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -93,6 +94,23 @@ impl Model {
         resources: &Resources,
         mut receive: impl FnMut(&Task, Answer),
     ) -> Result<(), Error> {
+        self.try_all(tasks, effort, resources, |index, answer| {
+            let answer = answer.unwrap_or_else(|panic| resume_unwind(panic));
+            if !resources.interrupt.is_raised() {
+                receive(&tasks[index], answer);
+            }
+        })
+    }
+
+    /// As [`Self::solve_all`], by position, but a search that panics costs only its own task, and
+    /// one that is interrupted still hands over what it has found.
+    pub fn try_all(
+        &self,
+        tasks: &[Task],
+        effort: Effort,
+        resources: &Resources,
+        mut receive: impl FnMut(usize, std::thread::Result<Answer>),
+    ) -> Result<(), Error> {
         let workers = Workers::new(resources, tasks.iter(), matches!(effort, Effort::Steps(_)))?;
         let (searcher, interrupt) = (self.searcher(), &resources.interrupt);
         let budget = Budget {
@@ -101,12 +119,12 @@ impl Model {
             ..Budget::default()
         };
         let solve = |index| {
-            (!interrupt.is_raised())
-                .then(|| self.answer(&searcher, &tasks[index], effort, budget.clone()))
+            let answer = || self.answer(&searcher, &tasks[index], effort, budget.clone());
+            (!interrupt.is_raised()).then(|| catch_unwind(AssertUnwindSafe(answer)))
         };
         workers.run(tasks.len(), solve, |index, answer| {
-            if let Some(answer) = answer.filter(|_| !interrupt.is_raised()) {
-                receive(&tasks[index], answer);
+            if let Some(answer) = answer {
+                receive(index, answer);
             }
         });
         if interrupt.is_raised() { Err(Error::Interrupted) } else { Ok(()) }

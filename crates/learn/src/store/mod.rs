@@ -4,6 +4,7 @@
 //! written first. So whenever the process dies, the folder holds one whole cycle.
 
 mod exam;
+mod export;
 mod manifest;
 
 use std::fs::{self, File};
@@ -183,17 +184,16 @@ impl Run {
         if let Some(name) = &manifest.network {
             let file = path.join(name);
             let bytes = fs::read(&file).map_err(|error| unreadable(&file, error.to_string()))?;
-            let recognizer = Recognizer::from_safetensors(
-                &bytes,
-                run.model.domain(),
-                run.model.library(),
-                run.settings.network(),
-            );
-            run.model.recognizer = Some(
-                recognizer.map_err(|error| unreadable(&file, format!("it is damaged: {error}")))?,
-            );
+            run.restore_network(&bytes).map_err(|problem| unreadable(&file, problem))?;
         }
         Ok(run)
+    }
+
+    fn restore_network(&mut self, bytes: &[u8]) -> Result<(), String> {
+        let (domain, library) = (self.model.domain(), self.model.library());
+        let network = Recognizer::from_safetensors(bytes, domain, library, self.settings.network());
+        self.model.recognizer = Some(network.map_err(|error| format!("it is damaged: {error}"))?);
+        Ok(())
     }
 }
 
