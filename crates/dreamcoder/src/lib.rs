@@ -8,6 +8,7 @@
 #![doc = include_str!("../examples/words.rs")]
 //! ```
 
+pub mod arc;
 pub mod compression;
 mod report;
 

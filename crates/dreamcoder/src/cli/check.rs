@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use clap::Args;
-use dreamcoder::read_tasks;
+use dreamcoder::arc::read_tasks_for;
 
 use crate::exit::note;
 use crate::options::Language;
@@ -23,7 +23,7 @@ impl Check {
     pub fn run(self) -> anyhow::Result<()> {
         let model = self.language.load()?;
         let likelihood = model.domain().likelihood();
-        let tasks = read_tasks(&self.tasks, &likelihood)?;
+        let tasks = read_tasks_for(model.domain(), &self.tasks)?;
         let (file, all) = (self.tasks.display(), show::counted(tasks.len(), "task"));
         let mut unsolvable = 0;
         for task in &tasks {

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use dreamcoder::arc::Malformed;
 use dreamcoder::language::TextError;
-use dreamcoder::language::task::TaskFileError;
 use dreamcoder::{Error, StoreError};
 
 /// Bad usage or malformed input.
@@ -32,7 +32,7 @@ pub fn status(result: anyhow::Result<()>) -> ExitCode {
     note(format_args!("error: {error:#}"));
     let is_bad_folder = |error: &StoreError| !matches!(error, StoreError::Unwritable(..));
     let is_bad_input = error.is::<Usage>()
-        || error.is::<TaskFileError>()
+        || error.is::<Malformed>()
         || error.is::<TextError>()
         || error.downcast_ref().is_some_and(is_bad_folder);
     ExitCode::from(if is_bad_input { 2 } else { 1 })

@@ -1,10 +1,13 @@
 //! The `dreamcoder` command: files, flags and printing around the library.
 
+mod arc;
 mod check;
 mod compress;
 mod exit;
+mod export;
 mod learn;
 mod options;
+mod output;
 mod picture;
 mod progress;
 mod report;
@@ -34,12 +37,16 @@ enum Command {
     Learn(learn::Learn),
     /// Find a program for each task in a file
     Solve(solve::Solve),
+    /// Solve ARC tasks, and write a submission with two attempts per test input
+    Arc(arc::Arc),
     /// Run a program on JSON inputs
     Run(run::Evaluate),
     /// Say what is wrong with a task file, without searching
     Check(check::Check),
     /// Write RUN/report.html, a page that shows what a run learned
     Report(report::WriteReport),
+    /// Copy what a run learned, without its tasks, into a small folder for --model
+    Export(export::Export),
     /// Find the library that makes a corpus of programs smallest
     Compress(compress::Compress),
     /// Stand in for the original's executable of this name, as a link with this name also does
@@ -59,9 +66,11 @@ fn main() -> ExitCode {
     let work = move || match command {
         Command::Learn(command) => command.run(),
         Command::Solve(command) => command.run(),
+        Command::Arc(command) => command.run(),
         Command::Run(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Report(command) => command.run(),
+        Command::Export(command) => command.run(),
         Command::Compress(command) => command.run(),
         Command::Compression(command) => command.run(),
     };

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use dreamcoder::{Answer, Effort, Json, Model, Task, read_tasks};
+use dreamcoder::arc::read_tasks_for;
+use dreamcoder::{Answer, Effort, Json, Model, Task};
 use serde_json::json;
 
 use crate::exit::note;
@@ -33,7 +34,7 @@ impl Solve {
         let mut model = self.language.load()?;
         model.strategy = self.searching.search.unwrap_or_default();
         model.seed = self.searching.seed.unwrap_or_default();
-        let tasks = read_tasks(&self.tasks, &model.domain().likelihood())?;
+        let tasks = read_tasks_for(model.domain(), &self.tasks)?;
         let effort = self
             .searching
             .steps

@@ -23,6 +23,8 @@ use dreams::Dreams;
 use library::Entry;
 use tasks::Results;
 
+pub(crate) const STYLE: &str = include_str!("templates/style.css");
+
 /// What a run learned, for people. The same run always gives the same report.
 pub struct Report {
     results: Arc<Results>,
@@ -55,7 +57,7 @@ impl Report {
 }
 
 /// An environment that escapes every value, and takes a misspelt name for an error.
-fn templates() -> Environment<'static> {
+pub(crate) fn templates() -> Environment<'static> {
     let mut templates = Environment::new();
     templates.set_auto_escape_callback(|_| AutoEscape::Html);
     templates.set_undefined_behavior(UndefinedBehavior::Strict);

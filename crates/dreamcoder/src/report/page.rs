@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::graph::Graph;
 use super::progress::{Progress, duration};
-use super::{Report, templates};
+use super::{Report, STYLE, templates};
 
 const SCRIPT: &str = include_str!("templates/script.js");
 const TEMPLATES: [(&str, &str); 7] = [
@@ -19,7 +19,7 @@ const TEMPLATES: [(&str, &str); 7] = [
     ("library", include_str!("templates/library.html")),
     ("dreams", include_str!("templates/dreams.html")),
     ("tasks", include_str!("templates/tasks.html")),
-    ("style", include_str!("templates/style.css")),
+    ("style", STYLE),
 ];
 
 pub fn write(report: &Report, out: &mut dyn Write) -> Result<(), Error> {

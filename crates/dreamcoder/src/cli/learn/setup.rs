@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use dreamcoder::{Folder, Plan, Run, Settings, StoreError, Task, TaskSets, read_tasks};
+use dreamcoder::arc::read_tasks_for;
+use dreamcoder::{Folder, Plan, Run, Settings, StoreError, Task, TaskSets};
 
 use super::Learn;
 use crate::exit::Usage;
@@ -86,7 +87,7 @@ impl Learn {
     }
 
     fn read(&self, file: &Option<PathBuf>) -> Result<Option<Vec<Task>>> {
-        Ok(file.as_ref().map(|file| read_tasks(file, &self.domain.likelihood())).transpose()?)
+        Ok(file.as_ref().map(|file| read_tasks_for(&*self.domain, file)).transpose()?)
     }
 
     fn default_folder(&self, number: u64) -> PathBuf {

@@ -1,0 +1,189 @@
+//! ARC's layouts: a file per task, folders of those, and Kaggle's files of tasks and of answers.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::Puzzle;
+use crate::domains::Grids;
+use crate::language::{Grid, read_text};
+use crate::{Domain, Json, Task, Type, parse_tasks};
+
+/// The puzzles at a path.
+#[derive(Clone, Debug, Default)]
+pub struct Puzzles {
+    /// In the order of their files' paths, malformed ones too.
+    pub list: Vec<Puzzle>,
+    /// What is wrong with single files, tasks or answers, each with its place.
+    pub problems: Vec<String>,
+    /// The files that they and their answers come from.
+    pub files: Vec<PathBuf>,
+    /// The file of each id.
+    origins: HashMap<String, String>,
+}
+
+/// What is wrong with the input, a line for each problem.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct Malformed(String);
+
+impl Puzzles {
+    /// Reads a task's file, Kaggle's file, or all `.json` files below a folder.
+    /// It fails only if there is no task at all.
+    pub fn read(path: &Path) -> Result<Self, Malformed> {
+        let mut puzzles = Self::default();
+        if path.is_dir() {
+            puzzles.add_folder(path, &mut HashSet::new());
+        } else {
+            let (file, json) = read_json(path)?;
+            puzzles.add_file(path, &file, &json);
+        }
+        if !puzzles.list.is_empty() {
+            return Ok(puzzles);
+        }
+        puzzles.problems.push(format!("{}: it holds no ARC tasks", path.display()));
+        Err(Malformed(puzzles.problems.join("\n")))
+    }
+
+    /// The test tasks that come with the domain.
+    pub fn bundled() -> Self {
+        let list = Grids.bundled_tasks().test.iter().map(Puzzle::from_task).collect();
+        Self { list, ..Self::default() }
+    }
+
+    /// Takes the test outputs from Kaggle's `{"TASK_ID": [GRID, ...]}`, which may list other tasks.
+    pub fn read_answers(&mut self, path: &Path) -> Result<(), Malformed> {
+        let (file, json) = read_json(path)?;
+        if self.list.iter().all(|puzzle| json.get(&puzzle.id).is_none()) {
+            return Err(Malformed(format!(
+                "{file}: it answers none of the tasks: expected {{\"TASK_ID\": [GRID, ...]}}"
+            )));
+        }
+        self.files.push(path.to_owned());
+        for Puzzle { id, tests, .. } in &mut self.list {
+            match json.get(&*id).map(|answers| outputs(answers, tests.len())) {
+                Some(Ok(grids)) => {
+                    tests.iter_mut().zip(grids).for_each(|(test, grid)| test.output = Some(grid));
+                }
+                Some(Err(problem)) => self.problems.push(format!("{file}, task {id:?}: {problem}")),
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// `visited` keeps links from leading in circles.
+    fn add_folder(&mut self, folder: &Path, visited: &mut HashSet<PathBuf>) {
+        if folder.canonicalize().is_ok_and(|real| !visited.insert(real)) {
+            return;
+        }
+        let paths = fs::read_dir(folder).and_then(|files| files.map(|f| Ok(f?.path())).collect());
+        let mut paths: Vec<PathBuf> = match paths {
+            Ok(paths) => paths,
+            Err(error) => return self.problems.push(format!("{}: {error}", folder.display())),
+        };
+        paths.retain(|path| !stem(path).starts_with('.'));
+        paths.sort();
+        for path in paths {
+            if path.is_dir() {
+                self.add_folder(&path, visited);
+            } else if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) {
+                match read_json(&path) {
+                    Ok((_, json)) if is_answers(&json) => {}
+                    Ok((file, json)) => self.add_file(&path, &file, &json),
+                    Err(Malformed(problem)) => {
+                        self.files.push(path);
+                        self.problems.push(problem);
+                    }
+                }
+            }
+        }
+    }
+
+    fn add_file(&mut self, path: &Path, file: &str, json: &Json) {
+        self.files.push(path.to_owned());
+        match json.as_object() {
+            Some(tasks) if is_collection(json) => {
+                tasks.iter().for_each(|(id, task)| self.add(file, Puzzle::from_json(id, task)));
+            }
+            _ if is_task(json) => self.add(file, Puzzle::from_json(&stem(path), json)),
+            _ => self.problems.push(format!(
+                "{file}: expected a task with \"train\" and \"test\", or an object of such tasks by id"
+            )),
+        }
+    }
+
+    fn add(&mut self, file: &str, puzzle: Puzzle) {
+        let place = format!("{file}, task {:?}", puzzle.id);
+        if let Some(first) = self.origins.get(&puzzle.id) {
+            return self.problems.push(format!("{place}: left out, since {first} has the same id"));
+        }
+        self.problems.extend(puzzle.train.as_ref().err().map(|why| format!("{place}: {why}")));
+        self.origins.insert(puzzle.id.clone(), file.to_owned());
+        self.list.push(puzzle);
+    }
+}
+
+/// Reads a task file for `domain`. If that works on grids, ARC's layouts will do as well.
+pub fn read_tasks_for(domain: &dyn Domain, path: &Path) -> Result<Vec<Task>, Malformed> {
+    let has_grids = domain.primitives().iter().any(|p| *p.ty().result() == Type::grid());
+    let mut puzzles = Puzzles::default();
+    if has_grids && path.is_dir() {
+        puzzles = Puzzles::read(path)?;
+    } else {
+        let (file, text) = read_text(path).map_err(malformed)?;
+        match has_grids.then(|| serde_json::from_str::<Json>(&text)) {
+            Some(Ok(json)) if json.get("train").is_some() || is_collection(&json) => {
+                puzzles.add_file(path, &file, &json);
+            }
+            _ => return parse_tasks(&text, &file, &domain.likelihood()).map_err(malformed),
+        }
+    }
+    if !puzzles.problems.is_empty() {
+        return Err(Malformed(puzzles.problems.join("\n")));
+    }
+    // A run folder can only hold tasks within the limits of task files.
+    let checked = |Task { name, request, examples, test, .. }| {
+        Task::new(&name, Some(request), examples, test, &domain.likelihood())
+            .map_err(|why| Malformed(format!("{}, task {name:?}: {why}", puzzles.origins[&name])))
+    };
+    puzzles.list.iter().filter_map(Puzzle::task).map(checked).collect()
+}
+
+fn is_task(json: &Json) -> bool {
+    ["train", "test"].iter().any(|key| json.get(key).is_some())
+}
+
+fn is_collection(json: &Json) -> bool {
+    !json["train"].is_array() && json.as_object().is_some_and(|all| all.values().any(is_task))
+}
+
+/// Whether it is Kaggle's answers or a submission, which often lie beside the tasks.
+fn is_answers(json: &Json) -> bool {
+    let is_answer = |answer: &Json| answer[0].is_array() || answer.get("attempt_1").is_some();
+    let lists_answers = |list: &Json| list.as_array().is_some_and(|all| all.iter().all(is_answer));
+    !is_task(json) && json.as_object().is_some_and(|all| all.values().all(lists_answers))
+}
+
+fn outputs(answers: &Json, count: usize) -> Result<Vec<Grid>, String> {
+    let grids = answers.as_array().filter(|grids| grids.len() == count);
+    let grids = grids.ok_or(format!("expected an array of {count} grid(s), one per test input"))?;
+    let read = |(number, grid)| Grid::read(grid).map_err(|why| format!("answer {number}: {why}"));
+    (1..).zip(grids).map(read).collect()
+}
+
+fn read_json(path: &Path) -> Result<(String, Json), Malformed> {
+    let (file, text) = read_text(path).map_err(malformed)?;
+    match serde_json::from_str(&text) {
+        Ok(json) => Ok((file, json)),
+        Err(error) => Err(Malformed(format!("{file}: broken JSON: {error}"))),
+    }
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn malformed(error: impl ToString) -> Malformed {
+    Malformed(error.to_string())
+}

@@ -1,0 +1,172 @@
+//! `dreamcoder arc`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail};
+use clap::Args;
+use dreamcoder::arc::{Entry, Puzzle, Puzzles, Score, Submission, shipped_model};
+use dreamcoder::domains::Grids;
+use dreamcoder::{Effort, Json, Model, Run};
+use serde_json::json;
+
+use crate::exit::{Usage, note};
+use crate::options::{Searching, duration};
+use crate::output::Output;
+use crate::progress::Progress;
+use crate::show::{counted, safe};
+
+const DEFAULT_TIME: Duration = Duration::from_secs(10);
+/// A process that is killed loses the answers of at most about this time.
+const SAVE_EVERY: Duration = Duration::from_secs(5);
+
+#[derive(Args)]
+pub struct Arc {
+    /// A task's file, a folder of those, or Kaggle's file of tasks [default: bundled examples]
+    path: Option<PathBuf>,
+    /// The submission, in Kaggle's format
+    #[arg(long, value_name = "FILE", default_value = "submission.json")]
+    out: PathBuf,
+    /// Also write a page with each task's grids, attempts and program
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// The test outputs to score by, as in Kaggle's {"TASK_ID": [GRID, ...]}
+    #[arg(long, value_name = "FILE")]
+    answers: Option<PathBuf>,
+    /// A folder made by `learn arc` or `export` [default: the built-in model]
+    #[arg(long, value_name = "RUN")]
+    model: Option<PathBuf>,
+    /// Use the primitives alone, with nothing learned
+    #[arg(long, conflicts_with = "model")]
+    unlearned: bool,
+    /// Time for each task, as in 500ms or 1m [default: 10s]
+    #[arg(long, allow_hyphen_values = true, value_parser = duration)]
+    time: Option<Duration>,
+    #[command(flatten)]
+    searching: Searching,
+}
+
+impl Arc {
+    pub fn run(self) -> anyhow::Result<()> {
+        let resources = self.searching.computer.resources()?;
+        let (model, Puzzles { list, problems, mut files, .. }) = (self.model()?, self.puzzles()?);
+        let stored = self.model.iter().flat_map(std::fs::read_dir).flatten().flatten();
+        files.extend(stored.map(|file| file.path()));
+        let out = Output::claim("--out", &self.out, &mut files)?;
+        let html = self.html.as_ref().map(|path| Output::claim("--html", path, &mut files));
+        let html = html.transpose()?;
+        problems.iter().for_each(|problem| note(safe(problem)));
+
+        let save = |submission: &Submission<'_>| {
+            out.write(|file| writeln!(file, "{}", submission.to_json()))
+        };
+        let save_early =
+            |submission: &Submission<'_>| if out.is_stream() { Ok(()) } else { save(submission) };
+        let mut submission = Submission::new(&list);
+        save_early(&submission)?;
+
+        let time = Effort::Time(self.time.unwrap_or(DEFAULT_TIME));
+        let effort = self.searching.steps.map_or(time, Effort::Steps);
+        let (progress, mut saved) = (Progress::new(), Instant::now());
+        progress.begin("solving".into());
+        progress.advance(0, list.len());
+        let finished = submission.solve(&model, effort, &resources, |submission, position| {
+            let line = describe(&submission.entries[position], &model);
+            progress.advance(position + 1, list.len());
+            progress.above(|| note(format_args!("[{}/{}] {line}", position + 1, list.len())));
+            if saved.elapsed() > SAVE_EVERY {
+                // The last save reports a fault that lasts.
+                (_, saved) = (save_early(submission), Instant::now());
+            }
+        });
+        drop(progress);
+        save(&submission)?;
+        note(format_args!("the submission is in {}", self.out.display()));
+        let paged = html
+            .map_or(Ok(()), |html| html.write(|file| submission.write_html(model.library(), file)));
+        let printed = self.print(&submission);
+
+        finished.context("interrupted; the submission has guesses for the remaining tasks")?;
+        paged?;
+        if !problems.is_empty() {
+            bail!(Usage(format!(
+                "the input has {}, see above",
+                counted(problems.len(), "problem")
+            )));
+        }
+        let has_crashed = |entry: &&Entry<'_>| entry.answer.is_err() && entry.puzzle.train.is_ok();
+        match submission.entries.iter().filter(has_crashed).count() {
+            0 => Ok(printed?),
+            crashed => bail!("the search crashed on {}", counted(crashed, "task")),
+        }
+    }
+
+    fn model(&self) -> anyhow::Result<Model> {
+        let domain = std::sync::Arc::new(Grids);
+        let mut model = match &self.model {
+            Some(path) => Run::open(path, &[domain])?.model().clone(),
+            None if self.unlearned => Model::new(domain)?,
+            None => shipped_model()?,
+        };
+        model.strategy = self.searching.search.unwrap_or_default();
+        model.seed = self.searching.seed.unwrap_or_default();
+        Ok(model)
+    }
+
+    fn puzzles(&self) -> anyhow::Result<Puzzles> {
+        let mut puzzles = match &self.path {
+            Some(path) => Puzzles::read(path)?,
+            None => {
+                note("solving the bundled examples; for your own tasks: dreamcoder arc PATH");
+                Puzzles::bundled()
+            }
+        };
+        self.answers.iter().try_for_each(|path| puzzles.read_answers(path))?;
+        Ok(puzzles)
+    }
+
+    fn print(&self, submission: &Submission<'_>) -> io::Result<()> {
+        let (score, mut out) = (submission.score(), io::stdout());
+        if self.searching.json {
+            let mut figures = json!(score);
+            figures["results"] = submission.entries.iter().map(as_json).collect();
+            return writeln!(out, "{figures}");
+        }
+        let Score { tasks, fitted, with_inventions, scored, outputs, .. } = score;
+        writeln!(out, "tasks whose training pairs fit: {fitted} of {tasks}")?;
+        writeln!(out, "programs that use an invention: {with_inventions} of {fitted}")?;
+        let Some((solved, right)) = score.solved.zip(score.outputs_right) else {
+            return writeln!(out, "no test output is known: to score, give --answers");
+        };
+        let among = if scored < tasks { " with known test outputs" } else { "" };
+        writeln!(out, "tasks wholly right within two attempts: {solved} of {scored}{among}")?;
+        writeln!(out, "test outputs right: {right} of {outputs}")
+    }
+}
+
+fn describe(entry: &Entry<'_>, model: &Model) -> String {
+    let verdict = match (entry.is_right(), entry.program().is_ok()) {
+        (Some(true), _) => "right",
+        (Some(false), true) => "fits, but wrong",
+        (None, true) => "fits",
+        (_, false) => "guessed",
+    };
+    let readable = |program| model.library().readable(program, &Puzzle::request());
+    let detail = entry.program().map_or_else(|reason| reason, readable);
+    safe(&format!("{}: {verdict}: {detail}", entry.puzzle.id))
+}
+
+fn as_json(entry: &Entry<'_>) -> Json {
+    let answer = entry.answer.as_ref().ok();
+    json!({
+        "id": entry.puzzle.id,
+        "fits": entry.program().is_ok(),
+        "right": entry.is_right(),
+        "program": entry.program().ok().map(ToString::to_string),
+        "uses_invention": entry.uses_invention(),
+        "seconds": answer.map(|answer| answer.time.as_secs_f64()),
+        "steps": answer.map(|answer| answer.steps),
+        "reason": entry.program().err(),
+    })
+}
