@@ -89,7 +89,11 @@ impl Puzzles {
                 self.add_folder(&path, visited);
             } else if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) {
                 match read_json(&path) {
-                    Ok((_, json)) if is_answers(&json) => {}
+                    // Submissions and answers often lie beside the tasks.
+                    Ok((_, json)) if lists_by_id(&json, |entry| entry["attempt_1"].is_array()) => {}
+                    Ok((_, json)) if lists_by_id(&json, |grid| grid[0].is_array()) => {
+                        self.files.push(path)
+                    }
                     Ok((file, json)) => self.add_file(&path, &file, &json),
                     Err(Malformed(problem)) => {
                         self.files.push(path);
@@ -158,11 +162,10 @@ fn is_collection(json: &Json) -> bool {
     !json["train"].is_array() && json.as_object().is_some_and(|all| all.values().any(is_task))
 }
 
-/// Whether it is Kaggle's answers or a submission, which often lie beside the tasks.
-fn is_answers(json: &Json) -> bool {
-    let is_answer = |answer: &Json| answer[0].is_array() || answer.get("attempt_1").is_some();
-    let lists_answers = |list: &Json| list.as_array().is_some_and(|all| all.iter().all(is_answer));
-    !is_task(json) && json.as_object().is_some_and(|all| all.values().all(lists_answers))
+/// Whether it has an array for each id, of things that pass `check`.
+fn lists_by_id(json: &Json, check: fn(&Json) -> bool) -> bool {
+    let passes = |list: &Json| list.as_array().is_some_and(|all| all.iter().all(check));
+    !is_task(json) && json.as_object().is_some_and(|all| all.values().all(passes))
 }
 
 fn outputs(answers: &Json, count: usize) -> Result<Vec<Grid>, String> {
