@@ -11,6 +11,7 @@ pub mod original;
 mod physics;
 mod regex;
 mod regression;
+pub mod small;
 mod text;
 mod tower;
 

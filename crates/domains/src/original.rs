@@ -1,30 +1,35 @@
 //! Every primitive of the original system, for programs that come from it.
 
+use std::sync::Arc;
+
 use dreamcoder_language::{Domain, Primitive};
 
 use crate::Grids;
+use crate::small::{Bars, Directions, Symmetry};
 
-/// The names and types of the primitives that no built-in domain runs.
+/// The names and types of the primitives that no built-in domain runs with that type.
 const SYMBOLS: &[(&str, &str)] = &[
     ("fix2", "t0 -> t1 -> ((t0 -> t1 -> t2) -> t0 -> t1 -> t2) -> t2"),
     ("input", "input -> grid"),
-    ("object x_mirror rotate_cw rotate_ccw left_half", "grid -> grid"),
-    ("move_down draw_line_down reflect_down", "grid -> grid"),
-    ("overlay combine_grids_vertically", "grid -> grid -> grid"),
-    ("objects", "grid -> list(grid)"),
-    ("order", "int -> int -> int -> int -> int -> int -> list(int)"),
-    ("arrange", "list(grid) -> list(int) -> list(grid)"),
     ("reassemble", "list(grid) -> output"),
 ];
+/// The original's `order` takes this many keys.
+const BARS: usize = 6;
 
 /// The primitives of all the original's base languages. A name means the same in each.
 pub fn primitives() -> Vec<Primitive> {
-    let symbols = SYMBOLS.iter().flat_map(|(names, ty)| {
-        names.split(' ').map(|name| Primitive::symbol(name, ty.parse().expect("a type")))
-    });
-    let mut all: Vec<Primitive> = Vec::new();
-    let papers = crate::all().into_iter().filter(|domain| domain.name() != Grids.name());
-    for primitive in papers.flat_map(|domain| domain.primitives()).chain(symbols) {
+    let mut domains = crate::all();
+    domains.retain(|domain| domain.name() != Grids.name());
+    let bars = Bars::new(BARS).expect("a possible number of bars");
+    domains.extend::<[Arc<dyn Domain>; 3]>([
+        Arc::new(Symmetry),
+        Arc::new(Directions),
+        Arc::new(bars),
+    ]);
+
+    let symbol = |(name, ty): &(&str, &str)| Primitive::symbol(name, ty.parse().expect("a type"));
+    let mut all: Vec<Primitive> = SYMBOLS.iter().map(symbol).collect();
+    for primitive in domains.iter().flat_map(|domain| domain.primitives()) {
         if !all.contains(&primitive) {
             all.push(primitive);
         }
