@@ -121,7 +121,8 @@ impl<'a> Imagination<'a> {
         }
         let first = examples.first()?;
         let is_constant = examples.iter().all(|example| example.output == first.output)
-            && !first.inputs.is_empty();
+            && !first.inputs.is_empty()
+            && source.examples.len() > 1;
         let is_identity = examples.iter().all(|example| example.inputs.contains(&example.output));
         let constants = constant.into_iter().collect();
         (!is_constant && !is_identity)

@@ -62,8 +62,12 @@ impl Model {
 
     /// This model with nothing learned.
     pub fn unlearned(&self) -> Self {
-        let grammar = Grammar::initial(Arc::new(self.library().base()));
-        Self { grammar, recognizer: None, ..self.clone() }
+        self.with_library(self.library().base())
+    }
+
+    /// This model with another `library` over its primitives, its first weights, and no network.
+    pub fn with_library(&self, library: Library) -> Self {
+        Self { grammar: Grammar::initial(Arc::new(library)), recognizer: None, ..self.clone() }
     }
 
     /// The domain that it belongs to.
