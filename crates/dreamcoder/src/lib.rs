@@ -10,6 +10,7 @@
 
 pub mod arc;
 pub mod compression;
+pub mod experiments;
 mod report;
 
 pub use dreamcoder_language::task::{parse_tasks, read_tasks};

@@ -4,6 +4,7 @@ mod arc;
 mod check;
 mod compress;
 mod exit;
+mod experiment;
 mod export;
 mod learn;
 mod options;
@@ -47,6 +48,9 @@ enum Command {
     Report(report::WriteReport),
     /// Copy what a run learned, without its tasks, into a small folder for --model
     Export(export::Export),
+    /// Repeat an experiment of "Dreaming with ARC"
+    #[command(subcommand)]
+    Experiment(experiment::Experiment),
     /// Find the library that makes a corpus of programs smallest
     Compress(compress::Compress),
     /// Stand in for the original's executable of this name, as a link with this name also does
@@ -71,6 +75,7 @@ fn main() -> ExitCode {
         Command::Check(command) => command.run(),
         Command::Report(command) => command.run(),
         Command::Export(command) => command.run(),
+        Command::Experiment(command) => command.run(),
         Command::Compress(command) => command.run(),
         Command::Compression(command) => command.run(),
     };

@@ -21,6 +21,7 @@ use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use crate::{Run, StoreError};
 use dreams::Dreams;
 use library::Entry;
+pub(crate) use poster::outline;
 use tasks::Results;
 
 pub(crate) const STYLE: &str = include_str!("templates/style.css");

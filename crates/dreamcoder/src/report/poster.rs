@@ -44,7 +44,7 @@ fn pictures(specimens: &[Specimen], most: usize) -> Vec<&String> {
 }
 
 /// `text` as path data, about 1,000 units high, so that the picture needs no installed font.
-fn outline(text: &str) -> String {
+pub fn outline(text: &str) -> String {
     let font = FontRef::try_from_slice(epaint_default_fonts::HACK_REGULAR).expect("a valid font");
     let (mut data, mut left, scale) = (String::new(), 0.0, 1000.0 / font.height_unscaled());
     for glyph in text.chars().map(|character| font.glyph_id(character)) {

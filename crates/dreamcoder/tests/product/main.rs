@@ -1,12 +1,14 @@
 //! The product as people use it: the real binary in a scratch folder, and the Rust API.
 
 mod api;
+mod arc;
 mod bad_input;
 #[cfg(unix)]
 mod browser;
 mod compressing;
 mod domains;
 mod drawing;
+mod experiments;
 mod folders;
 mod learning;
 mod limits;

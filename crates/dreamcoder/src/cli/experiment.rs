@@ -1,0 +1,176 @@
+//! `dreamcoder experiment`
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Subcommand};
+use dreamcoder::Task;
+use dreamcoder::arc::read_tasks_for;
+use dreamcoder::domains::small::{self, Bars};
+use dreamcoder::experiments::{Directions, Finding, Setup, Sorting, Symmetry};
+use dreamcoder::language::read_text;
+use serde::Serialize;
+
+use crate::exit::Usage;
+use crate::options::{Computer, count};
+use crate::picture;
+use crate::progress::Progress;
+use crate::show::safe;
+
+#[derive(Subcommand)]
+pub enum Experiment {
+    /// Invent "do this to the left, right or up" from six tasks, then use it to reflect
+    Directions(Options),
+    /// Solve more of ARC's symmetry tasks in the same steps, by learning a library
+    Symmetry {
+        /// The folder that holds each task as ID.json
+        folder: PathBuf,
+        /// A file that lists the ids
+        ids: PathBuf,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Count the steps that it takes to sort n bars, with and without the network
+    Sorting {
+        /// The largest n
+        #[arg(long, value_name = "N", default_value = "6", value_parser = bars)]
+        bars: usize,
+        /// Also plot the table, into a .svg or .png file
+        #[arg(long, value_name = "FILE")]
+        plot: Option<PathBuf>,
+        #[command(flatten)]
+        options: Options,
+    },
+}
+
+#[derive(Args)]
+pub struct Options {
+    /// Candidate programs per task and search [default: the experiment's own]
+    #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = count)]
+    steps: Option<u64>,
+    /// Wake/sleep cycles [default: the experiment's own]
+    #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = count)]
+    iterations: Option<u64>,
+    /// The source of all randomness
+    #[arg(long, value_name = "N", allow_hyphen_values = true, default_value = "0")]
+    seed: u64,
+    #[command(flatten)]
+    computer: Computer,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Experiment {
+    pub fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Directions(options) => options.conduct(Directions::run, directions).map(drop),
+            Self::Symmetry { folder, ids, options } => {
+                let tasks = listed(&folder, &ids)?;
+                options.conduct(|setup| Symmetry::run(tasks, setup), symmetry).map(drop)
+            }
+            Self::Sorting { bars, plot, options } => {
+                // An empty plot shows a bad name or folder before the long wait.
+                let save = |result: &Sorting| {
+                    plot.iter().try_for_each(|file| picture::save(&result.plot(), file))
+                };
+                if plot.as_ref().is_some_and(|file| !file.exists()) {
+                    save(&Sorting { rows: Vec::new() })?;
+                }
+                save(&options.conduct(|setup| Sorting::run(bars, setup), sorting)?)
+            }
+        }
+    }
+}
+
+impl Options {
+    /// Runs an experiment with its progress on show, and prints the result.
+    fn conduct<T: Serialize>(
+        &self,
+        run: impl FnOnce(&Setup<'_>) -> Result<T, dreamcoder::Error>,
+        lines: fn(&T) -> Vec<String>,
+    ) -> anyhow::Result<T> {
+        let progress = Progress::new();
+        let result = run(&Setup {
+            steps: self.steps,
+            iterations: self.iterations.map(|iterations| iterations as usize),
+            seed: self.seed,
+            resources: &self.computer.resources()?,
+            observe: &|event| progress.observe(event),
+        })?;
+        drop(progress);
+        let text =
+            if self.json { serde_json::to_string(&result)? } else { lines(&result).join("\n") };
+        writeln!(io::stdout(), "{text}")?;
+        Ok(result)
+    }
+}
+
+fn bars(text: &str) -> Result<usize, String> {
+    let count = text.parse().ok().filter(|count| Bars::COUNTS.contains(count));
+    count.ok_or(format!("expected {} to {}", Bars::COUNTS.start(), Bars::COUNTS.end()))
+}
+
+/// The tasks in `folder` that the file `ids` lists. No other is opened.
+fn listed(folder: &Path, ids: &Path) -> anyhow::Result<Vec<Task>> {
+    let ((file, ids), mut tasks) = (read_text(ids)?, Vec::new());
+    for id in ids.split_whitespace() {
+        tasks.extend(read_tasks_for(&small::Symmetry, &folder.join(format!("{id}.json")))?);
+    }
+    if tasks.is_empty() { Err(Usage(format!("{file}: it lists no ids")).into()) } else { Ok(tasks) }
+}
+
+fn directions(result: &Directions) -> Vec<String> {
+    let mut lines = vec![format!("line and move tasks solved: {} of 6", result.solved)];
+    for (objective, transfer) in
+        [("size", &result.by_size), ("probability", &result.by_probability)]
+    {
+        lines.push(format!("\ncompressed by {objective}"));
+        lines.extend(transfer.findings.iter().map(finding));
+        lines.extend(transfer.reflections.iter().map(|reflection| {
+            let program = reflection.program.as_deref().unwrap_or("unsolved");
+            let [before, after] = [reflection.steps_before, reflection.steps_after].map(steps);
+            format!(
+                "{}: {program}; steps: {before} before learning, {after} after",
+                reflection.task
+            )
+        }));
+    }
+    lines
+}
+
+fn symmetry(result: &Symmetry) -> Vec<String> {
+    let Symmetry { tasks, steps, solved, findings, unsolved } = result;
+    let solved: Vec<_> = solved.iter().map(usize::to_string).collect();
+    let mut lines = vec![format!(
+        "solved of {tasks} after each cycle, at {steps} steps: {}",
+        solved.join(", ")
+    )];
+    lines.extend(findings.iter().map(finding));
+    lines
+        .extend((!unsolved.is_empty()).then(|| safe(&format!("unsolved: {}", unsolved.join(" ")))));
+    lines
+}
+
+fn sorting(result: &Sorting) -> Vec<String> {
+    let mut lines = vec![
+        "median steps to the first solution, on puzzles not learned from".to_owned(),
+        "bars  puzzles  without the network  with the network".to_owned(),
+    ];
+    lines.extend(result.rows.iter().map(|row| {
+        let [without, with] = [row.without_network, row.with_network].map(steps);
+        format!("{:4}  {:7}  {without:>19}  {with:>16}", row.n, row.test)
+    }));
+    lines
+}
+
+fn finding(Finding { concept, invention }: &Finding) -> String {
+    match invention {
+        Some([name, definition]) => format!("{concept}: {name} = {definition}"),
+        None => format!("{concept}: not invented"),
+    }
+}
+
+fn steps(count: Option<u64>) -> String {
+    count.map_or("too many".into(), |count| count.to_string())
+}

@@ -1,0 +1,69 @@
+//! Telling by behaviour whether a library holds an idea, however it is written.
+
+use serde::Serialize;
+use serde_json::json;
+
+use crate::language::Machine;
+use crate::language::eval::Limits;
+use crate::{Json, Library, Type};
+
+/// What an invention gets if it takes a function.
+const ACTION: &str = "(lambda (reflect_down (move_down $0)))";
+
+/// An idea that the paper reports. It is only looked for, after learning.
+pub struct Concept {
+    pub name: &'static str,
+    /// What a call of it gives on the grids `$0` and `$1`, and on [`ACTION`].
+    pub meaning: &'static str,
+}
+
+/// Whether one of the paper's inventions was made.
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    /// What it does.
+    pub concept: &'static str,
+    /// The name and definition of the first invention that does just that.
+    pub invention: Option<[String; 2]>,
+}
+
+impl Concept {
+    pub fn find_in(&self, library: &Library) -> Finding {
+        let wanted = result_of(self.meaning, library).expect("a meaning runs on the probes");
+        let found = library.inventions().find(|(name, invention)| {
+            let calls = [[0, 1], [1, 0]].map(|order| call(name, invention.ty(), order));
+            calls.iter().any(|call| result_of(call, library).as_ref() == Some(&wanted))
+        });
+        let invention = found.map(|(name, invention)| {
+            [name.to_owned(), library.readable(invention.body(), invention.ty())]
+        });
+        Finding { concept: self.name, invention }
+    }
+}
+
+/// `name` on arguments that suit its type, with the two grids in this `order`.
+fn call(name: &str, ty: &Type, order: [usize; 2]) -> String {
+    let mut grids = order.into_iter().cycle();
+    let arguments = ty.parameters().map(|ty| match ty.has_arrow() {
+        true => ACTION.to_owned(),
+        false => {
+            format!("${}", grids.next().unwrap_or(0) + 2 * usize::from(ty.element().is_some()))
+        }
+    });
+    format!("({name} {})", arguments.collect::<Vec<_>>().join(" "))
+}
+
+/// What `body` gives on two grids without any symmetry, either way round.
+/// `$2` and `$3` are the same as `$0` and `$1`, as a task's input.
+fn result_of(body: &str, library: &Library) -> Option<[Json; 2]> {
+    let sparse = json!([[0, 0, 0, 0, 0], [0, 0, 0, 0, 0], [0, 7, 0, 0, 0], [0, 0, 0, 0, 0]]);
+    let dense = json!([[1, 2, 3, 4, 5], [6, 7, 8, 9, 1], [3, 5, 7, 9, 2], [4, 6, 8, 2, 7]]);
+    let request = "list(grid) -> list(grid) -> grid -> grid -> grid".parse().ok()?;
+    let program = library.parse(&format!("(lambda (lambda (lambda (lambda {body}))))")).ok()?;
+    program.infer_as(&request).ok()?;
+    let mut machine = Machine::new(library, Limits::GENEROUS);
+    let mut run = |a: &Json, b: &Json| {
+        let inputs = [json!([a]), json!([b]), a.clone(), b.clone()];
+        machine.run_on_json(&program, &request, &inputs).ok()?
+    };
+    Some([run(&sparse, &dense)?, run(&dense, &sparse)?])
+}

@@ -1,0 +1,64 @@
+//! The three experiments of *Dreaming with ARC* (Banburski et al., 2020).
+//!
+//! Each is an ordinary [`Run`] with the top-down search, counted in steps, in one of the
+//! [small languages](crate::domains::small).
+
+mod concept;
+mod directions;
+mod sorting;
+mod symmetry;
+
+pub use concept::Finding;
+pub use directions::{Directions, Reflection, Transfer};
+pub use sorting::{Row, Sorting};
+pub use symmetry::Symmetry;
+
+use std::sync::Arc;
+
+use crate::{Domain, Error, Event, Method, Plan, Resources, Run, Settings, Strategy, TaskSets};
+
+/// The nats that the paper's authors charge for an invention, and for each of its leaves.
+const PENALTY: f64 = 0.1;
+
+/// What an experiment runs with.
+pub struct Setup<'a> {
+    /// The candidates for each search, in place of the experiment's own number.
+    pub steps: Option<u64>,
+    /// The cycles, in place of the experiment's own number.
+    pub iterations: Option<usize>,
+    /// The source of all randomness.
+    pub seed: u64,
+    /// What it may use.
+    pub resources: &'a Resources,
+    /// Hears how the learning goes.
+    pub observe: &'a dyn Fn(Event<'_>),
+}
+
+impl Setup<'_> {
+    fn settings(&self, method: Method) -> Settings {
+        let mut settings = Settings {
+            method,
+            search: Strategy::TopDown,
+            seed: self.seed,
+            batch: usize::MAX,
+            ..Settings::default()
+        };
+        (settings.abstraction.structure_penalty, settings.abstraction.aic) = (PENALTY, PENALTY);
+        settings
+    }
+
+    /// A run that has learned, and the steps that each of its searches had.
+    fn learn(
+        &self,
+        domain: impl Domain + 'static,
+        tasks: TaskSets,
+        settings: Settings,
+        (iterations, steps): (usize, u64),
+    ) -> Result<(Run, u64), Error> {
+        let mut run = Run::new(Arc::new(domain), tasks, settings).expect("its names are distinct");
+        let steps = self.steps.unwrap_or(steps);
+        let plan = Plan::counted(self.iterations.unwrap_or(iterations), steps);
+        run.learn(plan, self.resources, None, self.observe)?;
+        Ok((run, steps))
+    }
+}
