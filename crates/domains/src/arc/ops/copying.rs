@@ -114,15 +114,17 @@ pub fn imitate(scene: &Scene) -> Option<Grid> {
     for (model, (scale, motion)) in
         scene.chosen.iter().flat_map(|model| poses.clone().map(move |pose| (model, pose)))
     {
+        let area = (scale * scale) as usize;
         if scale > 1
-            && scene.others.iter().all(|other| other.cells.len() < (scale * scale) as usize)
+            && (area * model.cells.len() > 200
+                || scene.others.iter().all(|other| other.cells.len() < area))
         {
             continue;
         }
         let block = |point: Point| {
             Frame { corner: motion.of(point).map(|x| x * scale), size: [scale; 2] }.points()
         };
-        let turned: Vec<_> = model
+        let turned: std::rc::Rc<[_]> = model
             .cells
             .iter()
             .flat_map(|&(point, color)| block(point).map(move |at| (at, color)))
@@ -133,22 +135,28 @@ pub fn imitate(scene: &Scene) -> Option<Grid> {
         let mut steps: Vec<_> = anchors.collect();
         steps.sort_unstable();
         for votes in steps.chunk_by(|a, b| a == b) {
-            let cells: Vec<_> =
-                turned.iter().map(|&(point, color)| (plus(point, votes[0]), color)).collect();
-            if cells.iter().all(|&(point, color)| {
-                rest.get(point).is_none_or(|cell| cell == color || cell == scene.background)
-            }) {
-                copies.push((std::cmp::Reverse(votes.len()), (scale, motion.0), cells));
+            let is_free = |&(point, color): &(Point, u8)| {
+                rest.get(plus(point, votes[0]))
+                    .is_none_or(|cell| cell == color || cell == scene.background)
+            };
+            if turned.iter().all(is_free) {
+                copies.push((
+                    std::cmp::Reverse(votes.len()),
+                    (scale, motion.0),
+                    turned.clone(),
+                    votes[0],
+                ));
             }
         }
     }
     copies.sort_by_key(|copy| (copy.0, copy.1));
-    for (matched, _, cells) in copies {
-        if cells.iter().filter(|&&(point, color)| rest.get(point) == Some(color)).count()
+    for (matched, _, turned, step) in copies {
+        let cells = turned.iter().map(|&(point, color)| (plus(point, step), color));
+        if cells.clone().filter(|&(point, color)| rest.get(point) == Some(color)).count()
             == matched.0
         {
-            cells.iter().for_each(|&(point, color)| grid.set(point, color));
-            fill(cells.iter().map(|cell| cell.0), scene.background, &mut rest);
+            cells.clone().for_each(|(point, color)| grid.set(point, color));
+            fill(cells.map(|cell| cell.0), scene.background, &mut rest);
         }
     }
     Some(grid)

@@ -7,6 +7,8 @@
 //! atom. That takes look-ups and no drawing. Only fragments that cover the whole target become
 //! [`solutions`], for the judge to render.
 //!
+//! Inventions that take a body are run on it ([`wrap`]), and so are [`counting`] loops.
+//!
 //! A round works through an [`agenda`] from small fragments to large ones. The next has twice the
 //! work, and starts from all the atoms so far.
 
@@ -38,7 +40,6 @@ use crate::meter::Meter;
 use agenda::Agenda;
 use atoms::{AtomId, Atoms};
 use catalogue::Catalogue;
-
 use loops::Turn;
 use moves::Moves;
 use poses::{PoseTable, motion_key};
