@@ -118,7 +118,9 @@ fn main() -> Result<()> {
             Benchmark::Columns => engine::columns()?,
             Benchmark::Searches => engine::searches(&setting)?,
             Benchmark::Rates => {
-                domains::all().into_iter().try_for_each(|domain| engine::rates(&load(domain)?))?
+                // ARC's tasks are no task file, and `dreamcoder arc` measures them itself.
+                let mut papers = domains::all().into_iter().filter(|domain| domain.name() != "arc");
+                papers.try_for_each(|domain| engine::rates(&load(domain)?))?
             }
             Benchmark::Unlearned => results::unlearned(&setting)?,
             Benchmark::Threads => results::threads(&setting)?,
