@@ -18,7 +18,6 @@ const DRAWN_EXAMPLES: usize = 64;
 /// Holes are counted and filled with all inventions inlined, so that form may have only this many.
 const MAX_INLINED_LEAVES: usize = 2_000;
 const ATTEMPTS: usize = 30;
-const LIMITS: Limits = Limits { fuel: 20_000, length: 100 };
 /// The sizes that a parameter is drawn from.
 const PARAMETERS: std::ops::Range<f64> = 0.3..5.0;
 
@@ -73,9 +72,12 @@ pub struct Imagination<'a> {
 }
 
 impl<'a> Imagination<'a> {
+    /// What running a made-up program may use.
+    pub const LIMITS: Limits = Limits { fuel: 20_000, length: 100 };
+
     /// For programs over the library of `model`.
     pub fn new(model: &'a Model) -> Self {
-        Self { model, machine: Machine::new(model.library(), LIMITS) }
+        Self { model, machine: Machine::new(model.library(), Self::LIMITS) }
     }
 
     /// `program` with random numbers or a constant of `source` in its holes, and that constant.

@@ -1,13 +1,13 @@
 //! The Abstraction and Reasoning Corpus: functions from grids to grids.
 
 mod assemble;
-mod cells;
+pub(crate) mod cells;
 mod habits;
-mod ops;
+pub(crate) mod ops;
 mod picture;
 mod primitives;
 mod tasks;
-mod values;
+pub(crate) mod values;
 
 use std::sync::Arc;
 

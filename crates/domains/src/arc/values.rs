@@ -6,7 +6,7 @@ use std::sync::Arc;
 use dreamcoder_language::eval::{Heap, Opaque};
 use dreamcoder_language::{Grid, Primitive, Value};
 
-use super::cells::{Point, STEPS};
+use super::cells::{Point, STEPS, minus, plus};
 use super::ops::objects::Scene;
 
 #[derive(Clone, Copy)]
@@ -54,6 +54,20 @@ impl Motion {
     pub fn of(self, [x, y]: Point) -> Point {
         let [x, y] = [if self.0 & 1 == 0 { x } else { -x }, if self.0 & 2 == 0 { y } else { -y }];
         if self.0 & 4 == 0 { [x, y] } else { [y, x] }
+    }
+
+    /// About the point that is half of `center`, and likewise doubled.
+    pub fn about(self, center: Point, point: Point) -> Point {
+        plus(self.of(minus(point.map(|x| 2 * x), center)), center)
+    }
+
+    pub fn is_mirror(self) -> bool {
+        matches!(self.0, 1 | 2 | 4 | 7)
+    }
+
+    /// Whether it may be followed by `shift`. A mirror moves nothing along itself.
+    pub fn allows(self, shift: Point) -> bool {
+        !self.is_mirror() || plus(self.of(shift), shift) == [0, 0]
     }
 
     pub fn all() -> impl Iterator<Item = Self> + Clone {

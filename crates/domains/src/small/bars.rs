@@ -57,7 +57,7 @@ impl Domain for Bars {
         let keys = (0..self.0 as i64).map(|key| Primitive::constant(&key.to_string(), key));
         let operations = [
             Primitive::function("objects", |grid: Arc<Grid>| {
-                let boxes = objects(&grid).filter_map(|object| cut(&grid, object.into_iter()));
+                let boxes = objects(&grid).filter_map(|object| cut(&grid, object));
                 boxes.map(Arc::new).collect::<Vec<_>>()
             }),
             orders[self.0 - Self::COUNTS.start()](),

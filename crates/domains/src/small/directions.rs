@@ -3,7 +3,8 @@
 use dreamcoder_language::{Domain, Grid, Primitive, Task, TaskSets, random};
 use rand::RngExt;
 
-use super::{objects, rotate_cw, stack, unary, x_mirror};
+use super::{objects, rotate_ccw, rotate_cw, stack, unary, x_mirror};
+use crate::arc::cells::Cells;
 use crate::generated;
 
 const DIRECTIONS: [(&str, Step); 3] = [("left", [-1, 0]), ("right", [1, 0]), ("up", [0, -1])];
@@ -21,9 +22,7 @@ impl Domain for Directions {
     fn primitives(&self) -> Vec<Primitive> {
         vec![
             unary("rotate_cw", rotate_cw),
-            unary("rotate_ccw", |grid| {
-                Grid::from_fn(grid.height, grid.width, |x, y| grid.at(grid.width - 1 - y, x))
-            }),
+            unary("rotate_ccw", rotate_ccw),
             unary("move_down", move_down),
             unary("draw_line_down", draw_line_down),
             unary("reflect_down", |grid| stack(grid, &x_mirror(grid)?)),
@@ -46,15 +45,15 @@ impl Domain for Directions {
 /// What leaves the grid is lost.
 fn move_down(grid: &Grid) -> Option<Grid> {
     let (object, mut moved) = (objects(grid).next()?, grid.clone());
-    object.iter().for_each(|[x, y]| moved.cells[y * grid.width + x] = 0);
-    for &[x, y] in object.iter().filter(|[_, y]| y + 1 < grid.height) {
-        moved.cells[(y + 1) * grid.width + x] = grid.at(x, y);
+    object.iter().for_each(|&point| moved.set(point, 0));
+    for [x, y] in object {
+        moved.set([x, y + 1], grid.get([x, y])?);
     }
     Some(moved)
 }
 
 fn draw_line_down(grid: &Grid) -> Option<Grid> {
-    let [column, top] = objects(grid).next()?[0];
+    let [column, top] = objects(grid).next()?[0].map(|at| at as usize);
     Grid::from_fn(grid.width, grid.height, |x, y| {
         grid.at(x, if x == column { y.min(top) } else { y })
     })

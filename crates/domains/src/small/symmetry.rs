@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dreamcoder_language::{Domain, Grid, Primitive, Task, Type};
 
-use super::{cut, inked, rotate_cw, stack, unary, x_mirror};
+use super::{cut, objects, rotate_cw, stack, unary, x_mirror};
 
 /// The language for ARC's symmetry tasks. It has no tasks of its own.
 pub struct Symmetry;
@@ -34,7 +34,7 @@ impl Domain for Symmetry {
         };
         vec![
             Primitive::function("input", |input: Vec<Arc<Grid>>| input.into_iter().next()),
-            unary("object", |grid| cut(grid, inked(grid))),
+            unary("object", |grid| cut(grid, objects(grid).flatten())),
             unary("x_mirror", x_mirror),
             unary("rotate_cw", rotate_cw),
             unary("left_half", |grid| {

@@ -1,6 +1,8 @@
 //! One ARC task, from its JSON.
 
+use crate::domains::Grids;
 use crate::language::Grid;
+use crate::language::assembly::Assembler;
 use crate::language::task::HeldOut;
 use crate::{Example, Json, Task, Type};
 
@@ -27,7 +29,7 @@ pub struct Test {
 impl Puzzle {
     /// The type of every puzzle's program.
     pub fn request() -> Type {
-        Type::function(vec![Type::grid()], Type::grid())
+        Grids.request()
     }
 
     /// Reads an object with `train` and `test`. Other keys are ignored.

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use dreamcoder_language::eval::Limits;
 use dreamcoder_language::{Invention, Machine, Random};
 use dreamcoder_learn::{Imagination, inlined_size};
 use rand::RngExt;
@@ -23,7 +22,6 @@ const REAL: usize = 8;
 const MAX_LEAVES: usize = 6;
 /// A domain may describe a program with its inventions inlined.
 const MAX_DESCRIBED_LEAVES: usize = 2_000;
-const LIMITS: Limits = Limits { fuel: 20_000, length: 100 };
 
 /// A place where an invention is called, and a task that leads there.
 #[derive(Clone, Copy)]
@@ -51,7 +49,7 @@ type Way<'a> = fn(&mut Caller<'a>, &Invention, Arguments, &Task) -> Option<Call>
 impl<'a> Caller<'a> {
     pub fn new(model: &'a Model, attempts: usize) -> Self {
         let (imagination, machine) =
-            (Imagination::new(model), Machine::new(model.library(), LIMITS));
+            (Imagination::new(model), Machine::new(model.library(), Imagination::LIMITS));
         Self {
             model,
             imagination,

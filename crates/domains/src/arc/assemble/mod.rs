@@ -29,8 +29,8 @@ use writer::{Code, Writer};
 const FIRST: usize = 40;
 /// What failing on a test input takes from the log likelihood.
 const FAILING_NATS: f64 = 50.0;
-/// How many pieces are kept to be resized.
-const MAX_RESIZED: usize = 3_000;
+/// How many pieces are kept to be resized, and how many colours for a gauge.
+const MAX_KEPT: usize = 3_000;
 
 /// A program that gives grids, and those on the examples and then on the test inputs.
 #[derive(Clone)]
@@ -153,7 +153,7 @@ impl Assembly for Workshop<'_> {
                 }
                 self.sizes.add(code, numbers);
             }
-            Some(Color::TYPE) if self.colors.len() < MAX_RESIZED => {
+            Some(Color::TYPE) if self.colors.len() < MAX_KEPT => {
                 self.colors.push((code, column.iter().map(|c| c.as_int() as u8).collect()))
             }
             Some(Grid::TYPE) => {
@@ -205,7 +205,7 @@ impl Workshop<'_> {
         let grids: Vec<&Grid> = piece.grids.iter().map(|grid| &**grid).collect();
         if grids.iter().zip(&self.outputs).any(|(grid, output)| grid.size() != output.size()) {
             self.try_table("mosaic", &[(&piece.code, &grids)], found);
-            if !self.keeps_size && self.misfits.len() < MAX_RESIZED {
+            if !self.keeps_size && self.misfits.len() < MAX_KEPT {
                 self.misfits.push(piece);
             }
             return;

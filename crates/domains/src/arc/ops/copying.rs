@@ -39,8 +39,7 @@ pub fn orbit(motion: &Motion, scene: &Scene) -> Option<Grid> {
             .double_center();
         for &(mut point, color) in &object.cells {
             for _ in 0..3 {
-                point = plus(motion.of(minus(point.map(|x| 2 * x), center)), center)
-                    .map(|x| x.div_euclid(2));
+                point = motion.about(center, point).map(|x| x.div_euclid(2));
                 fill(
                     Some(point).filter(|&at| grid.get(at) == Some(scene.background)).into_iter(),
                     color,

@@ -13,11 +13,7 @@ pub fn turn_each(motion: &Motion, scene: &Scene) -> Option<Grid> {
     Some(redrawn(scene, remove(scene)?, |object, grid| {
         let center = object.frame.double_center();
         for &(point, color) in &object.cells {
-            grid.set(
-                plus(motion.of(minus(point.map(|x| 2 * x), center)), center)
-                    .map(|x| x.div_euclid(2)),
-                color,
-            );
+            grid.set(motion.about(center, point).map(|x| x.div_euclid(2)), color);
         }
     }))
 }

@@ -61,7 +61,7 @@ pub fn uncover(hidden: &Color, grid: &Grid) -> Option<Grid> {
     mend(hidden, grid)?.cut(frame)
 }
 
-/// Those that move the middle of the grid by at most a third of it. A mirror moves nothing along itself.
+/// Those that move the middle of the grid by at most a third of it.
 fn candidates(grid: &Grid) -> impl Iterator<Item = Symmetry> {
     let size = grid.frame().size;
     let shifts = move |motion: Motion| {
@@ -72,9 +72,8 @@ fn candidates(grid: &Grid) -> impl Iterator<Item = Symmetry> {
         let centred = [0, 1].map(|axis| (size[axis] - 1 - far[axis]) / 2);
         let near = (-reach[1]..=reach[1])
             .flat_map(move |y| (-reach[0]..=reach[0]).map(move |x| plus(centred, [x, y])));
-        let is_mirror = matches!(motion.0, 1 | 2 | 4 | 7);
-        near.filter(move |&shift| !is_mirror || plus(motion.of(shift), shift) == [0, 0])
-            .map(move |shift| (motion, shift))
+
+        near.filter(move |&shift| motion.allows(shift)).map(move |shift| (motion, shift))
     };
     Motion::all().flat_map(shifts).filter(|&(motion, shift)| motion.0 != 0 || shift != [0, 0])
 }
@@ -83,12 +82,12 @@ fn candidates(grid: &Grid) -> impl Iterator<Item = Symmetry> {
 pub fn complete(motion: &Motion, grid: &Grid) -> Option<Grid> {
     let (ink, mut votes) =
         (Some(grid.ink()).filter(|ink| ink.len() <= 120)?, HashMap::<Point, usize>::default());
-    let is_mirror = matches!(motion.0, 1 | 2 | 4 | 7);
+
     for (&(from, _), &(to, _)) in
         ink.iter().flat_map(|a| ink.iter().filter(|b| b.1 == a.1).map(move |b| (a, b)))
     {
         let shift = minus(to, motion.of(from));
-        if !is_mirror || plus(motion.of(shift), shift) == [0, 0] {
+        if motion.allows(shift) {
             *votes.entry(shift).or_default() += 1;
         }
     }

@@ -29,7 +29,9 @@ pub const TRAITS: [(&str, bool, Measure); 18] = [
         1 + usize::from(is_full) + usize::from(is_full && width == height)
     }),
     ("symmetric", false, |object, _| {
-        1 + usize::from([1, 2, 4, 7].iter().any(|&mirror| is_symmetric(object, Motion(mirror))))
+        1 + usize::from(
+            Motion::all().any(|motion| motion.is_mirror() && is_symmetric(object, motion)),
+        )
     }),
     ("framed", false, |object, _| {
         let (inside, frame) = (object.frame.grown(-1), object.frame);
@@ -118,7 +120,7 @@ fn holes(object: &Object, scene: &Scene) -> usize {
 fn is_symmetric(object: &Object, motion: Motion) -> bool {
     let center = object.frame.double_center();
     object.cells.iter().all(|&(point, color)| {
-        let image = plus(motion.of(minus(point.map(|x| 2 * x), center)), center);
+        let image = motion.about(center, point);
         let found = object
             .cells
             .binary_search_by_key(&[image[1], image[0]], |cell| [2 * cell.0[1], 2 * cell.0[0]]);

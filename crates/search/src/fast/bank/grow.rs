@@ -150,7 +150,6 @@ impl Bank<'_> {
         };
         if (arity == 0 && total > 0)
             || self.producers[producer].is_dead
-            || self.is_reserved(self.producers[producer].head)
             || self.is_full
             || self.meter.is_spent()
         {

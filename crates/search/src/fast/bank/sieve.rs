@@ -32,6 +32,11 @@ pub enum Sieve<'a> {
 }
 
 impl<'a> Sieve<'a> {
+    /// Whether the bank is to make nothing with `head`.
+    pub fn reserves(&self, head: Head<'_>) -> bool {
+        matches!((self, head), (Self::Pieces { reserved, .. }, Head::Rule(rule)) if reserved[rule.production])
+    }
+
     /// Fragments must explain something of these `examples`.
     pub fn for_task(judge: &Judge<'_>, examples: &[usize], library: &'a Library) -> Self {
         match (judge.likelihood, library.hole()) {
@@ -83,10 +88,6 @@ impl<'a> Bank<'a> {
     pub fn assembly(&mut self) -> Option<(&mut (dyn Assembly + 'a), &Heap)> {
         let Sieve::Pieces { assembly, .. } = &mut self.sieve else { return None };
         Some((&mut **assembly, &self.machine.heap))
-    }
-
-    pub(super) fn is_reserved(&self, head: Head<'_>) -> bool {
-        matches!((&self.sieve, head), (Sieve::Pieces { reserved, .. }, Head::Rule(rule)) if reserved[rule.production])
     }
 
     /// The outputs that fragments explain, in a generative domain.

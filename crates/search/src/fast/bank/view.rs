@@ -129,7 +129,7 @@ impl<'a> Bank<'a> {
             arguments: None,
             levels: Vec::new(),
             grown: 0,
-            is_dead: false,
+            is_dead: self.sieve.reserves(head),
         }));
         let producers = first..self.producers.len();
         self.overhead +=
