@@ -9,6 +9,7 @@
 //! ```
 
 pub mod arc;
+pub mod cli;
 pub mod compression;
 pub mod experiments;
 mod report;

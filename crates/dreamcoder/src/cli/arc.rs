@@ -4,18 +4,18 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use crate::arc::{Entry, Puzzle, Puzzles, Score, Submission, shipped_model};
+use crate::domains::Grids;
+use crate::{Effort, Json, Model, Run};
 use anyhow::{Context, bail};
 use clap::Args;
-use dreamcoder::arc::{Entry, Puzzle, Puzzles, Score, Submission, shipped_model};
-use dreamcoder::domains::Grids;
-use dreamcoder::{Effort, Json, Model, Run};
 use serde_json::json;
 
-use crate::exit::{Usage, note};
-use crate::options::{Searching, duration};
-use crate::output::Output;
-use crate::progress::Progress;
-use crate::show::{counted, safe};
+use crate::cli::exit::{Usage, note};
+use crate::cli::options::{Searching, duration};
+use crate::cli::output::Output;
+use crate::cli::progress::Progress;
+use crate::cli::show::{counted, safe};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 /// A process that is killed loses the answers of at most about this time.

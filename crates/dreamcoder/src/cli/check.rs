@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use crate::arc::read_tasks_for;
 use anyhow::ensure;
 use clap::Args;
-use dreamcoder::arc::read_tasks_for;
 
-use crate::exit::note;
-use crate::options::Language;
-use crate::show;
+use crate::cli::exit::note;
+use crate::cli::options::Language;
+use crate::cli::show;
 
 #[derive(Args)]
 pub struct Check {

@@ -1,11 +1,10 @@
 //! From errors to messages and exit statuses.
 
 use std::io::{self, Write};
-use std::process::ExitCode;
 
-use dreamcoder::arc::Malformed;
-use dreamcoder::language::TextError;
-use dreamcoder::{Error, StoreError};
+use crate::arc::Malformed;
+use crate::language::TextError;
+use crate::{Error, StoreError};
 
 /// Bad usage or malformed input.
 #[derive(Debug, thiserror::Error)]
@@ -17,17 +16,17 @@ pub fn note(message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "{message}");
 }
 
-pub fn status(result: anyhow::Result<()>) -> ExitCode {
-    let Err(error) = result else { return ExitCode::SUCCESS };
+pub fn status(result: anyhow::Result<()>) -> u8 {
+    let Err(error) = result else { return 0 };
     if error
         .downcast_ref::<io::Error>()
         .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
     {
-        return ExitCode::SUCCESS;
+        return 0;
     }
     if let Some(Error::Interrupted) = error.downcast_ref() {
         note(error);
-        return ExitCode::from(130);
+        return 130;
     }
     note(format_args!("error: {error:#}"));
     let is_bad_folder = |error: &StoreError| !matches!(error, StoreError::Unwritable(..));
@@ -35,5 +34,5 @@ pub fn status(result: anyhow::Result<()>) -> ExitCode {
         || error.is::<Malformed>()
         || error.is::<TextError>()
         || error.downcast_ref().is_some_and(is_bad_folder);
-    ExitCode::from(if is_bad_input { 2 } else { 1 })
+    if is_bad_input { 2 } else { 1 }
 }

@@ -3,19 +3,19 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::Task;
+use crate::arc::read_tasks_for;
+use crate::domains::small::{self, Bars};
+use crate::experiments::{Directions, Finding, Setup, Sorting, Symmetry};
+use crate::language::read_text;
 use clap::{Args, Subcommand};
-use dreamcoder::Task;
-use dreamcoder::arc::read_tasks_for;
-use dreamcoder::domains::small::{self, Bars};
-use dreamcoder::experiments::{Directions, Finding, Setup, Sorting, Symmetry};
-use dreamcoder::language::read_text;
 use serde::Serialize;
 
-use crate::exit::Usage;
-use crate::options::{Computer, count};
-use crate::picture;
-use crate::progress::Progress;
-use crate::show::safe;
+use crate::cli::exit::Usage;
+use crate::cli::options::{Computer, count};
+use crate::cli::picture;
+use crate::cli::progress::Progress;
+use crate::cli::show::safe;
 
 #[derive(Subcommand)]
 pub enum Experiment {
@@ -87,7 +87,7 @@ impl Options {
     /// Runs an experiment with its progress on show, and prints the result.
     fn conduct<T: Serialize>(
         &self,
-        run: impl FnOnce(&Setup<'_>) -> Result<T, dreamcoder::Error>,
+        run: impl FnOnce(&Setup<'_>) -> Result<T, crate::Error>,
         lines: fn(&T) -> Vec<String>,
     ) -> anyhow::Result<T> {
         let progress = Progress::new();

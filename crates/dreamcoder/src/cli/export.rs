@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use crate::{Run, domains};
 use clap::Args;
-use dreamcoder::{Run, domains};
 
 #[derive(Args)]
 pub struct Export {

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::learn::MIN_MEMORY;
+use crate::{Domain, Interrupt, Model, Resources, Run, Strategy, domains};
 use bytesize::ByteSize;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use dreamcoder::learn::MIN_MEMORY;
-use dreamcoder::{Domain, Interrupt, Model, Resources, Run, Strategy, domains};
 use serde::de::DeserializeOwned;
 
-use crate::exit::Usage;
+use crate::cli::exit::Usage;
 
 const MAX_THREADS: u64 = 1024;
 const LONGEST: Duration = Duration::from_secs(366 * 24 * 3600);

@@ -7,7 +7,7 @@ use anyhow::Context;
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Options, Resolvers, Tree};
 
-use crate::exit::Usage;
+use crate::cli::exit::Usage;
 
 /// The pixels along the longer side of a PNG. Between these, there are two to each of the SVG's.
 const SIDES: [f32; 2] = [768.0, 4096.0];

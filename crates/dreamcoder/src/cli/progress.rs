@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use dreamcoder::{Cycle, Event, Phase, Run};
+use crate::{Cycle, Event, Phase, Run};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::exit::note;
-use crate::show;
+use crate::cli::exit::note;
+use crate::cli::show;
 
 pub struct Progress(ProgressBar);
 

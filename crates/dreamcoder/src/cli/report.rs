@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use crate::{Report, Run, domains};
 use clap::Args;
-use dreamcoder::{Report, Run, domains};
 
-use crate::exit::Usage;
-use crate::picture;
+use crate::cli::exit::Usage;
+use crate::cli::picture;
 
 #[derive(Args)]
 pub struct WriteReport {

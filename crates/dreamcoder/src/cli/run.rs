@@ -3,16 +3,16 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use crate::language::Machine;
+use crate::language::eval::Limits;
+use crate::language::task::MAX_TASK_VALUES;
+use crate::{Example, Json, Library, Term, Type};
 use anyhow::{Context, bail, ensure};
 use clap::Args;
-use dreamcoder::language::Machine;
-use dreamcoder::language::eval::Limits;
-use dreamcoder::language::task::MAX_TASK_VALUES;
-use dreamcoder::{Example, Json, Library, Term, Type};
 
-use crate::exit::Usage;
-use crate::options::Language;
-use crate::picture;
+use crate::cli::exit::Usage;
+use crate::cli::options::Language;
+use crate::cli::picture;
 
 #[derive(Args)]
 pub struct Evaluate {

@@ -1,6 +1,6 @@
 //! Results as people read them.
 
-use dreamcoder::{Answer, Library, Model, Task, Term};
+use crate::{Answer, Library, Model, Task, Term};
 
 pub const DOUBTFUL: &str = "  [doubtful: more examples are needed to rule out chance]";
 

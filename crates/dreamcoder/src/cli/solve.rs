@@ -4,15 +4,15 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::arc::read_tasks_for;
+use crate::{Answer, Effort, Json, Model, Task};
 use clap::Args;
-use dreamcoder::arc::read_tasks_for;
-use dreamcoder::{Answer, Effort, Json, Model, Task};
 use serde_json::json;
 
-use crate::exit::note;
-use crate::options::{Language, Searching, duration};
-use crate::progress::Progress;
-use crate::show;
+use crate::cli::exit::note;
+use crate::cli::options::{Language, Searching, duration};
+use crate::cli::progress::Progress;
+use crate::cli::show;
 
 const DEFAULT_TIME: Duration = Duration::from_secs(5);
 
@@ -75,7 +75,7 @@ impl Solve {
         printed?;
         finished?;
         note(format_args!("solved {solved} of {}", show::counted(tasks.len(), "task")));
-        if let Some(score) = dreamcoder::learn::per_character(tasks.iter().zip(scores)) {
+        if let Some(score) = crate::learn::per_character(tasks.iter().zip(scores)) {
             note(format_args!("held-out log likelihood per character: {score:.3}"));
         }
         Ok(())

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::abstraction::{Compressor, Limit};
+use crate::compression::{Corpus, InputError, Request};
+use crate::language::{Deadline, read_text};
+use crate::{Domain, Error, Library};
 use clap::Args;
-use dreamcoder::abstraction::{Compressor, Limit};
-use dreamcoder::compression::{Corpus, InputError, Request};
-use dreamcoder::language::{Deadline, read_text};
-use dreamcoder::{Domain, Error, Library};
 
-use crate::exit::{Usage, note};
-use crate::options::{Computer, count, domain, duration};
+use crate::cli::exit::{Usage, note};
+use crate::cli::options::{Computer, count, domain, duration};
 use print::Report;
 
 /// For the program itself, and for each byte of input once it is parsed and printed again.
@@ -120,7 +120,7 @@ impl Compression {
         let [before, after] = reply.outcome.scores;
         note(format_args!(
             "{}; the score went from {before:.2} to {after:.2}",
-            crate::show::counted(reply.outcome.inventions.len(), "invention")
+            crate::cli::show::counted(reply.outcome.inventions.len(), "invention")
         ));
         Ok(writeln!(std::io::stdout(), "{}", reply.json)?)
     }
@@ -128,7 +128,7 @@ impl Compression {
 
 impl Effort {
     /// The clock starts here, so that reading counts.
-    fn begin(&self) -> anyhow::Result<(Compressor, dreamcoder::Resources)> {
+    fn begin(&self) -> anyhow::Result<(Compressor, crate::Resources)> {
         let (resources, default) = (self.computer.resources()?, Compressor::default());
         let compressor = Compressor {
             steps: self.refactoring_steps.map_or(default.steps, usize::from),
@@ -160,7 +160,7 @@ fn located(file: &str) -> impl Fn(InputError) -> Usage {
     move |error| Usage(format!("{file}: {error}"))
 }
 
-fn finish(limit: Option<Limit>, resources: &dreamcoder::Resources) -> Result<(), Error> {
+fn finish(limit: Option<Limit>, resources: &crate::Resources) -> Result<(), Error> {
     if resources.interrupt.is_raised() {
         return Err(Error::Interrupted);
     }

@@ -2,13 +2,13 @@
 
 use std::io::{self, BufWriter, Write};
 
-use dreamcoder::abstraction::{Definition, Outcome};
-use dreamcoder::compression::Reply;
-use dreamcoder::language::Primitive;
-use dreamcoder::{Json, Term};
+use crate::abstraction::{Definition, Outcome};
+use crate::compression::Reply;
+use crate::language::Primitive;
+use crate::{Json, Term};
 use serde_json::json;
 
-use crate::show::{counted, safe};
+use crate::cli::show::{counted, safe};
 
 pub struct Report {
     pub outcome: Outcome,

@@ -7,15 +7,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::recognition::{Objective, Output};
+use crate::{Domain, Effort, Error, Folder, Method, Report, Run, StoreError};
 use anyhow::Context;
 use clap::Args;
-use dreamcoder::recognition::{Objective, Output};
-use dreamcoder::{Domain, Effort, Error, Folder, Method, Report, Run, StoreError};
 
-use crate::exit::note;
-use crate::options::{Searching, choice, count, domain, duration};
-use crate::progress::Progress;
-use crate::show;
+use crate::cli::exit::note;
+use crate::cli::options::{Searching, choice, count, domain, duration};
+use crate::cli::progress::Progress;
+use crate::cli::show;
 use outcome::Outcome;
 
 const DEFAULT_TEST_TIME: Duration = Duration::from_millis(500);

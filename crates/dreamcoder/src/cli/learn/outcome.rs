@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use dreamcoder::{Answer, Effort, Error, Json, Resources, Run, Task, Term};
+use crate::{Answer, Effort, Error, Json, Resources, Run, Task, Term};
 use serde_json::{Map, json};
 
-use crate::progress::Progress;
-use crate::show;
+use crate::cli::progress::Progress;
+use crate::cli::show;
 
 pub struct Outcome<'a> {
     run: &'a Run,
@@ -119,7 +119,7 @@ impl<'a> Outcome<'a> {
     }
 
     fn per_character(&self, answers: &[Answer]) -> Option<f64> {
-        dreamcoder::learn::per_character(
+        crate::learn::per_character(
             self.run.tasks().test.iter().zip(answers.iter().map(|answer| answer.log_predictive)),
         )
     }

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::arc::read_tasks_for;
+use crate::{Folder, Plan, Run, Settings, StoreError, Task, TaskSets};
 use anyhow::Result;
-use dreamcoder::arc::read_tasks_for;
-use dreamcoder::{Folder, Plan, Run, Settings, StoreError, Task, TaskSets};
 
 use super::Learn;
-use crate::exit::Usage;
+use crate::cli::exit::Usage;
 
 const DEFAULT_SECONDS: f64 = 45.0;
 const DEFAULT_ITERATIONS: usize = 10;

@@ -16,8 +16,8 @@ mod run;
 mod show;
 mod solve;
 
+use std::ffi::OsString;
 use std::path::Path;
-use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
@@ -57,8 +57,8 @@ enum Command {
     Compression(compress::Compression),
 }
 
-fn main() -> ExitCode {
-    let mut arguments: Vec<_> = std::env::args_os().collect();
+/// Does what `arguments` ask, the first being the command's own name, and gives the exit status.
+pub fn run(mut arguments: Vec<OsString>) -> u8 {
     if let Some(name) = arguments
         .first()
         .and_then(|path| Path::new(path).file_stem())
