@@ -2,6 +2,9 @@
 
 use crate::{Example, Likelihood, Primitive, Task, Term, Type};
 
+/// The most [features](Domain::features) of an example.
+pub const MAX_FEATURES: usize = 64;
+
 /// A base language, and what it means to solve a task in it.
 ///
 /// Only a name and primitives are required. Whatever makes the search faster (whole-column
@@ -34,6 +37,11 @@ pub trait Domain: Send + Sync {
         None
     }
 
+    /// Up to [`MAX_FEATURES`] numbers that tell the network about an example, in place of its own summary.
+    fn features(&self, _example: &Example) -> Option<Vec<f32>> {
+        None
+    }
+
     /// The examples of a task, or what a program makes of them, as an SVG picture for people.
     fn draw(&self, _examples: &[Example]) -> Option<String> {
         None
@@ -47,6 +55,11 @@ pub trait Domain: Send + Sync {
     /// Tasks to learn from when the user brings none.
     fn bundled_tasks(&self) -> TaskSets {
         TaskSets::default()
+    }
+
+    /// Calls `work`, a thread's run of searches, with whatever the primitives need on that thread.
+    fn host(&self, work: &mut (dyn FnMut() + Send)) {
+        work();
     }
 }
 

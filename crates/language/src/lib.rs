@@ -17,7 +17,7 @@ pub mod task;
 mod text;
 
 pub use deadline::{Deadline, Interrupt};
-pub use domain::{Domain, Picture, TaskSets, Tuning};
+pub use domain::{Domain, MAX_FEATURES, Picture, TaskSets, Tuning};
 pub use eval::{Grid, Machine, Primitive, Value};
 pub use grammar::{Beam, Grammar, Library, Solution};
 pub use likelihood::{Generator, Likelihood, Observation, Step};

@@ -62,13 +62,9 @@ impl Run {
         let mut open = self.open_tasks();
         open.shuffle(&mut self.random(Purpose::Batch, 0));
         open.truncate(1 + self.settings.batch / 8);
-        let round = Round::new(
-            self,
-            &open,
-            false,
-            session.workers.threads() - 1,
-            self.budget(session, deadline),
-        );
+        let workers = session.workers.for_searches();
+        let round =
+            Round::new(self, &open, false, workers.threads() - 1, self.budget(session, deadline));
         let job = |job: usize| match job.checked_sub(1) {
             Some(job) => Job::Searched(round.search(job)),
             None => {
@@ -88,7 +84,7 @@ impl Run {
             }
         };
         let (mut found, mut trained) = (Vec::new(), None);
-        session.workers.run(1 + round.len(), job, |_, job| match job {
+        workers.run(1 + round.len(), job, |_, job| match job {
             Job::Trained(recognizer, training) => trained = Some((recognizer, training)),
             Job::Searched(outcome) => found.push(outcome),
         });

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::Run;
 
 /// Something that happened during learning.
+#[derive(Clone, Copy)]
 pub enum Event<'a> {
     /// A phase of the cycle with this number, counted from 1, has begun.
     Began(usize, Phase),

@@ -4,6 +4,7 @@
 //! library (abstraction sleep), and trains the network on them and on fantasies (dream sleep).
 //! Nothing here prints: progress is reported as [`Event`]s.
 
+mod cluster;
 mod dream;
 mod event;
 mod exam;
@@ -18,6 +19,7 @@ mod store;
 mod wake;
 mod workers;
 
+pub use cluster::{Cluster, Found, Job, Worker};
 pub use event::{Cycle, Event, Phase};
 pub use exam::{Exam, Solved};
 pub use fantasy::Imagination;
@@ -26,7 +28,7 @@ pub use model::{Answer, Model, per_character};
 pub use quiz::Quiz;
 pub use run::Run;
 pub use settings::{Effort, Method, Plan, Settings};
-pub use store::{FORMAT, Folder, REPORT, StoreError, replace_file};
+pub use store::{FORMAT, Folder, Packed, REPORT, StoreError, replace_file};
 pub use workers::{MIN_MEMORY, Resources};
 
 /// Why learning or solving did not finish.

@@ -13,8 +13,9 @@ use dreamcoder_language::{
 use dreamcoder_recognition::Recognizer;
 use dreamcoder_search::{Budget, Failure, Outcome, Searcher, Strategy};
 
+use crate::cluster::Dispatcher;
 use crate::workers::Workers;
-use crate::{Effort, Error, Resources};
+use crate::{Cluster, Effort, Error, Resources};
 
 /// A domain with a library, its weights and perhaps a network.
 #[derive(Clone)]
@@ -23,6 +24,8 @@ pub struct Model {
     pub strategy: Strategy,
     /// The source of that search's randomness.
     pub seed: u64,
+    /// Where its searches run, if not on this computer.
+    pub cluster: Option<Arc<dyn Cluster>>,
     pub(crate) domain: Arc<dyn Domain>,
     pub(crate) grammar: Grammar,
     pub(crate) recognizer: Option<Recognizer>,
@@ -57,7 +60,8 @@ impl Model {
     /// The model of `domain` with nothing learned.
     pub fn new(domain: Arc<dyn Domain>) -> Result<Self, LibraryError> {
         let grammar = Grammar::initial(Arc::new(Library::of(&*domain)?));
-        Ok(Self { strategy: Strategy::default(), seed: 0, domain, grammar, recognizer: None })
+        let strategy = Strategy::default();
+        Ok(Self { strategy, seed: 0, cluster: None, domain, grammar, recognizer: None })
     }
 
     /// This model with nothing learned.
@@ -68,6 +72,11 @@ impl Model {
     /// This model with another `library` over its primitives, its first weights, and no network.
     pub fn with_library(&self, library: Library) -> Self {
         Self { grammar: Grammar::initial(Arc::new(library)), recognizer: None, ..self.clone() }
+    }
+
+    /// This model for `domain`, which has the same primitives and may judge results otherwise.
+    pub fn with_domain(&self, domain: Arc<dyn Domain>) -> Self {
+        Self { domain, ..self.clone() }
     }
 
     /// The domain that it belongs to.
@@ -87,7 +96,7 @@ impl Model {
 
     /// Solves one task on this thread.
     pub fn solve(&self, task: &Task, effort: Effort) -> Answer {
-        self.answer(&self.searcher(), task, effort, Budget::default())
+        self.answer(&Dispatcher::new(self, false), task, effort, Budget::default())
     }
 
     /// Solves `tasks`, each on one thread, and hands the answers to `receive` in order.
@@ -115,15 +124,16 @@ impl Model {
         resources: &Resources,
         mut receive: impl FnMut(usize, std::thread::Result<Answer>),
     ) -> Result<(), Error> {
-        let workers = Workers::new(resources, tasks.iter(), matches!(effort, Effort::Steps(_)))?;
-        let (searcher, interrupt) = (self.searcher(), &resources.interrupt);
+        let is_counted = matches!(effort, Effort::Steps(_));
+        let workers = Workers::new(resources, self, tasks.iter(), is_counted)?.for_searches();
+        let (dispatcher, interrupt) = (Dispatcher::new(self, false), &resources.interrupt);
         let budget = Budget {
             deadline: Deadline::on(interrupt),
             memory: workers.memory,
             ..Budget::default()
         };
         let solve = |index| {
-            let answer = || self.answer(&searcher, &tasks[index], effort, budget.clone());
+            let answer = || self.answer(&dispatcher, &tasks[index], effort, budget.clone());
             (!interrupt.is_raised()).then(|| catch_unwind(AssertUnwindSafe(answer)))
         };
         workers.run(tasks.len(), solve, |index, answer| {
@@ -151,11 +161,13 @@ impl Model {
         &self,
         searcher: &Searcher,
         task: &Task,
-        guide: &Grammar,
+        is_guided: bool,
         budget: &Budget,
         seed: u64,
     ) -> Outcome {
-        let mut outcome = searcher.search(task, guide, budget, seed);
+        let guide = (is_guided && !budget.deadline.has_passed()).then(|| self.guide(task));
+        let mut outcome =
+            searcher.search(task, guide.as_ref().unwrap_or(&self.grammar), budget, seed);
         outcome.beam = refactor(&outcome.beam, &self.grammar);
         outcome
     }
@@ -184,9 +196,16 @@ impl Model {
         Some(log_sum_exp(weighed.iter().map(|(weight, score)| weight - total + score)))
     }
 
-    fn answer(&self, searcher: &Searcher, task: &Task, effort: Effort, budget: Budget) -> Answer {
+    fn answer(
+        &self,
+        dispatcher: &Dispatcher<'_>,
+        task: &Task,
+        effort: Effort,
+        budget: Budget,
+    ) -> Answer {
         let (start, budget) = (Instant::now(), effort.limit(budget));
-        let outcome = self.search(searcher, task, &self.guide(task), &budget, self.seed);
+        let (outcome, searcher) =
+            (dispatcher.search(task, true, &budget, self.seed), &dispatcher.searcher);
         let (time, likelihood) = (start.elapsed(), self.domain.likelihood());
         let best = outcome
             .beam

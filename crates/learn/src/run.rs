@@ -12,8 +12,8 @@ use dreamcoder_search::Failure;
 use crate::model::finish;
 use crate::workers::Workers;
 use crate::{
-    Cycle, Error, Event, Exam, Folder, Method, Model, Phase, Plan, Quiz, Resources, Settings,
-    Solved, schedule,
+    Cluster, Cycle, Error, Event, Exam, Folder, Method, Model, Phase, Plan, Quiz, Resources,
+    Settings, Solved, schedule,
 };
 
 /// Of a cycle's time: for waking, at most for abstraction, and for dreaming.
@@ -70,6 +70,10 @@ impl Run {
         settings: Settings,
     ) -> Result<Self, LibraryError> {
         let model = Model { strategy: settings.search, seed: settings.seed, ..Model::new(domain)? };
+        Ok(Self::around(model, tasks, settings))
+    }
+
+    pub(crate) fn around(model: Model, tasks: TaskSets, settings: Settings) -> Self {
         let beams = tasks.train.iter().map(|task| Beam::new(task.request.clone())).collect();
         let likelihood = model.domain.likelihood();
         let facts = tasks
@@ -78,7 +82,7 @@ impl Run {
             .map(|task| (task.evidence(), task.obstacle(model.library(), &likelihood)))
             .collect();
         let tried = vec![0; tasks.train.len()];
-        Ok(Self {
+        Self {
             model,
             settings,
             plan: Plan::default(),
@@ -89,7 +93,7 @@ impl Run {
             quiz: None,
             exam: None,
             facts,
-        })
+        }
     }
 
     /// Runs cycles until `plan` is fulfilled, saving to `folder` at the start and after each.
@@ -108,6 +112,7 @@ impl Run {
             Deadline::on(&resources.interrupt).within(time_left.unwrap_or(Duration::MAX));
         let workers = Workers::new(
             resources,
+            &self.model,
             self.tasks.train.iter().chain(&self.tasks.test),
             plan.steps.is_some(),
         )?;
@@ -137,6 +142,11 @@ impl Run {
     /// What has been learned.
     pub fn model(&self) -> &Model {
         &self.model
+    }
+
+    /// Sends its searches to `cluster` from now on, or to none. The sleeps stay on this computer.
+    pub fn use_cluster(&mut self, cluster: Option<Arc<dyn Cluster>>) {
+        self.model.cluster = cluster;
     }
 
     /// What it learns with.

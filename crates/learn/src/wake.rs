@@ -1,9 +1,10 @@
 //! Waking: searching for solutions to a batch of tasks, within one allowance of time.
 
 use dreamcoder_language::{Deadline, random};
-use dreamcoder_search::{Budget, Outcome, Searcher};
+use dreamcoder_search::{Budget, Outcome};
 use rand::Rng;
 
+use crate::cluster::Dispatcher;
 use crate::run::Session;
 use crate::schedule::{self, Purpose};
 use crate::{Cycle, Event, Run};
@@ -14,7 +15,7 @@ const OPEN_WEIGHT: f64 = 6.0;
 /// Searches that share a deadline. Time that one leaves goes to those that start later.
 pub struct Round<'a> {
     run: &'a Run,
-    searcher: Searcher,
+    dispatcher: Dispatcher<'a>,
     /// Each task, with its weight and the weights of itself and all later ones.
     jobs: Vec<(usize, f64, f64)>,
     is_guided: bool,
@@ -30,15 +31,11 @@ impl Run {
         cycle: &mut Cycle,
     ) {
         let batch = schedule::batch(&self.settings, self.cycles.len(), self.beams.len());
-        let round = Round::new(
-            self,
-            &batch,
-            true,
-            session.workers.threads(),
-            self.budget(session, deadline),
-        );
+        let workers = session.workers.for_searches();
+        let round =
+            Round::new(self, &batch, true, workers.threads(), self.budget(session, deadline));
         let mut found = Vec::new();
-        session.workers.run(
+        workers.run(
             round.len(),
             |job| round.search(job),
             |job, outcome| {
@@ -93,7 +90,7 @@ impl<'a> Round<'a> {
         });
         Self {
             run,
-            searcher: run.model.searcher().for_training(),
+            dispatcher: Dispatcher::new(&run.model, true),
             jobs,
             is_guided,
             threads,
@@ -110,11 +107,6 @@ impl<'a> Round<'a> {
         let share = (weight * self.threads as f64 / remaining).min(1.0);
         let budget = Budget { deadline: self.budget.deadline.share(share), ..self.budget };
         let task = &self.run.tasks.train[index];
-        let guide = if self.is_guided && !budget.deadline.has_passed() {
-            model.guide(task)
-        } else {
-            model.grammar.clone()
-        };
         // New probes each time, since one set can merge away the same solution every time.
         let path = [
             Purpose::Search as u64,
@@ -122,15 +114,7 @@ impl<'a> Round<'a> {
             index as u64,
             self.is_guided.into(),
         ];
-        (
-            index,
-            model.search(
-                &self.searcher,
-                task,
-                &guide,
-                &budget,
-                random(model.seed, &path).next_u64(),
-            ),
-        )
+        let seed = random(model.seed, &path).next_u64();
+        (index, self.dispatcher.search(task, self.is_guided, &budget, seed))
     }
 }

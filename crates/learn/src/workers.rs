@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
-use dreamcoder_language::{Interrupt, Task};
+use dreamcoder_language::{Domain, Interrupt, Task};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::Error;
+use crate::{Cluster, Error, Model};
 
 /// The smallest memory limit that can be kept.
 pub const MIN_MEMORY: usize = 64_000_000;
@@ -16,6 +16,8 @@ pub const MIN_MEMORY: usize = 64_000_000;
 const RESERVED: usize = 40_000_000;
 const LEAST_PER_SEARCH: usize = 12_000_000;
 const DEFAULT_PER_SEARCH: usize = 1_800_000_000;
+/// The most searches that wait for a cluster at once.
+const MAX_SLOTS: usize = 4096;
 /// The evaluator recurses; untouched stack costs nothing.
 const STACK: usize = 64 << 20;
 
@@ -47,8 +49,11 @@ impl Resources {
     }
 }
 
+#[derive(Clone)]
 pub struct Workers {
-    pool: ThreadPool,
+    pool: Arc<ThreadPool>,
+    domain: Arc<dyn Domain>,
+    cluster: Option<Arc<dyn Cluster>>,
     /// The bytes for each search.
     pub memory: usize,
 }
@@ -58,6 +63,7 @@ impl Workers {
     /// the threads that give way.
     pub fn new<'a>(
         resources: &Resources,
+        model: &Model,
         tasks: impl Iterator<Item = &'a Task>,
         counted: bool,
     ) -> Result<Self, Error> {
@@ -72,7 +78,15 @@ impl Workers {
             (Some(_), false) => total / threads,
         };
         let memory = memory.max(LEAST_PER_SEARCH);
-        Ok(Self { pool: pool((total / memory).clamp(1, threads))?, memory })
+        let pool = pool((total / memory).clamp(1, threads))?.into();
+        Ok(Self { pool, domain: model.domain.clone(), cluster: model.cluster.clone(), memory })
+    }
+
+    /// These, or with a cluster one thread for each of its slots, which only waits.
+    pub fn for_searches(&self) -> Self {
+        let slots = self.cluster.as_ref().map(|cluster| cluster.slots().clamp(1, MAX_SLOTS));
+        let waiting = slots.and_then(|slots| pool(slots).ok());
+        Self { pool: waiting.map_or_else(|| self.pool.clone(), Arc::new), ..self.clone() }
     }
 
     pub fn threads(&self) -> usize {
@@ -95,13 +109,14 @@ impl Workers {
         let (next, (sender, receiver)) = (AtomicUsize::new(0), mpsc::channel());
         self.pool.in_place_scope(|scope| {
             for sender in vec![sender; self.threads()] {
-                let (next, job) = (&next, &job);
-                scope.spawn(move |_| {
+                let (next, job, domain) = (&next, &job, &self.domain);
+                let mut work = move || {
                     while let index = next.fetch_add(1, Ordering::Relaxed)
                         && index < count
                         && sender.send((index, job(index))).is_ok()
                     {}
-                });
+                };
+                scope.spawn(move |_| domain.host(&mut work));
             }
             let (mut waiting, mut due) = (BTreeMap::new(), 0);
             for (index, result) in receiver {

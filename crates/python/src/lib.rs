@@ -1,1 +1,63 @@
-//! The native half of the `dreamcoder` Python package.
+//! The native half of the `dreamcoder` Python package. Users see only the Python half.
+//!
+//! [`bridge`] makes primitives of Python functions, and [`language`] a domain of those. The rest
+//! wraps the Rust API. All long work runs under [`supervisor`], which keeps the GIL free.
+
+mod bridge;
+mod cluster;
+mod commands;
+mod context;
+mod domain;
+mod language;
+mod program;
+mod run;
+mod strict;
+mod supervisor;
+mod tasks;
+
+use std::fmt::Display;
+
+use dreamcoder::StoreError;
+use pyo3::exceptions::{PyFileExistsError, PyOSError, PyValueError};
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{
+        cluster::Worker,
+        commands::{arc, compress, main},
+        language::{Language, built_in, parse_type},
+        program::Program,
+        run::Run,
+    };
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        module.add("__version__", env!("CARGO_PKG_VERSION"))
+    }
+}
+
+fn value_error(error: impl Display) -> PyErr {
+    PyValueError::new_err(error.to_string())
+}
+
+fn store_error(error: StoreError) -> PyErr {
+    match error {
+        StoreError::Occupied(_) => {
+            PyFileExistsError::new_err(format!("{error}: to replace it, give overwrite=True"))
+        }
+        StoreError::Foreign(_) => PyFileExistsError::new_err(error.to_string()),
+        StoreError::Unreadable(_) => value_error(error),
+        _ => PyOSError::new_err(error.to_string()),
+    }
+}
+
+fn engine_error(error: dreamcoder::Error) -> PyErr {
+    match error {
+        dreamcoder::Error::Store(error) => store_error(error),
+        _ => PyOSError::new_err(error.to_string()),
+    }
+}

@@ -4,7 +4,7 @@
 //! values, and how they relate, such as their difference or where the output's value stands in the
 //! input. A small network would take far longer than we have to find those relations by itself.
 
-use dreamcoder_language::{Domain, Example, Json, Picture, Task};
+use dreamcoder_language::{Domain, Example, Json, MAX_FEATURES, Picture, Task};
 
 const MAX_EXAMPLES: usize = 32;
 const MAX_POSITIONS: usize = 12;
@@ -13,7 +13,7 @@ const MAX_VALUES: usize = 256;
 
 /// The number of different tokens of a position, and of a whole example.
 pub const POSITION_TOKENS: usize = 128;
-pub const SUMMARY_TOKENS: usize = 64;
+pub const SUMMARY_TOKENS: usize = MAX_FEATURES;
 
 /// What the network sees of a task.
 #[derive(Clone, Debug)]
@@ -27,6 +27,8 @@ pub struct Features {
 #[derive(Clone, Debug)]
 pub struct Sequence {
     pub summary: u128,
+    /// The domain's own features, which stand in for the summary.
+    pub own: Vec<f32>,
     pub positions: Vec<u128>,
 }
 
@@ -34,12 +36,13 @@ impl Features {
     pub fn of(task: &Task, domain: &dyn Domain) -> Self {
         let picture = domain.painter().map(|paint| paint(task));
         let count = if picture.is_some() { 0 } else { MAX_EXAMPLES };
-        Self { examples: task.examples.iter().take(count).map(Sequence::of).collect(), picture }
+        let examples = task.examples.iter().take(count).map(|case| Sequence::of(case, domain));
+        Self { examples: examples.collect(), picture }
     }
 }
 
 impl Sequence {
-    fn of(example: &Example) -> Self {
+    fn of(example: &Example, domain: &dyn Domain) -> Self {
         let (mut input, mut output) = (Vec::new(), Vec::new());
         example.inputs.iter().for_each(|json| flatten(json, &mut input));
         flatten(&example.output, &mut output);
@@ -50,7 +53,13 @@ impl Sequence {
         };
         let positions =
             (0..input.len().max(output.len()).clamp(1, MAX_POSITIONS)).map(position).collect();
-        Self { summary: summary_tokens(&example.output, &input, &output), positions }
+        // Features may be of any size, and the network learns only from modest ones.
+        let squash = |x: f32| if x.is_finite() { x.asinh() } else { 0.0 };
+        let (summary, own) = match domain.features(example) {
+            Some(own) => (0, own.into_iter().take(MAX_FEATURES).map(squash).collect()),
+            None => (summary_tokens(&example.output, &input, &output), Vec::new()),
+        };
+        Self { summary, own, positions }
     }
 }
 

@@ -88,6 +88,11 @@ impl Recognizer {
         Self { settings, weights: Weights::initial(library, domain.painter().is_some(), random) }
     }
 
+    /// What it predicts and is trained for.
+    pub fn settings(&self) -> Settings {
+        self.settings
+    }
+
     /// Carries what was learned for the library `old` over to `new`.
     pub fn adapt(&mut self, old: &Library, new: &Library) {
         self.weights.adapt(old, new);

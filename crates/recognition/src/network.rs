@@ -83,8 +83,8 @@ impl Network {
         // All examples form one sequence, with an empty position between any two.
         let positions = examples.iter().flat_map(|example| [0].iter().chain(&example.positions));
         let positions: Vec<u128> = positions.chain(&[0, 0]).copied().collect();
-        let embedded =
-            relu(self.multi_hot(&positions, POSITION_TOKENS).matmul(self.layer(Layer::Tokens)));
+        let tokens = self.matrix(multi_hot(&positions, POSITION_TOKENS), POSITION_TOKENS);
+        let embedded = relu(tokens.matmul(self.layer(Layer::Tokens)));
         let length = positions.len() + 1 - WINDOW;
         let windows = (0..WINDOW).map(|offset| embedded.clone().narrow(0, offset, length));
         let convolved =
@@ -93,8 +93,11 @@ impl Network {
         let pooled = self
             .means(convolved, examples.iter().map(|example| example.positions.len() + 1).collect());
         let summaries: Vec<u128> = examples.iter().map(|example| example.summary).collect();
-        let summaries =
-            self.multi_hot(&summaries, SUMMARY_TOKENS).matmul(self.layer(Layer::Summary));
+        let mut summaries = multi_hot(&summaries, SUMMARY_TOKENS);
+        for (row, example) in summaries.chunks_mut(SUMMARY_TOKENS).zip(&examples) {
+            row[..example.own.len()].copy_from_slice(&example.own);
+        }
+        let summaries = self.matrix(summaries, SUMMARY_TOKENS).matmul(self.layer(Layer::Summary));
         let examples = relu(pooled.matmul(self.layer(Layer::Example)) + summaries);
         self.means(examples, tasks.iter().map(|task| task.examples.len()).collect())
             .matmul(self.layer(Layer::Task))
@@ -151,17 +154,6 @@ impl Network {
         sums * self.matrix(lengths.iter().map(|&length| 1.0 / length.max(1) as f32).collect(), 1)
     }
 
-    fn multi_hot(&self, rows: &[u128], width: usize) -> Tensor<2> {
-        let mut values = vec![0.0; rows.len() * width];
-        for (row, mut tokens) in values.chunks_mut(width).zip(rows.iter().copied()) {
-            while tokens != 0 {
-                row[tokens.trailing_zeros() as usize] = 1.0;
-                tokens &= tokens - 1;
-            }
-        }
-        self.matrix(values, width)
-    }
-
     fn matrix(&self, values: Vec<f32>, width: usize) -> Tensor<2> {
         let shape = [values.len() / width, width];
         Tensor::from_data(TensorData::new(values, shape), &self.device())
@@ -178,4 +170,15 @@ impl Network {
     fn device(&self) -> Device {
         self.layers[0].device()
     }
+}
+
+fn multi_hot(rows: &[u128], width: usize) -> Vec<f32> {
+    let mut values = vec![0.0; rows.len() * width];
+    for (row, mut tokens) in values.chunks_mut(width).zip(rows.iter().copied()) {
+        while tokens != 0 {
+            row[tokens.trailing_zeros() as usize] = 1.0;
+            tokens &= tokens - 1;
+        }
+    }
+    values
 }

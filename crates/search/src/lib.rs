@@ -98,6 +98,9 @@ pub enum Failure {
     /// The language has no more programs of this type, within the size that enumeration goes to.
     #[error("no program of up to {max} leaves fits; all {0} candidates were tried", max = top_down::MAX_LEAVES)]
     Exhausted(u64),
+    /// It was sent to another computer, and no answer came.
+    #[error("its search was lost on the cluster")]
+    Lost,
 }
 
 /// Searches for programs over one library. It can serve many threads at once.
@@ -135,7 +138,7 @@ impl Searcher {
     /// Searches on this thread, in the order of `guide`, a grammar over the prior's library.
     /// Unless the deadline ends it, the outcome depends on the arguments alone.
     pub fn search(&self, task: &Task, guide: &Grammar, budget: &Budget, seed: u64) -> Outcome {
-        let mut judge = Judge::new(task, self, budget.patience);
+        let mut judge = Judge::new(task, self, budget.patience).until(&budget.deadline);
         if let Some(obstacle) = task.obstacle(self.prior.library(), &self.likelihood) {
             return judge.outcome(0, obstacle.into());
         }

@@ -153,14 +153,11 @@ impl Part for Table {
     type Read = Self;
 
     fn read(value: Value, heap: &Heap) -> Option<Self> {
-        heap.elements(value)
-            .map(|code| char::from_u32(code.as_int() as u32))
-            .collect::<Option<_>>()
-            .map(Self)
+        Some(Self(heap.elements(value).map(Value::as_char).collect()))
     }
 
     fn write(self, heap: &mut Heap) -> Value {
-        heap.list(&self.0.chars().map(|c| Value::int(c as i64)).collect::<Vec<_>>())
+        heap.list(&self.0.chars().map(Value::char).collect::<Vec<_>>())
     }
 }
 

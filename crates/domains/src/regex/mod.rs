@@ -56,10 +56,10 @@ impl Domain for Regex {
             FRAGMENT,
             Hole::Constant { nats_per_character: 96f64.ln(), guess },
             |machine, [text, rest]| {
-                let characters: Vec<_> = machine.heap.elements(text).collect();
+                let characters: Vec<_> = machine.heap.elements(text).map(Value::as_char).collect();
                 characters
                     .into_iter()
-                    .rfold(rest, |rest, character| machine.heap.cons(character, rest))
+                    .rfold(rest, |rest, c| machine.heap.cons(Value::int(c as i64), rest))
             },
         );
         let one = format!("({FRAGMENT}) -> {FRAGMENT}");

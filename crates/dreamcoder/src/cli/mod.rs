@@ -20,6 +20,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use clap::{Parser, Subcommand};
+pub use progress::Progress;
 
 /// The evaluator recurses, and some systems give the main thread little stack.
 const STACK: usize = 64 << 20;

@@ -8,9 +8,12 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use crate::cli::exit::note;
 use crate::cli::show;
 
+/// Shows what a run is doing, until it is dropped.
 pub struct Progress(ProgressBar);
 
 impl Progress {
+    /// Starts the clock.
+    #[expect(clippy::new_without_default, reason = "it starts drawing")]
     pub fn new() -> Self {
         let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
         bar.enable_steady_tick(Duration::from_millis(100));
@@ -23,6 +26,7 @@ impl Progress {
         self.0.set_message(activity);
     }
 
+    /// Shows that so much of the present activity is `done`.
     pub fn advance(&self, done: usize, all: usize) {
         self.0.update(|state| {
             state.set_len(all as u64);
@@ -36,6 +40,7 @@ impl Progress {
         self.0.suspend(print)
     }
 
+    /// Shows `event`. A finished cycle is listed with its inventions.
     pub fn observe(&self, event: Event<'_>) {
         match event {
             Event::Began(cycle, phase) => self.begin(match phase {

@@ -91,6 +91,18 @@ pub fn spelled(value: &Json) -> String {
             let items: Vec<_> = items.iter().take(VALUE_LENGTH).map(spelled).collect();
             format!("[{}]", items.join(", "))
         }
+        // A value of another language names its class with its first key.
+        Json::Object(fields) if let Some((class, content)) = fields.iter().next() => {
+            let parts: Vec<_> = match content {
+                Json::Array(items) => items.iter().take(VALUE_LENGTH).map(spelled).collect(),
+                Json::Object(fields) => fields
+                    .iter()
+                    .map(|(name, field)| format!("{name}={}", spelled(field)))
+                    .collect(),
+                single => vec![spelled(single)],
+            };
+            format!("{class}({})", parts.join(", "))
+        }
         Json::Number(number) if number.is_f64() => {
             let rounded =
                 number.as_f64().and_then(|real| format!("{real:.3e}").parse::<f64>().ok());

@@ -17,6 +17,7 @@ impl Heap {
     pub fn read(&mut self, json: &Json, ty: &Type) -> Result<Value, Mismatch> {
         let wrong = || Mismatch(format!("expected {ty}, found {}", excerpt(json)));
         match (json, ty.name(), ty.element()) {
+            _ if ty.is_foreign() => Ok(self.read_foreign(json)),
             (_, Some(Grid::NAME), _) => Ok(self.hold(Grid::read(json).map_err(Mismatch)?.into())),
             (Json::Bool(truth), Some("bool"), _) => Ok(Value::bool(*truth)),
             (Json::Number(number), Some("int"), _) => {
@@ -38,10 +39,10 @@ impl Heap {
             }
             (Json::Null, ..) if !is_data(ty) => Ok(Value::EMPTY),
             (Json::String(text), Some("char"), _) => {
-                text.parse().map(|c: char| Value::int(c as i64)).map_err(|_| wrong())
+                text.parse().map(Value::char).map_err(|_| wrong())
             }
             (Json::String(text), _, Some(element)) if element.name() == Some("char") => {
-                Ok(self.list(&text.chars().map(|c| Value::int(c as i64)).collect::<Vec<_>>()))
+                Ok(self.list(&text.chars().map(Value::char).collect::<Vec<_>>()))
             }
             (Json::Array(items), _, Some(element)) => {
                 let values = items.iter().map(|item| self.read(item, element));
@@ -60,9 +61,9 @@ impl Heap {
 
     fn write_part(&self, value: Value, ty: &Type, left: &mut usize) -> Option<Json> {
         *left = left.checked_sub(1)?;
-        let character = |value: Value| char::from_u32(value.as_int().try_into().ok()?);
         match (ty.name()?, ty.element()) {
             _ if value.is_error() => None,
+            _ if ty.is_foreign() => self.write_foreign(value, left),
             (Grid::NAME, _) => {
                 let grid = self.get::<Grid>(value)?;
                 *left = left.checked_sub(grid.cells.len())?;
@@ -72,10 +73,10 @@ impl Heap {
             ("int", _) => Some(value.as_int().into()),
             ("real", _) => Some(value.as_real().into()),
             ("bool", _) => Some(value.as_bool().into()),
-            ("char", _) => Some(character(value)?.to_string().into()),
+            ("char", _) => Some(value.as_char().to_string().into()),
             (_, Some(element)) if element.name() == Some("char") => {
                 *left = left.checked_sub(self.elements(value).count())?;
-                self.elements(value).map(character).collect::<Option<String>>().map(Json::from)
+                Some(self.elements(value).map(Value::as_char).collect::<String>().into())
             }
             (_, Some(element)) => {
                 self.elements(value).map(|item| self.write_part(item, element, left)).collect()
@@ -91,10 +92,9 @@ impl Heap {
 
 /// Whether values of `ty` can be written as JSON.
 pub fn is_data(ty: &Type) -> bool {
-    ty.element().map_or_else(
-        || [Type::int(), Type::real(), Type::bool(), Type::char(), Type::grid()].contains(ty),
-        is_data,
-    )
+    let is_plain =
+        || [Type::int(), Type::real(), Type::bool(), Type::char(), Type::grid()].contains(ty);
+    ty.element().map_or_else(|| is_plain() || (ty.is_foreign() && ty.variables() == 0), is_data)
 }
 
 fn excerpt(json: &Json) -> String {

@@ -1,6 +1,7 @@
 //! Running programs: values, primitives and the machine that evaluates terms.
 
 mod code;
+mod foreign;
 mod grid;
 mod hole;
 mod json;
@@ -13,6 +14,7 @@ mod primitive;
 mod value;
 
 pub use code::{CodeMark, Node};
+pub use foreign::{Datum, Form};
 pub use grid::Grid;
 pub use hole::{Hole, Tabulate};
 pub use json::{Mismatch, is_data};

@@ -72,11 +72,11 @@ impl Native for char {
     }
 
     fn from_value(value: Value, _: &Heap) -> Self {
-        char::from_u32(value.as_int() as u32).unwrap_or(char::REPLACEMENT_CHARACTER)
+        value.as_char()
     }
 
     fn into_value(self, _: &mut Machine<'_>) -> Value {
-        Value::int(self as i64)
+        Value::char(self)
     }
 }
 

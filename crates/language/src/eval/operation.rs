@@ -5,6 +5,7 @@
 //! a user's too, becomes vector code with no second definition.
 
 use multiversion::multiversion;
+use smallvec::SmallVec;
 
 use super::{Machine, Value};
 
@@ -76,6 +77,29 @@ where
             let failure = (row.iter().fold(0, |bits, value| bits | value.0) & 1).wrapping_neg();
             Value(self.0(machine, row.map(|value| Value(value.0 & !failure))).0 | failure)
         });
+    }
+}
+
+/// A function of any number of values, which is too slow to gain from vectors.
+pub(super) struct Variadic<F>(pub F);
+
+impl<F: Fn(&mut Machine<'_>, &[Value]) -> Value + Send + Sync> Operation for Variadic<F> {
+    fn apply(&self, machine: &mut Machine<'_>, arguments: &[Value]) -> Value {
+        self.0(machine, arguments)
+    }
+
+    fn apply_to_columns(
+        &self,
+        machine: &mut Machine<'_>,
+        arguments: &[&[Value]],
+        results: &mut [Value],
+    ) {
+        for (row, result) in results.iter_mut().enumerate() {
+            let row: SmallVec<[Value; 4]> = arguments.iter().map(|column| column[row]).collect();
+            machine.refuel();
+            let has_failed = row.iter().any(|value| value.is_error());
+            *result = if has_failed { Value::ERROR } else { self.0(machine, &row) };
+        }
     }
 }
 

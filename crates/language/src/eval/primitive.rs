@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::operation::{Operation, Strict};
+use super::operation::{Operation, Strict, Variadic};
 use super::{Function, Heap, Hole, Machine, Native, Value, hole};
 use crate::syntax::key_of;
 use crate::{Json, Type};
@@ -80,6 +80,15 @@ impl Primitive {
         let ty: Type = ty.parse().unwrap_or_else(|error| panic!("the type of `{name}`: {error}"));
         assert_eq!(ty.arity(), N, "`{name}` has type {ty} but takes {N} arguments");
         Self::define(name, ty, Arc::new(Strict::<_, N, true>(function)))
+    }
+
+    /// The same for a type that is only known at run time. `function` gets one value per parameter.
+    pub fn dynamic(
+        name: &str,
+        ty: Type,
+        function: impl Fn(&mut Machine<'_>, &[Value]) -> Value + Send + Sync + 'static,
+    ) -> Self {
+        Self::define(name, ty, Arc::new(Variadic(function)))
     }
 
     /// `if`, of type `bool -> t0 -> t0 -> t0`, which evaluates only the branch that it takes.

@@ -2,7 +2,8 @@
 //!
 //! | Low bits | Meaning | The other bits |
 //! |---|---|---|
-//! | `0` | integer, boolean or character | the 63-bit number, so arithmetic wraps by itself |
+//! | `0` | integer | the 63-bit number, so arithmetic wraps by itself |
+//! | `0` | boolean or character | a rare integer, so that [foreign](super::foreign) functions can tell them apart |
 //! | `0` | real | the double, without the top bit of its exponent |
 //! | `01` | list, or a domain's own value | a hash of the contents, and the first cell |
 //! | `011` | function or delayed argument | its code and its environment |
@@ -21,6 +22,9 @@ const LIST: u64 = 0b01;
 const CELL_BITS: u64 = 0xFFFF_FFFC;
 /// 2⁵¹². A double that is divided by it has no use for the top bit of its exponent.
 const REAL_SCALE: f64 = f64::from_bits((1023 + 512) << 52);
+/// The integers from here on are the characters, and then come the two booleans.
+const CHARACTERS: i64 = 0x02A7_51C3 << 32;
+const BOOLEANS: i64 = CHARACTERS + (1 << 32);
 /// The bits of a real that rounding errors may have touched.
 const NOISE_BITS: u64 = 0x3FF_FFFC;
 
@@ -41,7 +45,13 @@ impl Value {
     /// A boolean.
     #[inline]
     pub const fn bool(truth: bool) -> Self {
-        Self::int(truth as i64)
+        Self::int(BOOLEANS + truth as i64)
+    }
+
+    /// A character.
+    #[inline]
+    pub const fn char(character: char) -> Self {
+        Self::int(CHARACTERS + character as i64)
     }
 
     /// A real number. It is exact from 10⁻¹⁵³ to 10¹⁵⁴ in size. Anything larger fails, as NaN does.
@@ -67,7 +77,13 @@ impl Value {
     /// The boolean that this holds.
     #[inline]
     pub const fn as_bool(self) -> bool {
-        self.0 != 0
+        self.0 == Self::bool(true).0
+    }
+
+    /// The character that this holds.
+    #[inline]
+    pub fn as_char(self) -> char {
+        char::from_u32(self.as_int() as u32).unwrap_or(char::REPLACEMENT_CHARACTER)
     }
 
     /// Whether this is [`Self::ERROR`].
@@ -86,11 +102,15 @@ impl Value {
     /// about once in 2³², so it serves to steer a search and never to accept an answer.
     #[inline]
     pub const fn identity(self) -> u64 {
-        // Reals are the words whose top bits differ. So are integers beyond 2⁵⁹, which are rare.
-        let is_real = ((self.0 as i64 >> 60) + 1) as u64 > 1;
-        let number =
-            if is_real { self.0.wrapping_add(NOISE_BITS / 2 + 2) & !NOISE_BITS } else { self.0 };
+        let rounded = self.0.wrapping_add(NOISE_BITS / 2 + 2) & !NOISE_BITS;
+        let number = if self.is_real() { rounded } else { self.0 };
         if self.is_list() { self.0 & !CELL_BITS } else { number }
+    }
+
+    /// Among numbers, reals are the words whose top bits differ. So are integers beyond 2⁵⁹, which are rare.
+    #[inline]
+    pub(super) const fn is_real(self) -> bool {
+        ((self.0 as i64 >> 60) + 1) as u64 > 1
     }
 
     /// The position of the first cell; 0, which holds none, for all but a non-empty list.

@@ -71,7 +71,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn named_type(&mut self, depth: usize) -> Result<Type, SyntaxError> {
-        let name = self.peek_while(|c| c.is_alphanumeric() || c == '_');
+        let name = self.peek_while(|c| c.is_alphanumeric() || c == '_' || c == '.');
         if name.is_empty() {
             return self.fail("expected a type".into());
         }

@@ -19,8 +19,8 @@ use crate::{Library, Likelihood, Machine, Term, Type, Value};
 /// Data as it stands in task files.
 pub type Json = serde_json::Value;
 
-/// A function to find, given by examples. It is plain data.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// A function to find, given by examples. It is plain data, which only [`Task::new`] and the readers check.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Task {
     /// For people only; nothing that searches or learns reads it.
     pub name: String,
@@ -30,17 +30,21 @@ pub struct Task {
     /// What a solution must fit.
     pub examples: Vec<Example>,
     /// Examples that no search sees.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub test: Vec<HeldOut>,
     /// Strings that a program may use, in a language with a [hole](crate::eval::Hole) for them.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub constants: Vec<String>,
     /// In training, the least log likelihood that counts as a solution.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cutoff: Option<f64>,
     /// Whether its held-out outputs count toward the score of a generative domain.
-    #[serde(skip_serializing_if = "Clone::clone")]
+    #[serde(default = "yes", skip_serializing_if = "Clone::clone")]
     pub scored: bool,
+}
+
+fn yes() -> bool {
+    true
 }
 
 /// Inputs and the output that they give.

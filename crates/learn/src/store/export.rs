@@ -8,10 +8,19 @@ use dreamcoder_language::{Domain, TaskSets};
 
 use super::manifest::Manifest;
 use super::{MANIFEST, StoreError, replace_file};
-use crate::{Model, Run};
+use crate::{Model, Run, Settings};
 
 /// It is written even if it is empty, so that every export has the same two files.
 const NETWORK: &str = "network.safetensors";
+
+/// The two files of an [export](Run::export), in memory.
+#[derive(Clone, Debug)]
+pub struct Packed {
+    /// `run.json`
+    pub manifest: Vec<u8>,
+    /// Empty if there is no network.
+    pub network: Vec<u8>,
+}
 
 impl Run {
     /// Writes the library, its weights and the network into `folder`, as a run without tasks.
@@ -27,15 +36,32 @@ impl Run {
         }
         fs::create_dir_all(folder)
             .map_err(|error| StoreError::Unwritable(folder.to_owned(), error))?;
+        let Packed { manifest, network } = self.without_tasks().pack();
+        replace_file(folder, NETWORK, |file| file.write_all(&network))?;
+        replace_file(folder, MANIFEST, |file| file.write_all(&manifest))
+    }
+
+    fn pack(&self) -> Packed {
         let network = self.model.recognizer.as_ref().map(|network| network.to_safetensors());
-        let name = network.is_some().then(|| NETWORK.to_owned());
-        let manifest = Manifest::of(&self.without_tasks(), name.as_ref());
-        replace_file(folder, NETWORK, |file| file.write_all(&network.unwrap_or_default()))?;
-        replace_file(folder, MANIFEST, |file| Ok(serde_json::to_writer_pretty(file, &manifest)?))
+        let manifest = Manifest::of(self, network.as_ref().map(|_| NETWORK.to_owned()).as_ref());
+        let manifest = serde_json::to_vec_pretty(&manifest).expect("a manifest is plain data");
+        Packed { manifest, network: network.unwrap_or_default() }
     }
 }
 
 impl Model {
+    /// All that it takes to search as this model does, for [`Self::from_export`].
+    pub fn pack(&self) -> Packed {
+        let recognition = self.recognizer.as_ref().map(|network| network.settings());
+        let settings = Settings {
+            search: self.strategy,
+            seed: self.seed,
+            recognition: recognition.unwrap_or_default(),
+            ..Settings::default()
+        };
+        Run::around(self.clone(), TaskSets::default(), settings).pack()
+    }
+
     /// The model of `domain` in the two files of an [export](Run::export), or what is wrong with them.
     pub fn from_export(
         domain: Arc<dyn Domain>,

@@ -164,18 +164,30 @@ impl Manifest {
         Ok(run)
     }
 
+    /// How its primitives differ from those of `library`, which has no inventions.
+    fn differences(&self, library: &Library) -> Vec<String> {
+        let changed = self.primitives.iter().filter_map(|Member { name, ty, .. }| {
+            match library.find(name).map(|ours| ours.ty()) {
+                None => Some(format!("only the run has `{name} : {ty}`")),
+                Some(ours) => (ours != ty)
+                    .then(|| format!("`{name}` is {ty} in the run and {ours} in the domain")),
+            }
+        });
+        let added = library
+            .primitives()
+            .filter(|ours| self.primitives.iter().all(|theirs| theirs.name != ours.name()))
+            .map(|ours| format!("only the domain has `{ours:?}`"));
+        let mut differences: Vec<_> = changed.chain(added).collect();
+        let names = self.primitives.iter().map(|theirs| theirs.name.as_str());
+        if differences.is_empty() && names.ne(library.primitives().map(|ours| ours.name())) {
+            differences.push("they are in another order".into());
+        }
+        differences
+    }
+
     fn grammar(&self, mut library: Library) -> Result<Grammar, String> {
-        let ours: Vec<_> =
-            library.primitives().map(|p| format!("{} : {}", p.name(), p.ty())).collect();
-        let theirs: Vec<_> =
-            self.primitives.iter().map(|p| format!("{} : {}", p.name, p.ty)).collect();
-        if let Some(i) = (0..ours.len().max(theirs.len())).find(|&i| ours.get(i) != theirs.get(i)) {
-            let [theirs, ours] =
-                [&theirs, &ours].map(|list| list.get(i).map_or("missing", String::as_str));
-            return Err(format!(
-                "the primitives differ: number {} is `{theirs}` in the run and `{ours}` in the domain",
-                i + 1
-            ));
+        if let differences @ [_, ..] = &self.differences(&library)[..] {
+            return Err(format!("the primitives differ: {}", differences.join("; ")));
         }
         for member in &self.library {
             let damaged =

@@ -18,6 +18,7 @@ use dreamcoder_language::{Domain, Task, TaskSets};
 use dreamcoder_recognition::Recognizer;
 
 use crate::Run;
+pub use export::Packed;
 use manifest::Manifest;
 
 /// The version of the format of run folders.

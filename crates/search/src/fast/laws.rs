@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::rules::{Argument, Rule, Rules, TypeId};
 
 /// Stands in for the unknown argument, to see where it ends up.
-const MARKER: Value = Value::int(0x1F3A_55C1_7E02_9B4D);
+const MARKER: Value = Value::int(0x00FA_55C1_7E02_9B4D);
 const SAMPLE_LIMITS: Limits = Limits { fuel: 5_000, length: 100 };
 
 #[derive(Clone, Copy)]
@@ -266,7 +266,8 @@ fn sample(ty: TypeId, trial: i64, next: &mut i64, rules: &Rules, heap: &mut Heap
         return match rules.types[ty].name()? {
             "bool" => Some(Value::bool(trial % 2 == 0)),
             "real" => Some(Value::real(trial as f64 + 1.5)),
-            "int" | "char" => Some(Value::int(trial + 1)),
+            "int" => Some(Value::int(trial + 1)),
+            "char" => Some(Value::char((trial as u8 + 1).into())),
             _ => None,
         };
     };

@@ -79,7 +79,8 @@ impl<'a> Search<'a, '_> {
         // First come the rows whose target is rare, and yet quick to compute.
         rows.sort_by_cached_key(|&row| {
             let wanted = goal.target[row];
-            let is_plain = [Value::EMPTY, Value::int(0), Value::int(1)].contains(&wanted);
+            let is_plain = [Value::EMPTY, Value::int(0), Value::int(1)].contains(&wanted)
+                || wanted == Value::bool(wanted.as_bool());
             (
                 column::holding(&goal.target, wanted).count_ones() / 2 + u32::from(is_plain),
                 size(row).abs_diff(3),

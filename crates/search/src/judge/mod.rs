@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use dreamcoder_language::canvas::Target;
 use dreamcoder_language::eval::{Hole, Limits};
-use dreamcoder_language::{Beam, Grammar, Json, Likelihood, Machine, Task, Term, Value};
+use dreamcoder_language::{Beam, Deadline, Grammar, Json, Likelihood, Machine, Task, Term, Value};
 
 use crate::fit::Fitter;
 use crate::meter::Meter;
@@ -102,6 +102,12 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// Lets slow primitives give up after `deadline`.
+    pub fn until(mut self, deadline: &Deadline) -> Self {
+        self.machine.deadline = deadline.clone();
+        self
+    }
+
     pub fn limits(&self) -> Limits {
         self.machine.limits()
     }
@@ -174,6 +180,7 @@ fn limits_for(task: &Task) -> Limits {
     fn extent(json: &Json, counts: bool) -> u64 {
         match json {
             Json::Array(items) => items.iter().map(|item| 1 + extent(item, false)).sum(),
+            Json::Object(fields) => fields.values().map(|field| extent(field, false)).sum(),
             Json::String(text) => text.len() as u64,
             other => other.as_u64().filter(|&n| counts && n <= LARGEST_COUNT).unwrap_or(0),
         }

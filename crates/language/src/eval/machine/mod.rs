@@ -8,7 +8,7 @@ use super::code::{Callee, Code, CodeMark, Instruction};
 use super::memo::Memo;
 use super::operation::{Operation, select};
 use super::{Heap, Node, Value};
-use crate::{Json, Library, Term};
+use crate::{Deadline, Json, Library, Term};
 
 /// What one evaluation may use.
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +38,8 @@ struct Frame {
 pub struct Machine<'a> {
     /// Where lists live.
     pub heap: Heap,
+    /// That of the search, after which a slow primitive may fail at once.
+    pub deadline: Deadline,
     library: &'a Library,
     operations: Vec<&'a dyn Operation>,
     code: Code,
@@ -72,6 +74,7 @@ impl<'a> Machine<'a> {
     ) -> Self {
         let mut machine = Self {
             heap: Heap::default(),
+            deadline: Deadline::default(),
             library,
             operations: library.primitives().map(|primitive| primitive.operation()).collect(),
             code: Code::default(),
@@ -262,6 +265,12 @@ impl<'a> Machine<'a> {
     pub fn spend(&mut self, amount: usize) -> bool {
         self.fuel -= amount.min(1 << 32) as i64;
         self.fuel >= 0
+    }
+
+    /// Counts the work of `amount` fuel, and takes none. A slow primitive says so with it.
+    #[inline]
+    pub fn charge(&mut self, amount: u64) {
+        self.burnt += amount;
     }
 
     /// What one evaluation may use.

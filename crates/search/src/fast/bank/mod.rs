@@ -176,6 +176,7 @@ impl<'a> Bank<'a> {
         let mut machine =
             Machine::remembering(guide.library(), judge.limits(), memory / 128, filling);
         machine.heap.limit(memory);
+        machine.deadline = meter.deadline().clone();
         // A generative program has one result, whatever the example.
         let count =
             if let Likelihood::Generative(_) = judge.likelihood { 1 } else { examples.len() };

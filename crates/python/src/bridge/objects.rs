@@ -1,0 +1,144 @@
+//! Between words and Python objects.
+
+use dreamcoder::Json;
+use dreamcoder::language::Value;
+use dreamcoder::language::eval::Form;
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyFloat, PyInt, PyList, PyString};
+
+use super::Bridge;
+use super::shape::Shape;
+use super::words::{MAX_WORDS, Token, push_json, push_list, push_number, take};
+
+/// Why a call has no value.
+pub enum Fault {
+    /// The function raised this, or gave something of another type.
+    Raised(PyErr),
+    /// Its result is beyond the engine's numbers or sizes.
+    TooLarge,
+    /// Its result cannot be compared or stored, which no other candidate will mend.
+    Unusable(PyErr),
+}
+
+impl From<PyErr> for Fault {
+    fn from(error: PyErr) -> Self {
+        Self::Raised(error)
+    }
+}
+
+impl Bridge {
+    /// Takes one value off `words`; `None` if it is not of this `shape`, as the search's probes may be.
+    pub(super) fn object<'py>(
+        &self,
+        py: Python<'py>,
+        words: &mut &[u64],
+        shape: &Shape,
+    ) -> Option<Bound<'py, PyAny>> {
+        let object = match (take(words)?, shape) {
+            (Token::Number(number), Shape::Int) => number.as_int().into_bound_py_any(py),
+            (Token::Number(number), Shape::Real) => number.as_real().into_bound_py_any(py),
+            (Token::Number(number), _) => match number.form() {
+                Form::Real(real) => real.into_bound_py_any(py),
+                Form::Bool(truth) => truth.into_bound_py_any(py),
+                Form::Char(character) => character.into_bound_py_any(py),
+                _ => number.as_int().into_bound_py_any(py),
+            },
+            (Token::Json(text), _) => {
+                let object = self.codec.decode(py, &text.parse().ok()?);
+                object.inspect_err(|error| self.abort(error.clone_ref(py)))
+            }
+            (Token::List(length), Shape::Text) => {
+                let character = |_| match take(words)? {
+                    Token::Number(number) => Some(number.as_char()),
+                    _ => None,
+                };
+                (0..length).map(character).collect::<Option<String>>()?.into_bound_py_any(py)
+            }
+            (Token::List(length), _) => {
+                let (list, element) = (PyList::empty(py), shape.element()?);
+                for _ in 0..length {
+                    list.append(self.object(py, words, element)?).ok()?;
+                }
+                Ok(list.into_any())
+            }
+        };
+        object.ok()
+    }
+
+    /// Appends `object`, which should be of this `shape`.
+    pub(super) fn push(
+        &self,
+        object: &Bound<'_, PyAny>,
+        shape: &Shape,
+        words: &mut Vec<u64>,
+    ) -> Result<(), Fault> {
+        let mismatch = || {
+            let (found, wanted) = (object.get_type().name()?, shape.name());
+            Err(Fault::Raised(PyTypeError::new_err(format!("it gave a {found} for {wanted}"))))
+        };
+        let is_open = matches!(shape, Shape::Any | Shape::Foreign);
+        let is_text = matches!(shape, Shape::Text | Shape::Char)
+            || (self.has_characters && matches!(shape, Shape::Any));
+        match shape {
+            Shape::Int => match object.extract::<i64>() {
+                Ok(whole) if Value::INTEGERS.contains(&whole) => {
+                    push_number(Value::int(whole), words)
+                }
+                Err(_) if !object.is_instance_of::<PyInt>() => return mismatch(),
+                _ => return Err(Fault::TooLarge),
+            },
+            Shape::Real => match object.extract().map(Value::real) {
+                Ok(Value::ERROR) => return Err(Fault::TooLarge),
+                Ok(real) => push_number(real, words),
+                Err(_) => return mismatch(),
+            },
+            Shape::Bool => match object.extract() {
+                Ok(truth) => push_number(Value::bool(truth), words),
+                Err(_) => return mismatch(),
+            },
+            _ if is_text && let Ok(text) = object.cast::<PyString>() => {
+                let text = text.to_str()?;
+                match (text.chars().count(), shape) {
+                    (1, Shape::Char | Shape::Any) => {}
+                    (_, Shape::Char) => return mismatch(),
+                    (length, _) => push_list(length, words),
+                }
+                text.chars().take(MAX_WORDS).for_each(|c| push_number(Value::char(c), words));
+            }
+            _ if let (Ok(list), Some(element)) =
+                (object.cast_exact::<PyList>(), shape.element()) =>
+            {
+                push_list(list.len(), words);
+                list.iter().try_for_each(|item| self.push(&item, element, words))?;
+            }
+            Shape::Any if object.is_exact_instance_of::<PyInt>() => {
+                self.push(object, &Shape::Int, words)?
+            }
+            _ if is_open && object.is_instance_of::<PyBool>() => {
+                self.push(object, &Shape::Bool, words)?
+            }
+            Shape::Any if object.is_exact_instance_of::<PyFloat>() => {
+                self.push(object, &Shape::Real, words)?
+            }
+            Shape::Grid if object.hasattr("tolist")? => {
+                self.push(&object.call_method0("tolist")?, shape, words)?
+            }
+            Shape::Any | Shape::Foreign | Shape::Grid => {
+                let json = self.codec.encode(object).map_err(Fault::Unusable)?;
+                push_encoded(&json.ok_or(Fault::TooLarge)?, words);
+            }
+            _ => return mismatch(),
+        }
+        if words.len() > MAX_WORDS { Err(Fault::TooLarge) } else { Ok(()) }
+    }
+}
+
+/// What encodes as a plain number must be the same value as that number.
+fn push_encoded(json: &Json, words: &mut Vec<u64>) {
+    match Value::of_plain(json) {
+        Some(number) => push_number(number, words),
+        None => push_json(&json.to_string(), words),
+    }
+}

@@ -1,0 +1,189 @@
+//! A language as Python defined it, fixed for use.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use dreamcoder::arc::read_tasks_for;
+use dreamcoder::language::Value;
+use dreamcoder::language::eval::Heap;
+use dreamcoder::{Domain, Library, Primitive, Task, Type, domains};
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+
+use crate::bridge::{Bridge, Codec, Function, Tally};
+use crate::domain::{Hook, PythonDomain};
+use crate::tasks::GivenTask;
+use crate::value_error;
+
+#[pyclass(frozen)]
+pub struct Language {
+    pub domain: PythonDomain,
+    tallies: Vec<Arc<Tally>>,
+}
+
+/// A primitive, as the Python half describes it.
+#[derive(FromPyObject)]
+pub struct Member {
+    name: String,
+    /// `function`, `constant` or `conditional`
+    kind: String,
+    spelled_type: String,
+    value: Py<PyAny>,
+    weight: f64,
+}
+
+#[pymethods]
+impl Language {
+    #[new]
+    fn new(
+        name: String,
+        base: Option<&str>,
+        members: Vec<Member>,
+        mut hooks: HashMap<String, Py<PyAny>>,
+        codec: Bound<'_, PyAny>,
+        has_characters: bool,
+        timeout: f64,
+    ) -> PyResult<Self> {
+        let py = codec.py();
+        let timeout = Duration::try_from_secs_f64(timeout).unwrap_or(Duration::MAX);
+        let bridge = Arc::new(Bridge::new(Codec(codec.unbind()), has_characters, timeout));
+        let base = base.map(find).transpose()?;
+        let mut primitives = base.as_ref().map(|base| base.primitives()).unwrap_or_default();
+        let mut tallies = Vec::new();
+        let mut tally = |name: &str| {
+            let tally = Arc::new(Tally::new(name));
+            tallies.push(tally.clone());
+            tally
+        };
+        for Member { name, kind, spelled_type, value, weight } in members {
+            let ty = spelled_type.parse().map_err(value_error)?;
+            let primitive = match kind.as_str() {
+                "conditional" => Primitive::conditional(&name),
+                "constant" => constant(&name, ty, value.bind(py), &bridge.codec)?,
+                _ => Function::primitive(primitives.len(), ty, value, &tally(&name), &bridge),
+            };
+            primitives.push(primitive.with_weight(weight));
+        }
+        Library::new(primitives.clone(), None).map_err(value_error)?;
+        let [likelihood, features, picture] = ["likelihood", "features", "picture"].map(|name| {
+            let callable = hooks.remove(name)?.into();
+            Some(Hook { callable, tally: tally(&format!("the {name}")) })
+        });
+        let leniency = None;
+        let domain = PythonDomain {
+            name,
+            base,
+            primitives,
+            bridge,
+            likelihood,
+            features,
+            picture,
+            leniency,
+        };
+        Ok(Self { domain, tallies })
+    }
+
+    /// For each of the user's functions since the last time: whether it has worked, and its first exception.
+    pub fn tallies(&self) -> Vec<(String, bool, Option<PyErr>)> {
+        let take = |tally: &Arc<Tally>| {
+            let (has_worked, error) = tally.take();
+            (tally.name.clone(), has_worked, error)
+        };
+        self.tallies.iter().map(take).collect()
+    }
+
+    fn read_tasks(&self, py: Python<'_>, path: PathBuf) -> PyResult<Vec<GivenTask>> {
+        let tasks = py.detach(|| read_tasks_for(&self.domain, &path)).map_err(value_error)?;
+        self.hand_out(py, &tasks)
+    }
+
+    /// The training and the test tasks.
+    fn bundled_tasks(&self, py: Python<'_>) -> PyResult<[Vec<GivenTask>; 2]> {
+        let tasks = py.detach(|| self.domain.bundled_tasks());
+        Ok([self.hand_out(py, &tasks.train)?, self.hand_out(py, &tasks.test)?])
+    }
+
+    /// Whether two values have the same content.
+    fn same(&self, a: &Bound<'_, PyAny>, b: &Bound<'_, PyAny>) -> PyResult<bool> {
+        Ok(self.bridge().codec.encode(a)? == self.bridge().codec.encode(b)?)
+    }
+
+    /// Whether `result` would count as `output`.
+    fn fits(&self, output: &Bound<'_, PyAny>, result: &Bound<'_, PyAny>) -> PyResult<bool> {
+        let codec = &self.domain.bridge.codec;
+        let (Some(wanted), Some(given)) = (codec.encode(output)?, codec.encode(result)?) else {
+            return Ok(false);
+        };
+        let lenient = self.with_leniency(output.py(), true)?;
+        Ok(lenient.likelihood().of(&wanted, &given).is_some())
+    }
+}
+
+impl Language {
+    pub fn bridge(&self) -> &Bridge {
+        &self.domain.bridge
+    }
+
+    pub fn check(&self, py: Python<'_>, tasks: Vec<GivenTask>) -> PyResult<Vec<Task>> {
+        tasks.into_iter().map(|task| task.checked(py, &self.domain)).collect()
+    }
+
+    fn hand_out(&self, py: Python<'_>, tasks: &[Task]) -> PyResult<Vec<GivenTask>> {
+        tasks.iter().map(|task| GivenTask::of(py, task, &self.domain)).collect()
+    }
+
+    /// Whether exact comparison would be too strict for some of `tasks`. It is the quicker one.
+    pub fn needs_leniency<'a>(
+        &self,
+        py: Python<'_>,
+        tasks: impl IntoIterator<Item = &'a Task>,
+    ) -> PyResult<bool> {
+        let loose = self.bridge().codec.loose_classes(py)?;
+        let mut examples = tasks.into_iter().flat_map(|task| &task.examples);
+        Ok(examples.any(|example| Codec::needs_leniency(&example.output, &loose)))
+    }
+
+    pub fn with_leniency(&self, py: Python<'_>, is_lenient: bool) -> PyResult<Arc<dyn Domain>> {
+        let leniency = is_lenient.then(|| self.bridge().codec.loose_classes(py)).transpose()?;
+        Ok(Arc::new(PythonDomain { leniency: leniency.map(Arc::from), ..self.domain.clone() }))
+    }
+}
+
+/// The name and the type of each primitive of a built-in domain.
+#[pyfunction]
+pub fn built_in(name: &str) -> PyResult<Vec<(String, String)>> {
+    Ok(find(name)?.primitives().iter().map(|p| (p.name().into(), p.ty().to_string())).collect())
+}
+
+/// A type as nested pairs of a name and its arguments. A variable's name is as `t0`.
+#[pyfunction]
+pub fn parse_type(py: Python<'_>, text: &str) -> PyResult<Py<PyAny>> {
+    fn tree(py: Python<'_>, ty: &Type) -> PyResult<Py<PyAny>> {
+        let arguments = ty.arguments().iter().map(|part| tree(py, part));
+        let name = ty.name().map_or_else(|| ty.to_string(), String::from);
+        (name, arguments.collect::<PyResult<Vec<_>>>()?).into_py_any(py)
+    }
+    tree(py, &text.parse().map_err(value_error)?)
+}
+
+fn find(name: &str) -> PyResult<Arc<dyn Domain>> {
+    domains::find(name).ok_or_else(|| {
+        let names: Vec<_> = domains::all().iter().map(|domain| domain.name().to_owned()).collect();
+        value_error(format!(
+            "there is no built-in language {name:?}: choose from {}",
+            names.join(", ")
+        ))
+    })
+}
+
+fn constant(name: &str, ty: Type, value: &Bound<'_, PyAny>, codec: &Codec) -> PyResult<Primitive> {
+    let wrong = |problem: String| PyTypeError::new_err(format!("the constant `{name}`: {problem}"));
+    let json = codec.encode(value)?.ok_or_else(|| wrong("it is too large".into()))?;
+    Heap::default().read(&json, &ty).map_err(|mismatch| wrong(mismatch.to_string()))?;
+    Ok(Primitive::dynamic(name, ty.clone(), move |machine, _| {
+        machine.heap.read(&json, &ty).unwrap_or(Value::ERROR)
+    }))
+}
