@@ -67,12 +67,14 @@ def arc(
     effort, results = limit(time, steps, _DEFAULT_SECONDS), list[ArcResult]()
     count("seed", seed, least=0)
 
+    run = None if model is None else model._run
+
     def keep(text: str) -> None:
         results.append(ArcResult(**json.loads(text)))
 
     with session(language, threads, memory, client, progress) as context:
         try:
-            _native.arc(files, language.native, model and model._run, effort, seed, context, keep)
+            _native.arc(files, language.native, run, effort, seed, context, keep)
         except BaseException as error:
             vars(error)["result"] = results[0] if results else None
             raise

@@ -1,4 +1,4 @@
-"""Searching on a Dask cluster. Dask does the scheduling, and runs a job again if its worker dies."""
+"""Searching on a Dask cluster. Dask schedules the jobs, and runs one again if its worker dies."""
 
 from __future__ import annotations
 
@@ -89,7 +89,7 @@ class Transport:
 
     def _check(self) -> None:
         now = time.monotonic()
-        if self._client.status not in ("running", "connecting"):
+        if self._client.status != "running":
             raise _lost(f"the client is {self._client.status}")
         if now - self._heard_at > SILENCE:
             raise _lost(f"it has not answered for {SILENCE:.0f} s")
@@ -115,7 +115,7 @@ def _lost(reason: str) -> ConnectionError:
 
 
 def _perform(run: str, parcel: bytes, model: _Packed, job: str) -> tuple[str, Tallies]:
-    worker, key = distributed.get_worker(), distributed.worker.thread_state.key
+    worker, key = distributed.get_worker(), distributed.utils.thread_state.key
 
     def stop_if_cancelled() -> None:
         task = worker.state.tasks.get(key)

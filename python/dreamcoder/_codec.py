@@ -70,7 +70,7 @@ class Codec:
             self.loose.append(name)
         if cls.__module__ not in ("builtins", "numpy") and cls not in _STANDARD:
             # These only help to read a stored run. A class is also noted when an instance is met.
-            for subclass in cls.__subclasses__():
+            for subclass in list[type](cls.__subclasses__()):
                 with contextlib.suppress(TypeError):
                     self.learn(subclass)
             with contextlib.suppress(NameError, TypeError):

@@ -122,11 +122,11 @@ class Language:
         self._add(Member(name, "constant", own_type, value, weight))
 
     def conditional(self, name: str = "if", *, weight: float = 1.0) -> None:
-        """Adds an `if` that evaluates only the branch it takes, and that the search can split by."""
+        """Adds an `if` that evaluates only the branch it takes. The search splits tasks by it."""
         self._add(Member(name, "conditional", Type.parse("bool -> t0 -> t0 -> t0"), None, weight))
 
     def likelihood(self, function: F) -> F:
-        """Judges results by `function(output, result)`: a log likelihood, or None if they do not fit."""
+        """Judges results by `function(output, result)`: a log likelihood, or None for no fit."""
         self._hooks["likelihood"] = function
         return function
 

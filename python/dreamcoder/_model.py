@@ -97,7 +97,7 @@ class Model:
         memory: int | None = None,
         client: Client | None = None,
     ) -> Solution | None:
-        """The most probable program found for `task`, or None. The options are as for `solve_all`."""
+        """The most probable program found for `task`, or None. See `solve_all` for the options."""
         if not isinstance(task, Task):
             raise TypeError(f"expected one Task, not {task!r}; for several, use solve_all")
         options: dict[str, Any] = {"seed": seed, "search": search, "memory": memory}

@@ -69,7 +69,7 @@ def gather(tasks: Tasks, language: Compiled) -> list[Task]:
     if isinstance(tasks, (str, os.PathLike)):
         os.stat(tasks)
         return list(map(from_native, language.native.read_tasks(os.fspath(tasks))))
-    found = [tasks] if isinstance(tasks, Task) else list(tasks)
+    found: list[Task] = [tasks] if isinstance(tasks, Task) else list(tasks)
     for task in found:
         if not isinstance(task, Task):
             raise TypeError(f"expected a Task, not {task!r}")

@@ -127,7 +127,7 @@ class Annotations:
             raise TypeError(f"{hint} is not one type: use a common base class or a TypeVar")
         if origin in _SCALARS:
             return Type(_SCALARS[origin])
-        if origin is collections.abc.Callable:
+        if origin.__name__ == "Callable":
             if not arguments or not isinstance(arguments[0], list) or not arguments[0]:
                 raise TypeError("a Callable needs its parameters, as in Callable[[int], bool]")
             return Type.function(list(map(self.read, arguments[0])), self.read(arguments[1]))

@@ -5,10 +5,9 @@ import math
 import shutil
 import sys
 
+import dreamcoder as dc
 import pytest
 from languages import COMMAND, run
-
-import dreamcoder as dc
 
 TASK = dc.Task("4x + 2", [((0,), 2), ((1,), 6), ((3,), 14)])
 

@@ -9,12 +9,11 @@ import time
 from pathlib import Path
 
 import cloudpickle
+import dreamcoder as dc
 import languages
 import pytest
 from distributed import Client, LocalCluster
 from languages import arithmetic, polynomials, task
-
-import dreamcoder as dc
 
 QUICK = {"steps": 20_000, "iterations": 3, "seed": 5}
 # The workers cannot import the tests.

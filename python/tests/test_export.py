@@ -3,11 +3,10 @@
 import json
 import random
 
-import pytest
-from languages import task
-
 import dreamcoder as dc
+import pytest
 from dreamcoder._templates import EXPORTABLE, TEMPLATES
+from languages import task
 
 
 def exported(solution):

@@ -9,10 +9,9 @@ import threading
 import time
 from pathlib import Path
 
+import dreamcoder as dc
 import pytest
 from languages import COMMAND, add, arithmetic, mul, polynomials, run, task
-
-import dreamcoder as dc
 
 QUICK = {"steps": 20_000, "iterations": 2}
 
@@ -106,7 +105,8 @@ def test_ctrl_c_keeps_the_finished_cycles(out):
     script = f"""if True:
         import dreamcoder as dc, languages
         tasks = [*languages.polynomials(), languages.task("noise", lambda x: -x)]
-        dc.learn(languages.arithmetic(), tasks, steps=20000, iterations=10**6, out={out!r}, progress=True)
+        options = dict(steps=20000, iterations=10**6, out={out!r}, progress=True)
+        dc.learn(languages.arithmetic(), tasks, **options)
     """
     environment = {"PYTHONPATH": ":".join(sys.path)}
     command = [sys.executable, "-c", script]

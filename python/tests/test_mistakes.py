@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
+import dreamcoder as dc
 import pytest
 from languages import add, arithmetic, task
-
-import dreamcoder as dc
 
 
 def no_parameter(a, b: int) -> int: ...

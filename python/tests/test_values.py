@@ -12,12 +12,11 @@ import time
 from collections.abc import Callable
 from typing import Generic, NamedTuple, NewType, TypeVar
 
+import dreamcoder as dc
 import numpy as np
 import numpy.typing as npt
 import pytest
 from languages import arithmetic, task
-
-import dreamcoder as dc
 
 T, U = TypeVar("T"), TypeVar("U")
 STEPS = 20_000
@@ -207,6 +206,12 @@ def test_higher_order_primitives_call_back():
     solution = dc.solve(language, task("t", lambda xs: [(x * x + 1) ** 2 + 1 for x in xs], lists))
     assert "twice" in solution.program
     assert solution([10]) == [10202]
+
+
+def test_the_search_reasons_backward_through_arithmetic():
+    """Going only forward takes 10,000 steps."""
+    target = task("t", lambda x: x * x * (x * x * x + x + 1) + x, range(2, 12))
+    assert dc.solve(arithmetic(), target, steps=4_000)(20) == 400 * 8021 + 20
 
 
 def test_a_callback_cannot_be_kept():

@@ -1,6 +1,8 @@
 //! The paper's 22 list primitives.
 
-use dreamcoder_language::eval::{Heap, Wanted};
+use dreamcoder_language::eval::inverses::{
+    addend, factor, minuend, position, range_end, subtrahend,
+};
 use dreamcoder_language::{Machine, Primitive, Value};
 use smallvec::SmallVec;
 
@@ -25,11 +27,10 @@ pub fn core() -> Vec<Primitive> {
     vec![
         Primitive::constant("0", 0),
         Primitive::constant("1", 1),
-        Primitive::function("+", i64::wrapping_add)
-            .with_inverse(1, |_, sum, a| exactly(sum.as_int() - a[0].as_int())),
+        Primitive::function("+", i64::wrapping_add).with_inverse(1, addend),
         Primitive::function("-", i64::wrapping_sub)
-            .with_inverse(0, |_, rest, b| exactly(rest.as_int() + b[0].as_int()))
-            .with_inverse(1, |_, rest, a| exactly(a[0].as_int() - rest.as_int())),
+            .with_inverse(0, minuend)
+            .with_inverse(1, subtrahend),
         Primitive::conditional("if"),
         Primitive::new("empty", "list(t0)", |_, []| Value::EMPTY),
         Primitive::new("cons", "t0 -> list(t0) -> list(t0)", |m, [x, xs]| m.heap.cons(x, xs)),
@@ -127,35 +128,5 @@ fn unfold(machine: &mut Machine<'_>, [mut seed, stop, emit, next]: [Value; 4]) -
         }
         results.push(result);
         seed = following;
-    }
-}
-
-fn exactly(number: i64) -> Wanted {
-    Wanted::Exactly(Value::int(number))
-}
-
-fn factor(_: &Heap, product: Value, known: &[Value]) -> Wanted {
-    match (product.as_int(), known[0].as_int()) {
-        (0, 0) => Wanted::Several,
-        (product, factor) if product.checked_rem(factor) == Some(0) => exactly(product / factor),
-        _ => Wanted::Impossible,
-    }
-}
-
-fn position(heap: &Heap, element: Value, list: &[Value]) -> Wanted {
-    let mut places =
-        (0..).zip(heap.elements(list[0])).filter(|(_, x)| x.identity() == element.identity());
-    match (places.next(), places.next()) {
-        (None, _) => Wanted::Impossible,
-        (Some((place, _)), None) => exactly(place),
-        _ => Wanted::Several,
-    }
-}
-
-fn range_end(heap: &Heap, list: Value, _: &[Value]) -> Wanted {
-    match heap.elements(list).try_fold(0, |next, x| (x == Value::int(next)).then_some(next + 1)) {
-        None => Wanted::Impossible,
-        Some(0) => Wanted::Several,
-        Some(end) => exactly(end),
     }
 }

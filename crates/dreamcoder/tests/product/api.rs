@@ -7,6 +7,8 @@ use dreamcoder::{
     TaskSets, domains,
 };
 
+#[path = "../../examples/tunes.rs"]
+mod tunes;
 #[path = "../../examples/words.rs"]
 mod words;
 
@@ -77,4 +79,12 @@ fn a_run_without_limits_ends_once_it_has_settled() {
     run.learn(Plan { steps: Some(10_000), ..Plan::default() }, &Resources::default(), None, |_| {})
         .unwrap();
     assert_eq!((run.solved(), run.cycles().len()), (2, 3));
+}
+
+#[test]
+fn the_tutorial_learns_a_library_and_leaves_a_report() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(tunes::learn(folder.path()).unwrap(), "(λ (xs) (f1 (f0 (f1 xs))))");
+    let report = std::fs::read_to_string(folder.path().join("report.html")).unwrap();
+    assert!(report.contains("data:image/svg+xml"));
 }

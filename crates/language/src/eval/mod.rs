@@ -4,6 +4,7 @@ mod code;
 mod foreign;
 mod grid;
 mod hole;
+pub mod inverses;
 mod json;
 mod machine;
 mod memo;

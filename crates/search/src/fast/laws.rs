@@ -1,10 +1,11 @@
 //! What lets the search reason backward through a rule.
 //!
-//! A domain may declare inverses. Other laws are discovered, for primitives and inventions alike:
+//! A domain may declare inverses, and the usual ones are recognised on samples. Other laws are discovered, for primitives and inventions alike:
 //! from the type, that the result is made of a callback's results (`map`); and by testing on
 //! samples, that an argument reappears whole inside the result (`cons`, appending), that a callback
 //! says which elements to keep (a filter), that it is a right fold, or that the result is one of the elements (`car`).
 
+use dreamcoder_language::eval::inverses::USUAL;
 use dreamcoder_language::eval::{Heap, Inverse, Limits, Wanted};
 use dreamcoder_language::{Library, Machine, Term, Type, Value};
 use smallvec::SmallVec;
@@ -156,6 +157,12 @@ fn laws_of(rule: &Rule, rules: &Rules, library: &Library, machine: &mut Machine<
         let inverses =
             primitive.inverses().iter().filter(|inverse| inverse.unknown < rule.arguments.len());
         laws.extend(inverses.copied().map(Law::Declared));
+        let usual = USUAL.into_iter().filter(|&(inverse, arity)| {
+            primitive.inverses().is_empty()
+                && arity == rule.arguments.len()
+                && inverts(inverse, rule, rules, machine)
+        });
+        laws.extend(usual.map(|(inverse, _)| Law::Declared(inverse)));
     }
     if picks(rule, rules, machine) {
         laws.push(Law::Picks);
@@ -171,6 +178,21 @@ fn laws_of(rule: &Rule, rules: &Rules, library: &Library, machine: &mut Machine<
         }
     }
     laws
+}
+
+/// Whether `inverse` recovers its integer on every sample.
+fn inverts(inverse: Inverse, rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> bool {
+    rules.types[rule.arguments[inverse.unknown].ty] == Type::int()
+        && [[1, 4], [5, 2], [3, 8], [4, 0]].into_iter().all(|trials| {
+            let (heap, next) = (&mut machine.heap, &mut 0);
+            let samples =
+                rule.arguments.iter().zip(trials).map(|(a, n)| sample(a.ty, n, next, rules, heap));
+            let Some(mut arguments) = samples.collect::<Option<Vec<_>>>() else { return false };
+            let result = machine.apply(rule.production, &arguments);
+            let hidden = arguments.remove(inverse.unknown);
+            !result.is_error()
+                && (inverse.solve)(&machine.heap, result, &arguments) == Wanted::Exactly(hidden)
+        })
 }
 
 /// Whether [`embedded`] recovers the argument on every sample.
