@@ -115,7 +115,8 @@ def _lost(reason: str) -> ConnectionError:
 
 
 def _perform(run: str, parcel: bytes, model: _Packed, job: str) -> tuple[str, Tallies]:
-    worker, key = distributed.get_worker(), distributed.utils.thread_state.key
+    worker = distributed.get_worker()
+    key = worker.get_current_task()
 
     def stop_if_cancelled() -> None:
         task = worker.state.tasks.get(key)

@@ -266,6 +266,7 @@ def test_a_runaway_primitive_costs_only_its_candidate():
     assert dc.solve(language, large, steps=STEPS)(1) == 4
 
 
+@pytest.mark.filterwarnings("ignore:.*was not searched")
 def test_a_slow_primitive_does_not_overrun_the_time():
     language = arithmetic(timeout=100)
 
@@ -280,8 +281,8 @@ def test_a_slow_primitive_does_not_overrun_the_time():
 
 
 def test_a_primitive_that_changes_its_mind_gives_no_answer():
-    language, counter = dc.Language(), itertools.count()
-    language.primitive(lambda x: x + 1 + next(counter), name="drift", type="int -> int")
+    language, counters = dc.Language(), collections.defaultdict(itertools.count)
+    language.primitive(lambda x: x + 1 + next(counters[x]), name="drift", type="int -> int")
     with pytest.warns(dc.DreamcoderWarning, match="same result each time"):
         assert dc.solve(language, task("t", lambda x: x + 1, [1]), steps=100) is None
 

@@ -144,7 +144,7 @@ impl Searcher {
         }
         let mut meter = Meter::new(budget.deadline.clone(), budget.steps);
         if self.strategy == Strategy::Fast {
-            let rules = self.rules_for(&task.request);
+            let rules = self.rules_for(&task.request, &budget.deadline);
             meter.lend([FAST_SHARE, FAST_SHARE_OF_STEPS], |share| {
                 fast::search(&rules, guide, &mut judge, share, budget.memory, seed)
             });
@@ -155,9 +155,13 @@ impl Searcher {
         judge.outcome(meter.steps(), meter.failure())
     }
 
-    fn rules_for(&self, request: &Type) -> Arc<Rules> {
+    fn rules_for(&self, request: &Type, deadline: &Deadline) -> Arc<Rules> {
         let mut known = self.rules.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        let compile = || Arc::new(Rules::compile(self.prior.library(), request));
-        known.entry(request.clone()).or_insert_with(compile).clone()
+        let compile = || Arc::new(Rules::compile(self.prior.library(), request, deadline));
+        let rules = known.get(request).cloned().unwrap_or_else(compile);
+        if rules.has_all_laws {
+            known.insert(request.clone(), rules.clone());
+        }
+        rules
     }
 }

@@ -131,7 +131,7 @@ impl Function {
         words: &[u64],
         result: &mut Vec<u64>,
     ) -> bool {
-        if machine.deadline.has_passed() {
+        if machine.gives_up() {
             result.push(FAILED);
             return false;
         }
@@ -152,7 +152,7 @@ impl Function {
                 Fault::Raised(error) | Fault::Unusable(error)
                     if error.is_instance_of::<Overdue>(py) =>
                 {
-                    if machine.deadline.has_passed() {
+                    if machine.gives_up() {
                         return false;
                     }
                     let limit = self.bridge.timeout;
@@ -162,7 +162,7 @@ impl Function {
                 Fault::Raised(error) => self.tally.fail(py, error, &self.bridge),
                 Fault::Unusable(error) => self.bridge.abort(error),
             }
-            !machine.deadline.has_passed()
+            !machine.gives_up()
         })
     }
 

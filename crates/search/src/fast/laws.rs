@@ -7,7 +7,7 @@
 
 use dreamcoder_language::eval::inverses::USUAL;
 use dreamcoder_language::eval::{Heap, Inverse, Limits, Wanted};
-use dreamcoder_language::{Library, Machine, Term, Type, Value};
+use dreamcoder_language::{Deadline, Library, Machine, Term, Type, Value};
 use smallvec::SmallVec;
 
 use super::rules::{Argument, Rule, Rules, TypeId};
@@ -72,11 +72,13 @@ impl Law {
     }
 }
 
-pub fn discover(rules: &mut Rules, library: &Library) {
+pub fn discover(rules: &mut Rules, library: &Library, deadline: &Deadline) {
     let mut machine = Machine::new(library, SAMPLE_LIMITS);
+    machine.deadline = deadline.clone();
     let laws: Vec<_> =
         rules.rules.iter().map(|rule| laws_of(rule, rules, library, &mut machine)).collect();
     rules.rules.iter_mut().zip(laws).for_each(|(rule, laws)| rule.laws = laws);
+    rules.has_all_laws = !machine.has_given_up();
 }
 
 /// What the embedded argument must be for `production` to give `result` on the `known` arguments.

@@ -5,7 +5,7 @@
 
 use dreamcoder_language::grammar::Slot;
 use dreamcoder_language::syntax::Unifier;
-use dreamcoder_language::{Library, Primitive, Term, Type};
+use dreamcoder_language::{Deadline, Library, Primitive, Term, Type};
 use smallvec::SmallVec;
 
 use super::laws::{self, Law};
@@ -36,6 +36,8 @@ pub struct Rules {
     pub recursion: Option<[usize; 2]>,
     /// How many holes a program may have.
     pub most_holes: u8,
+    /// False if a slow primitive gave up on its samples at the deadline.
+    pub has_all_laws: bool,
 }
 
 /// A production at ground types.
@@ -73,7 +75,7 @@ impl Argument {
 }
 
 impl Rules {
-    pub fn compile(library: &Library, request: &Type) -> Self {
+    pub fn compile(library: &Library, request: &Type, deadline: &Deadline) -> Self {
         let mut types = Vec::new();
         for ty in [request].into_iter().chain(library.primitives().map(|primitive| primitive.ty()))
         {
@@ -104,6 +106,7 @@ impl Rules {
             continuation,
             recursion,
             most_holes,
+            has_all_laws: false,
         };
         for production in 0..library.productions().len() {
             let instances = compiled.instances(library.productions()[production].ty());
@@ -111,7 +114,7 @@ impl Rules {
                 instances.iter().filter_map(|ty| compiled.rule(library, production, ty)).collect();
             compiled.rules.extend(rules);
         }
-        laws::discover(&mut compiled, library);
+        laws::discover(&mut compiled, library, deadline);
         compiled
     }
 

@@ -38,8 +38,9 @@ struct Frame {
 pub struct Machine<'a> {
     /// Where lists live.
     pub heap: Heap,
-    /// That of the search, after which a slow primitive may fail at once.
+    /// That of the search, for slow primitives to [give up](Self::gives_up) at.
     pub deadline: Deadline,
+    has_given_up: bool,
     library: &'a Library,
     operations: Vec<&'a dyn Operation>,
     code: Code,
@@ -75,6 +76,7 @@ impl<'a> Machine<'a> {
         let mut machine = Self {
             heap: Heap::default(),
             deadline: Deadline::default(),
+            has_given_up: false,
             library,
             operations: library.primitives().map(|primitive| primitive.operation()).collect(),
             code: Code::default(),
@@ -265,6 +267,17 @@ impl<'a> Machine<'a> {
     pub fn spend(&mut self, amount: usize) -> bool {
         self.fuel -= amount.min(1 << 32) as i64;
         self.fuel >= 0
+    }
+
+    /// Whether the deadline has passed. A slow primitive asks, and then fails at once.
+    pub fn gives_up(&mut self) -> bool {
+        self.has_given_up |= self.deadline.has_passed();
+        self.has_given_up
+    }
+
+    /// Whether some failure may have been for lack of time.
+    pub fn has_given_up(&self) -> bool {
+        self.has_given_up
     }
 
     /// Counts the work of `amount` fuel, and takes none. A slow primitive says so with it.

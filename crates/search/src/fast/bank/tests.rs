@@ -89,8 +89,10 @@ fn the_bank_has_every_behaviour_at_its_least_cost() {
 
         let searcher =
             crate::Searcher::new(guide.clone(), Likelihood::Exact, crate::Strategy::Fast);
-        let (rules, judge) =
-            (Rules::compile(&library, &task.request), Judge::new(&task, &searcher, 0));
+        let (rules, judge) = (
+            Rules::compile(&library, &task.request, &Default::default()),
+            Judge::new(&task, &searcher, 0),
+        );
         let meter = Meter::new(Deadline::default(), None);
         let mut bank = Bank::new(
             &rules,
