@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use dreamcoder_language::grammar::Estimate;
 use dreamcoder_language::{Beam, Grammar, Invention, Library, Term};
 
+use crate::frontiers::estimate_charging;
 use crate::improve::is_wrapper;
-use crate::objective::{Objective, charged_leaves, contracted, posterior};
+use crate::objective::{Objective, contracted};
 use crate::problem::{Given, Problem};
 use crate::rewrite::Rewriter;
 use crate::{Compressor, Frontier, Outcome, Refactoring, Settings};
@@ -105,17 +105,7 @@ impl Compressed {
             let mut seen = foldhash::HashSet::default();
             programs.retain(|(program, _)| seen.insert(program.clone()));
         }
-        let derivations = Frontier::derivations(&frontiers, &library);
-        let estimate = Estimate::new(
-            &library,
-            derivations.iter().map(|task| task.iter().map(|(derivation, fit)| (derivation, *fit))),
-        );
-        let leaves = library
-            .inventions()
-            .map(|(_, invention)| charged_leaves(&contracted(invention.body())))
-            .sum();
-        let (score, weights) = posterior(&library, &estimate, leaves, settings);
-        let grammar = Grammar::new(Arc::new(library), weights);
+        let (grammar, score) = estimate_charging(library, &frontiers, settings, contracted);
         let beam = |frontier: Frontier| {
             let mut beam = Beam::new(frontier.request);
             for (program, log_likelihood) in frontier.programs {

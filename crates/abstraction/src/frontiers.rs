@@ -82,12 +82,23 @@ impl Compressor {
 
 /// The grammar that `frontiers` give `library`, and the original's score for it.
 pub fn estimate(library: Library, frontiers: &[Frontier], settings: &Settings) -> (Grammar, f64) {
+    estimate_charging(library, frontiers, settings, Term::clone)
+}
+
+/// The same, where an invention is charged for the leaves of its body in this `form`.
+pub(crate) fn estimate_charging(
+    library: Library,
+    frontiers: &[Frontier],
+    settings: &Settings,
+    form: fn(&Term) -> Term,
+) -> (Grammar, f64) {
     let derivations = Frontier::derivations(frontiers, &library);
     let estimate = Estimate::new(
         &library,
         derivations.iter().map(|task| task.iter().map(|(derivation, fit)| (derivation, *fit))),
     );
-    let leaves = library.inventions().map(|(_, invention)| charged_leaves(invention.body())).sum();
+    let leaves =
+        library.inventions().map(|(_, invention)| charged_leaves(&form(invention.body()))).sum();
     let (score, weights) = posterior(&library, &estimate, leaves, settings);
     (Grammar::new(Arc::new(library), weights), score)
 }
@@ -99,10 +110,7 @@ impl Frontier {
     }
 
     /// For each frontier, how `library` generates those of its programs that it can.
-    pub(crate) fn derivations(
-        frontiers: &[Self],
-        library: &Library,
-    ) -> Vec<Vec<(Derivation, f64)>> {
+    fn derivations(frontiers: &[Self], library: &Library) -> Vec<Vec<(Derivation, f64)>> {
         let derive = |frontier: &Self| {
             frontier
                 .programs

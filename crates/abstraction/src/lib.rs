@@ -29,7 +29,7 @@ pub use spaces::SpaceSize;
 
 use std::time::{Duration, Instant};
 
-use dreamcoder_language::{Beam, Deadline, Library, Primitive, Term, Type};
+use dreamcoder_language::{Deadline, Library, Primitive, Term, Type};
 use serde::{Deserialize, Serialize};
 
 use corpus::Corpus;
@@ -112,17 +112,6 @@ impl Default for Compressor {
             memory: usize::MAX,
         }
     }
-}
-
-/// [`Compressor::beams`], with `settings`, a `deadline`, and otherwise the defaults.
-pub fn compress(
-    library: &Library,
-    beams: &[Beam],
-    settings: &Settings,
-    deadline: &Deadline,
-) -> Compressed {
-    Compressor { settings: settings.clone(), deadline: deadline.clone(), ..Compressor::default() }
-        .beams(library, beams)
 }
 
 impl Compressor {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use dreamcoder_abstraction::{
-    Compressed, Compressor, Refactoring, Settings, compress, memorize, reestimate, refactor,
+    Compressed, Compressor, Refactoring, Settings, memorize, reestimate, refactor,
 };
 use dreamcoder_domains::{List, original};
 use dreamcoder_language::{Beam, Deadline, Grammar, Invention, Library, Type, random};
@@ -30,7 +30,8 @@ fn beams(library: &Library, programs: &[(String, &str)]) -> Vec<Beam> {
 }
 
 fn sleep(library: &Library, beams: &[Beam], settings: &Settings) -> Compressed {
-    let result = compress(library, beams, settings, &Deadline::default());
+    let result =
+        Compressor { settings: settings.clone(), ..Compressor::default() }.beams(library, beams);
     for (before, after) in beams.iter().zip(&result.beams) {
         let inlined = |beam: &Beam| {
             let programs =
@@ -337,7 +338,8 @@ fn nothing_is_invented_for_one_task_or_without_time() {
     );
     let twice = beams(&library, &[program.clone(), program]);
     let invented = |beams, deadline| {
-        compress(&library, beams, &PAPER, &deadline).grammar.library().depth() > 0
+        let compressor = Compressor { settings: PAPER, deadline, ..Compressor::default() };
+        compressor.beams(&library, beams).grammar.library().depth() > 0
     };
     assert!(invented(&twice, Deadline::default()));
     assert!(!invented(&twice[..1], Deadline::default()));
