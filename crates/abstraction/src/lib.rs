@@ -85,6 +85,10 @@ pub enum Refactoring {
 pub struct Compressor {
     /// The objective's constants and the limits on inventions.
     pub settings: Settings,
+    /// For [plain programs](Self::programs): what a leaf of an invention counts, where one of a
+    /// program counts 1. Below 1 any whole program would be worth a name, so an invention must
+    /// then serve two, as in the original.
+    pub leaf_price: f64,
     /// What counts as an invention.
     pub refactoring: Refactoring,
     /// The matches that a pattern search may visit for each distinct subterm; with 0, only version
@@ -104,6 +108,7 @@ impl Default for Compressor {
     fn default() -> Self {
         Self {
             settings: Settings::default(),
+            leaf_price: 1.0,
             refactoring: Refactoring::default(),
             pattern_work: 300,
             steps: 3,
@@ -138,7 +143,7 @@ impl Compressor {
         let tasks = programs.into_iter().map(task).collect();
         self.solve(
             Problem {
-                objective: Objective::Size,
+                objective: Objective::Size(self.leaf_price),
                 allows_third_order: true,
                 base: language,
                 given: known.iter().map(given).collect(),

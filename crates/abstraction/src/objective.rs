@@ -7,8 +7,8 @@ use crate::Settings;
 
 #[derive(Clone, Copy)]
 pub enum Objective<'a> {
-    /// Minus the leaves of all programs and inventions.
-    Size,
+    /// Minus the leaves of all programs, and those of all inventions at this price.
+    Size(f64),
     /// The paper's Equation 4.
     Posterior(&'a Settings),
 }

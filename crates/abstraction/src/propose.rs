@@ -94,7 +94,7 @@ impl<'a> Proposer<'a> {
             refactoring: *refactoring,
             count,
             floor,
-            share_of_best: if let Objective::Size = corpus.problem.objective {
+            share_of_best: if let Objective::Size(_) = corpus.problem.objective {
                 CLOSE_ENOUGH
             } else {
                 0.0
@@ -136,13 +136,13 @@ impl<'a> Proposer<'a> {
             .with_min_len(share)
             .filter(|_| !self.compressor.deadline.has_passed());
         let if_better = |body| corpus.with(body).filter(|with| with.rank() > corpus.rank());
-        if corpus.problem.base.is_none() {
+        if let (Objective::Size(price), None) = (corpus.problem.objective, &corpus.problem.base) {
             let mut sized: Vec<_> =
-                bodies.map(|(_, body)| (corpus.size_with(body), body)).collect();
-            sized.sort_by_key(|&(size, _)| size);
+                bodies.map(|(_, body)| (corpus.size_with(body, price), body)).collect();
+            sized.sort_by(|a, b| a.0.total_cmp(&b.0));
             return sized
                 .into_iter()
-                .take_while(|&(size, _)| size < corpus.size())
+                .take_while(|&(size, _)| size < -corpus.score)
                 .find_map(|(_, body)| if_better(body));
         }
         let paying = bodies.filter_map(|(position, body)| Some((position, if_better(body)?)));
@@ -155,7 +155,7 @@ impl<'a> Proposer<'a> {
     fn stride(&self, corpus: &Corpus<'_>) -> usize {
         let wanted = SAMPLE_LEAVES.max(10 * corpus.size().isqrt()) * self.enlargement;
         match corpus.problem.objective {
-            Objective::Size => (corpus.size() / wanted)
+            Objective::Size(_) => (corpus.size() / wanted)
                 .clamp(1, corpus.programs.len().div_ceil(8 * self.enlargement).max(1)),
             Objective::Posterior(_) => 1,
         }

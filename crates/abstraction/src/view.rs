@@ -74,8 +74,8 @@ impl View {
         let mut view = Self { is_typed: corpus.problem.base.is_some(), ..Self::default() };
         let mut programs = Vec::new();
         match corpus.problem.objective {
-            Objective::Size => {
-                (view.leaf_price, view.needs_sharing) = (1.0, sample.stride > 1);
+            Objective::Size(price) => {
+                (view.leaf_price, view.needs_sharing) = (price, price < 1.0 || sample.stride > 1);
                 programs.extend(
                     corpus
                         .programs

@@ -173,3 +173,17 @@ fn without_time_or_memory_the_programs_come_back() {
         assert_eq!((outcome.limit, outcome.inventions.len()), (Some(limit), 0));
     }
 }
+
+#[test]
+fn below_full_price_only_what_programs_share_is_named() {
+    let parse = |text: &str| Term::parse(text, &|name| Some(symbol(name))).unwrap();
+    let programs =
+        ["(lambda (a (p (b $0))))", "(lambda (a (q (b $0))))", "(c (d (e (g h))))"].map(parse);
+    for (leaf_price, expected) in [(1.0, None), (0.9, Some(2)), (0.1, Some(2)), (0.01, Some(2))] {
+        let outcome =
+            Compressor { leaf_price, ..compressor() }.programs(programs.to_vec(), &[], None);
+        let uses: Vec<_> = outcome.inventions.iter().map(|invention| invention.uses).collect();
+        assert_eq!(uses, Vec::from_iter(expected), "{outcome:?}");
+        assert_eq!(outcome.programs[2], programs[2..]);
+    }
+}

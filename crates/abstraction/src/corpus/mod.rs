@@ -116,8 +116,9 @@ impl<'a> Corpus<'a> {
         self.clone().rewritten(Change::Any)
     }
 
-    /// The size that [`Self::with`] comes to if no type stands in its way. Nothing is written out.
-    pub fn size_with(&self, body: &Term) -> usize {
+    /// The size that [`Self::with`] comes to if no type stands in its way, with the leaves of
+    /// inventions at this `price`. Nothing is written out.
+    pub fn size_with(&self, body: &Term, price: f64) -> f64 {
         let mut rewriter = self.rewriter.clone();
         let new = Member::new(&untyped_stand_in(body), body, &mut rewriter);
         let mut extraction = rewriter.extraction();
@@ -127,12 +128,11 @@ impl<'a> Corpus<'a> {
                 extraction.body_size(member.body.plain, member.leaf).min(member.body.size)
             })
             .sum();
-        bodies
-            + self
-                .programs
-                .iter()
-                .map(|program| extraction.size(program.text.plain).min(program.text.size))
-                .sum::<usize>()
+        let programs = self
+            .programs
+            .iter()
+            .map(|program| extraction.size(program.text.plain).min(program.text.size));
+        programs.sum::<usize>() as f64 + price * bodies as f64
     }
 
     /// With the closed term `body` as an invention, used wherever it makes something smaller.
@@ -232,7 +232,11 @@ impl<'a> Corpus<'a> {
                     settings,
                 )
             }
-            _ => (-(self.size() as f64), Vec::new()),
+            (Objective::Size(price), _) => {
+                let bodies: usize = self.free_members().map(|member| member.body.size).sum();
+                (-((self.size() - bodies) as f64 + price * bodies as f64), Vec::new())
+            }
+            (Objective::Posterior(_), None) => unreachable!("only typed programs have a prior"),
         };
         self
     }

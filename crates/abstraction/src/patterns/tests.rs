@@ -60,7 +60,7 @@ fn the_search_finds_the_best_pattern_and_predicts_its_saving() {
             programs: vec![(term(random.random_range(6..12), &mut random), 0.0)],
         };
         let problem = Problem {
-            objective: Objective::Size,
+            objective: Objective::Size(1.0),
             allows_third_order: true,
             base: None,
             given: Vec::new(),
@@ -70,7 +70,7 @@ fn the_search_finds_the_best_pattern_and_predicts_its_saving() {
         let mut view = View::of(&corpus, Sample::ALL);
         let subterms = view.arena.len() as Id;
         let measure = |body: Id, view: &mut View| {
-            corpus.size() as f64 - corpus.size_with(&view.invention(body)) as f64
+            corpus.size() as f64 - corpus.size_with(&view.invention(body), 1.0)
         };
 
         let options = Options {

@@ -6,16 +6,14 @@
 
 use serde::Serialize;
 
-use super::Setup;
 use super::concept::{Concept, Finding};
+use super::{PENALTY, Setup};
 use crate::abstraction::{Compressor, Definition};
 use crate::domains::small;
 use crate::language::Invention;
 use crate::{Domain, Effort, Error, Method, Model, Run, Task};
 
 const PLAN: (usize, u64) = (1, 20_000);
-/// A leaf of a program counts as this many of an invention. At 1, only "upward" is worth a name.
-const PROGRAM_WEIGHT: usize = 2;
 const CONCEPTS: [Concept; 3] = [
     Concept {
         name: "apply an action to the left",
@@ -70,7 +68,7 @@ impl Directions {
         let settings = setup.settings(Method::NoRecognition);
         let tasks = small::Directions.bundled_tasks();
         let (run, steps) = setup.learn(small::Directions, tasks, settings, PLAN)?;
-        let smallest = setup.resources.install(|| compressed_by_size(&run))?;
+        let smallest = setup.resources.install(|| compressed_by_size(&run, steps))?;
         let [by_size, by_probability] = [&smallest, run.model()].map(|model| Transfer {
             findings: CONCEPTS.iter().map(|concept| concept.find_in(model.library())).collect(),
             reflections: run.tasks().test.iter().map(|t| Reflection::of(t, model, steps)).collect(),
@@ -94,17 +92,14 @@ impl Reflection {
     }
 }
 
-/// The model whose library compresses each task's shortest program in primitives.
-fn compressed_by_size(run: &Run) -> Model {
-    let shortest = run.beams().iter().filter_map(|beam| {
-        let programs = beam.solutions().iter().map(|solution| solution.program.inline_all());
-        programs.min_by_key(|program| (program.size(), program.to_string()))
-    });
-    let corpus = shortest.flat_map(|program| vec![program; PROGRAM_WEIGHT]).collect();
+/// The model whose library compresses the programs that a search with nothing learned finds.
+fn compressed_by_size(run: &Run, steps: u64) -> Model {
+    let unlearned = run.model().unlearned();
+    let solve = |task| unlearned.solve(task, Effort::Steps(steps)).program.ok();
+    let corpus = run.tasks().train.iter().filter_map(solve).collect();
+    let compressor = Compressor { leaf_price: PENALTY, ..Compressor::default() };
     let mut library = run.model().library().base();
-    for Definition { symbol, body, .. } in
-        Compressor::default().programs(corpus, &[], None).inventions
-    {
+    for Definition { symbol, body, .. } in compressor.programs(corpus, &[], None).inventions {
         let body = library.parse(&body.to_string()).expect("it calls only earlier inventions");
         let invention = Invention::new(body).expect("a part of a well-typed program");
         library.add(symbol.name().to_owned(), invention).expect("inventions differ");
