@@ -62,6 +62,14 @@ impl Meter {
         self.look();
     }
 
+    /// Brings the deadline forward by `time`.
+    pub fn hasten(&mut self, time: Duration) {
+        if let Some(left) = self.deadline.remaining() {
+            self.deadline = self.deadline.within(left.saturating_sub(time));
+            self.look();
+        }
+    }
+
     #[inline]
     pub fn is_spent(&self) -> bool {
         self.is_late || self.steps >= self.max_steps

@@ -4,6 +4,8 @@
 //! has grown enough, the assembly looks for combinations. It may then name a stepping stone, a
 //! program that gets part of the way. That becomes the input of a further stream of pieces.
 
+use std::time::Duration;
+
 use dreamcoder_language::Term;
 use dreamcoder_language::assembly::{Assembler, Found};
 use foldhash::HashSet;
@@ -24,6 +26,8 @@ const ASSEMBLING_SHARE: f64 = 0.3;
 /// A stream from a stepping stone gets this share of the work that the first one gets, and those
 /// before it half of what they had.
 const STONE_SHARE: f64 = 0.4;
+/// Pieces are allocated one by one. The search stops in time to free them, at this much a byte.
+const FREEING_NANOS: u64 = 1;
 
 /// The pieces over one input.
 struct Stream {
@@ -45,11 +49,15 @@ pub fn search<'a, 'j: 'a>(
     let types: Vec<_> = assembler.pieces().iter().filter_map(|ty| bank.rules.id(ty)).collect();
     let mut streams = vec![Stream { scope: ROOT, stone: None, cost: 0, work: 0, share: 1.0 }];
     let (mut stones, mut due) = (HashSet::default(), FIRST_WORK);
+    let mut reserved = 0;
     while !is_over(&bank, judge) {
         let open = streams.iter_mut().filter(|stream| stream.cost < MAX_COST && !bank.is_full());
         let next = open.min_by_key(|stream| (stream.work as f64 / stream.share) as u64);
         let is_last = next.is_none();
         next.into_iter().for_each(|stream| stream.advance(&types, &mut bank, judge));
+        let grown = (bank.overhead + bank.machine.bytes()).saturating_sub(reserved);
+        bank.meter.hasten(Duration::from_nanos(FREEING_NANOS * grown as u64));
+        reserved += grown;
         if bank.meter.work() < due && !is_last || is_over(&bank, judge) {
             continue;
         }
