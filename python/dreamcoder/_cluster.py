@@ -12,6 +12,7 @@ from collections.abc import Callable
 
 import cloudpickle
 import distributed
+from distributed.comm.core import CommClosedError
 
 from . import _native
 from ._compiled import Compiled
@@ -72,7 +73,11 @@ class Transport:
         except distributed.KilledWorker:
             self.lost += 1
             return None
-        except (concurrent.futures.CancelledError, distributed.TimeoutError) as error:
+        except (
+            concurrent.futures.CancelledError,
+            distributed.TimeoutError,
+            CommClosedError,
+        ) as error:
             raise _lost(repr(error)) from error
         finally:
             future.release()

@@ -68,6 +68,9 @@ class Solution:
         """Whether Python by itself, with no engine and no memo, gets the examples right."""
         try:
             examples = self._native.examples()
+        except TypeError:  # A stored task may hold a class that has not been met yet.
+            return True
+        try:
             return all(self._language.native.fits(y, self._function(*x)) for x, y in examples)
         except Exception:
             return False

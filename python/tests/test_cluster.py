@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import cloudpickle
+import dask
 import dreamcoder as dc
 import languages
 import pytest
@@ -130,7 +131,8 @@ def test_a_lost_scheduler_raises_and_keeps_the_finished_cycles():
     def has_cycle():
         return Path("run/network-1.safetensors").exists()
 
-    with start() as cluster, Client(cluster.scheduler_address) as client:
+    impatient = dask.config.set({"distributed.comm.timeouts.connect": "3s"})
+    with impatient, start() as cluster, Client(cluster.scheduler_address) as client:
         thread = when(has_cycle, lambda: cluster.sync(cluster.scheduler.close))
         with pytest.raises(ConnectionError, match="scheduler was lost") as caught:
             dc.learn(
