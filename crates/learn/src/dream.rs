@@ -30,7 +30,10 @@ enum Job {
 impl Run {
     pub(crate) fn dream(&mut self, session: &Session<'_>, deadline: &Deadline, cycle: &mut Cycle) {
         let (library, settings) = (self.model.library(), self.settings.network());
+        let learns_from_solutions = self.settings.method.learns_from_solutions();
         let trusted = self.trusted_beams();
+        let trusted: Vec<_> =
+            trusted.iter().map(|beam| beam.filter(|_| learns_from_solutions)).collect();
         let replays = self.tasks.train.iter().zip(&trusted);
         let replays: Vec<_> = replays
             .filter_map(|(task, beam)| {
@@ -41,7 +44,10 @@ impl Run {
             .plan
             .steps
             .map_or(usize::MAX, |steps| (steps / CANDIDATES_PER_STEP).clamp(20, 1_000) as usize);
-        let steps = counted.min(STEPS_PER_REPLAY * (1 + replays.len())).min(MAX_TRAINING_STEPS);
+        let steps = match learns_from_solutions {
+            true => counted.min(STEPS_PER_REPLAY * (1 + replays.len())).min(MAX_TRAINING_STEPS),
+            false => counted.min(MAX_TRAINING_STEPS),
+        };
 
         let (searcher, mut fantasies) = (self.model.searcher(), Vec::new());
         let budget = Budget {
@@ -61,7 +67,7 @@ impl Run {
         // about just the tasks that are still open.
         let mut open = self.open_tasks();
         open.shuffle(&mut self.random(Purpose::Batch, 0));
-        open.truncate(1 + self.settings.batch / 8);
+        open.truncate(if learns_from_solutions { 1 + self.settings.batch / 8 } else { 0 });
         let workers = session.workers.for_searches();
         let round =
             Round::new(self, &open, false, workers.threads() - 1, self.budget(session, deadline));

@@ -2,7 +2,7 @@
 
 use dreamcoder_language::eval::{Hole, Limits};
 use dreamcoder_language::{Beam, Example, Likelihood, Machine, Random, Task, Term};
-use dreamcoder_recognition::{Lesson, Objective};
+use dreamcoder_recognition::{Lesson, Objective, Output};
 use dreamcoder_search::{Budget, Searcher};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -49,6 +49,9 @@ impl Run {
                 Some((imagination.task(&program, source, &mut random)?, program))
             })?;
 
+        if self.settings.network().output == Output::Sequence {
+            return Lesson::sequence(&task, model.domain(), &program, model.library());
+        }
         let mut beam = Beam::new(task.request.clone());
         if objective == Objective::Map {
             beam = searcher.search(&task, &model.grammar, budget, model.seed).beam;

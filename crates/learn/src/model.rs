@@ -54,6 +54,8 @@ pub struct Answer {
     pub steps: u64,
     /// The wall time of the search.
     pub time: Duration,
+    /// How much of that passed before the first solution.
+    pub time_to_solve: Option<Duration>,
 }
 
 impl Model {
@@ -148,14 +150,6 @@ impl Model {
         Searcher::new(self.grammar.clone(), self.domain.likelihood(), self.strategy)
     }
 
-    /// The grammar that the network predicts for `task`, or the prior if there is no network.
-    pub(crate) fn guide(&self, task: &Task) -> Grammar {
-        self.recognizer.as_ref().map_or_else(
-            || self.grammar.clone(),
-            |network| network.predict(task, self.domain(), &self.grammar),
-        )
-    }
-
     /// Searches, then writes what backward reasoning found in primitives with the library.
     pub(crate) fn search(
         &self,
@@ -165,11 +159,30 @@ impl Model {
         budget: &Budget,
         seed: u64,
     ) -> Outcome {
-        let guide = (is_guided && !budget.deadline.has_passed()).then(|| self.guide(task));
-        let mut outcome =
-            searcher.search(task, guide.as_ref().unwrap_or(&self.grammar), budget, seed);
+        let mut outcome = self.look(searcher, task, is_guided, budget, seed);
         outcome.beam = refactor(&outcome.beam, &self.grammar);
         outcome
+    }
+
+    /// Searches, or lets the network write programs if it is of that kind.
+    pub(crate) fn look(
+        &self,
+        searcher: &Searcher,
+        task: &Task,
+        is_guided: bool,
+        budget: &Budget,
+        seed: u64,
+    ) -> Outcome {
+        let network =
+            self.recognizer.as_ref().filter(|_| is_guided && !budget.deadline.has_passed());
+        let (domain, library) = (self.domain(), self.library());
+        match network.and_then(|network| network.write(task, domain, library, &budget.deadline)) {
+            Some(programs) => searcher.choose(task, programs, budget),
+            None => {
+                let guide = network.map(|network| network.predict(task, domain, &self.grammar));
+                searcher.search(task, guide.as_ref().unwrap_or(&self.grammar), budget, seed)
+            }
+        }
     }
 
     fn log_predictive(&self, searcher: &Searcher, task: &Task, beam: &Beam) -> Option<f64> {
@@ -241,6 +254,7 @@ impl Model {
             log_predictive: self.log_predictive(searcher, task, &outcome.beam),
             steps: outcome.first.map_or(outcome.steps, |first| first.steps),
             time,
+            time_to_solve: outcome.first.map(|first| first.time),
         }
     }
 }

@@ -73,8 +73,8 @@ impl Run {
         let (searcher, mut solved) = (model.searcher(), 0);
         let solves = |job: usize| {
             !budget.deadline.has_passed() && {
-                let (guide, budget) = (model.guide(tasks[job]), quiz.effort.limit(budget.clone()));
-                searcher.search(tasks[job], &guide, &budget, model.seed).beam.best().is_some()
+                let budget = quiz.effort.limit(budget.clone());
+                model.look(&searcher, tasks[job], true, &budget, model.seed).beam.best().is_some()
             }
         };
         session.workers.run(tasks.len(), solves, |_, is_solved| solved += usize::from(is_solved));

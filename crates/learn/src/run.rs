@@ -20,6 +20,8 @@ use crate::{
 const WAKE_SHARE: f64 = 0.55;
 const ABSTRACTION_SHARE: f64 = 0.3;
 const DREAM_SHARE: f64 = 0.3;
+/// A network that writes programs learns nothing from waking, which only shows how it does.
+const DECODING_SHARE: f64 = 0.05;
 /// With all tasks solved, this many cycles without a change to the library end a run.
 const SETTLED_CYCLES: usize = 3;
 /// The candidates for each unit of [scrutiny](dreamcoder_language::Likelihood::scrutiny).
@@ -273,18 +275,24 @@ impl Run {
         session.reserved = self.quiz_time(session);
         let setting_seconds = self.quiz.map_or(0.0, |_| lap());
 
-        let idle = if method.dreams() { 0.0 } else { DREAM_SHARE };
-        self.wake(session, &session.phase_end(WAKE_SHARE + idle), &mut cycle);
+        let [waking, dreaming] = match method {
+            Method::Robustfill => [DECODING_SHARE, 1.0 - DECODING_SHARE],
+            _ if method.dreams() => [WAKE_SHARE, DREAM_SHARE],
+            _ => [WAKE_SHARE + DREAM_SHARE, 0.0],
+        };
+        if method != Method::Robustfill || self.model.recognizer.is_some() {
+            self.wake(session, &session.phase_end(waking), &mut cycle);
+        }
         cycle.wake_seconds = lap();
 
-        if method != Method::Enumerate {
+        if method.learns_from_solutions() {
             (session.observe)(Event::Began(number, Phase::Abstraction));
             self.abstraction(session, &mut cycle);
             cycle.abstraction_seconds = lap();
         }
         if method.dreams() {
             (session.observe)(Event::Began(number, Phase::Dream));
-            self.dream(session, &session.phase_end(DREAM_SHARE), &mut cycle);
+            self.dream(session, &session.phase_end(dreaming), &mut cycle);
             cycle.dream_seconds = lap();
         }
         if let Some(quiz) = &self.quiz {
@@ -314,7 +322,9 @@ impl Run {
             Method::Ec2 => compress(Refactoring::Fragments),
             Method::Ec => compress(Refactoring::None),
             Method::Memorize | Method::MemorizeNoRecognition => memorize(&old, &trusted, settings),
-            Method::NoLibrary | Method::Enumerate => reestimate(&old, &trusted, settings),
+            Method::NoLibrary | Method::Enumerate | Method::Robustfill => {
+                reestimate(&old, &trusted, settings)
+            }
         });
 
         let new = result.grammar.library();

@@ -62,6 +62,9 @@ impl Settings {
                 output: Output::Unigram,
                 objective: Objective::Posterior,
             },
+            Method::Robustfill => {
+                dreamcoder_recognition::Settings { output: Output::Sequence, ..self.recognition }
+            }
             _ => self.recognition,
         }
     }
@@ -88,11 +91,17 @@ pub enum Method {
     Ec2,
     /// Search alone; nothing is learned.
     Enumerate,
+    /// No search: a network is trained on samples of the primitives, and writes whole programs.
+    Robustfill,
 }
 
 impl Method {
     pub(crate) fn dreams(self) -> bool {
-        matches!(self, Self::Full | Self::NoLibrary | Self::Memorize | Self::Ec2)
+        matches!(self, Self::Full | Self::NoLibrary | Self::Memorize | Self::Ec2 | Self::Robustfill)
+    }
+
+    pub(crate) fn learns_from_solutions(self) -> bool {
+        !matches!(self, Self::Enumerate | Self::Robustfill)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Training data: a task, and the choices that should be likely for it.
 
 use dreamcoder_language::grammar::{Slot, log_sum_exp};
-use dreamcoder_language::{Beam, Domain, Library, Solution, Task};
+use dreamcoder_language::{Beam, Domain, Library, Solution, Task, Term};
 
 use crate::Objective;
 use crate::features::Features;
@@ -23,6 +23,17 @@ pub(crate) struct Target {
 }
 
 impl Lesson {
+    /// What a network that writes [whole programs](crate::Output::Sequence) learns from one of `task`.
+    pub fn sequence(
+        task: &Task,
+        domain: &dyn Domain,
+        program: &Term,
+        library: &Library,
+    ) -> Option<Self> {
+        let targets = crate::decoder::targets(program, &task.request, library)?;
+        Some(Self { features: Features::of(task, domain), targets })
+    }
+
     /// What `objective` learns from `task` and its `beam`; nothing if that is empty.
     pub fn new(
         task: &Task,

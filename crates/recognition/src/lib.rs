@@ -4,6 +4,7 @@
 //! k of parent j, expressed as a bounded correction to the library's own weights: an untrained
 //! network or a new invention follows the prior, and a bad guess costs a bounded factor.
 
+mod decoder;
 mod features;
 mod lesson;
 mod network;
@@ -12,9 +13,11 @@ mod weights;
 pub use lesson::Lesson;
 pub use weights::WeightsError;
 
+use std::collections::HashSet;
+
 use burn::optim::{AdamConfig, GradientsParams};
 use burn::tensor::Device;
-use dreamcoder_language::{Deadline, Domain, Grammar, Library, Random, Task};
+use dreamcoder_language::{Deadline, Domain, Grammar, Library, Random, Task, Term, random};
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +32,7 @@ const SHOWN_EXAMPLES: usize = 5;
 /// Tasks per training step that are shown no examples, which teaches what suits any task.
 const BLIND: usize = 8;
 const LEARNING_RATE: f64 = 0.004;
+const BEAM_WIDTHS: [usize; 7] = [8, 32, 128, 512, 2_048, 8_192, 32_768];
 
 /// What the network predicts and what it is trained for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +52,8 @@ pub enum Output {
     /// One weight per head, parent and argument position.
     #[default]
     Bigram,
+    /// No grammar: it [writes](Recognizer::write) whole programs, for a library that stays the same.
+    Sequence,
 }
 
 /// What training maximises.
@@ -85,7 +91,11 @@ impl Recognizer {
         settings: Settings,
         random: &mut Random,
     ) -> Self {
-        Self { settings, weights: Weights::initial(library, domain.painter().is_some(), random) }
+        let mut weights = Weights::initial(library, domain.painter().is_some(), random);
+        if settings.output == Output::Sequence {
+            weights.add_decoder(library, random);
+        }
+        Self { settings, weights }
     }
 
     /// What it predicts and is trained for.
@@ -104,16 +114,11 @@ impl Recognizer {
         let slots = match self.settings.output {
             Output::Unigram => 1,
             Output::Bigram => library.slots(),
+            Output::Sequence => return prior.clone(),
         };
         let features = Features::of(task, domain);
         let network = Network::new(&self.weights, &Device::flex());
-        let encoded = network.encode(&[
-            Glimpse {
-                examples: features.examples.iter().collect(),
-                picture: features.picture.as_ref(),
-            },
-            Glimpse::default(),
-        ]);
+        let encoded = network.encode(&[Glimpse::of(&features), Glimpse::default()]);
         let [seeing, blind] = [0, 1].map(|task| {
             network.corrections(encoded.clone(), vec![task; slots], (0..slots as i32).collect())
         });
@@ -123,6 +128,24 @@ impl Recognizer {
         let weights =
             corrections.into_data().iter::<f64>().zip(priors).map(|(a, b)| a + b).collect();
         Grammar::new(library.clone(), weights)
+    }
+
+    /// The distinct programs that beam searches of growing width write for `task`, until the
+    /// `deadline`; `None` if it predicts a grammar instead.
+    pub fn write<'a>(
+        &self,
+        task: &'a Task,
+        domain: &dyn Domain,
+        library: &'a Library,
+        deadline: &'a Deadline,
+    ) -> Option<impl Iterator<Item = Term> + use<'a>> {
+        (self.settings.output == Output::Sequence).then_some(())?;
+        let (features, mut seen) = (Features::of(task, domain), HashSet::new());
+        let network = Network::new(&self.weights, &Device::flex());
+        let encoded = network.encode(&[Glimpse::of(&features)]);
+        let decode =
+            move |width| network.decode(&encoded, (library, &task.request), width, deadline);
+        Some(BEAM_WIDTHS.into_iter().flat_map(decode).filter(move |term| seen.insert(term.clone())))
     }
 
     /// Trains on `replays` and `fantasies` for `steps`, or until the `deadline`.
@@ -139,6 +162,7 @@ impl Recognizer {
         let mut network = Network::new(&self.weights, &Device::flex().autodiff());
         let mut optimizer = AdamConfig::new().init();
         let mut training = Training::default();
+        let writes = self.settings.output == Output::Sequence;
         while training.steps < steps && !sources.is_empty() && !deadline.has_passed() {
             let batch: Vec<_> = sources
                 .iter()
@@ -148,14 +172,17 @@ impl Recognizer {
                 .collect();
             let shown = batch.iter().enumerate().map(|(position, lesson)| {
                 let Features { examples, picture } = &lesson.features;
-                let count = if position < BLIND { 0 } else { SHOWN_EXAMPLES };
+                let count = if position < BLIND && !writes { 0 } else { SHOWN_EXAMPLES };
                 Glimpse {
                     examples: examples.sample(random, count).collect(),
                     picture: picture.as_ref().filter(|_| count > 0),
                 }
             });
             let encoded = network.encode(&shown.collect::<Vec<_>>());
-            let loss = network.loss(encoded, &batch, prior, self.settings.output);
+            let loss = match writes {
+                true => network.sequence_loss(encoded, &batch),
+                false => network.loss(encoded, &batch, prior, self.settings.output),
+            };
             let gradients = GradientsParams::from_grads(loss.backward(), &network);
             network = optimizer.step(LEARNING_RATE, network, gradients);
 
@@ -179,9 +206,7 @@ impl Recognizer {
         library: &Library,
         settings: Settings,
     ) -> Result<Self, WeightsError> {
-        Ok(Self {
-            settings,
-            weights: Weights::from_safetensors(bytes, library, domain.painter().is_some())?,
-        })
+        let mut recognizer = Self::new(domain, library, settings, &mut random(0, &[]));
+        recognizer.weights.load(bytes).map(|()| recognizer)
     }
 }

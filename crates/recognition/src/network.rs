@@ -8,14 +8,14 @@ use burn::tensor::ops::ConvOptions;
 use burn::tensor::{Device, Int, Tensor, TensorData};
 use dreamcoder_language::{Grammar, Library, Picture};
 
-use crate::features::{POSITION_TOKENS, SUMMARY_TOKENS, Sequence};
-use crate::weights::{CHANNELS, Layer, Matrix, PICTURE_VALUES, WINDOW, Weights};
+use crate::features::{Features, POSITION_TOKENS, SUMMARY_TOKENS, Sequence};
+use crate::weights::{CHANNELS, DecoderLayer, Layer, Matrix, PICTURE_VALUES, WINDOW, Weights};
 use crate::{Lesson, Output};
 
 /// The most nats by which the network can move a log weight from the prior's.
 const MAX_CORRECTION: f32 = 3.0;
 /// The log weight of a head that does not fit the type.
-const EXCLUDED: f32 = -100.0;
+pub const EXCLUDED: f32 = -100.0;
 
 /// What the network is shown of a task. By default, nothing.
 #[derive(Default)]
@@ -24,9 +24,17 @@ pub struct Glimpse<'a> {
     pub picture: Option<&'a Picture>,
 }
 
+impl<'a> Glimpse<'a> {
+    /// All that there is to see.
+    pub fn of(features: &'a Features) -> Self {
+        Self { examples: features.examples.iter().collect(), picture: features.picture.as_ref() }
+    }
+}
+
 #[derive(Module, Debug)]
 pub struct Network {
     layers: Vec<Param<Tensor<2>>>,
+    decoder: Vec<Param<Tensor<2>>>,
 }
 
 impl Network {
@@ -34,7 +42,9 @@ impl Network {
         let layer = |matrix: &Matrix| {
             Param::from_data(TensorData::new(matrix.values.clone(), matrix.shape), device)
         };
-        Self { layers: weights.matrices.iter().map(layer).collect() }
+        let [layers, decoder] =
+            [&weights.matrices, &weights.decoder].map(|all| all.iter().map(layer).collect());
+        Self { layers, decoder }
     }
 
     pub fn weights(&self) -> Weights {
@@ -42,7 +52,9 @@ impl Network {
             shape: layer.dims(),
             values: layer.val().into_data().iter().collect(),
         };
-        Weights { matrices: self.layers.iter().map(matrix).collect() }
+        let [matrices, decoder] =
+            [&self.layers, &self.decoder].map(|all| all.iter().map(matrix).collect());
+        Weights { matrices, decoder }
     }
 
     /// One vector per task, from what it is shown of each.
@@ -154,16 +166,20 @@ impl Network {
         sums * self.matrix(lengths.iter().map(|&length| 1.0 / length.max(1) as f32).collect(), 1)
     }
 
-    fn matrix(&self, values: Vec<f32>, width: usize) -> Tensor<2> {
+    pub fn matrix(&self, values: Vec<f32>, width: usize) -> Tensor<2> {
         let shape = [values.len() / width, width];
         Tensor::from_data(TensorData::new(values, shape), &self.device())
     }
 
-    fn indices(&self, values: Vec<i32>) -> Tensor<1, Int> {
+    pub fn indices(&self, values: Vec<i32>) -> Tensor<1, Int> {
         Tensor::from_ints(values.as_slice(), &self.device())
     }
 
-    fn layer(&self, layer: Layer) -> Tensor<2> {
+    pub fn decoder_layer(&self, layer: DecoderLayer) -> Tensor<2> {
+        self.decoder[layer as usize].val()
+    }
+
+    pub fn layer(&self, layer: Layer) -> Tensor<2> {
         self.layers[layer as usize].val()
     }
 

@@ -5,10 +5,11 @@ use rand::RngExt;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 
+use crate::decoder::tokens;
 use crate::features::{POSITION_TOKENS, SUMMARY_TOKENS};
 
 const EMBEDDING: usize = 32;
-const HIDDEN: usize = 64;
+pub const HIDDEN: usize = 64;
 /// How many neighbouring positions the convolution sees.
 pub const WINDOW: usize = 3;
 
@@ -32,6 +33,17 @@ pub enum Layer {
     Picture,
 }
 
+/// The same for [`Weights::decoder`].
+#[derive(Clone, Copy)]
+pub enum DecoderLayer {
+    Tokens,
+    Input,
+    State,
+    Output,
+}
+
+const DECODER_NAMES: [&str; 4] =
+    ["decoder.tokens", "decoder.input", "decoder.state", "decoder.output"];
 const NAMES: [&str; 12] = [
     "tokens",
     "convolution",
@@ -55,12 +67,21 @@ pub struct WeightsError(String);
 #[derive(Clone, Debug, PartialEq)]
 pub struct Weights {
     pub matrices: Vec<Matrix>,
+    /// Empty unless the network writes whole programs.
+    pub decoder: Vec<Matrix>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Matrix {
     pub shape: [usize; 2],
     pub values: Vec<f32>,
+}
+
+impl Matrix {
+    fn random((shape, range): ([usize; 2], f32), random: &mut Random) -> Self {
+        let values = (0..shape[0] * shape[1]).map(|_| random.random_range(-range..=range));
+        Self { shape, values: values.collect() }
+    }
 }
 
 impl Weights {
@@ -76,15 +97,18 @@ impl Weights {
             ([HIDDEN, library.heads()], 0.0),
             ([library.slots(), library.heads()], 0.0),
         ];
-        let matrix = |(shape, range): ([usize; 2], f32)| Matrix {
-            shape,
-            values: (0..shape[0] * shape[1]).map(|_| random.random_range(-range..=range)).collect(),
-        };
         let convolutions =
             CHANNELS.windows(2).map(|pair| ([pair[1], 9 * pair[0]], (0.9 / pair[0] as f32).sqrt()));
         let for_pictures =
             convolutions.chain([([PICTURE_VALUES, HIDDEN], 0.15)]).filter(|_| sees_pictures);
-        Self { matrices: layers.into_iter().chain(for_pictures).map(matrix).collect() }
+        let matrices = layers.into_iter().chain(for_pictures).map(|l| Matrix::random(l, random));
+        Self { matrices: matrices.collect(), decoder: Vec::new() }
+    }
+
+    pub fn add_decoder(&mut self, library: &Library, random: &mut Random) {
+        let (tokens, gates) = (tokens(library), ([HIDDEN, 3 * HIDDEN], 0.15));
+        let layers = [([tokens + 1, HIDDEN], 0.5), gates, gates, ([HIDDEN, tokens], 0.0)];
+        self.decoder = layers.map(|layer| Matrix::random(layer, random)).into();
     }
 
     /// Moves the rows and columns of each production that `new` has too, and starts the others afresh.
@@ -122,23 +146,21 @@ impl Weights {
     pub fn to_safetensors(&self) -> Vec<u8> {
         let bytes =
             |matrix: &Matrix| matrix.values.iter().flat_map(|value| value.to_le_bytes()).collect();
-        let data: Vec<Vec<u8>> = self.matrices.iter().map(bytes).collect();
-        let views = self.matrices.iter().zip(&data).map(|(matrix, bytes)| {
-            TensorView::new(Dtype::F32, matrix.shape.into(), bytes)
-                .expect("a matrix fills its shape")
+        let named = NAMES.iter().zip(&self.matrices).chain(DECODER_NAMES.iter().zip(&self.decoder));
+        let data: Vec<Vec<u8>> = named.clone().map(|(_, matrix)| bytes(matrix)).collect();
+        let views = named.zip(&data).map(|((name, matrix), bytes)| {
+            let view = TensorView::new(Dtype::F32, matrix.shape.into(), bytes);
+            (name, view.expect("a matrix fills its shape"))
         });
-        safetensors::serialize(NAMES.into_iter().zip(views), None).expect("the header is small")
+        safetensors::serialize(views, None).expect("the header is small")
     }
 
-    pub fn from_safetensors(
-        bytes: &[u8],
-        library: &Library,
-        sees_pictures: bool,
-    ) -> Result<Self, WeightsError> {
+    /// Replaces every matrix by the one of its name and shape in a file.
+    pub fn load(&mut self, bytes: &[u8]) -> Result<(), WeightsError> {
         let fail = |error: safetensors::SafeTensorError| WeightsError(error.to_string());
         let file = SafeTensors::deserialize(bytes).map_err(fail)?;
-        let mut weights = Self::initial(library, sees_pictures, &mut random(0, &[]));
-        for (name, matrix) in NAMES.into_iter().zip(&mut weights.matrices) {
+        let decoder = DECODER_NAMES.into_iter().zip(&mut self.decoder);
+        for (name, matrix) in NAMES.into_iter().zip(&mut self.matrices).chain(decoder) {
             let tensor = file.tensor(name).map_err(fail)?;
             matrix.values = tensor
                 .data()
@@ -155,6 +177,6 @@ impl Weights {
                 )));
             }
         }
-        Ok(weights)
+        Ok(())
     }
 }

@@ -31,6 +31,9 @@ const FAST_SHARE: f64 = 0.97;
 /// Enumerated candidates cost far more than streamed ones, so they get fewer of the steps.
 const FAST_SHARE_OF_STEPS: f64 = 0.999;
 
+/// A program that is proposed from outside takes so long that the clock is read after each.
+const PROPOSAL_WORK: u64 = 1_000_000;
+
 /// Which search to run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -152,6 +155,31 @@ impl Searcher {
         if !judge.has_solution() {
             top_down::search(guide, &mut judge, &mut meter);
         }
+        judge.outcome(meter.steps(), meter.failure())
+    }
+
+    /// Tries just `programs`, in their order, until one is a solution.
+    pub fn choose(
+        &self,
+        task: &Task,
+        mut programs: impl Iterator<Item = Term>,
+        budget: &Budget,
+    ) -> Outcome {
+        let mut judge = Judge::new(task, self, 0).until(&budget.deadline);
+        if let Some(obstacle) = task.obstacle(self.prior.library(), &self.likelihood) {
+            return judge.outcome(0, obstacle.into());
+        }
+        let mut meter = Meter::new(budget.deadline.clone(), budget.steps);
+        // Any of many programs gives a generative task's outputs, and the first is seldom the best.
+        let goes_on = matches!(self.likelihood, Likelihood::Generative(_));
+        while !meter.is_spent()
+            && (goes_on || !judge.has_solution())
+            && let Some(program) = programs.next()
+        {
+            meter.charge(1, PROPOSAL_WORK);
+            judge.consider(program, &mut meter);
+        }
+        meter.charge(0, PROPOSAL_WORK);
         judge.outcome(meter.steps(), meter.failure())
     }
 

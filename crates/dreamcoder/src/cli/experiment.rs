@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::Task;
 use crate::arc::read_tasks_for;
 use crate::domains::small::{self, Bars};
-use crate::experiments::{Directions, Finding, Setup, Sorting, Symmetry};
+use crate::experiments::{Addition, Directions, Finding, Setup, Sorting, Symmetry};
 use crate::language::read_text;
 use clap::{Args, Subcommand};
 use serde::Serialize;
@@ -19,6 +19,8 @@ use crate::cli::show::safe;
 
 #[derive(Subcommand)]
 pub enum Experiment {
+    /// Show which network learns to write a number as one sum, of all that equal it
+    Addition(Options),
     /// Invent "do this to the left, right or up" from six tasks, then use it to reflect
     Directions(Options),
     /// Solve more of ARC's symmetry tasks in the same steps, by learning a library
@@ -64,6 +66,7 @@ pub struct Options {
 impl Experiment {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Addition(options) => options.conduct(Addition::run, addition).map(drop),
             Self::Directions(options) => options.conduct(Directions::run, directions).map(drop),
             Self::Symmetry { folder, ids, options } => {
                 let tasks = listed(&folder, &ids)?;
@@ -118,6 +121,19 @@ fn listed(folder: &Path, ids: &Path) -> anyhow::Result<Vec<Task>> {
         tasks.extend(read_tasks_for(&small::Symmetry, &folder.join(format!("{id}.json")))?);
     }
     if tasks.is_empty() { Err(Usage(format!("{file}: it lists no ids")).into()) } else { Ok(tasks) }
+}
+
+fn addition(result: &Addition) -> Vec<String> {
+    let heading = "objective  grammar  lean one way  add 0  say 0  samples".to_owned();
+    let lines = result.regimes.iter().map(|regime| {
+        let (objective, output) = (regime.settings.objective, regime.settings.output);
+        let names = format!("{:9}  {:7}", format!("{objective:?}"), format!("{output:?}"));
+        let [leaning, adding, saying] =
+            [regime.leaning, regime.adding_zero, regime.saying_zero].map(|share| 100.0 * share);
+        let (names, samples) = (names.to_lowercase(), regime.samples.join(", "));
+        format!("{names}  {leaning:11.1}%  {adding:4.1}%  {saying:4.0}%  {samples}")
+    });
+    [heading].into_iter().chain(lines).collect()
 }
 
 fn directions(result: &Directions) -> Vec<String> {

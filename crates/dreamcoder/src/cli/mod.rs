@@ -49,7 +49,7 @@ enum Command {
     Report(report::WriteReport),
     /// Copy what a run learned, without its tasks, into a small folder for --model
     Export(export::Export),
-    /// Repeat an experiment of "Dreaming with ARC"
+    /// Repeat an experiment of "DreamCoder" or "Dreaming with ARC"
     #[command(subcommand)]
     Experiment(experiment::Experiment),
     /// Find the library that makes a corpus of programs smallest

@@ -1,13 +1,15 @@
-//! The three experiments of *Dreaming with ARC* (Banburski et al., 2020).
+//! Figure 6 of *DreamCoder*, and the three experiments of *Dreaming with ARC* (Banburski et al., 2020).
 //!
-//! Each is an ordinary [`Run`] with the top-down search, counted in steps, in one of the
+//! Each of those three is an ordinary [`Run`] with the top-down search, counted in steps, in one of the
 //! [small languages](crate::domains::small).
 
+mod addition;
 mod concept;
 mod directions;
 mod sorting;
 mod symmetry;
 
+pub use addition::{Addition, Regime};
 pub use concept::Finding;
 pub use directions::{Directions, Reflection, Transfer};
 pub use sorting::{Row, Sorting};

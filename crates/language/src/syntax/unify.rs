@@ -37,7 +37,7 @@ pub struct Mark {
 }
 
 /// The bindings of type variables.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Unifier<'a> {
     bindings: Vec<Option<Instance<'a>>>,
     trail: Vec<u32>,

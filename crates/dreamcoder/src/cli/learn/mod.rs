@@ -50,7 +50,7 @@ pub struct Learn {
     #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = count)]
     iterations: Option<u64>,
     /// Which sleeps there are [default: full]
-    #[arg(long, value_parser = choice::<Method>(&["full", "no-library", "no-recognition", "memorize", "memorize-no-recognition", "ec", "ec2", "enumerate"]))]
+    #[arg(long, value_parser = choice::<Method>(&["full", "no-library", "no-recognition", "memorize", "memorize-no-recognition", "ec", "ec2", "enumerate", "robustfill"]))]
     method: Option<Method>,
     /// The most tasks that one cycle wakes on [default: 64]
     #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = count)]

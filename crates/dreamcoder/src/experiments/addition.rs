@@ -1,0 +1,142 @@
+//! Figure 6 of *DreamCoder*: only bigrams that are trained for the most probable program learn
+//! to write a number one way.
+
+use std::sync::Arc;
+
+use rand::seq::IndexedRandom;
+use serde::Serialize;
+
+use super::Setup;
+use crate::domains::List;
+use crate::language::eval::Limits;
+use crate::language::{Beam, Deadline, Grammar, Machine, Random, random};
+use crate::recognition::{self, Lesson, Objective, Output, Recognizer};
+use crate::search::{Budget, Searcher};
+use crate::{Domain, Error, Example, Library, Likelihood, Primitive, Strategy, Task, Term, Type};
+
+/// The tasks are the numbers below this.
+const NUMBERS: usize = 8;
+const MAX_LEAVES: usize = 41;
+/// Few programs from the prior give a large number, so many are drawn.
+const DRAWS: usize = 200_000;
+const FANTASIES: usize = 2_000;
+const TRAINING_STEPS: usize = 600;
+const SAMPLES: usize = 500;
+
+/// What four networks write, after training on fantasies alone.
+#[derive(Clone, Debug, Serialize)]
+pub struct Addition {
+    /// One for each kind of grammar and each objective.
+    pub regimes: Vec<Regime>,
+}
+
+/// The samples of one network, each for a number that is drawn evenly.
+#[derive(Clone, Debug, Serialize)]
+pub struct Regime {
+    /// How it was trained.
+    #[serde(flatten)]
+    pub settings: recognition::Settings,
+    /// Of the sums inside sums, the share on the commoner side.
+    pub leaning: f64,
+    /// The share of all sums that add 0.
+    pub adding_zero: f64,
+    /// The share of samples for the number 0 that are just `0`.
+    pub saying_zero: f64,
+    /// The first few samples.
+    pub samples: Vec<String>,
+}
+
+struct Sums;
+
+impl Domain for Sums {
+    fn name(&self) -> &str {
+        "sums"
+    }
+
+    fn primitives(&self) -> Vec<Primitive> {
+        List.primitives().into_iter().filter(|p| ["+", "0", "1"].contains(&p.name())).collect()
+    }
+}
+
+impl Addition {
+    /// Runs the experiment. Its `steps` are those of training.
+    pub fn run(setup: &Setup<'_>) -> Result<Self, Error> {
+        let prior = Grammar::uniform(Arc::new(Library::of(&Sums).expect("its names are distinct")));
+        let (random, mut regimes) = (&mut random(setup.seed, &[]), Vec::new());
+        let steps = setup.steps.map_or(TRAINING_STEPS, |steps| steps as usize);
+        let deadline = Deadline::on(&setup.resources.interrupt);
+        for objective in [Objective::Posterior, Objective::Map] {
+            let fantasies = fantasies(&prior, objective, random);
+            for output in [Output::Unigram, Output::Bigram] {
+                let settings = recognition::Settings { output, objective };
+                let mut network = Recognizer::new(&Sums, prior.library(), settings, random);
+                network.train(&prior, [&[], &fantasies], steps, &deadline, random);
+                regimes.push(Regime::of(&network, &prior, random));
+            }
+        }
+        if deadline.has_passed() { Err(Error::Interrupted) } else { Ok(Self { regimes }) }
+    }
+}
+
+impl Regime {
+    fn of(network: &Recognizer, prior: &Grammar, random: &mut Random) -> Self {
+        let guides: Vec<_> =
+            (0..NUMBERS).map(|n| network.predict(&task(n), &Sums, prior)).collect();
+        let mut sample = |guide: &Grammar| {
+            (0..100).find_map(|_| Some(guide.sample(&Type::int(), MAX_LEAVES, random)?.0))
+        };
+        let samples: Vec<_> = guides.iter().cycle().take(SAMPLES).filter_map(&mut sample).collect();
+        let zeros = (0..SAMPLES).filter(|_| sample(&guides[0]).is_some_and(|term| is_zero(&term)));
+
+        let mut sums = Vec::new();
+        samples.iter().for_each(|sample| collect_sums(sample, &mut sums));
+        let count = |holds: &dyn Fn(&[Term]) -> bool| sums.iter().filter(|sum| holds(sum)).count();
+        let [left, right] = [0, 1].map(|side| count(&|sum| sum[side].size() > 1));
+        let share = |part: usize, whole: usize| part as f64 / whole.max(1) as f64;
+        Self {
+            settings: network.settings(),
+            leaning: share(left.max(right), left + right),
+            adding_zero: share(count(&|sum| sum.iter().any(is_zero)), sums.len()),
+            saying_zero: share(zeros.count(), SAMPLES),
+            samples: samples.iter().step_by(2).take(3).map(Term::to_string).collect(),
+        }
+    }
+}
+
+fn task(number: usize) -> Task {
+    Task::unchecked(Type::int(), vec![Example { inputs: Vec::new(), output: number.into() }])
+}
+
+/// A program that was drawn from the prior is a draw from the posterior of the number that it gives.
+fn fantasies(prior: &Grammar, objective: Objective, random: &mut Random) -> Vec<Lesson> {
+    let (library, mut giving) = (prior.library(), vec![Vec::new(); NUMBERS]);
+    let mut machine = Machine::new(library, Limits::GENEROUS);
+    for (program, _) in (0..DRAWS).filter_map(|_| prior.sample(&Type::int(), MAX_LEAVES, random)) {
+        let number = machine.with_compiled(&program, |machine, node| machine.run(node, &[]));
+        giving
+            .get_mut(number.as_int() as usize)
+            .into_iter()
+            .for_each(|all| all.push(program.clone()));
+    }
+    let searcher = Searcher::new(prior.clone(), Likelihood::Exact, Strategy::TopDown);
+    let budget = Budget { patience: 0, ..Budget::default() };
+    let best = |number| searcher.search(&task(number), prior, &budget, 0).beam;
+    let best: Vec<_> = (0..NUMBERS).filter(|_| objective == Objective::Map).map(best).collect();
+    let fantasy = |number: usize| {
+        let mut beam = best.get(number).cloned().unwrap_or_else(|| Beam::new(Type::int()));
+        beam.offer(giving[number].choose(random)?.clone(), 0.0, prior);
+        Lesson::new(&task(number), &Sums, &beam, library, objective)
+    };
+    (0..NUMBERS).cycle().take(FANTASIES).filter_map(fantasy).collect()
+}
+
+fn collect_sums<'a>(term: &'a Term, sums: &mut Vec<&'a [Term]>) {
+    if let (_, operands @ [_, _]) = term.spine() {
+        sums.push(operands);
+        operands.iter().for_each(|operand| collect_sums(operand, sums));
+    }
+}
+
+fn is_zero(term: &Term) -> bool {
+    matches!(term, Term::Primitive(primitive) if primitive.name() == "0")
+}
