@@ -10,6 +10,7 @@ use rand::seq::IndexedRandom;
 use crate::{Model, Run, inlined_size};
 
 /// Samples from the prior are mostly tiny, so this share of fantasies vary a real solution instead.
+/// A network that may not learn from solutions gets samples of a least size, which is drawn evenly.
 const VARIATIONS: f64 = 0.7;
 const MAX_LEAVES: usize = 16;
 /// The examples of a fantasy, and of one that is seen as a picture.
@@ -31,6 +32,7 @@ impl Run {
     ) -> Option<Lesson> {
         let (model, objective) = (&self.model, self.settings.network().objective);
         let mut imagination = (!budget.deadline.has_passed()).then(|| Imagination::new(model))?;
+        let is_sequence = self.settings.network().output == Output::Sequence;
         let is_variation = random.random_bool(VARIATIONS);
         let (task, program) =
             (0..ATTEMPTS).take_while(|_| !budget.deadline.has_passed()).find_map(|_| {
@@ -44,12 +46,21 @@ impl Run {
                         MAX_LEAVES / 4,
                         &mut random,
                     )?,
+                    None if is_sequence => {
+                        let least = random.random_range(1..MAX_LEAVES);
+                        let mut sample =
+                            || model.grammar.sample(&source.request, MAX_LEAVES, &mut random);
+                        (0..ATTEMPTS)
+                            .filter_map(|_| sample())
+                            .map(|(program, _)| program)
+                            .find(|program| program.size() >= least)?
+                    }
                     None => model.grammar.sample(&source.request, MAX_LEAVES, &mut random)?.0,
                 };
                 Some((imagination.task(&program, source, &mut random)?, program))
             })?;
 
-        if self.settings.network().output == Output::Sequence {
+        if is_sequence {
             return Lesson::sequence(&task, model.domain(), &program, model.library());
         }
         let mut beam = Beam::new(task.request.clone());

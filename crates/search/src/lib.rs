@@ -180,7 +180,8 @@ impl Searcher {
             judge.consider(program, &mut meter);
         }
         meter.charge(0, PROPOSAL_WORK);
-        judge.outcome(meter.steps(), meter.failure())
+        let ending = if meter.is_late() { Failure::OutOfTime } else { Failure::OutOfSteps };
+        judge.outcome(meter.steps(), ending(meter.steps()))
     }
 
     fn rules_for(&self, request: &Type, deadline: &Deadline) -> Arc<Rules> {

@@ -2,13 +2,14 @@
 
 mod compression;
 mod engine;
+mod methods;
 mod results;
 mod scores;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
@@ -16,7 +17,7 @@ use dreamcoder::{Domain, TaskSets, domains, read_tasks};
 
 #[derive(Parser)]
 struct Arguments {
-    /// What to measure [default: all but `learning`]
+    /// What to measure [default: all but `learning` and `figure7`]
     benchmarks: Vec<Benchmark>,
     /// A folder with DOMAIN/train.jsonl and DOMAIN/test.jsonl, or DOMAIN/tasks.jsonl; absolute or from
     /// the repository's root [default: the bundled tasks]
@@ -26,9 +27,12 @@ struct Arguments {
     domain: String,
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// The time that `learning` learns for
-    #[arg(long, default_value = "10m")]
-    time: humantime::Duration,
+    /// The time to learn for [default: 10m, and 1m for each run of `figure7`]
+    #[arg(long)]
+    time: Option<humantime::Duration>,
+    /// Where `figure7` keeps its records and plots; absolute or from the repository's root
+    #[arg(long, default_value = "runs/figure7")]
+    out: PathBuf,
     /// A Python that has `stitch-core`, for `corpora`
     #[arg(long)]
     python: Option<PathBuf>,
@@ -61,6 +65,8 @@ enum Benchmark {
     Threads,
     /// Learning, then the test tasks with and without what was learned
     Learning,
+    /// Every method on every domain
+    Figure7,
 }
 
 /// What the benchmarks run on.
@@ -90,18 +96,15 @@ impl Setting {
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    let data = arguments
-        .data
-        .as_ref()
-        .map(|data| Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(data));
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let data = arguments.data.as_ref().map(|data| root.join(data));
+    let time = |minutes| arguments.time.map_or(Duration::from_mins(minutes), Into::into);
     let domain = domains::find(&arguments.domain).ok_or(anyhow::anyhow!("no such domain"))?;
     let load = |domain| Setting::load(domain, data.as_deref(), arguments.seed);
     let setting = load(domain)?;
-    let all_but_learning =
-        Benchmark::value_variants().split_last().map_or(&[][..], |(_, rest)| rest);
-    for benchmark in
-        if arguments.benchmarks.is_empty() { all_but_learning } else { &arguments.benchmarks }
-    {
+    let quick =
+        Benchmark::value_variants().split_last_chunk::<2>().map_or(&[][..], |(rest, _)| rest);
+    for benchmark in if arguments.benchmarks.is_empty() { quick } else { &arguments.benchmarks } {
         println!("\n{benchmark:?}");
         let with_data = |measure: &dyn Fn(&Path) -> Result<()>| {
             data.as_deref()
@@ -124,7 +127,10 @@ fn main() -> Result<()> {
             }
             Benchmark::Unlearned => results::unlearned(&setting)?,
             Benchmark::Threads => results::threads(&setting)?,
-            Benchmark::Learning => results::learning(&setting, arguments.time.into())?,
+            Benchmark::Learning => results::learning(&setting, time(10))?,
+            Benchmark::Figure7 => {
+                methods::figure_7(data.as_deref(), time(1), &root.join(&arguments.out))?
+            }
         }
     }
     Ok(())

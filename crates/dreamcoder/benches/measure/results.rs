@@ -118,6 +118,6 @@ fn new_run(setting: &Setting) -> Result<Run> {
     Ok(Run::new(setting.domain.clone(), setting.tasks.clone(), settings)?)
 }
 
-fn on_threads(count: usize) -> Resources {
+pub fn on_threads(count: usize) -> Resources {
     Resources { threads: NonZero::new(count), ..Resources::default() }
 }

@@ -36,18 +36,9 @@ pub fn test(setting: &Setting, answers: &[Answer]) -> Result<()> {
             bigram_score(setting)
         );
     }
-    let Some(file) = &setting.test_file else { return Ok(()) };
-    let text = std::fs::read_to_string(file)?;
-    let library = Library::of(&*setting.domain)?;
-    let known = |line: &str| library.parse(line.parse::<Json>().ok()?["solution"].as_str()?).ok();
-    let sizes: Vec<_> = text
-        .lines()
-        .filter_map(known)
-        .zip(answers)
-        .filter_map(|(known, answer)| Some((answer.program.as_ref().ok()?.size(), known.size())))
-        .collect();
+    let (text, sizes) = (test_text(setting)?, sizes(setting, answers)?);
     if !sizes.is_empty() {
-        let short = sizes.iter().filter(|(found, known)| 2 * found <= 3 * known).count();
+        let short = counting(setting, answers)?;
         let (found, known) = sizes.iter().fold((0, 0), |sums, (a, b)| (sums.0 + a, sums.1 + b));
         println!(
             "    {short} have at most 1.5 times the leaves of the task's solution; in all {found} leaves for {known}"
@@ -68,6 +59,28 @@ pub fn test(setting: &Setting, answers: &[Answer]) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// How many answers count. Any drawing can be spelled out, so where a task has a known solution,
+/// an answer may have at most 1.5 times its leaves.
+pub fn counting(setting: &Setting, answers: &[Answer]) -> Result<usize> {
+    let too_long =
+        sizes(setting, answers)?.iter().filter(|(found, known)| 2 * found > 3 * known).count();
+    Ok(answers.iter().filter(|answer| answer.program.is_ok()).count() - too_long)
+}
+
+/// The leaves of each answer, and of its task's known solution.
+fn sizes(setting: &Setting, answers: &[Answer]) -> Result<Vec<(usize, usize)>> {
+    let (library, text) = (Library::of(&*setting.domain)?, test_text(setting)?);
+    let sizes = |(line, answer): (&str, &Answer)| {
+        let known = library.parse(line.parse::<Json>().ok()?["solution"].as_str()?).ok()?;
+        Some((answer.program.as_ref().ok()?.size(), known.size()))
+    };
+    Ok(text.lines().zip(answers).filter_map(sizes).collect())
+}
+
+fn test_text(setting: &Setting) -> Result<String> {
+    Ok(setting.test_file.as_ref().map(std::fs::read_to_string).transpose()?.unwrap_or_default())
 }
 
 /// How many fewer candidates the tasks that both solve take after learning.

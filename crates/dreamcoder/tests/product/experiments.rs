@@ -1,10 +1,23 @@
-//! The experiments of "Dreaming with ARC", small and without outside data.
+//! The papers' experiments, small and without outside data.
 
 use dreamcoder::Domain;
 use dreamcoder::domains::Grids;
 use serde_json::json;
 
 use crate::Scratch;
+
+#[test]
+fn only_bigrams_with_map_break_the_symmetries_of_addition() {
+    let result = &Scratch::new().json("experiment addition")[0];
+    for regime in result["regimes"].as_array().unwrap() {
+        let [leaning, adding, saying] =
+            ["leaning", "adding_zero", "saying_zero"].map(|key| regime[key].as_f64().unwrap());
+        let is_map = regime["objective"] == "map";
+        assert_eq!(leaning > 0.95, is_map && regime["output"] == "bigram", "{regime}");
+        assert_eq!(adding < 0.1, is_map, "{regime}");
+        assert!(saying > 0.3, "{regime}");
+    }
+}
 
 #[test]
 fn directions_are_invented_and_carry_over_to_a_reflection() {

@@ -100,3 +100,14 @@ fn progress_names_each_invention_with_its_type_and_a_use() {
     );
     assert!(!progress.contains(['$', '\r', '\x1b']), "{progress}");
 }
+
+#[test]
+fn robustfill_learns_to_write_programs_from_samples_alone() {
+    let scratch = Scratch::new();
+    let options = "--train four.jsonl --method robustfill --steps 2000000 --iterations 1";
+    let learned = &scratch.json(&format!("learn list {options} --out run"))[0];
+    assert_eq!((&learned["train"]["solved"], &learned["library"]), (&json!(0), &json!([])));
+    let answers = scratch.json("solve four.jsonl --model run --steps 40");
+    assert_eq!(answers[2]["program"], "(lambda (length $0))");
+    assert!(answers[0]["solved"] == true && answers[2]["steps"].as_u64() < Some(8), "{answers:?}");
+}

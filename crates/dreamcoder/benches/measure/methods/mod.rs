@@ -1,0 +1,134 @@
+//! The paper's Figure 7: every method on every domain, at equal time.
+//!
+//! Each run leaves a record in the output folder, and one that is there is not repeated.
+
+mod plots;
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use dreamcoder::learn::{per_character, replace_file};
+use dreamcoder::{Answer, Effort, Method, Plan, Run, Settings, domains};
+use serde::{Deserialize, Serialize};
+
+use crate::results::on_threads;
+use crate::{Setting, scores};
+
+const DOMAINS: [&str; 6] = ["list", "text", "logo", "tower", "regex", "regression"];
+/// Each with its number of seeds.
+const METHODS: [(&str, u64); 9] = [
+    ("full", 3),
+    ("no-library", 3),
+    ("no-recognition", 3),
+    ("memorize", 1),
+    ("memorize-no-recognition", 1),
+    ("ec", 1),
+    ("ec2", 1),
+    ("enumerate", 1),
+    ("robustfill", 1),
+];
+/// `full`, with every cycle waking on all the training tasks.
+const UNBATCHED: &str = "full-unbatched";
+/// The comparisons of the paper's text, outside the figure.
+const OTHERS: [(&str, &str); 5] = [
+    ("physics", "full"),
+    ("physics", "ec2"),
+    ("origami", "no-recognition"),
+    ("origami", "ec2"),
+    ("list", UNBATCHED),
+];
+const TEST_TIME: Duration = Duration::from_millis(250);
+
+/// What came of one run.
+#[derive(Serialize, Deserialize)]
+pub struct Record {
+    domain: String,
+    method: String,
+    seed: u64,
+    /// The share of test tasks that count, or of training tasks where there are no others.
+    /// In a generative domain, the held-out log likelihood per character.
+    score: f64,
+    /// The seconds to the first solution, for each solved test task.
+    solve_times: Vec<f64>,
+    inventions: usize,
+    depth: usize,
+    /// After each cycle: the seconds so far, and the training tasks solved.
+    cycles: Vec<(f64, usize)>,
+}
+
+pub fn figure_7(data: Option<&Path>, time: Duration, out: &Path) -> Result<()> {
+    let grid = DOMAINS.iter().flat_map(|&domain| {
+        METHODS
+            .iter()
+            .flat_map(move |&(method, seeds)| (0..seeds).map(move |s| (domain, method, s)))
+    });
+    let others = OTHERS.iter().map(|&(domain, method)| (domain, method, 0));
+    // Runs of another length or on other tasks are no substitute.
+    let tasks = if data.is_some() { "data" } else { "bundled" };
+    let folder = out.join(format!("{tasks}-{}ms", time.as_millis()));
+    fs::create_dir_all(&folder)?;
+    let mut records = Vec::new();
+    for (domain, method, seed) in grid.chain(others) {
+        let name = format!("{domain}.{method}.{seed}.json");
+        if !folder.join(&name).exists() {
+            let setting = Setting::load(domains::find(domain).context("a domain")?, data, seed)?;
+            let record = measure(&setting, method, time)?;
+            replace_file(&folder, &name, |file| Ok(serde_json::to_writer(file, &record)?))?;
+        }
+        let record: Record =
+            serde_json::from_slice(&fs::read(folder.join(&name))?).context(name)?;
+        let Record { score, inventions, depth, solve_times, .. } = &record;
+        let median = solve_times.get(solve_times.len() / 2).map_or(0.0, |seconds| 1e3 * seconds);
+        println!(
+            "  {domain}, {method}, seed {seed}: {score:.3}; {inventions} inventions in {depth} layers; median solve time {median:.1} ms"
+        );
+        records.push(record);
+    }
+    plots::draw(&records, &folder)?;
+    println!("  the records and the plots are in {}", folder.display());
+    Ok(())
+}
+
+fn measure(setting: &Setting, name: &str, time: Duration) -> Result<Record> {
+    let mut settings = Settings { seed: setting.seed, ..Settings::for_domain(&*setting.domain) };
+    match name {
+        UNBATCHED => settings.batch = usize::MAX,
+        _ => settings.method = serde_json::from_value(name.into())?,
+    }
+    // Nothing comes of enumerating the training tasks.
+    let is_idle = settings.method == Method::Enumerate;
+    let mut run = Run::new(setting.domain.clone(), setting.tasks.clone(), settings)?;
+    let plan =
+        if is_idle { Plan { iterations: Some(0), ..Plan::default() } } else { Plan::timed(time) };
+    run.learn(plan, &on_threads(2), None, |_| {})?;
+    let answers = run.test(Effort::Time(TEST_TIME), &on_threads(2), |_| {})?;
+
+    let mut solve_times: Vec<_> =
+        answers.iter().filter_map(|answer| Some(answer.time_to_solve?.as_secs_f64())).collect();
+    solve_times.sort_by(f64::total_cmp);
+    let cycles = run.cycles().iter().scan(0.0, |seconds, cycle| {
+        *seconds += cycle.seconds();
+        Some((*seconds, cycle.solved))
+    });
+    Ok(Record {
+        domain: setting.domain.name().into(),
+        method: name.into(),
+        seed: setting.seed,
+        score: score(setting, &run, &answers)?,
+        solve_times,
+        inventions: run.model().library().inventions().count(),
+        depth: run.model().library().depth(),
+        cycles: cycles.collect(),
+    })
+}
+
+fn score(setting: &Setting, run: &Run, answers: &[Answer]) -> Result<f64> {
+    let predictive = setting.tasks.test.iter().zip(answers.iter().map(|one| one.log_predictive));
+    Ok(match per_character(predictive) {
+        Some(score) => score,
+        None if answers.is_empty() => run.solved() as f64 / run.beams().len() as f64,
+        None => scores::counting(setting, answers)? as f64 / answers.len() as f64,
+    })
+}
