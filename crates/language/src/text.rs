@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::path::Path;
+use std::str::FromStr;
 
 /// The size of the largest file.
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -15,25 +16,65 @@ pub struct TextError {
     pub(crate) problem: String,
 }
 
+/// What the bytes of a file mean, unless it begins with a byte-order mark. The default is UTF-8.
+/// It parses from the names that browsers know, such as `windows-1252`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoding(&'static encoding_rs::Encoding);
+
+impl Default for Encoding {
+    fn default() -> Self {
+        Self(encoding_rs::UTF_8)
+    }
+}
+
+impl FromStr for Encoding {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        encoding_rs::Encoding::for_label_no_replacement(name.as_bytes())
+            .map(Self)
+            .ok_or("expected an encoding, as in utf-8, windows-1252, utf-16le or shift_jis")
+    }
+}
+
 /// The name for messages and the text of the file at `path`, or of standard input if that is `-`.
 pub fn read_text(path: &Path) -> Result<(String, String), TextError> {
-    let is_piped = path == Path::new("-");
-    let file = if is_piped { "standard input".into() } else { path.display().to_string() };
-    let fail = |line, problem| TextError { file: file.clone(), line, problem };
-    let mut bytes = Vec::new();
-    let mut read = |source: &mut dyn Read| source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes);
-    let size = match is_piped {
-        true => read(&mut std::io::stdin()),
-        false => std::fs::File::open(path).and_then(|mut source| read(&mut source)),
-    };
-    if size.map_err(|error| fail(None, error.to_string()))? as u64 > MAX_FILE_BYTES {
-        return Err(fail(None, format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20)));
+    Encoding::default().read_text(path)
+}
+
+impl Encoding {
+    /// As [`read_text`], for a file in this encoding.
+    pub fn read_text(self, path: &Path) -> Result<(String, String), TextError> {
+        let is_piped = path == Path::new("-");
+        let file = if is_piped { "standard input".into() } else { path.display().to_string() };
+        let fail = |line, problem| TextError { file: file.clone(), line, problem };
+        let mut bytes = Vec::new();
+        let mut read =
+            |source: &mut dyn Read| source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes);
+        let size = match is_piped {
+            true => read(&mut std::io::stdin()),
+            false => std::fs::File::open(path).and_then(|mut source| read(&mut source)),
+        };
+        if size.map_err(|error| fail(None, error.to_string()))? as u64 > MAX_FILE_BYTES {
+            let problem = format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20);
+            return Err(fail(None, problem));
+        }
+        let (text, encoding, is_malformed) = self.0.decode(&bytes);
+        let fault = if text.contains('\0') { '\0' } else { char::REPLACEMENT_CHARACTER };
+        if is_malformed || fault == '\0' {
+            let likely = if fault == '\0' { "utf-16le" } else { "windows-1252" };
+            let problem = format!(
+                "the text is not valid {}: save the file as UTF-8, or give its --encoding, as in {likely}",
+                encoding.name()
+            );
+            let line = text.lines().position(|line| line.contains(fault));
+            return Err(fail(line.map(|index| index + 1), problem));
+        }
+        Ok((file, text.into_owned()))
     }
-    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if is_malformed {
-        let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER));
-        let problem = format!("the text is not valid {}: save the file as UTF-8", encoding.name());
-        return Err(fail(line.map(|index| index + 1), problem));
-    }
-    Ok((file, text.into_owned()))
+}
+
+/// The start of a user's `text`, short enough for a message.
+pub(crate) fn excerpt(text: &str) -> String {
+    text.char_indices().nth(60).map_or(text.to_owned(), |(end, _)| format!("{}...", &text[..end]))
 }

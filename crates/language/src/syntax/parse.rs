@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use super::{Invention, Term, Type};
 use crate::Library;
+use crate::text::excerpt;
 
 /// How deeply a type or a program may nest.
 pub const MAX_NESTING: usize = 200;
@@ -151,10 +152,10 @@ impl<'a> Cursor<'a> {
         let term = match index.or_else(|| scope.iter().rev().position(|&name| name == word)) {
             _ if word.is_empty() => return self.fail("expected a program".into()),
             Some(index) if index < scope.len() => Term::Variable(index as u32),
-            Some(_) => return self.fail(format!("`{word}` is not bound by any lambda")),
+            Some(_) => return self.fail(format!("`{}` is not bound by any lambda", excerpt(word))),
             None => match meaning(word) {
                 Some(term) => term,
-                None => return self.fail(format!("unknown name `{word}`")),
+                None => return self.fail(format!("unknown name `{}`", excerpt(word))),
             },
         };
         self.eat(word);

@@ -43,7 +43,7 @@ impl Type {
         Self::Constructed(Arc::new(Constructed {
             key: key_of((name, arguments.len())),
             variables: arguments.iter().map(Self::variables).max().unwrap_or(0),
-            is_arrow: name == ARROW,
+            is_arrow: name == ARROW && arguments.len() == 2,
             name: name.to_owned(),
             arguments,
         }))

@@ -1,55 +1,21 @@
-//! Task files: JSON Lines, or a JSON array of the same objects.
-
-use std::fmt;
-
-use std::path::Path;
+//! JSON Lines, a JSON array of the same objects, and the original's `list_tasks.json`.
 
 use foldhash::HashMap;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::{Example, HeldOut, MAX_TASK_VALUES, Task};
-use crate::{Likelihood, TextError, read_text};
+use super::{BYTE_ORDER_MARK, MAX_EXAMPLES, TaskFileError, is_blank};
+use crate::task::{HeldOut, MAX_TASK_VALUES};
+use crate::{Example, Json, Likelihood, Task};
 
 const MAX_CONSTANTS: usize = 100;
+/// No value that counts comes with more commas and opening brackets than this.
+const SIGNS_PER_VALUE: usize = 8;
 
-/// What is wrong with a task file, and where.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub struct TaskFileError {
-    file: String,
-    line: Option<usize>,
-    task: Option<String>,
-    problem: String,
-}
-
-impl fmt::Display for TaskFileError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.file)?;
-        if let Some(line) = self.line {
-            write!(f, ", line {line}")?;
-        }
-        if let Some(task) = &self.task {
-            write!(f, ", task {task:?}")?;
-        }
-        write!(f, ": {}", self.problem)
-    }
-}
-
-/// Reads the tasks in the file at `path`, or on standard input if that is `-`.
-pub fn read_tasks(path: &Path, likelihood: &Likelihood) -> Result<Vec<Task>, TaskFileError> {
-    let (file, text) = read_text(path).map_err(|TextError { file, line, problem }| {
-        TaskFileError { file, line, task: None, problem }
-    })?;
-    parse_tasks(&text, &file, likelihood)
-}
-
-/// Reads the tasks in `text`. Errors call it `file`.
-pub fn parse_tasks(
-    text: &str,
-    file: &str,
-    likelihood: &Likelihood,
-) -> Result<Vec<Task>, TaskFileError> {
+pub fn parse(text: &str, file: &str, likelihood: &Likelihood) -> Result<Vec<Task>, TaskFileError> {
     let fail = |line, task, problem| TaskFileError { file: file.to_owned(), line, task, problem };
+    let text = text.trim_start_matches(BYTE_ORDER_MARK);
     let objects = split(text).map_err(|(line, problem)| {
         let task = text.lines().nth(line.saturating_sub(1)).and_then(name_in);
         fail(Some(line), task, problem)
@@ -64,7 +30,13 @@ pub fn parse_tasks(
         let start = object.as_ptr().addr() - text.as_ptr().addr();
         line += text[counted..start].matches('\n').count();
         counted = start;
-        let record: Record = serde_json::from_str(object).map_err(|error| {
+        let outline: Outline<'_> = serde_json::from_str(object).unwrap_or_default();
+        outline.check_size().map_err(|problem| fail(Some(line), name_in(object), problem))?;
+        let record = match outline.request.is_some_and(|ty| ty.get().starts_with('{')) {
+            true => serde_json::from_str::<ListTask>(object).map(Record::from),
+            false => serde_json::from_str(object),
+        };
+        let record = record.map_err(|error| {
             fail(Some(line + error.line().max(1) - 1), name_in(object), describe(&error))
         })?;
         let name = record.name.clone().unwrap_or_else(|| format!("task {}", tasks.len() + 1));
@@ -77,7 +49,33 @@ pub fn parse_tasks(
     Ok(tasks)
 }
 
-#[derive(Deserialize)]
+/// What can be told of a task without building its values, which take a hundred times their text.
+#[derive(Default, Deserialize)]
+struct Outline<'a> {
+    #[serde(borrow, rename = "type", alias = "Type", alias = "TYPE")]
+    request: Option<&'a RawValue>,
+    #[serde(borrow, alias = "Examples", alias = "EXAMPLES")]
+    examples: Option<&'a RawValue>,
+    #[serde(borrow, alias = "Test", alias = "TEST")]
+    test: Option<&'a RawValue>,
+}
+
+impl Outline<'_> {
+    fn check_size(&self) -> Result<(), String> {
+        let parts = || [self.examples, self.test].into_iter().flatten().map(RawValue::get);
+        let signs = parts().flat_map(str::bytes).filter(|byte| b",[{".contains(byte)).count();
+        let count = |part| serde_json::from_str::<Vec<IgnoredAny>>(part).map_or(0, |all| all.len());
+        if signs > MAX_EXAMPLES && parts().map(count).sum::<usize>() > MAX_EXAMPLES {
+            return Err(format!("it has more than {MAX_EXAMPLES} examples"));
+        }
+        if signs > SIGNS_PER_VALUE * MAX_TASK_VALUES {
+            return Err(format!("it holds more than {MAX_TASK_VALUES} values"));
+        }
+        Ok(())
+    }
+}
+
+#[derive(Default, Deserialize)]
 #[serde(expecting = "a task: an object with \"name\", \"type\" and \"examples\"")]
 struct Record {
     #[serde(alias = "Name", alias = "NAME")]
@@ -116,29 +114,71 @@ impl Record {
     }
 }
 
+/// A task as the original's `list_tasks.json` has it.
+#[derive(Deserialize)]
+struct ListTask {
+    #[serde(alias = "Name", alias = "NAME")]
+    name: Option<String>,
+    #[serde(rename = "type", alias = "Type", alias = "TYPE")]
+    request: ListType,
+    #[serde(alias = "Examples", alias = "EXAMPLES")]
+    examples: Vec<ListExample>,
+}
+
+#[derive(Deserialize)]
+struct ListType {
+    #[serde(alias = "Input", alias = "INPUT")]
+    input: String,
+    #[serde(alias = "Output", alias = "OUTPUT")]
+    output: String,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "an example, such as {\"i\": [1, 2], \"o\": 3}")]
+struct ListExample {
+    #[serde(alias = "I")]
+    i: Json,
+    #[serde(alias = "O")]
+    o: Json,
+}
+
+impl From<ListTask> for Record {
+    fn from(ListTask { name, request, examples }: ListTask) -> Self {
+        let [input, output] = [request.input, request.output].map(|ty| {
+            ty.replace("list-of-", "list(") + &")".repeat(ty.matches("list-of-").count())
+        });
+        let example = |ListExample { i, o }| Example { inputs: vec![i], output: o };
+        Self {
+            name,
+            request: Some(format!("{input} -> {output}")),
+            examples: examples.into_iter().map(example).collect(),
+            ..Self::default()
+        }
+    }
+}
+
 /// The text of each task, or the line and the nature of a fault in the JSON.
 fn split(text: &str) -> Result<Vec<&RawValue>, (usize, String)> {
     if text.trim_start().starts_with('[') {
         return serde_json::from_str(text)
             .map_err(|error| (error.line(), describe_in(text, &error)));
     }
-    let mut stream = serde_json::Deserializer::from_str(text).into_iter();
-    let mut objects = Vec::new();
+    let (mut objects, mut rest) = (Vec::new(), text);
     loop {
-        let rest = text[stream.byte_offset()..].trim_start();
+        rest = rest.trim_start_matches(is_blank);
+        let mut stream = serde_json::Deserializer::from_str(rest).into_iter();
         match stream.next() {
             None => return Ok(objects),
             Some(Ok(object)) => objects.push(object),
             Some(Err(error)) => {
                 // An unfinished line only shows as a fault on a later one.
-                let start = text[..text.len() - rest.len()].matches('\n').count() + 1;
+                let before = text[..text.len() - rest.len()].matches('\n').count();
                 let is_one_line = rest.lines().next().is_some_and(|line| line.trim() != "{");
-                return Err((
-                    if is_one_line { start } else { error.line() },
-                    describe_in(text, &error),
-                ));
+                let line = before + if is_one_line { 1 } else { error.line() };
+                return Err((line, describe_in(rest, &error)));
             }
         }
+        rest = &rest[stream.byte_offset()..];
     }
 }
 
