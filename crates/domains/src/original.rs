@@ -1,10 +1,12 @@
-//! Every primitive of the original system, for programs that come from it.
+//! Every primitive of the original system, and its ways of scoring where they are not ours.
 
 use std::sync::Arc;
 
 use dreamcoder_language::{Domain, Primitive};
 
 use crate::Grids;
+pub use crate::logo::{Pixels, Strokes};
+pub use crate::regex::Parser;
 use crate::small::{Bars, Directions, Symmetry};
 
 /// The names and types of the primitives that no built-in domain runs with that type.
@@ -15,6 +17,11 @@ const SYMBOLS: &[(&str, &str)] = &[
 ];
 /// The original's `order` takes this many keys.
 const BARS: usize = 6;
+
+/// Whether `primitive`, one of [`primitives`], has a behaviour as well as a type.
+pub fn can_run(primitive: &Primitive) -> bool {
+    SYMBOLS.iter().all(|(name, _)| *name != primitive.name())
+}
 
 /// The primitives of all the original's base languages. A name means the same in each.
 pub fn primitives() -> Vec<Primitive> {

@@ -23,11 +23,14 @@ const HOPELESS: f64 = 0.15;
 const MAX_ITERATIONS: usize = 40;
 /// A descent ends on a step that takes off less than this share of the loss.
 const SLOW: f64 = 0.03;
+/// Where the least loss itself is wanted, descents follow each other until they take off only this.
+const SETTLED: f64 = 1e-6;
 /// A parameter is redundant if the others can mimic it up to this share of its effect.
 const MIMICKED: f64 = 1e-6;
 
 type Parameters = SmallVec<[f64; 6]>;
 
+/// Fits programs to the examples of one task.
 pub struct Fitter<'a> {
     library: &'a Library,
     machine: Machine<'a>,
@@ -39,7 +42,7 @@ pub struct Fitter<'a> {
     columns: Vec<Value>,
     scratch: Vec<Value>,
     /// The work that has not been charged yet.
-    pub work: u64,
+    pub(crate) work: u64,
 }
 
 /// A program as a function of its parameters and then its inputs.
@@ -55,9 +58,31 @@ enum Distance {
     Plain,
     /// Between points of the projective line, on which a pole can move past an example.
     Chordal,
+    Clipped(Clip),
+}
+
+/// Bounds on how much one wrong result can count.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Clip {
+    /// A result that is larger than this in size counts as this.
+    pub result: f64,
+    /// Likewise a squared error.
+    pub square: f64,
+}
+
+impl Clip {
+    /// No bounds.
+    pub const NONE: Self = Self { result: f64::INFINITY, square: f64::INFINITY };
+
+    /// How far `result` counts as being above `wanted`.
+    pub fn error(self, result: f64, wanted: f64) -> f64 {
+        let within = |number: f64, bound: f64| number.min(bound).max(-bound);
+        within(within(result, self.result) - wanted, self.square.sqrt())
+    }
 }
 
 impl<'a> Fitter<'a> {
+    /// For a `task` that has examples, whose outputs are reals or lists of them.
     pub fn new(task: &Task, library: &'a Library, limits: Limits) -> Self {
         let mut machine = Machine::new(library, limits);
         let rows = (0..task.examples.len()).step_by(task.examples.len().div_ceil(MAX_ROWS));
@@ -83,7 +108,7 @@ impl<'a> Fitter<'a> {
     }
 
     /// With positive numbers of many sizes for the real inputs, on which no formula has a pole.
-    pub fn on_generic_inputs(mut self, request: &Type) -> Self {
+    pub(crate) fn on_generic_inputs(mut self, request: &Type) -> Self {
         let random = &mut random(0, &[]);
         for (column, _) in
             self.inputs.iter_mut().zip(request.parameters()).filter(|(_, ty)| **ty == Type::real())
@@ -95,48 +120,71 @@ impl<'a> Fitter<'a> {
 
     /// The parameters with the least squared error found, unless their mean is far above `limit`.
     /// The same program with its inventions inlined always gives the same ones.
-    pub fn fit(&mut self, program: &Term, limit: f64) -> Option<Parameters> {
-        self.with_curve(program, |this, curve| {
-            let (random, enough) = (&mut random(0, &[]), limit * this.outputs.len() as f64);
-            let mut best: Option<(f64, Parameters)> = None;
-            // The least chordal loss so far, and how many starts have ended there.
-            let (mut least, mut arrivals) = (f64::INFINITY, 0);
-            for start in 0..MAX_STARTS {
-                let range = START_RANGES[start % START_RANGES.len()];
-                let mut parameters: Parameters =
-                    (0..curve.parameters).map(|_| random.random_range(-range..range)).collect();
-                if start > 0 {
-                    let loss = this.descend(curve, &mut parameters, Distance::Chordal);
-                    arrivals = if loss < (1.0 - SAME) * least {
-                        1
-                    } else {
-                        arrivals + usize::from(loss < (1.0 + SAME) * least)
-                    };
-                    least = least.min(loss);
-                    if arrivals == ARRIVALS
-                        || (start >= curve.parameters
-                            && least > HOPELESS * this.wanted.len() as f64)
-                    {
-                        break;
-                    }
-                    if loss >= enough {
-                        continue;
-                    }
-                }
-                let loss = this.descend(curve, &mut parameters, Distance::Plain);
-                if loss < best.as_ref().map_or(2.0 * enough, |best| best.0) {
-                    best = Some((loss, parameters));
-                }
-                if loss < 1e-9 * enough {
+    pub(crate) fn fit(&mut self, program: &Term, limit: f64) -> Option<Parameters> {
+        self.with_curve(program, |this, curve| this.best_start(curve, limit))
+    }
+
+    /// The values of the first `parameters` of `function` with the least squared error found, unless
+    /// its mean is far above `limit`. The inputs come after them.
+    pub fn minimize(
+        &mut self,
+        function: &Term,
+        parameters: usize,
+        limit: f64,
+        clip: Clip,
+    ) -> Option<Vec<f64>> {
+        self.with_function(function, parameters, |this, curve| {
+            let limit = if clip == Clip::NONE { limit } else { f64::INFINITY };
+            let (mut best, mut least) = (this.best_start(curve, limit)?, f64::INFINITY);
+            for _ in 0..MAX_ITERATIONS {
+                let loss = this.descend(curve, &mut best, Distance::Clipped(clip));
+                if loss >= (1.0 - SETTLED) * std::mem::replace(&mut least, loss) {
                     break;
                 }
             }
-            best.map(|(_, parameters)| parameters)
+            Some(best.to_vec())
         })
     }
 
+    fn best_start(&mut self, curve: &Curve, limit: f64) -> Option<Parameters> {
+        let (random, enough) = (&mut random(0, &[]), limit * self.outputs.len() as f64);
+        let mut best: Option<(f64, Parameters)> = None;
+        // The least chordal loss so far, and how many starts have ended there.
+        let (mut least, mut arrivals) = (f64::INFINITY, 0);
+        for start in 0..MAX_STARTS {
+            let range = START_RANGES[start % START_RANGES.len()];
+            let mut parameters: Parameters =
+                (0..curve.parameters).map(|_| random.random_range(-range..range)).collect();
+            if start > 0 {
+                let loss = self.descend(curve, &mut parameters, Distance::Chordal);
+                arrivals = if loss < (1.0 - SAME) * least {
+                    1
+                } else {
+                    arrivals + usize::from(loss < (1.0 + SAME) * least)
+                };
+                least = least.min(loss);
+                if arrivals == ARRIVALS
+                    || (start >= curve.parameters && least > HOPELESS * self.wanted.len() as f64)
+                {
+                    break;
+                }
+                if loss >= enough {
+                    continue;
+                }
+            }
+            let loss = self.descend(curve, &mut parameters, Distance::Plain);
+            if loss < best.as_ref().map_or(2.0 * enough, |best| best.0) {
+                best = Some((loss, parameters));
+            }
+            if loss < 1e-9 * limit.min(1.0) * self.outputs.len() as f64 {
+                break;
+            }
+        }
+        best.map(|(_, parameters)| parameters)
+    }
+
     /// Whether some parameter of `program` adds nothing, as in `(+. REAL REAL)`.
-    pub fn is_redundant(&mut self, program: &Term) -> bool {
+    pub(crate) fn is_redundant(&mut self, program: &Term) -> bool {
         self.with_curve(program, |this, curve| {
             let point: Parameters = (0..curve.parameters)
                 .map(|i| 0.6 + (0.7 + 0.618 * i as f64).fract() * 1.3)
@@ -171,11 +219,19 @@ impl<'a> Fitter<'a> {
             left -= 1;
             Term::Variable(depth + left)
         });
-        let function = open.under_lambdas(parameters);
+        self.with_function(&open.under_lambdas(parameters), parameters, work)
+    }
+
+    fn with_function<T>(
+        &mut self,
+        function: &Term,
+        parameters: usize,
+        work: impl FnOnce(&mut Self, &Curve) -> T,
+    ) -> T {
         let mark = self.machine.mark();
         let curve = Curve {
-            plan: Plan::of_function(&function, self.library),
-            node: self.machine.compile(&function),
+            plan: Plan::of_function(function, self.library),
+            node: self.machine.compile(function),
             parameters,
         };
         self.work += 500 * function.size() as u64;
@@ -242,6 +298,9 @@ impl<'a> Fitter<'a> {
         let pairs = into.iter_mut().zip(&self.wanted);
         match distance {
             Distance::Plain => pairs.for_each(|(result, wanted)| *result -= wanted),
+            Distance::Clipped(clip) => {
+                pairs.for_each(|(result, wanted)| *result = clip.error(*result, *wanted))
+            }
             Distance::Chordal => pairs.for_each(|(result, wanted)| {
                 *result = (*result - wanted)
                     / ((1.0 + *result * *result) * (1.0 + wanted * wanted)).sqrt()

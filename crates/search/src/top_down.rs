@@ -2,10 +2,11 @@
 
 use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use dreamcoder_language::grammar::{Head, Scope, Slot, log_sum_exp};
 use dreamcoder_language::syntax::{Instance, Unifier};
-use dreamcoder_language::{Beam, Grammar, Library, Term, Type};
+use dreamcoder_language::{Beam, Deadline, Grammar, Library, Term, Type};
 use foldhash::HashMap;
 
 use crate::judge::Judge;
@@ -15,6 +16,10 @@ const WINDOW: f64 = 1.5;
 /// As in the original. It also ends chains of choices that have no alternative and so cost nothing.
 pub(crate) const MAX_LEAVES: usize = 99;
 const HOLE_WORK: u64 = 100;
+/// Threads share out the partial programs that have just reached this cost. Each of those has at
+/// most e⁻⁸ of the probability, and all threads walk through the few thousand cheaper ones.
+const PARCEL_COST: f64 = 8.0;
+const STEPS_PER_LOOK: u32 = 1024;
 
 /// Calls `visit` on each program of type `request` whose -log probability lies in `window`,
 /// with its log probability.
@@ -22,15 +27,44 @@ pub fn enumerate(
     grammar: &Grammar,
     request: &Type,
     window: Range<f64>,
-    mut visit: impl FnMut(Term, f64),
+    visit: impl FnMut(Term, f64),
 ) {
-    let mut visit = |found: Option<(Term, f64)>| {
-        if let Some((program, log_probability)) = found {
-            visit(program, log_probability);
-        }
-        ControlFlow::Continue(())
-    };
-    let _ = Enumerator::new(grammar, &mut visit).run(request, window);
+    Sweep::new(grammar, request, window).work(&Deadline::default(), visit);
+}
+
+/// One window of [`enumerate`], which any number of threads work through together.
+pub struct Sweep<'a> {
+    grammar: &'a Grammar,
+    request: &'a Type,
+    window: Range<f64>,
+    /// How many parcels of programs have been taken.
+    taken: AtomicU64,
+}
+
+impl<'a> Sweep<'a> {
+    /// The programs of type `request` whose -log probability lies in `window`.
+    pub fn new(grammar: &'a Grammar, request: &'a Type, window: Range<f64>) -> Self {
+        Self { grammar, request, window, taken: AtomicU64::new(0) }
+    }
+
+    /// Calls `visit` on the programs that no other call gets, each with its log probability.
+    /// Unless `deadline` ends it, returns whether this call saw a way to programs beyond the window.
+    pub fn work(&self, deadline: &Deadline, mut visit: impl FnMut(Term, f64)) -> Option<bool> {
+        let mut steps = 0u32;
+        let mut visit = |found: Option<(Term, f64)>| {
+            steps = steps.wrapping_add(1);
+            if (found.is_some() || steps.is_multiple_of(STEPS_PER_LOOK)) && deadline.has_passed() {
+                return ControlFlow::Break(());
+            }
+            if let Some((program, log_probability)) = found {
+                visit(program, log_probability);
+            }
+            ControlFlow::Continue(())
+        };
+        let mut enumerator = Enumerator::new(self.grammar, &mut visit);
+        enumerator.parcels = Some((&self.taken, 0));
+        enumerator.run(self.request, self.window.clone()).continue_value()
+    }
 }
 
 /// Enumerates until the beam is full, the judge is content, or the meter is spent.
@@ -61,15 +95,16 @@ fn least_cost_of_a_leaf(grammar: &Grammar) -> f64 {
     let library = grammar.library();
     let in_slot = |slot| {
         let weights = grammar.weights(slot);
-        let (mut heaviest_leaf, mut rivals) = (weights[library.variable_head()], 0.0);
+        let (mut heaviest_leaf, mut rivals) = (weights[library.variable_head()], Vec::new());
         for (production, &weight) in library.productions().iter().zip(weights) {
             match (production.ty().arity(), production.ty().result()) {
                 (0, _) => heaviest_leaf = heaviest_leaf.max(weight),
-                (_, Type::Variable(_)) => rivals += weight.exp(),
+                (_, Type::Variable(_)) => rivals.push(weight),
                 _ => {}
             }
         }
-        (rivals / heaviest_leaf.exp()).ln_1p()
+        let excess = log_sum_exp(rivals.into_iter()) - heaviest_leaf;
+        if excess.is_finite() { log_sum_exp([0.0, excess].into_iter()) } else { 0.0 }
     };
     let slots = if grammar.is_bigram() { library.slots() } else { 1 };
     (0..slots).map(in_slot).fold(f64::MAX, f64::min) * (1.0 - 1e-9)
@@ -105,6 +140,8 @@ struct Enumerator<'a, 'v> {
     /// The program so far, in prefix order: lambdas, head and number of arguments.
     chosen: Vec<(usize, Head, usize)>,
     has_more: bool,
+    /// The parcels that all threads have taken and that this one has passed; `None` inside one.
+    parcels: Option<(&'v AtomicU64, u64)>,
     visit: &'v mut Visitor<'v>,
 }
 
@@ -125,6 +162,7 @@ impl<'a, 'v> Enumerator<'a, 'v> {
             holes: Vec::new(),
             chosen: Vec::new(),
             has_more: false,
+            parcels: None,
             visit,
         }
     }
@@ -139,6 +177,14 @@ impl<'a, 'v> Enumerator<'a, 'v> {
     }
 
     fn fill(&mut self, cost: f64) -> ControlFlow<()> {
+        let is_parcel = cost >= PARCEL_COST || self.holes.is_empty();
+        if let Some((taken, passed)) = self.parcels.take_if(|_| is_parcel) {
+            if taken.fetch_max(passed + 1, Ordering::Relaxed) <= passed {
+                self.fill(cost)?;
+            }
+            self.parcels = Some((taken, passed + 1));
+            return ControlFlow::Continue(());
+        }
         let Some(hole) = self.holes.pop() else {
             let program = (cost >= self.window.start).then(|| self.build(&mut self.chosen.iter()));
             return (self.visit)(program.flatten().map(|program| (program, -cost)));
@@ -168,7 +214,7 @@ impl<'a, 'v> Enumerator<'a, 'v> {
         let variables = variables.iter().map(|&index| (Head::Variable(index), variable_weight));
         let productions = menu.productions.iter().map(|&(i, weight)| (Head::Production(i), weight));
         for (head, weight) in variables.chain(productions) {
-            let cost = cost + total - weight;
+            let cost = cost + (total - weight);
             let least = cost + self.floor * self.holes.len() as f64;
             if least >= self.window.end {
                 self.has_more |= cost.is_finite();
@@ -206,6 +252,7 @@ impl<'a, 'v> Enumerator<'a, 'v> {
         let menu = self.menus.entry((slot, self.unifier.shape(request))).or_insert_with(|| {
             let fitting = library.productions_for(request, &mut self.unifier);
             let mut productions: Vec<_> = fitting.into_iter().map(|i| (i, weights[i])).collect();
+            productions.retain(|&(_, weight)| weight > f64::NEG_INFINITY);
             productions.sort_by(|a, b| b.1.total_cmp(&a.1));
             let total = log_sum_exp(productions.iter().map(|&(_, weight)| weight));
             let total_with_variables =

@@ -1,5 +1,6 @@
 //! LOGO: drawings made with a turtle.
 
+mod cairo;
 mod lines;
 mod raster;
 mod tasks;
@@ -16,6 +17,7 @@ use serde_json::json;
 use svg::node::element::{Path, Rectangle, path::Data};
 
 use crate::marks;
+pub use cairo::{Pixels, Strokes};
 use lines::Lines;
 use raster::Raster;
 

@@ -11,8 +11,8 @@ use smallvec::SmallVec;
 use super::{Logo, SIDE};
 use crate::marks::span;
 
-const PIXELS: usize = 28;
-const STROKE_WIDTH: f64 = 0.225;
+pub const PIXELS: usize = 28;
+pub const STROKE_WIDTH: f64 = 0.225;
 /// Half a grey level, which is what rounding a target's ends to 5 decimals needs.
 const TOLERANCE: f32 = 0.5 / 255.0;
 
@@ -72,7 +72,8 @@ pub fn picture(segments: &[Mark]) -> Picture {
     picture
 }
 
-fn coverage(segments: &[Mark], pixels: usize) -> Vec<f32> {
+/// The share of each of `pixels` × `pixels` that is covered.
+pub fn coverage(segments: &[Mark], pixels: usize) -> Vec<f32> {
     let scale = pixels as f64 / SIDE;
     // For each pixel that is touched, the convex pieces of it that are still blank.
     let mut blanks: Vec<Option<Vec<Polygon>>> = vec![None; pixels * pixels];

@@ -4,6 +4,7 @@
 //! is a character's code, a class, or a list: an operator and its bodies.
 
 mod matcher;
+mod parse;
 mod pattern;
 mod tasks;
 
@@ -16,6 +17,7 @@ use dreamcoder_language::{
 };
 
 use matcher::Strings;
+pub use parse::Parser;
 use pattern::{CLASSES, Operator, Pattern};
 
 const FRAGMENT: &str = "pregex -> pregex";

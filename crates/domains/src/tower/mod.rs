@@ -15,6 +15,7 @@ use svg::node::element::{Group, Rectangle};
 
 use crate::marks::{self, span};
 use building::Building;
+use hand::{SIZES, Skyline};
 
 const MAX_BLOCKS: usize = 1_000;
 /// No coordinate or size is beyond this.
@@ -95,7 +96,10 @@ impl Canvas for Tower {
     }
 
     fn read(&self, output: &Json) -> Result<Vec<Mark>, String> {
-        let blocks = marks::read(output, "blocks", "[x, y, width, height]", MAX_BLOCKS)?;
+        let blocks = match output.get("plan").filter(|_| output.get("blocks").is_none()) {
+            Some(plan) => dropped(plan)?,
+            None => marks::read(output, "blocks", "[x, y, width, height]", MAX_BLOCKS)?,
+        };
         let is_wrong = |block: &Mark| {
             block.iter().any(|x| x.abs() > MAX_EXTENT) || block[2..].iter().any(|&size| size <= 0.0)
         };
@@ -111,6 +115,22 @@ impl Canvas for Tower {
     fn target(&self, marks: &[Mark]) -> Result<Box<dyn Target>, String> {
         Ok(Box::new(Building::of(marks)?))
     }
+}
+
+/// Where the blocks of one of the original's plans come to rest.
+fn dropped(plan: &Json) -> Result<Vec<Mark>, String> {
+    if plan.as_array().is_some_and(|blocks| blocks.len() > MAX_BLOCKS) {
+        return Err(format!("it has more than {MAX_BLOCKS} blocks"));
+    }
+    let plan: Vec<[f64; 3]> = serde_json::from_value(plan.clone())
+        .map_err(|_| "expected {\"plan\": [[x, width, height], ...]}")?;
+    let mut skyline = Skyline::default();
+    let drop = |[x, width, height]: [f64; 3]| match SIZES.contains(&[width, height]) {
+        true => skyline.drop(x, [width, height]),
+        // No program builds it, wherever it lands.
+        false => [x, height / 2.0, width, height],
+    };
+    Ok(plan.into_iter().map(drop).collect())
 }
 
 /// The lower left corner and the side of a square around `blocks` and the floor.

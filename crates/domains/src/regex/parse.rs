@@ -1,0 +1,75 @@
+//! The original's likelihood: the probability of a string's likeliest parse, and not of all together.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::f64::consts::LN_2;
+
+use dreamcoder_language::Json;
+use foldhash::HashSet;
+
+use super::pattern::{Class, Item, Pattern};
+
+/// A regex as an automaton.
+pub struct Parser {
+    states: Vec<State>,
+    start: usize,
+}
+
+/// Each names the states that follow it.
+enum State {
+    End,
+    Character(char, usize),
+    Class(Class, usize),
+    Fork([usize; 2]),
+}
+
+impl Parser {
+    /// Of the `result` of a program, unless that is no regex.
+    pub fn new(result: &Json) -> Option<Self> {
+        let mut parser = Self { states: vec![State::End], start: 0 };
+        parser.start = parser.add(&Pattern::read(result)?, 0);
+        Some(parser)
+    }
+
+    /// The log probability of the likeliest way to write `text`, if there is one.
+    pub fn log_probability(&self, text: &[char]) -> Option<f64> {
+        // The bits of costs, which are never negative, are in the order of the costs.
+        let (mut agenda, mut forked) = (BinaryHeap::new(), HashSet::default());
+        let (mut cost, mut state, mut position) = (0.0f64, self.start, 0);
+        loop {
+            match (&self.states[state], text.get(position)) {
+                (State::End, None) => return Some(0.0 - cost),
+                (&State::Character(wanted, next), Some(&found)) if wanted == found => {
+                    (state, position) = (next, position + 1);
+                    continue;
+                }
+                (&State::Class(class, next), Some(&found)) if class.probability(found) > 0.0 => {
+                    let cost = cost - class.probability(found).ln();
+                    agenda.push(Reverse((cost.to_bits(), next, position + 1)));
+                }
+                (State::Fork(ways), _) if forked.insert((state, position)) => {
+                    agenda
+                        .extend(ways.map(|way| Reverse(((cost + LN_2).to_bits(), way, position))));
+                }
+                _ => {}
+            }
+            let Reverse((bits, next, at)) = agenda.pop()?;
+            (cost, state, position) = (f64::from_bits(bits), next, at);
+        }
+    }
+
+    /// Returns the state that writes `pattern` and goes on with `rest`.
+    fn add(&mut self, pattern: &Pattern, rest: usize) -> usize {
+        pattern.0.iter().rfold(rest, |next, item| {
+            let own = self.states.len();
+            self.states.push(State::End);
+            self.states[own] = match item {
+                Item::Character(character) => State::Character(*character, next),
+                Item::Class(class) => State::Class(*class, next),
+                Item::Star(body) => State::Fork([next, self.add(body, own)]),
+                Item::Either(a, b) => State::Fork([a, b].map(|body| self.add(body, next))),
+            };
+            own
+        })
+    }
+}
