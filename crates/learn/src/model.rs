@@ -67,7 +67,12 @@ impl Model {
 
     /// This model with another `library` over its primitives, its first weights, and no network.
     pub fn with_library(&self, library: Library) -> Self {
-        Self { grammar: Grammar::initial(Arc::new(library)), recognizer: None, ..self.clone() }
+        self.with_grammar(Grammar::initial(Arc::new(library)))
+    }
+
+    /// This model with another unigram `grammar` over its primitives, and no network.
+    pub fn with_grammar(&self, grammar: Grammar) -> Self {
+        Self { grammar, recognizer: None, ..self.clone() }
     }
 
     /// The domain that it belongs to.

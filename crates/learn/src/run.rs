@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use dreamcoder_abstraction::{Compressor, Refactoring, memorize, reestimate};
 use dreamcoder_language::grammar::LibraryError;
 use dreamcoder_language::task::Obstacle;
-use dreamcoder_language::{Beam, Deadline, Domain, Library, Solution, TaskSets, Term};
+use dreamcoder_language::{Beam, Deadline, Domain, Grammar, Library, Solution, TaskSets, Term};
 use dreamcoder_search::Failure;
 
 use crate::model::finish;
@@ -90,6 +90,11 @@ impl Run {
             exam: None,
             facts,
         })
+    }
+
+    /// This new run, with the inventions and weights of `grammar` in place of nothing learned.
+    pub fn starting_from(self, grammar: Grammar) -> Self {
+        Self { model: self.model.with_grammar(grammar), ..self }
     }
 
     /// Runs cycles until `plan` is fulfilled, saving to `folder` at the start and after each.

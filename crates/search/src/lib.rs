@@ -11,7 +11,8 @@ mod judge;
 mod meter;
 mod top_down;
 
-pub use top_down::enumerate;
+pub use fit::{Clip, Fitter};
+pub use top_down::{Sweep, enumerate};
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;

@@ -17,7 +17,7 @@ mod puzzle;
 mod score;
 mod submission;
 
-pub use files::{Malformed, Puzzles, read_tasks_for};
+pub use files::{Malformed, Puzzles, read_tasks_for, read_tasks_in};
 pub use puzzle::{Puzzle, Test};
 pub use score::Score;
 pub use submission::{Entry, Submission};
