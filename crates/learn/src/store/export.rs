@@ -7,7 +7,7 @@ use std::sync::Arc;
 use dreamcoder_language::{Domain, TaskSets};
 
 use super::manifest::Manifest;
-use super::{MANIFEST, StoreError, replace_file};
+use super::{Draft, MANIFEST, StoreError, UNFINISHED_PREFIX};
 use crate::{Model, Run};
 
 /// It is written even if it is empty, so that every export has the same two files.
@@ -17,7 +17,9 @@ impl Run {
     /// Writes the library, its weights and the network into `folder`, as a run without tasks.
     /// It replaces an earlier export, and nothing else.
     pub fn export(&self, folder: &Path) -> Result<(), StoreError> {
-        let is_empty = fs::read_dir(folder).is_ok_and(|mut files| files.next().is_none());
+        let is_leftover =
+            |file: fs::DirEntry| file.file_name().to_string_lossy().starts_with(UNFINISHED_PREFIX);
+        let is_empty = fs::read_dir(folder).is_ok_and(|files| files.flatten().all(is_leftover));
         match Manifest::read(folder) {
             Ok(old) if old.tasks.train > 0 => return Err(StoreError::Occupied(folder.to_owned())),
             Err(_) if folder.exists() && !is_empty => {
@@ -30,8 +32,13 @@ impl Run {
         let network = self.model.recognizer.as_ref().map(|network| network.to_safetensors());
         let name = network.is_some().then(|| NETWORK.to_owned());
         let manifest = Manifest::of(&self.without_tasks(), name.as_ref());
-        replace_file(folder, NETWORK, |file| file.write_all(&network.unwrap_or_default()))?;
-        replace_file(folder, MANIFEST, |file| Ok(serde_json::to_writer_pretty(file, &manifest)?))
+        let drafts = [
+            Draft::write(folder, NETWORK, |file| file.write_all(&network.unwrap_or_default()))?,
+            Draft::write(folder, MANIFEST, |file| {
+                Ok(serde_json::to_writer_pretty(file, &manifest)?)
+            })?,
+        ];
+        drafts.into_iter().try_for_each(Draft::commit)
     }
 }
 

@@ -1,7 +1,8 @@
 //! The run folder.
 //!
-//! `run.json` is replaced atomically, and names the file of the network that belongs to it, which is
-//! written first. So whenever the process dies, the folder holds one whole cycle.
+//! A save writes all its files under other names, and only then renames them. `run.json` comes last,
+//! and names the file of the network that belongs to it. So whenever the process dies or the disk
+//! fills, the folder holds one whole cycle.
 
 mod exam;
 mod export;
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use dreamcoder_language::task::read_tasks;
+use dreamcoder_language::task::parse_tasks;
 use dreamcoder_language::{Domain, Task, TaskSets};
 use dreamcoder_recognition::Recognizer;
 
@@ -63,7 +64,7 @@ pub struct Folder {
 }
 
 impl Folder {
-    /// Claims `path` for a new run. A run that is there is replaced only if `overwrite`.
+    /// Claims `path` for a new run. If `overwrite`, the first save replaces a run that is there.
     pub fn create(path: &Path, overwrite: bool) -> Result<Self, StoreError> {
         let is_empty =
             !path.exists() || fs::read_dir(path).is_ok_and(|mut files| files.next().is_none());
@@ -72,11 +73,8 @@ impl Folder {
         }
         fs::create_dir_all(path).map_err(|error| StoreError::Unwritable(path.to_owned(), error))?;
         let folder = Self::lock(path)?;
-        match path.join(MANIFEST) {
-            manifest if !manifest.exists() => {}
-            _ if !overwrite => return Err(StoreError::Occupied(path.to_owned())),
-            manifest => fs::remove_file(&manifest)
-                .map_err(|error| StoreError::Unwritable(manifest, error))?,
+        if !overwrite && path.join(MANIFEST).exists() {
+            return Err(StoreError::Occupied(path.to_owned()));
         }
         Ok(folder)
     }
@@ -96,30 +94,35 @@ impl Folder {
 
     /// Makes `run`, which must be the same run each time, the folder's content.
     pub fn save(&self, run: &Run) -> Result<(), StoreError> {
-        // There may be none, and one that cannot be removed is no reason to lose the run.
-        let _ = fs::remove_file(self.path.join(REPORT));
-        if !self.has_tasks.load(Ordering::Relaxed) {
+        let (is_first, mut drafts) = (!self.has_tasks.load(Ordering::Relaxed), Vec::new());
+        if is_first {
             for (name, tasks) in [(TRAIN, &run.tasks.train), (TEST, &run.tasks.test)] {
-                replace_file(&self.path, name, |file| {
+                drafts.push(Draft::write(&self.path, name, |file| {
                     tasks.iter().try_for_each(|task| {
                         serde_json::to_writer(&mut *file, task)
                             .map_err(io::Error::from)
                             .and_then(|()| writeln!(file))
                     })
-                })?;
+                })?);
             }
-            self.has_tasks.store(true, Ordering::Relaxed);
         }
         let network = format!("{NETWORK_PREFIX}{}{NETWORK_SUFFIX}", run.cycles.len());
         if let Some(recognizer) = &run.model.recognizer {
-            replace_file(&self.path, &network, |file| {
+            drafts.push(Draft::write(&self.path, &network, |file| {
                 file.write_all(&recognizer.to_safetensors())
-            })?;
+            })?);
         }
         let manifest = Manifest::of(run, run.model.recognizer.is_some().then_some(&network));
-        replace_file(&self.path, MANIFEST, |file| {
+        drafts.push(Draft::write(&self.path, MANIFEST, |file| {
             Ok(serde_json::to_writer_pretty(file, &manifest)?)
-        })?;
+        })?);
+
+        // These may not be there. The manifest of an overwritten run must not meet the new tasks.
+        for outdated in [REPORT].into_iter().chain(is_first.then_some(MANIFEST)) {
+            let _ = fs::remove_file(self.path.join(outdated));
+        }
+        drafts.into_iter().try_for_each(Draft::commit)?;
+        self.has_tasks.store(true, Ordering::Relaxed);
 
         for file in fs::read_dir(&self.path).into_iter().flatten().flatten() {
             let name = file.file_name().to_string_lossy().into_owned();
@@ -157,17 +160,42 @@ pub fn replace_file(
     name: &str,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), StoreError> {
-    let (path, unfinished) = (folder.join(name), folder.join(format!("{UNFINISHED_PREFIX}{name}")));
-    let write = || {
-        let mut file = io::BufWriter::new(File::create(&unfinished)?);
-        fill(&mut file)?;
-        file.into_inner()?.sync_all()?;
-        fs::rename(&unfinished, &path)
-    };
-    write().map_err(|error| {
-        let _ = fs::remove_file(&unfinished);
-        StoreError::Unwritable(path.clone(), error)
-    })
+    Draft::write(folder, name, fill)?.commit()
+}
+
+/// A file that is whole on the disk, under another name. It is removed unless it is committed.
+struct Draft {
+    path: PathBuf,
+    unfinished: PathBuf,
+}
+
+impl Draft {
+    fn write(
+        folder: &Path,
+        name: &str,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<Self, StoreError> {
+        let unfinished = folder.join(format!("{UNFINISHED_PREFIX}{name}"));
+        let draft = Self { path: folder.join(name), unfinished };
+        let write = || {
+            let mut file = io::BufWriter::new(File::create(&draft.unfinished)?);
+            fill(&mut file)?;
+            file.into_inner()?.sync_all()
+        };
+        write().map_err(|error| StoreError::Unwritable(draft.path.clone(), error))?;
+        Ok(draft)
+    }
+
+    fn commit(self) -> Result<(), StoreError> {
+        fs::rename(&self.unfinished, &self.path)
+            .map_err(|error| StoreError::Unwritable(self.path.clone(), error))
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.unfinished);
+    }
 }
 
 impl Run {
@@ -201,7 +229,9 @@ fn read_exactly(file: &Path, count: usize, domain: &dyn Domain) -> Result<Vec<Ta
     if count == 0 {
         return Ok(Vec::new());
     }
-    let tasks = read_tasks(file, &domain.likelihood())
+    // With their names and types, the tasks may be larger than a user's file can be.
+    let text = fs::read_to_string(file).map_err(|error| unreadable(file, error.to_string()))?;
+    let tasks = parse_tasks(&text, &file.to_string_lossy(), &domain.likelihood())
         .map_err(|error| StoreError::Unreadable(error.to_string()))?;
     if tasks.len() != count {
         return Err(unreadable(
