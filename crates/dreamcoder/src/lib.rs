@@ -13,6 +13,7 @@ pub mod cli;
 pub mod compression;
 pub mod experiments;
 mod report;
+pub mod solver;
 
 pub use dreamcoder_language::task::{parse_tasks, read_tasks};
 pub use dreamcoder_language::{

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::Puzzle;
 use crate::domains::Grids;
-use crate::language::{Grid, read_text};
+use crate::language::{Encoding, Grid};
 use crate::{Domain, Json, Task, Type, parse_tasks};
 
 /// The puzzles at a path.
@@ -20,6 +20,7 @@ pub struct Puzzles {
     pub files: Vec<PathBuf>,
     /// The file of each id.
     origins: HashMap<String, String>,
+    encoding: Encoding,
 }
 
 /// What is wrong with the input, a line for each problem.
@@ -31,11 +32,16 @@ impl Puzzles {
     /// Reads a task's file, Kaggle's file, or all `.json` files below a folder.
     /// It fails only if there is no task at all.
     pub fn read(path: &Path) -> Result<Self, Malformed> {
-        let mut puzzles = Self::default();
+        Self::read_in(Encoding::default(), path)
+    }
+
+    /// As [`Self::read`], where these files and those of the answers have this `encoding`.
+    pub fn read_in(encoding: Encoding, path: &Path) -> Result<Self, Malformed> {
+        let mut puzzles = Self { encoding, ..Self::default() };
         if path.is_dir() {
             puzzles.add_folder(path, &mut HashSet::new());
         } else {
-            let (file, json) = read_json(path)?;
+            let (file, json) = read_json(encoding, path)?;
             puzzles.add_file(path, &file, &json);
         }
         if !puzzles.list.is_empty() {
@@ -53,7 +59,7 @@ impl Puzzles {
 
     /// Takes the test outputs from Kaggle's `{"TASK_ID": [GRID, ...]}`, which may list other tasks.
     pub fn read_answers(&mut self, path: &Path) -> Result<(), Malformed> {
-        let (file, json) = read_json(path)?;
+        let (file, json) = read_json(self.encoding, path)?;
         if self.list.iter().all(|puzzle| json.get(&puzzle.id).is_none()) {
             return Err(Malformed(format!(
                 "{file}: it answers none of the tasks: expected {{\"TASK_ID\": [GRID, ...]}}"
@@ -88,7 +94,7 @@ impl Puzzles {
             if path.is_dir() {
                 self.add_folder(&path, visited);
             } else if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) {
-                match read_json(&path) {
+                match read_json(self.encoding, &path) {
                     // Submissions and answers often lie beside the tasks.
                     Ok((_, json)) if lists_by_id(&json, |entry| entry["attempt_1"].is_array()) => {}
                     Ok((_, json)) if lists_by_id(&json, |grid| grid[0].is_array()) => {
@@ -130,14 +136,26 @@ impl Puzzles {
 
 /// Reads a task file for `domain`. If that works on grids, ARC's layouts will do as well.
 pub fn read_tasks_for(domain: &dyn Domain, path: &Path) -> Result<Vec<Task>, Malformed> {
+    read_tasks_in(Encoding::default(), domain, path)
+}
+
+/// As [`read_tasks_for`], for files in this `encoding`.
+pub fn read_tasks_in(
+    encoding: Encoding,
+    domain: &dyn Domain,
+    path: &Path,
+) -> Result<Vec<Task>, Malformed> {
     let has_grids = domain.primitives().iter().any(|p| *p.ty().result() == Type::grid());
+    if !has_grids {
+        return encoding.read_tasks(path, &domain.likelihood()).map_err(malformed);
+    }
     let mut puzzles = Puzzles::default();
-    if has_grids && path.is_dir() {
-        puzzles = Puzzles::read(path)?;
+    if path.is_dir() {
+        puzzles = Puzzles::read_in(encoding, path)?;
     } else {
-        let (file, text) = read_text(path).map_err(malformed)?;
-        match has_grids.then(|| serde_json::from_str::<Json>(&text)) {
-            Some(Ok(json)) if json.get("train").is_some() || is_collection(&json) => {
+        let (file, text) = encoding.read_text(path).map_err(malformed)?;
+        match serde_json::from_str::<Json>(&text) {
+            Ok(json) if json.get("train").is_some() || is_collection(&json) => {
                 puzzles.add_file(path, &file, &json);
             }
             _ => return parse_tasks(&text, &file, &domain.likelihood()).map_err(malformed),
@@ -175,8 +193,8 @@ fn outputs(answers: &Json, count: usize) -> Result<Vec<Grid>, String> {
     (1..).zip(grids).map(read).collect()
 }
 
-fn read_json(path: &Path) -> Result<(String, Json), Malformed> {
-    let (file, text) = read_text(path).map_err(malformed)?;
+fn read_json(encoding: Encoding, path: &Path) -> Result<(String, Json), Malformed> {
+    let (file, text) = encoding.read_text(path).map_err(malformed)?;
     match serde_json::from_str(&text) {
         Ok(json) => Ok((file, json)),
         Err(error) => Err(Malformed(format!("{file}: broken JSON: {error}"))),

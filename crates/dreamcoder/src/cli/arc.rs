@@ -12,7 +12,7 @@ use clap::Args;
 use serde_json::json;
 
 use crate::cli::exit::{Usage, note};
-use crate::cli::options::{Searching, duration};
+use crate::cli::options::{Reading, Searching, duration};
 use crate::cli::output::Output;
 use crate::cli::progress::Progress;
 use crate::cli::show::{counted, safe};
@@ -45,6 +45,8 @@ pub struct Arc {
     time: Option<Duration>,
     #[command(flatten)]
     searching: Searching,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 impl Arc {
@@ -116,7 +118,7 @@ impl Arc {
 
     fn puzzles(&self) -> anyhow::Result<Puzzles> {
         let mut puzzles = match &self.path {
-            Some(path) => Puzzles::read(path)?,
+            Some(path) => Puzzles::read_in(self.reading.encoding, path)?,
             None => {
                 note("solving the bundled examples; for your own tasks: dreamcoder arc PATH");
                 Puzzles::bundled()

@@ -3,27 +3,28 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use crate::arc::read_tasks_for;
 use anyhow::ensure;
 use clap::Args;
 
 use crate::cli::exit::note;
-use crate::cli::options::Language;
+use crate::cli::options::{Language, Reading};
 use crate::cli::show;
 
 #[derive(Args)]
 pub struct Check {
-    /// The task file, or - for standard input
+    /// The task file, a folder of .sl files, or - for standard input
     tasks: PathBuf,
     #[command(flatten)]
     language: Language,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 impl Check {
     pub fn run(self) -> anyhow::Result<()> {
         let model = self.language.load()?;
         let likelihood = model.domain().likelihood();
-        let tasks = read_tasks_for(model.domain(), &self.tasks)?;
+        let tasks = self.reading.tasks(model.domain(), &self.tasks)?;
         let (file, all) = (self.tasks.display(), show::counted(tasks.len(), "task"));
         let mut unsolvable = 0;
         for task in &tasks {

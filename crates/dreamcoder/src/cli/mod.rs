@@ -15,6 +15,7 @@ mod report;
 mod run;
 mod show;
 mod solve;
+mod solver;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -55,6 +56,8 @@ enum Command {
     Compress(compress::Compress),
     /// Stand in for the original's executable of this name, as a link with this name also does
     Compression(compress::Compression),
+    /// Stand in for the original's executable of this name, as a link with this name also does
+    Solver(solver::Solver),
 }
 
 /// Does what `arguments` ask, the first being the command's own name, and gives the exit status.
@@ -62,7 +65,7 @@ pub fn run(mut arguments: Vec<OsString>) -> u8 {
     if let Some(name) = arguments
         .first()
         .and_then(|path| Path::new(path).file_stem())
-        .filter(|&name| name == "compression")
+        .filter(|&name| name == "compression" || name == "solver")
     {
         arguments.insert(1, name.to_owned());
     }
@@ -78,6 +81,7 @@ pub fn run(mut arguments: Vec<OsString>) -> u8 {
         Command::Experiment(command) => command.run(),
         Command::Compress(command) => command.run(),
         Command::Compression(command) => command.run(),
+        Command::Solver(command) => command.run(),
     };
     let result = match std::thread::Builder::new().stack_size(STACK).spawn(work) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),

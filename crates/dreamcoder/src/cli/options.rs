@@ -1,12 +1,15 @@
 //! Options that several commands share, and parsers for their values.
 
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::arc::{Malformed, read_tasks_in};
+use crate::compression::{InputError, import_grammar};
+use crate::language::{Encoding, Grammar, TextError, read_text};
 use crate::learn::MIN_MEMORY;
-use crate::{Domain, Interrupt, Model, Resources, Run, Strategy, domains};
+use crate::{Domain, Interrupt, Model, Resources, Run, Strategy, Task, domains};
 use bytesize::ByteSize;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -27,6 +30,9 @@ pub struct Language {
     /// A run folder made by `learn`
     #[arg(long, value_name = "RUN")]
     model: Option<PathBuf>,
+    /// With --domain: a grammar of the original DreamCoder, whose inventions and weights to use
+    #[arg(long, value_name = "FILE", requires = "domain", conflicts_with = "model")]
+    library: Option<PathBuf>,
 }
 
 impl Language {
@@ -35,10 +41,41 @@ impl Language {
             (Some(path), domain) => {
                 Run::open(path, &domain.map_or_else(domains::all, |d| vec![d]))?.model().clone()
             }
-            (None, Some(domain)) => Model::new(domain)?,
+            (None, Some(domain)) => match &self.library {
+                Some(file) => Model::new(domain.clone())?.with_grammar(library(file, &*domain)?),
+                None => Model::new(domain)?,
+            },
             (None, None) => return Err(Usage("give --domain or --model".into()).into()),
         })
     }
+}
+
+/// The original's grammar in `file`, as one for `domain`.
+pub fn library(file: &Path, domain: &dyn Domain) -> anyhow::Result<Grammar> {
+    let (name, text) = read_text(file)?;
+    Ok(import_grammar(&text, domain).map_err(located(&name))?)
+}
+
+/// How a user's files are read.
+#[derive(Args)]
+pub struct Reading {
+    /// The encoding of files without a byte-order mark, as in windows-1252
+    #[arg(long, value_name = "NAME", default_value = "utf-8")]
+    pub encoding: Encoding,
+}
+
+impl Reading {
+    pub fn text(&self, file: &Path) -> Result<(String, String), TextError> {
+        self.encoding.read_text(file)
+    }
+
+    pub fn tasks(&self, domain: &dyn Domain, path: &Path) -> Result<Vec<Task>, Malformed> {
+        read_tasks_in(self.encoding, domain, path)
+    }
+}
+
+pub fn located(file: &str) -> impl Fn(InputError) -> Usage {
+    move |error| Usage(format!("{file}: {error}"))
 }
 
 /// What every command that searches takes.
@@ -64,8 +101,8 @@ pub struct Searching {
 #[derive(Args)]
 pub struct Computer {
     /// Threads to use [default: all cores]
-    #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = clap::value_parser!(u64).range(1..=MAX_THREADS))]
-    threads: Option<u64>,
+    #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = threads())]
+    threads: Option<NonZero<usize>>,
     /// Memory to use in all, as in 500MB or 4GB [default: half of what is installed, and for a search at most 1.8GB per thread]
     #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = memory)]
     memory: Option<usize>,
@@ -74,12 +111,30 @@ pub struct Computer {
 impl Computer {
     /// From here on, Ctrl-C raises the interrupt of the result.
     pub fn resources(&self) -> anyhow::Result<Resources> {
-        let interrupt = Interrupt::default();
-        let handle = interrupt.clone();
-        ctrlc::set_handler(move || handle.raise())?;
-        let threads = self.threads.and_then(|threads| NonZero::new(threads as usize));
-        Ok(Resources { threads, memory: self.memory, interrupt })
+        resources(self.threads, self.memory)
     }
+}
+
+/// From here on, Ctrl-C raises the interrupt of the result.
+pub fn resources(
+    threads: Option<NonZero<usize>>,
+    memory: Option<usize>,
+) -> anyhow::Result<Resources> {
+    let interrupt = Interrupt::default();
+    let handle = interrupt.clone();
+    ctrlc::set_handler(move || handle.raise())?;
+    Ok(Resources { threads, memory, interrupt })
+}
+
+/// The threads for one of the original's requests, which may be `asked` of a larger computer.
+pub fn within_cores(asked: usize) -> Option<NonZero<usize>> {
+    NonZero::new(asked).min(std::thread::available_parallelism().ok())
+}
+
+pub fn threads() -> impl TypedValueParser<Value = NonZero<usize>> {
+    clap::value_parser!(u64)
+        .range(1..=MAX_THREADS)
+        .try_map(|count| NonZero::try_from(count as usize))
 }
 
 pub fn domain() -> impl TypedValueParser<Value = Arc<dyn Domain>> {

@@ -1,6 +1,5 @@
 //! Saving a picture, as SVG or PNG by the name of its file.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::Context;
@@ -8,6 +7,7 @@ use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Options, Resolvers, Tree};
 
 use crate::cli::exit::Usage;
+use crate::cli::output::Output;
 
 /// The pixels along the longer side of a PNG. Between these, there are two to each of the SVG's.
 const SIDES: [f32; 2] = [768.0, 4096.0];
@@ -18,7 +18,7 @@ pub fn save(svg: &str, path: &Path) -> anyhow::Result<()> {
         Some(extension) if extension == "png" => png(svg)?,
         _ => return Err(Usage(format!("{}: expected a .svg or .png file", path.display())).into()),
     };
-    fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+    Output::claim("the picture", path, &mut Vec::new())?.write(|file| file.write_all(&bytes))
 }
 
 fn png(svg: &str) -> anyhow::Result<Vec<u8>> {

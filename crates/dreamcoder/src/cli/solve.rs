@@ -4,13 +4,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::arc::read_tasks_for;
 use crate::{Answer, Effort, Json, Model, Task};
 use clap::Args;
 use serde_json::json;
 
 use crate::cli::exit::note;
-use crate::cli::options::{Language, Searching, duration};
+use crate::cli::options::{Language, Reading, Searching, duration};
 use crate::cli::progress::Progress;
 use crate::cli::show;
 
@@ -18,7 +17,7 @@ const DEFAULT_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Args)]
 pub struct Solve {
-    /// The task file, or - for standard input
+    /// The task file, a folder of .sl files, or - for standard input
     tasks: PathBuf,
     #[command(flatten)]
     language: Language,
@@ -27,6 +26,8 @@ pub struct Solve {
     time: Option<Duration>,
     #[command(flatten)]
     searching: Searching,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 impl Solve {
@@ -34,7 +35,7 @@ impl Solve {
         let mut model = self.language.load()?;
         model.strategy = self.searching.search.unwrap_or_default();
         model.seed = self.searching.seed.unwrap_or_default();
-        let tasks = read_tasks_for(model.domain(), &self.tasks)?;
+        let tasks = self.reading.tasks(model.domain(), &self.tasks)?;
         let effort = self
             .searching
             .steps

@@ -1,9 +1,13 @@
-//! What compression reads and writes: corpora of programs, and the original's requests.
+//! What compression reads and writes: corpora of programs, and the original's grammars and requests.
 
 mod corpus;
+mod grammar;
+mod inlining;
 mod request;
 
 pub use corpus::{Corpus, MAX_DEPTH};
+pub use grammar::import_grammar;
+pub(crate) use grammar::{TypeMessage, read_grammar};
 pub use request::{Reply, Request};
 
 /// What is wrong with a corpus or a request, and where in it.
@@ -11,8 +15,17 @@ pub use request::{Reply, Request};
 #[error("{0}")]
 pub struct InputError(String);
 
+impl InputError {
+    pub(crate) fn new(problem: impl Into<String>) -> Self {
+        Self(problem.into())
+    }
+}
+
 /// Reads JSON, naming the field at fault.
-fn from_json<'a, T: serde::Deserialize<'a>>(text: &'a str) -> Result<T, InputError> {
+pub(crate) fn from_json<'a, T: serde::Deserialize<'a>>(text: &'a str) -> Result<T, InputError> {
+    if text.trim().is_empty() {
+        return Err(InputError::new("it is empty"));
+    }
     let mut json = serde_json::Deserializer::from_str(text);
     let value = serde_path_to_error::deserialize(&mut json)
         .map_err(|error| InputError(error.to_string()))?;

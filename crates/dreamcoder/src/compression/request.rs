@@ -1,13 +1,12 @@
 //! The input and the output of the original's `compression` executable.
 
-use std::sync::Arc;
-
 use dreamcoder_abstraction::{Compressor, Frontier, Outcome, Settings, estimate};
-use dreamcoder_language::{Grammar, Json, Library, Term, Type};
+use dreamcoder_language::{Grammar, Json, Library};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{InputError, from_json};
+use super::grammar::{GrammarMessage, TypeMessage};
+use super::{InputError, from_json, inlining};
 
 /// An `aic` above this asks for no compression.
 const NO_COMPRESSION: f64 = 500.0;
@@ -57,22 +56,6 @@ struct Message {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct GrammarMessage {
-    log_variable: f64,
-    productions: Vec<ProductionMessage>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    continuation_type: Option<TypeMessage>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ProductionMessage {
-    expression: String,
-    log_probability: f64,
-}
-
-#[derive(Serialize, Deserialize)]
 struct FrontierMessage {
     request: TypeMessage,
     programs: Vec<ProgramMessage>,
@@ -83,16 +66,6 @@ struct FrontierMessage {
 struct ProgramMessage {
     program: String,
     log_likelihood: f64,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(
-    untagged,
-    expecting = "a type: \"constructor\" and \"arguments\", or an \"index\" under 256"
-)]
-enum TypeMessage {
-    Constructed { constructor: String, arguments: Vec<TypeMessage> },
-    Variable { index: u8 },
 }
 
 impl Request {
@@ -158,76 +131,13 @@ impl Request {
     }
 }
 
-impl GrammarMessage {
-    fn read(&self) -> Result<Grammar, InputError> {
-        let known = Library::new(dreamcoder_domains::original::primitives(), None)
-            .expect("their names are distinct");
-        let fail = |number: usize, problem: String| {
-            InputError(format!("DSL, production {}: {problem}", number + 1))
-        };
-        let (mut primitives, mut inventions) = (Vec::new(), Vec::new());
-        for (number, production) in self.productions.iter().enumerate() {
-            match known
-                .parse(&production.expression)
-                .map_err(|error| fail(number, error.to_string()))?
-            {
-                Term::Primitive(primitive) => {
-                    primitives.push((primitive, production.log_probability))
-                }
-                Term::Invention(invention) => {
-                    inventions.push((number, invention, production.log_probability))
-                }
-                other => {
-                    return Err(fail(number, format!("`{other}` is no primitive or invention")));
-                }
-            }
-        }
-        let (primitives, mut weights): (_, Vec<_>) = primitives.into_iter().unzip();
-        let mut library =
-            Library::new(primitives, self.continuation_type.as_ref().map(TypeMessage::read))
-                .map_err(|error| InputError(format!("DSL: {error}")))?;
-        inventions.sort_by_cached_key(|(_, invention, _)| {
-            (invention.depth(), invention.body().to_string())
-        });
-        for (position, (number, invention, weight)) in inventions.into_iter().enumerate() {
-            library
-                .add(format!("old{position}"), invention)
-                .map_err(|_| fail(number, "it is repeated".into()))?;
-            weights.push(weight);
-        }
-        weights.push(self.log_variable);
-        Ok(Grammar::new(Arc::new(library), weights))
-    }
-
-    /// With the weights of `grammar`, and its further inventions in front, newest first.
-    fn extended(self, grammar: &Grammar) -> Self {
-        let (library, weights) = (grammar.library(), grammar.weights(Library::ROOT));
-        let old = self.productions.iter().filter_map(|production| {
-            library.position(&library.parse(&production.expression).ok()?)
-        });
-        let production = |position: usize| ProductionMessage {
-            expression: library.productions()[position].term().to_string(),
-            log_probability: weights[position],
-        };
-        let productions = (self.productions.len()..library.productions().len())
-            .rev()
-            .chain(old)
-            .map(production)
-            .collect();
-        Self {
-            log_variable: weights[library.variable_head()],
-            productions,
-            continuation_type: None,
-        }
-    }
-}
-
 impl FrontierMessage {
     fn read(&self, library: &Library) -> Result<Frontier, String> {
         let request = self.request.read();
 
         let read = |entry: &ProgramMessage| {
             let program = library.parse(&entry.program).map_err(|error| error.to_string())?;
+            inlining::check(&program)?;
             program.infer_as(&request).map_err(|error| format!("ill typed: {error}"))?;
             library.derive(&program, &request).ok_or("the DSL cannot generate it: it must be β-normal, η-long and made of the DSL's productions")?;
             Ok((program, entry.log_likelihood))
@@ -236,16 +146,5 @@ impl FrontierMessage {
             read(entry).map_err(|problem: String| format!("program {number}: {problem}"))
         });
         Ok(Frontier { programs: programs.collect::<Result<_, _>>()?, request })
-    }
-}
-
-impl TypeMessage {
-    fn read(&self) -> Type {
-        match self {
-            Self::Constructed { constructor, arguments } => {
-                Type::named(constructor, arguments.iter().map(Self::read).collect())
-            }
-            Self::Variable { index } => Type::Variable((*index).into()),
-        }
     }
 }

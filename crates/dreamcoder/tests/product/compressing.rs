@@ -7,7 +7,11 @@ use serde_json::{Value as Json, json};
 
 use crate::Scratch;
 
-fn written(ty: &Type) -> Json {
+/// As the original writes a type.
+pub fn written(ty: &Type) -> Json {
+    if let Type::Variable(index) = ty {
+        return json!({"index": index});
+    }
     json!({"constructor": ty.name(), "arguments": ty.arguments().iter().map(written).collect::<Json>()})
 }
 
@@ -26,7 +30,7 @@ fn request(programs: impl IntoIterator<Item = String>, ty: &str) -> Json {
     })
 }
 
-fn two_families() -> Json {
+pub fn two_families() -> Json {
     let families =
         ["(lambda (is-prime (+ 1 (+ 1 (+ 1 X)))))", "(lambda (is-square (* 0 (* 0 (* 0 X)))))"];
     let programs = families.map(|family| {

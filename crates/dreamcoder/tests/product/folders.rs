@@ -213,3 +213,101 @@ fn a_folder_from_each_release_still_opens() {
         assert_eq!(scratch.json(&format!("{resume} --iterations 3"))[0]["iterations"], 3);
     }
 }
+
+/// The files of `folder`, but for those that a killed process had not finished.
+#[cfg(unix)]
+fn files(scratch: &Scratch, folder: &str) -> std::collections::BTreeMap<String, Vec<u8>> {
+    let files = fs::read_dir(scratch.path(folder)).unwrap().map(Result::unwrap);
+    let files =
+        files.map(|file| (file.file_name().into_string().unwrap(), fs::read(file.path()).unwrap()));
+    files.filter(|(name, _)| !name.starts_with(".unfinished-")).collect()
+}
+
+/// Commands that write into `run`, or into the export `model`.
+#[cfg(unix)]
+const WRITERS: [&str; 4] = [
+    "learn list --out run --resume --iterations 3",
+    "learn list --out run --overwrite --train four.jsonl --seed 1 --steps 9000 --iterations 1",
+    "report run",
+    "export other --out model",
+];
+
+#[cfg(unix)]
+fn with_folders() -> Scratch {
+    let scratch = Scratch::new();
+    let other =
+        "learn list --train four.jsonl --steps 100 --iterations 1 --method enumerate --out other";
+    [LEARN, other, "export run --out model"].into_iter().for_each(|line| _ = scratch.text(line));
+    scratch
+}
+
+/// A limit on the size of files makes a write fail as on a full disk, or kills the process in it.
+#[cfg(unix)]
+#[test]
+fn a_full_disk_or_a_kill_in_mid_write_leaves_folders_intact() {
+    let scratch = with_folders();
+    let before = ["run", "model"].map(|folder| files(&scratch, folder));
+    let limited = |line: &str, trap: &str, blocks: u32| {
+        let script = format!("{trap} ulimit -c 0; ulimit -f {blocks}; exec \"$0\" {line}");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_dreamcoder")]).current_dir(scratch.path(""));
+        shell.output().unwrap()
+    };
+    // The task files fit into two blocks, and no manifest does.
+    for (line, blocks) in WRITERS.into_iter().flat_map(|line| [(line, 0), (line, 2)]) {
+        for (trap, status) in [("", None), ("trap '' XFSZ;", Some(1))] {
+            let output = limited(line, trap, blocks);
+            let message = String::from_utf8_lossy(&output.stderr);
+            assert_eq!(output.status.code(), status, "{line}: {message}");
+            assert!(status.is_none() || message.contains("cannot write"), "{line}: {message}");
+            assert!(["run", "model"].map(|folder| files(&scratch, folder)) == before, "{line}");
+        }
+    }
+    WRITERS.into_iter().for_each(|line| _ = scratch.text(line));
+
+    // What a first attempt leaves behind is not in the way of the second.
+    for line in ["export run --out fresh", &LEARN.replace("--out run", "--out new")] {
+        assert_eq!(limited(line, "", 2).status.code(), None);
+        scratch.text(line);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_read_only_folder_can_be_used_and_stays_as_it_is() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::os::unix::process::CommandExt;
+    const NOBODY: u32 = 65_534;
+
+    let scratch = with_folders();
+    let before = ["run", "model"].map(|folder| files(&scratch, folder));
+    let allow = |mode| {
+        for folder in ["", "run", "model"] {
+            fs::set_permissions(scratch.path(folder), fs::Permissions::from_mode(mode)).unwrap();
+        }
+    };
+    // Root may write anywhere, so it runs a copy of the program as someone else.
+    let is_root = scratch.path("run").metadata().unwrap().uid() == 0;
+    let program = if is_root { "./dreamcoder" } else { env!("CARGO_BIN_EXE_dreamcoder") };
+    if is_root {
+        let mut copy = Command::new("cp");
+        copy.arg(env!("CARGO_BIN_EXE_dreamcoder")).arg(scratch.path(program));
+        assert!(copy.status().unwrap().success());
+    }
+    let output = |line: &str| {
+        let mut command = Command::new(scratch.path(program));
+        command.args(line.split(' ')).current_dir(scratch.path(""));
+        if is_root { command.uid(NOBODY) } else { &mut command }.output().unwrap()
+    };
+    allow(0o555);
+    let (written, read) =
+        (WRITERS.map(output), output("solve four.jsonl --model run --steps 9000"));
+    allow(0o755);
+    for output in written {
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(1) && message.contains("cannot write"), "{message}");
+    }
+    assert!(
+        read.status.success() && ["run", "model"].map(|folder| files(&scratch, folder)) == before
+    );
+}

@@ -14,7 +14,9 @@ mod learning;
 mod limits;
 #[cfg(unix)]
 mod page;
+mod readers;
 mod reports;
+mod solver;
 mod solving;
 
 use std::fs;

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::abstraction::{Compressor, Limit};
-use crate::compression::{Corpus, InputError, Request};
-use crate::language::{Deadline, read_text};
+use crate::compression::{Corpus, Request};
+use crate::language::Deadline;
 use crate::{Domain, Error, Library};
 use clap::Args;
 
 use crate::cli::exit::{Usage, note};
-use crate::cli::options::{Computer, count, domain, duration};
+use crate::cli::options::{Computer, Reading, count, domain, duration, located, within_cores};
 use print::Report;
 
 /// For the program itself, and for each byte of input once it is parsed and printed again.
@@ -66,6 +66,8 @@ struct Effort {
     max_nodes: Option<u64>,
     #[command(flatten)]
     computer: Computer,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 impl Compress {
@@ -112,9 +114,7 @@ impl Compression {
         let (mut compressor, mut resources) = self.effort.begin()?;
         let (name, text) = self.effort.read(&self.file, &mut compressor)?;
         let request = Request::parse(&text).map_err(located(&name))?;
-        let cores = std::thread::available_parallelism().ok();
-        resources.threads =
-            resources.threads.or(std::num::NonZero::new(request.threads()).min(cores));
+        resources.threads = resources.threads.or(within_cores(request.threads()));
         let reply = resources.install(|| request.answer(compressor))?;
         finish(reply.outcome.limit, &resources)?;
         let [before, after] = reply.outcome.scores;
@@ -144,20 +144,13 @@ impl Effort {
 
     /// The name and the text of a file, whose memory is taken from that of `compressor`.
     fn read(&self, file: &Path, compressor: &mut Compressor) -> anyhow::Result<(String, String)> {
-        let (name, text) = read_text(file)?;
-        if text.trim().is_empty() {
-            return Err(Usage(format!("{name}: it is empty")).into());
-        }
+        let (name, text) = self.reading.text(file)?;
         let needed = BYTES_PER_BYTE * text.len();
         compressor.memory = compressor.memory.checked_sub(needed).ok_or_else(|| {
             Usage(format!("{name}: it is too large to read within the memory limit: give --memory {}MB or more", (2 * needed + RESERVED).div_ceil(1_000_000)))
         })?;
         Ok((name, text))
     }
-}
-
-fn located(file: &str) -> impl Fn(InputError) -> Usage {
-    move |error| Usage(format!("{file}: {error}"))
 }
 
 fn finish(limit: Option<Limit>, resources: &crate::Resources) -> Result<(), Error> {

@@ -13,7 +13,7 @@ use anyhow::Context;
 use clap::Args;
 
 use crate::cli::exit::note;
-use crate::cli::options::{Searching, choice, count, domain, duration};
+use crate::cli::options::{Reading, Searching, choice, count, domain, duration};
 use crate::cli::progress::Progress;
 use crate::cli::show;
 use outcome::Outcome;
@@ -31,6 +31,9 @@ pub struct Learn {
     /// Tasks to try after learning
     #[arg(long, value_name = "FILE")]
     test: Option<PathBuf>,
+    /// A grammar of the original DreamCoder, whose inventions and weights to start from
+    #[arg(long, value_name = "FILE", conflicts_with = "resume")]
+    library: Option<PathBuf>,
     /// The run folder [default: runs/DOMAIN, or runs/DOMAIN-2 and so on if that is taken]
     #[arg(long, value_name = "RUN")]
     out: Option<PathBuf>,
@@ -66,6 +69,8 @@ pub struct Learn {
     compare: bool,
     #[command(flatten)]
     searching: Searching,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 impl Learn {

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::arc::read_tasks_for;
 use crate::{Folder, Plan, Run, Settings, StoreError, Task, TaskSets};
 use anyhow::Result;
 
 use super::Learn;
 use crate::cli::exit::Usage;
+use crate::cli::options::library;
 
 const DEFAULT_SECONDS: f64 = 45.0;
 const DEFAULT_ITERATIONS: usize = 10;
@@ -21,11 +21,14 @@ impl Learn {
             None => self.domain.bundled_tasks(),
         };
         tasks.test = self.read(&self.test)?.unwrap_or(tasks.test);
-        let run = Run::new(
+        let mut run = Run::new(
             self.domain.clone(),
             tasks,
             self.settings(Settings::for_domain(&*self.domain)),
         )?;
+        if let Some(file) = &self.library {
+            run = run.starting_from(library(file, &*self.domain)?);
+        }
 
         let path = self.out.clone().unwrap_or_else(|| self.default_folder(self.last_number() + 1));
         match Folder::create(&path, self.overwrite) {
@@ -87,7 +90,7 @@ impl Learn {
     }
 
     fn read(&self, file: &Option<PathBuf>) -> Result<Option<Vec<Task>>> {
-        Ok(file.as_ref().map(|file| read_tasks_for(&*self.domain, file)).transpose()?)
+        Ok(file.as_ref().map(|file| self.reading.tasks(&*self.domain, file)).transpose()?)
     }
 
     fn default_folder(&self, number: u64) -> PathBuf {

@@ -1,0 +1,245 @@
+//! The log likelihood of a program on each task, as the original defines it.
+
+use std::cell::OnceCell;
+use std::sync::LazyLock;
+
+use dreamcoder_domains::original::{Parser, Strokes};
+use dreamcoder_domains::{Logo, Tower};
+use dreamcoder_language::canvas::{Canvas, Mark, Target};
+use dreamcoder_language::eval::{Hole, Node};
+use dreamcoder_language::{Deadline, Machine, Value};
+use dreamcoder_search::Fitter;
+
+use super::frontier::Frontier;
+use super::goal::{Fit, Goal};
+use super::{Request, holes};
+use crate::{Json, Term, Type};
+
+/// The nats that a drawing costs for each unit of length, where that matters.
+const LINE_COST: f64 = 10.0;
+/// The room for the lists that one evaluation makes.
+const HEAP_BYTES: usize = 64 << 20;
+/// The most items in a regex.
+const MAX_PARTS: usize = 10_000;
+const FUEL_PER_LOOK: u64 = 100_000;
+
+/// What one thread scores programs with.
+pub struct Scorer<'a> {
+    runner: Runner<'a>,
+    trials: Vec<Trial<'a>>,
+}
+
+struct Runner<'a> {
+    machine: Machine<'a>,
+    deadline: &'a Deadline,
+    /// The fuel burnt by which to look at the clock again.
+    next_look: u64,
+    /// What fills the holes of the program at hand. Its inputs follow for a moment.
+    arguments: Vec<Value>,
+}
+
+/// A task, in this thread's values.
+struct Trial<'a> {
+    goal: &'a Goal,
+    examples: Vec<(Vec<Value>, Value)>,
+    max_holes: usize,
+    /// What may fill a hole, with its price in nats, cheapest first.
+    fillings: Vec<(Value, f64)>,
+    fitter: Option<Fitter<'a>>,
+    building: Option<Box<dyn Target>>,
+}
+
+/// A program, and those of its results that are the same for all tasks.
+struct Candidate {
+    /// Of what fills its holes, and then of its inputs.
+    function: Term,
+    node: Node,
+    holes: usize,
+    strokes: OnceCell<Option<Strokes>>,
+    blocks: OnceCell<Option<Vec<Mark>>>,
+    parser: OnceCell<Option<Parser>>,
+}
+
+impl<'a> Scorer<'a> {
+    pub fn new(request: &'a Request, deadline: &'a Deadline) -> Self {
+        let (library, limits) = (&request.runnable, request.limits);
+        let mut machine = Machine::new(library, limits);
+        let trials = request.problems.iter().map(|problem| {
+            let (goal, (name, max_holes)) = (&problem.goal, problem.goal.hole());
+            let hole = library.hole().filter(|(primitive, _)| primitive.name() == name);
+            let constants = match goal {
+                Goal::Examples { constants, .. } => &constants[..],
+                Goal::Strings { constant, .. } => constant.as_slice(),
+                _ => &[],
+            };
+            let filling = |constant: &String| {
+                let Some((primitive, Hole::Constant { nats_per_character, .. })) = hole else {
+                    return None;
+                };
+                let literal = Term::Primitive(primitive.filled(&constant.as_str().into()));
+                let node = machine.compile(&literal);
+                Some((machine.run(node, &[]), nats_per_character * constant.chars().count() as f64))
+            };
+            let mut fillings: Vec<_> = constants.iter().filter_map(filling).collect();
+            fillings.sort_by(|a, b| a.1.total_cmp(&b.1));
+            Trial {
+                goal,
+                examples: problem.load(&mut machine.heap).expect("it loaded when it was read"),
+                max_holes: hole.map_or(0, |_| max_holes),
+                fillings,
+                fitter: matches!(goal, Goal::Fit(_))
+                    .then(|| Fitter::new(&problem.task, library, limits)),
+                building: match goal {
+                    Goal::Building(blocks) => Tower.target(blocks).ok(),
+                    _ => None,
+                },
+            }
+        });
+        let trials = trials.collect();
+        machine.heap.limit(machine.heap.bytes() + HEAP_BYTES);
+        Self { runner: Runner { machine, deadline, next_look: 0, arguments: Vec::new() }, trials }
+    }
+
+    /// Adds `program`, which has so many `holes`, to the frontier of each task that it fits.
+    pub fn offer(&mut self, program: &Term, holes: usize, log_prior: f64, frontiers: &[Frontier]) {
+        let (mark, function) = (self.runner.machine.mark(), holes::opened(program, holes));
+        let candidate = Candidate {
+            node: self.runner.machine.compile(&function),
+            function,
+            holes,
+            strokes: OnceCell::new(),
+            blocks: OnceCell::new(),
+            parser: OnceCell::new(),
+        };
+        for (trial, frontier) in self.trials.iter_mut().zip(frontiers) {
+            if holes <= trial.max_holes
+                && frontier.admits(log_prior)
+                && let Some(log_likelihood) = trial.score(&candidate, &mut self.runner)
+            {
+                frontier.add(program, log_prior, log_likelihood);
+            }
+        }
+        self.runner.machine.release(mark);
+    }
+}
+
+impl Trial<'_> {
+    fn score(&mut self, candidate: &Candidate, runner: &mut Runner<'_>) -> Option<f64> {
+        runner.arguments.clear();
+        match self.goal {
+            Goal::Examples { .. } => self.cheapest_match(candidate, runner).map(|nats| -nats),
+            Goal::Fit(fit) => self.best_fit(fit, candidate, runner),
+            Goal::Picture { pixels, has_line_cost } => {
+                let strokes = || Strokes::new(&runner.marks(candidate.node, &Logo)?);
+                let strokes = candidate.strokes.get_or_init(strokes).as_ref()?;
+                let cost = || if *has_line_cost { LINE_COST * strokes.length() } else { 0.0 };
+                pixels.show(strokes).then(|| -cost())
+            }
+            Goal::Building(_) => {
+                let blocks = candidate.blocks.get_or_init(|| runner.marks(candidate.node, &Tower));
+                self.building.as_ref()?.is_made_by(blocks.as_ref()?).then_some(0.0)
+            }
+            Goal::Strings { strings, cutoff, .. } => {
+                let (own, filling) = (OnceCell::new(), self.fillings.first());
+                let filling = filling.filter(|_| candidate.holes > 0);
+                runner.arguments.extend(filling.map(|(value, _)| value));
+                let parser = if filling.is_some() { &own } else { &candidate.parser };
+                let parser = parser.get_or_init(|| Parser::new(&runner.regex(candidate.node)?));
+                let parse = |string: &Vec<char>| {
+                    let score = parser.as_ref()?.log_probability(string);
+                    score.filter(|_| !runner.deadline.has_passed())
+                };
+                let total: f64 = strings.iter().map(parse).sum::<Option<_>>()?;
+                let Some(cutoff) = cutoff else { return Some(total) };
+                (total >= *cutoff).then(|| total - filling.map_or(0.0, |(_, nats)| *nats))
+            }
+        }
+    }
+
+    /// The least price at which filling the remaining holes gives every output.
+    fn cheapest_match(&self, candidate: &Candidate, runner: &mut Runner<'_>) -> Option<f64> {
+        let filled = runner.arguments.len();
+        if filled == candidate.holes {
+            let matches = |(inputs, output): &(Vec<Value>, Value)| {
+                let is_equal =
+                    |result, machine: &Machine<'_>| Some(machine.heap.equal(result, *output));
+                runner.with_result(candidate.node, inputs, is_equal) == Some(true)
+            };
+            return self.examples.iter().all(matches).then_some(0.0);
+        }
+        let prices = self.fillings.iter().map_while(|&(value, nats)| {
+            runner.arguments.truncate(filled);
+            runner.arguments.push(value);
+            (!runner.is_late()).then(|| Some(nats + self.cheapest_match(candidate, runner)?))
+        });
+        prices.flatten().min_by(f64::total_cmp)
+    }
+
+    fn best_fit(
+        &mut self,
+        fit: &Fit,
+        candidate: &Candidate,
+        runner: &mut Runner<'_>,
+    ) -> Option<f64> {
+        let (limit, count) = (fit.threshold.unwrap_or(f64::INFINITY), self.examples.len() as f64);
+        if candidate.holes > 0 {
+            let fitter = self.fitter.as_mut().filter(|_| !runner.deadline.has_passed())?;
+            let numbers = fitter.minimize(&candidate.function, candidate.holes, limit, fit.clip)?;
+            runner.arguments.extend(numbers.into_iter().map(Value::real));
+        }
+        let mut squares = 0.0;
+        for (inputs, output) in &self.examples {
+            let add = &mut |result, wanted| squares += fit.clip.error(result, wanted).powi(2);
+            runner.with_result(candidate.node, inputs, |result, machine| {
+                machine.heap.pair_reals(result, *output, add).then_some(())
+            })?;
+            (squares < limit * count).then_some(())?;
+        }
+        let misfit = if fit.threshold.is_none() { squares / fit.temperature } else { 0.0 };
+        Some(-fit.penalty * candidate.holes as f64 - misfit).filter(|score| score.is_finite())
+    }
+}
+
+impl Runner<'_> {
+    /// What `read` makes of the result of `program` on `inputs`; `None` if it fails or time is up.
+    fn with_result<T>(
+        &mut self,
+        program: Node,
+        inputs: &[Value],
+        read: impl FnOnce(Value, &Machine<'_>) -> Option<T>,
+    ) -> Option<T> {
+        if self.is_late() {
+            return None;
+        }
+        let (filled, cells) = (self.arguments.len(), self.machine.heap.cells());
+        self.arguments.extend_from_slice(inputs);
+        let result = self.machine.run(program, &self.arguments);
+        self.arguments.truncate(filled);
+        let reading = if result.is_error() { None } else { read(result, &self.machine) };
+        self.machine.heap.truncate(cells);
+        reading
+    }
+
+    fn marks(&mut self, program: Node, canvas: &dyn Canvas) -> Option<Vec<Mark>> {
+        self.with_result(program, &[Value::EMPTY], |commands, machine| {
+            Some(canvas.trace(&mut machine.heap.elements(commands)).marks)
+        })
+    }
+
+    fn regex(&mut self, program: Node) -> Option<Json> {
+        static REGEX: LazyLock<Type> = LazyLock::new(|| Type::named("pregex", Vec::new()));
+        self.with_result(program, &[Value::EMPTY], |regex, machine| {
+            machine.heap.write(regex, &REGEX, MAX_PARTS)
+        })
+    }
+
+    /// One program may run away on each of many examples, so the clock counts between them too.
+    fn is_late(&mut self) -> bool {
+        let is_due = self.machine.burnt() >= self.next_look;
+        if is_due && !self.deadline.has_passed() {
+            self.next_look = self.machine.burnt() + FUEL_PER_LOOK;
+            return false;
+        }
+        is_due
+    }
+}
