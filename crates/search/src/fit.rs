@@ -24,7 +24,9 @@ const MAX_ITERATIONS: usize = 40;
 /// A descent ends on a step that takes off less than this share of the loss.
 const SLOW: f64 = 0.03;
 /// Where the least loss itself is wanted, descents follow each other until they take off only this.
-const SETTLED: f64 = 1e-6;
+const SETTLED: f64 = 1e-4;
+/// The starts then go on until there have been this many for each distinct loss that they end at.
+const STARTS_PER_VALLEY: usize = 10;
 /// A parameter is redundant if the others can mimic it up to this share of its effect.
 const MIMICKED: f64 = 1e-6;
 
@@ -121,66 +123,91 @@ impl<'a> Fitter<'a> {
     /// The parameters with the least squared error found, unless their mean is far above `limit`.
     /// The same program with its inventions inlined always gives the same ones.
     pub(crate) fn fit(&mut self, program: &Term, limit: f64) -> Option<Parameters> {
-        self.with_curve(program, |this, curve| this.best_start(curve, limit))
+        self.with_curve(program, |this, curve| {
+            let (random, enough) = (&mut random(0, &[]), limit * this.outputs.len() as f64);
+            let mut best: Option<(f64, Parameters)> = None;
+            // The least chordal loss so far, and how many starts have ended there.
+            let (mut least, mut arrivals) = (f64::INFINITY, 0);
+            for start in 0..MAX_STARTS {
+                let range = START_RANGES[start % START_RANGES.len()];
+                let mut parameters: Parameters =
+                    (0..curve.parameters).map(|_| random.random_range(-range..range)).collect();
+                if start > 0 {
+                    let loss = this.descend(curve, &mut parameters, Distance::Chordal);
+                    arrivals = if loss < (1.0 - SAME) * least {
+                        1
+                    } else {
+                        arrivals + usize::from(loss < (1.0 + SAME) * least)
+                    };
+                    least = least.min(loss);
+                    if arrivals == ARRIVALS
+                        || (start >= curve.parameters
+                            && least > HOPELESS * this.wanted.len() as f64)
+                    {
+                        break;
+                    }
+                    if loss >= enough {
+                        continue;
+                    }
+                }
+                let loss = this.descend(curve, &mut parameters, Distance::Plain);
+                if loss < best.as_ref().map_or(2.0 * enough, |best| best.0) {
+                    best = Some((loss, parameters));
+                }
+                if loss < 1e-9 * enough {
+                    break;
+                }
+            }
+            best.map(|(_, parameters)| parameters)
+        })
     }
 
-    /// The values of the first `parameters` of `function` with the least squared error found, unless
-    /// its mean is far above `limit`. The inputs come after them.
+    /// The values of the first `parameters` of `function`, which the inputs follow, with the least
+    /// mean squared error that up to so many `starts` find, or the first that are below `enough`.
+    /// It is many times as thorough as a search can afford to be.
     pub fn minimize(
         &mut self,
         function: &Term,
         parameters: usize,
-        limit: f64,
+        starts: usize,
+        enough: f64,
         clip: Clip,
     ) -> Option<Vec<f64>> {
         self.with_function(function, parameters, |this, curve| {
-            let limit = if clip == Clip::NONE { limit } else { f64::INFINITY };
-            let (mut best, mut least) = (this.best_start(curve, limit)?, f64::INFINITY);
-            for _ in 0..MAX_ITERATIONS {
-                let loss = this.descend(curve, &mut best, Distance::Clipped(clip));
-                if loss >= (1.0 - SETTLED) * std::mem::replace(&mut least, loss) {
+            let (random, enough) = (&mut random(0, &[]), enough * this.outputs.len() as f64);
+            let (mut least, mut best) = (f64::INFINITY, None);
+            let mut valleys: SmallVec<[f64; 16]> = SmallVec::new();
+            for start in 0..starts {
+                let range = START_RANGES[start % START_RANGES.len()];
+                let mut point =
+                    (0..parameters).map(|_| random.random_range(-range..range)).collect();
+                if start > 0 {
+                    let loss = this.descend(curve, &mut point, Distance::Chordal);
+                    if loss.is_finite()
+                        && valleys.iter().all(|known| (known - loss).abs() > SAME * loss)
+                    {
+                        valleys.push(loss);
+                    }
+                }
+                // Clipped errors have no slope, so the first start descends without them.
+                let clip_now = if start == 0 { Clip::NONE } else { clip };
+                let mut loss = this.descend(curve, &mut point, Distance::Clipped(clip_now));
+                if loss < least {
+                    for _ in 0..MAX_ITERATIONS {
+                        let before = loss;
+                        loss = this.descend(curve, &mut point, Distance::Clipped(clip));
+                        if loss < enough || loss >= (1.0 - SETTLED) * before {
+                            break;
+                        }
+                    }
+                    (least, best) = (loss, Some(point.to_vec()));
+                }
+                if least < enough.max(1e-20) || start >= STARTS_PER_VALLEY * valleys.len().max(1) {
                     break;
                 }
             }
-            Some(best.to_vec())
+            best
         })
-    }
-
-    fn best_start(&mut self, curve: &Curve, limit: f64) -> Option<Parameters> {
-        let (random, enough) = (&mut random(0, &[]), limit * self.outputs.len() as f64);
-        let mut best: Option<(f64, Parameters)> = None;
-        // The least chordal loss so far, and how many starts have ended there.
-        let (mut least, mut arrivals) = (f64::INFINITY, 0);
-        for start in 0..MAX_STARTS {
-            let range = START_RANGES[start % START_RANGES.len()];
-            let mut parameters: Parameters =
-                (0..curve.parameters).map(|_| random.random_range(-range..range)).collect();
-            if start > 0 {
-                let loss = self.descend(curve, &mut parameters, Distance::Chordal);
-                arrivals = if loss < (1.0 - SAME) * least {
-                    1
-                } else {
-                    arrivals + usize::from(loss < (1.0 + SAME) * least)
-                };
-                least = least.min(loss);
-                if arrivals == ARRIVALS
-                    || (start >= curve.parameters && least > HOPELESS * self.wanted.len() as f64)
-                {
-                    break;
-                }
-                if loss >= enough {
-                    continue;
-                }
-            }
-            let loss = self.descend(curve, &mut parameters, Distance::Plain);
-            if loss < best.as_ref().map_or(2.0 * enough, |best| best.0) {
-                best = Some((loss, parameters));
-            }
-            if loss < 1e-9 * limit.min(1.0) * self.outputs.len() as f64 {
-                break;
-            }
-        }
-        best.map(|(_, parameters)| parameters)
     }
 
     /// Whether some parameter of `program` adds nothing, as in `(+. REAL REAL)`.

@@ -39,6 +39,7 @@ pub struct Fit {
     /// The nats that each number costs.
     pub penalty: f64,
     pub max_holes: usize,
+    pub starts: usize,
     pub clip: Clip,
 }
 
@@ -56,6 +57,7 @@ struct FitExtras {
     temperature: Option<f64>,
     parameter_penalty: Option<f64>,
     max_parameters: Option<usize>,
+    restarts: Option<usize>,
     clip_output: Option<f64>,
     clip_loss: Option<f64>,
 }
@@ -137,6 +139,7 @@ impl Goal {
             temperature: extras.temperature.unwrap_or(1.0),
             penalty: extras.parameter_penalty.unwrap_or(0.0),
             max_holes: extras.max_parameters.unwrap_or(99),
+            starts: extras.restarts.unwrap_or(300).saturating_add(1),
             clip: Clip {
                 result: extras.clip_output.unwrap_or(Clip::NONE.result),
                 square: extras.clip_loss.unwrap_or(Clip::NONE.square),

@@ -184,7 +184,14 @@ impl Trial<'_> {
         let (limit, count) = (fit.threshold.unwrap_or(f64::INFINITY), self.examples.len() as f64);
         if candidate.holes > 0 {
             let fitter = self.fitter.as_mut().filter(|_| !runner.deadline.has_passed())?;
-            let numbers = fitter.minimize(&candidate.function, candidate.holes, limit, fit.clip)?;
+            let enough = fit.threshold.unwrap_or(0.0);
+            let numbers = fitter.minimize(
+                &candidate.function,
+                candidate.holes,
+                fit.starts,
+                enough,
+                fit.clip,
+            )?;
             runner.arguments.extend(numbers.into_iter().map(Value::real));
         }
         let mut squares = 0.0;

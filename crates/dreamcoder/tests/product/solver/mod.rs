@@ -205,6 +205,8 @@ fn it_stops_when_nothing_is_left_to_do_or_time_is_up() {
     let finite = request(grammar(&["0", "1", "is-prime"]), "int -> bool", json!([[4, true]]));
     let endless = with(&finite, json!({"upperBound": 1e12}));
     assert_eq!(answer(&endless, 2), (json!({"number_enumerated": 3, "t": []}), Ending::Exhausted));
+    let leafless = request(grammar(&["+", "*", "eq?"]), "list(int) -> bool", json!([]));
+    assert_eq!(answer(&leafless, 2).1, Ending::Exhausted);
     assert_eq!(answer(&twice_plus_one(), 2).1, Ending::Full);
 
     let huge = json!([[3_000_000_000u64, 7], [4_000_000_000u64, -98_765]]);

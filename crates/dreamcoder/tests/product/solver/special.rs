@@ -165,7 +165,7 @@ fn parses<'a>(term: &Term, text: &'a str) -> Vec<(f64, &'a str)> {
     let Some((next, bodies)) = arguments.split_last() else { return vec![(1.0, text)] };
     let one = |p, rest: Option<&'a str>| rest.map(|rest| (p, rest)).into_iter().collect();
     let either =
-        |a, b| [a, b].concat().into_iter().map(|(p, rest): (f64, _)| (p / 2.0, rest)).collect();
+        |a: Vec<(f64, _)>, b| a.into_iter().chain(b).map(|(p, rest)| (p / 2.0, rest)).collect();
     let own: Vec<_> = match head.to_string().as_str() {
         "r_kleene" => repeats(&bodies[0], text),
         "r_maybe" => either(parses(&bodies[0], text), vec![(1.0, text)]),

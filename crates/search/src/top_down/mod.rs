@@ -1,5 +1,7 @@
 //! The paper's search: every program, depth first, within windows of description length.
 
+mod floors;
+
 use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,6 +13,7 @@ use foldhash::HashMap;
 
 use crate::judge::Judge;
 use crate::meter::Meter;
+use floors::Floors;
 
 const WINDOW: f64 = 1.5;
 /// As in the original. It also ends chains of choices that have no alternative and so cost nothing.
@@ -37,6 +40,7 @@ pub struct Sweep<'a> {
     grammar: &'a Grammar,
     request: &'a Type,
     window: Range<f64>,
+    floors: Floors,
     /// How many parcels of programs have been taken.
     taken: AtomicU64,
 }
@@ -44,7 +48,13 @@ pub struct Sweep<'a> {
 impl<'a> Sweep<'a> {
     /// The programs of type `request` whose -log probability lies in `window`.
     pub fn new(grammar: &'a Grammar, request: &'a Type, window: Range<f64>) -> Self {
-        Self { grammar, request, window, taken: AtomicU64::new(0) }
+        Self {
+            grammar,
+            request,
+            window,
+            floors: Floors::new(grammar, request),
+            taken: AtomicU64::new(0),
+        }
     }
 
     /// Calls `visit` on the programs that no other call gets, each with its log probability.
@@ -61,7 +71,7 @@ impl<'a> Sweep<'a> {
             }
             ControlFlow::Continue(())
         };
-        let mut enumerator = Enumerator::new(self.grammar, &mut visit);
+        let mut enumerator = Enumerator::new(self.grammar, &self.floors, &mut visit);
         enumerator.parcels = Some((&self.taken, 0));
         enumerator.run(self.request, self.window.clone()).continue_value()
     }
@@ -70,6 +80,7 @@ impl<'a> Sweep<'a> {
 /// Enumerates until the beam is full, the judge is content, or the meter is spent.
 pub(crate) fn search(guide: &Grammar, judge: &mut Judge<'_>, meter: &mut Meter) {
     let request = &judge.task.request;
+    let floors = Floors::new(guide, request);
     for lower in (0..).map(|window| WINDOW * f64::from(window)) {
         let mut visit = |found: Option<(Term, f64)>| {
             if meter.is_spent() || meter.work() > judge.content_at() {
@@ -81,33 +92,13 @@ pub(crate) fn search(guide: &Grammar, judge: &mut Judge<'_>, meter: &mut Meter) 
             }
             ControlFlow::Continue(())
         };
-        let has_more = Enumerator::new(guide, &mut visit).run(request, lower..lower + WINDOW);
+        let has_more =
+            Enumerator::new(guide, &floors, &mut visit).run(request, lower..lower + WINDOW);
         let certain = judge.beam().solutions().iter().filter(|s| s.log_likelihood > -0.01);
         if has_more != ControlFlow::Continue(true) || certain.count() == Beam::WIDTH {
             return;
         }
     }
-}
-
-/// A bound that spares enumeration most programs that it could not finish within the window.
-/// Productions that can return any type are candidates everywhere, so every leaf competes with them.
-fn least_cost_of_a_leaf(grammar: &Grammar) -> f64 {
-    let library = grammar.library();
-    let in_slot = |slot| {
-        let weights = grammar.weights(slot);
-        let (mut heaviest_leaf, mut rivals) = (weights[library.variable_head()], Vec::new());
-        for (production, &weight) in library.productions().iter().zip(weights) {
-            match (production.ty().arity(), production.ty().result()) {
-                (0, _) => heaviest_leaf = heaviest_leaf.max(weight),
-                (_, Type::Variable(_)) => rivals.push(weight),
-                _ => {}
-            }
-        }
-        let excess = log_sum_exp(rivals.into_iter()) - heaviest_leaf;
-        if excess.is_finite() { log_sum_exp([0.0, excess].into_iter()) } else { 0.0 }
-    };
-    let slots = if grammar.is_bigram() { library.slots() } else { 1 };
-    (0..slots).map(in_slot).fold(f64::MAX, f64::min) * (1.0 - 1e-9)
 }
 
 /// Hears of each program, and with `None` of each step toward one, and may end the enumeration.
@@ -118,6 +109,8 @@ struct Hole<'a> {
     request: Instance<'a>,
     slot: Slot,
     scope: Rc<Scope<'a>>,
+    /// The least that the holes after it can cost.
+    later: f64,
 }
 
 /// The productions that fit a request in a slot, heaviest first.
@@ -132,9 +125,7 @@ struct Enumerator<'a, 'v> {
     unifier: Unifier<'a>,
     menus: HashMap<(Slot, u64), Rc<Menu>>,
     window: Range<f64>,
-    /// The least that filling a hole can cost.
-    floor: f64,
-    arities: Vec<f64>,
+    floors: &'a Floors,
     /// The next hole is last.
     holes: Vec<Hole<'a>>,
     /// The program so far, in prefix order: lambdas, head and number of arguments.
@@ -146,19 +137,13 @@ struct Enumerator<'a, 'v> {
 }
 
 impl<'a, 'v> Enumerator<'a, 'v> {
-    fn new(grammar: &'a Grammar, visit: &'v mut Visitor<'v>) -> Self {
+    fn new(grammar: &'a Grammar, floors: &'a Floors, visit: &'v mut Visitor<'v>) -> Self {
         Self {
             grammar,
             unifier: Unifier::default(),
             menus: HashMap::default(),
             window: 0.0..0.0,
-            floor: least_cost_of_a_leaf(grammar),
-            arities: grammar
-                .library()
-                .productions()
-                .iter()
-                .map(|p| p.ty().arity() as f64)
-                .collect(),
+            floors,
             holes: Vec::new(),
             chosen: Vec::new(),
             has_more: false,
@@ -171,7 +156,7 @@ impl<'a, 'v> Enumerator<'a, 'v> {
     fn run(mut self, request: &'a Type, window: Range<f64>) -> ControlFlow<(), bool> {
         self.window = window;
         let request = self.unifier.instantiate(request);
-        self.holes.push(Hole { request, slot: Library::ROOT, scope: Rc::default() });
+        self.holes.push(Hole { request, slot: Library::ROOT, scope: Rc::default(), later: 0.0 });
         self.fill(0.0)?;
         ControlFlow::Continue(self.has_more)
     }
@@ -215,7 +200,7 @@ impl<'a, 'v> Enumerator<'a, 'v> {
         let productions = menu.productions.iter().map(|&(i, weight)| (Head::Production(i), weight));
         for (head, weight) in variables.chain(productions) {
             let cost = cost + (total - weight);
-            let least = cost + self.floor * self.holes.len() as f64;
+            let least = cost + hole.later;
             if least >= self.window.end {
                 self.has_more |= cost.is_finite();
                 match head {
@@ -224,20 +209,19 @@ impl<'a, 'v> Enumerator<'a, 'v> {
                 }
             }
             if let Head::Production(position) = head
-                && least + self.floor * self.arities[position] >= self.window.end
+                && least + self.floors.arguments[position] >= self.window.end
             {
-                self.has_more = true;
+                self.has_more |= self.floors.arguments[position].is_finite();
                 continue;
             }
             let (mark, pending) = (self.unifier.mark(), self.holes.len());
             if let Some(arguments) = library.choose(head, request, &scope, &mut self.unifier) {
                 self.chosen.push((lambdas, head, arguments.len()));
-                let holes = arguments.into_iter().rev();
-                self.holes.extend(holes.map(|(request, slot)| Hole {
-                    request,
-                    slot,
-                    scope: scope.clone(),
-                }));
+                let mut later = hole.later;
+                for &(request, slot) in arguments.iter().rev() {
+                    self.holes.push(Hole { request, slot, scope: scope.clone(), later });
+                    later += self.floors.slots[slot];
+                }
                 self.fill(cost)?;
                 self.holes.truncate(pending);
                 self.chosen.pop();
@@ -266,5 +250,57 @@ impl<'a, 'v> Enumerator<'a, 'v> {
         let &(lambdas, head, arity) = chosen.next()?;
         let arguments: Vec<_> = (0..arity).map(|_| self.build(chosen)).collect::<Option<_>>()?;
         Some(self.grammar.library().leaf(head).apply(arguments).under_lambdas(lambdas))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use dreamcoder_domains::{List, Logo, Origami, Physics, Text};
+    use dreamcoder_language::{Domain, Invention, random};
+    use rand::RngExt;
+
+    use super::*;
+
+    fn listed(grammar: &Grammar, request: &Type, floors: &Floors) -> Vec<(Term, f64)> {
+        let mut programs = Vec::new();
+        let mut visit = |found| {
+            programs.extend(found);
+            ControlFlow::Continue(())
+        };
+        let _ = Enumerator::new(grammar, floors, &mut visit).run(request, 0.0..10.0);
+        programs
+    }
+
+    #[test]
+    fn floors_lose_no_program() {
+        let cases: [(&dyn Domain, &str, &str); 6] = [
+            (&List, "list(t0) -> list(int)", "(λ (f x) (f (f x)))"),
+            (&List, "((int -> bool) -> int) -> bool", "(+ 1 1)"),
+            (&Text, "str -> char", "(λ (xs) (map (λ (x) (cons x empty)) xs))"),
+            (&Origami, "list(int) -> int", "(λ (f) (f (λ (x) x)))"),
+            (&Physics, "real -> list(real)", "(*. pi)"),
+            (&Logo, "turtle -> turtle", "(λ (f k) (f logo_UL k))"),
+        ];
+        let (random, mut total) = (&mut random(0, &[]), 0);
+        for (round, (domain, request, body)) in cases.iter().cycle().take(24).enumerate() {
+            let (mut library, request) = (Library::of(*domain).unwrap(), request.parse().unwrap());
+            if round >= 12 {
+                let invention = Invention::new(library.parse(body).unwrap()).unwrap();
+                library.add("f".into(), invention).unwrap();
+            }
+            let rows = if round % 12 < 6 { 1 } else { library.slots() };
+            let weights = (0..rows * library.heads()).map(|_| random.random_range(-2.0..2.0));
+            let grammar = Grammar::new(Arc::new(library.clone()), weights.collect());
+            let none = Floors {
+                slots: vec![0.0; library.slots()],
+                arguments: vec![0.0; library.productions().len()],
+            };
+            let all = listed(&grammar, &request, &none);
+            assert!(listed(&grammar, &request, &Floors::new(&grammar, &request)) == all, "{round}");
+            total += all.len();
+        }
+        assert!(total > 2_000, "{total}");
     }
 }
