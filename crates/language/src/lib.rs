@@ -24,4 +24,4 @@ pub use likelihood::{Generator, Likelihood, Observation, Step};
 pub use random::{Random, random};
 pub use syntax::{Invention, Term, Type};
 pub use task::{Example, Json, Task};
-pub use text::{Encoding, TextError, read_text};
+pub use text::{Encoding, TextError, near_fault, read_text};

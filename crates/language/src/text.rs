@@ -74,7 +74,16 @@ impl Encoding {
     }
 }
 
-/// The start of a user's `text`, short enough for a message.
+/// The end of a message about broken JSON: the `text` around the fault, since lines are long.
+pub fn near_fault(text: &str, error: &serde_json::Error) -> String {
+    let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let around = &line[line.floor_char_boundary(error.column().saturating_sub(12))
+        ..line.floor_char_boundary(error.column() + 12)];
+    if error.is_eof() { String::new() } else { format!(", near {around:?}") }
+}
+
+/// The start of a user's `text`, short enough for a message and safe for a terminal.
 pub(crate) fn excerpt(text: &str) -> String {
-    text.char_indices().nth(60).map_or(text.to_owned(), |(end, _)| format!("{}...", &text[..end]))
+    let start: String = text.chars().take(60).collect();
+    start.replace(char::is_control, "\u{fffd}") + if start.len() < text.len() { "..." } else { "" }
 }

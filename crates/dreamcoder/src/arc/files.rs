@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::Puzzle;
 use crate::domains::Grids;
-use crate::language::{Encoding, Grid};
+use crate::language::{Encoding, Grid, near_fault};
 use crate::{Domain, Json, Task, Type, parse_tasks};
 
 /// The puzzles at a path.
@@ -197,7 +197,10 @@ fn read_json(encoding: Encoding, path: &Path) -> Result<(String, Json), Malforme
     let (file, text) = encoding.read_text(path).map_err(malformed)?;
     match serde_json::from_str(&text) {
         Ok(json) => Ok((file, json)),
-        Err(error) => Err(Malformed(format!("{file}: broken JSON: {error}"))),
+        Err(_) if text.trim().is_empty() => Err(Malformed(format!("{file}: it is empty"))),
+        Err(error) => {
+            Err(Malformed(format!("{file}: broken JSON: {error}{}", near_fault(&text, &error))))
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use dreamcoder_domains::original;
-use dreamcoder_language::{Domain, Grammar, Library, Primitive, Term, Type};
+use dreamcoder_language::{Grammar, Library, Primitive, Term, Type};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
@@ -82,37 +82,6 @@ pub fn read_grammar(text: &str) -> Result<Grammar, InputError> {
         (None, Some(_)) => from_json::<BigramMessage>(text)?.read(),
         (None, None) => from_json::<GrammarMessage>(text)?.read(),
     }
-}
-
-/// The original's grammar in `text`, as one for `domain`. Its inventions are named `f0`, `f1`, ...
-/// A bigram grammar gives its weights for whole programs. Primitives that it lacks get its least.
-pub fn import_grammar(text: &str, domain: &dyn Domain) -> Result<Grammar, InputError> {
-    let theirs = read_grammar(text)?;
-    let fail = |problem: String| {
-        InputError(format!("it is no library for the domain `{}`: {problem}", domain.name()))
-    };
-    let mut library = Library::of(domain).map_err(|error| fail(error.to_string()))?;
-    if let Some(foreign) = theirs.library().primitives().find(|p| library.find(p.name()).is_none())
-    {
-        return Err(fail(format!("that has no `{}`", foreign.name())));
-    }
-    for (number, (_, invention)) in theirs.library().inventions().enumerate() {
-        // Read again, so that it is made of the domain's own primitives.
-        match library.parse(&Term::Invention(invention.clone()).to_string()) {
-            Ok(Term::Invention(own)) => {
-                library.add(format!("f{number}"), own).map_err(|error| fail(error.to_string()))?
-            }
-            other => {
-                return Err(fail(other.err().map(|error| error.to_string()).unwrap_or_default()));
-            }
-        }
-    }
-    let given = theirs.weights(Library::ROOT);
-    let least = given.iter().copied().filter(|weight| weight.is_finite()).fold(f64::MAX, f64::min);
-    let positions = library.productions().iter().map(|own| theirs.library().position(own.term()));
-    let positions = positions.chain([Some(theirs.library().variable_head())]);
-    let weights = positions.map(|at| at.map_or(least, |at| given[at].max(least))).collect();
-    Ok(Grammar::new(Arc::new(library), weights))
 }
 
 impl TypeMessage {

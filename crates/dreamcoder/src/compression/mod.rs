@@ -2,12 +2,15 @@
 
 mod corpus;
 mod grammar;
+mod import;
 mod inlining;
 mod request;
 
+use dreamcoder_language::near_fault;
+
 pub use corpus::{Corpus, MAX_DEPTH};
-pub use grammar::import_grammar;
 pub(crate) use grammar::{TypeMessage, read_grammar};
+pub use import::import_grammar;
 pub use request::{Reply, Request};
 
 /// What is wrong with a corpus or a request, and where in it.
@@ -27,7 +30,11 @@ pub(crate) fn from_json<'a, T: serde::Deserialize<'a>>(text: &'a str) -> Result<
         return Err(InputError::new("it is empty"));
     }
     let mut json = serde_json::Deserializer::from_str(text);
+    let fail = |error: &serde_json::Error, message| match error.is_data() {
+        true => InputError(message),
+        false => InputError(format!("broken JSON: {message}{}", near_fault(text, error))),
+    };
     let value = serde_path_to_error::deserialize(&mut json)
-        .map_err(|error| InputError(error.to_string()))?;
-    json.end().map(|()| value).map_err(|error| InputError(error.to_string()))
+        .map_err(|error| fail(error.inner(), error.to_string()))?;
+    json.end().map(|()| value).map_err(|error| fail(&error, error.to_string()))
 }

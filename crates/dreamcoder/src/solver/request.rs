@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use dreamcoder_domains::original;
-use dreamcoder_language::eval::{Heap, Limits, Mismatch};
+use dreamcoder_language::eval::{Heap, Limits, Mismatch, is_data};
 use dreamcoder_language::task::type_of_values;
 use dreamcoder_language::{Grammar, Value};
 use serde::Deserialize;
@@ -118,6 +118,10 @@ impl Problem {
             let fail = |problem: String| format!("example {number}: {problem}");
             if found != wanted {
                 return Err(fail(format!("it has {found} input(s), but {request} takes {wanted}")));
+            }
+            let is_unknown = |ty: &&Type| ty.variables() == 0 && !is_data(ty);
+            if let Some(ty) = request.parameters().chain([request.result()]).find(is_unknown) {
+                return Err(fail(format!("it cannot hold the type {ty}")));
             }
             let inputs = example.inputs.iter().zip(request.parameters());
             let inputs: Result<_, _> = inputs.map(|(json, ty)| read(json, ty, heap)).collect();

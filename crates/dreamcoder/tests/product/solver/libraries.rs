@@ -1,5 +1,6 @@
 //! Bringing the original's libraries and tasks over.
 
+use dreamcoder::compression::import_grammar;
 use dreamcoder::domains;
 use serde_json::json;
 
@@ -36,7 +37,29 @@ fn a_grammar_of_the_original_serves_as_a_library() {
         &["library.json", "`text`", "`*`"],
     );
     scratch.write("library.json", grammar(&["#(lambda (* $0 $0))"]).to_string());
-    scratch.fails("learn text --library library.json", 2, &["`text`", "unknown name `*`"]);
+    scratch.fails("learn text --library library.json", 2, &["`text`", "has no `*`"]);
+}
+
+#[test]
+fn partial_calls_in_inventions_are_made_whole() {
+    let append = "#(lambda (lambda (fold $0 $1 (lambda (lambda (cons $1 $0))))))";
+    let theirs = [
+        "#(+ 1)",
+        "#(lambda (+ 1 $0))",
+        "#(lambda (map $0))",
+        &format!("#(lambda ({append} (cdr $0)))"),
+    ];
+    let ours = import_grammar(&grammar(&theirs).to_string(), &domains::List).unwrap();
+    let inventions: Vec<_> =
+        ours.library().inventions().map(|(_, own)| own.body().to_string()).collect();
+    assert_eq!(
+        inventions,
+        [
+            "(lambda (+ 1 $0))",
+            "(lambda (lambda (map (lambda ($2 $0)) $0)))",
+            &format!("(lambda (lambda ({append} (cdr $1) $0)))"),
+        ]
+    );
 }
 
 #[test]

@@ -105,6 +105,11 @@ fn the_solver_answers_or_says_why_not() {
         ("/tasks", other("examples", json!([])), "another use for this name"),
         ("/tasks/0/examples/1/output", json!([9]), "task \"t\": example 2: output: expected int"),
         ("/tasks/0/examples/2/inputs", json!([]), "example 3: it has 0 input(s)"),
+        (
+            "/tasks/0/request/arguments/0/constructor",
+            json!("number"),
+            "cannot hold the type number",
+        ),
         ("/timeout", json!("soon"), "timeout"),
     ] {
         let mut faulty = request.clone();

@@ -81,6 +81,17 @@ fn each_written_real_is_one_fitted_parameter() {
 }
 
 #[test]
+fn restarts_find_poles_that_one_descent_misses() {
+    let form = "#(lambda (/. (+. REAL (*. $0 REAL)) (*. (+. $0 REAL) (+. $0 REAL))))";
+    let solves = |restarts: usize| {
+        let extras = json!({"lossThreshold": 0.05, "restarts": restarts});
+        let request = curve(extras, |x| (4.1 * x + 2.0) / ((x - 3.45) * (x - 1.45)));
+        !hits(&with(&request, json!({"DSL": grammar(&[form]), "upperBound": 2}))).is_empty()
+    };
+    assert_eq!([0, 360].map(solves), [false, true]);
+}
+
+#[test]
 fn without_a_threshold_the_least_error_counts() {
     // The mean of x is -0.05, and the squares around it sum to 166.25.
     let plain = curve(json!({"temperature": 2.0, "parameterPenalty": 1.0}), |x| x);

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::{BYTE_ORDER_MARK, MAX_EXAMPLES, TaskFileError, is_blank};
 use crate::task::{HeldOut, MAX_TASK_VALUES};
-use crate::{Example, Json, Likelihood, Task};
+use crate::{Example, Json, Likelihood, Task, near_fault};
 
 const MAX_CONSTANTS: usize = 100;
 /// No value that counts comes with more commas and opening brackets than this.
@@ -189,12 +189,8 @@ fn describe(error: &serde_json::Error) -> String {
     if error.is_data() { problem.to_owned() } else { format!("broken JSON: {problem}") }
 }
 
-/// The error with the text around it, since lines are long.
 fn describe_in(text: &str, error: &serde_json::Error) -> String {
-    let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
-    let around = &line[line.floor_char_boundary(error.column().saturating_sub(12))
-        ..line.floor_char_boundary(error.column() + 12)];
-    if error.is_eof() { describe(error) } else { format!("{}, near {around:?}", describe(error)) }
+    describe(error) + &near_fault(text, error)
 }
 
 /// The name in the text of a task that may be broken.
