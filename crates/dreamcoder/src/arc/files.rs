@@ -9,6 +9,9 @@ use crate::domains::Grids;
 use crate::language::{Encoding, Grid, near_fault};
 use crate::{Domain, Json, Task, Type, parse_tasks};
 
+/// Of a task, for training and test together. A search cannot keep to its time on many more.
+const MAX_PAIRS: usize = 1_000;
+
 /// The puzzles at a path.
 #[derive(Clone, Debug, Default)]
 pub struct Puzzles {
@@ -114,20 +117,27 @@ impl Puzzles {
         self.files.push(path.to_owned());
         match json.as_object() {
             Some(tasks) if is_collection(json) => {
-                tasks.iter().for_each(|(id, task)| self.add(file, Puzzle::from_json(id, task)));
+                tasks.iter().for_each(|(id, task)| self.add(file, id, task));
             }
-            _ if is_task(json) => self.add(file, Puzzle::from_json(&stem(path), json)),
+            _ if is_task(json) => self.add(file, &stem(path), json),
             _ => self.problems.push(format!(
                 "{file}: expected a task with \"train\" and \"test\", or an object of such tasks by id"
             )),
         }
     }
 
-    fn add(&mut self, file: &str, puzzle: Puzzle) {
-        let place = format!("{file}, task {:?}", puzzle.id);
-        if let Some(first) = self.origins.get(&puzzle.id) {
+    fn add(&mut self, file: &str, id: &str, task: &Json) {
+        let place = format!("{file}, task {id:?}");
+        let pairs = ["train", "test"].map(|key| task[key].as_array().map_or(0, Vec::len));
+        if pairs.iter().sum::<usize>() > MAX_PAIRS {
+            return self
+                .problems
+                .push(format!("{place}: left out, since it has more than {MAX_PAIRS} pairs"));
+        }
+        if let Some(first) = self.origins.get(id) {
             return self.problems.push(format!("{place}: left out, since {first} has the same id"));
         }
+        let puzzle = Puzzle::from_json(id, task);
         self.problems.extend(puzzle.train.as_ref().err().map(|why| format!("{place}: {why}")));
         self.origins.insert(puzzle.id.clone(), file.to_owned());
         self.list.push(puzzle);

@@ -84,7 +84,8 @@ impl Request {
             runnable: runnable.map_err(|problem| InputError::new(format!("DSL: {problem}")))?,
             grammar,
             problems: problems(message.tasks).map_err(InputError::new)?,
-            bounds: message.lower_bound.unwrap_or(0.0)..message.upper_bound.unwrap_or(99.0),
+            bounds: message.lower_bound.unwrap_or(0.0).max(0.0)
+                ..message.upper_bound.unwrap_or(99.0),
             increment,
             max_holes: message.max_parameters.unwrap_or(99),
             // The driver sends what is left of its time, which may be less than none.

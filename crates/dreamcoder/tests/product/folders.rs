@@ -214,6 +214,15 @@ fn a_folder_from_each_release_still_opens() {
     }
 }
 
+#[test]
+fn stored_tasks_may_be_larger_than_a_task_file() {
+    let scratch = Scratch::new();
+    scratch.text(LEARN);
+    let tasks = fs::read_to_string(scratch.path("run/train.jsonl")).unwrap();
+    scratch.write("run/train.jsonl", tasks + &" ".repeat(64 << 20));
+    assert_eq!(scratch.text("run 1 --model run"), "1\n");
+}
+
 /// The files of `folder`, but for those that a killed process had not finished.
 #[cfg(unix)]
 fn files(scratch: &Scratch, folder: &str) -> std::collections::BTreeMap<String, Vec<u8>> {

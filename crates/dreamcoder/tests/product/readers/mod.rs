@@ -149,6 +149,11 @@ fn input_past_a_limit_is_refused_quickly() {
         scratch.fails(&format!("{command} big --domain list"), 2, &["big", message]);
         assert!(start.elapsed() < Duration::from_secs(5), "{message}");
     }
+    let pair = json!({"input": [[1]], "output": [[2]]});
+    scratch.write("big", json!({"train": vec![&pair; 1_000], "test": [pair]}).to_string());
+    for command in ["arc big", "check big --domain arc"] {
+        scratch.fails(command, 2, &["big, task \"big\"", "more than 1000 pairs"]);
+    }
     File::create(scratch.path("big")).unwrap().set_len(1 << 30).unwrap();
     for command in
         ["check big --domain list", "arc big", "compress big", "compression big", "solver big"]

@@ -110,6 +110,7 @@ fn the_solver_answers_or_says_why_not() {
             json!("number"),
             "cannot hold the type number",
         ),
+        ("/tasks/0/request/arguments", json!([]), "example 1: it has 1 input(s), but -> takes 0"),
         ("/timeout", json!("soon"), "timeout"),
     ] {
         let mut faulty = request.clone();
