@@ -23,11 +23,16 @@ const HOPELESS: f64 = 0.15;
 const MAX_ITERATIONS: usize = 40;
 /// A descent ends on a step that takes off less than this share of the loss.
 const SLOW: f64 = 0.03;
+/// Where the least loss itself is wanted, descents follow each other until they take off only this.
+const SETTLED: f64 = 1e-4;
+/// The starts then go on until there have been this many for each distinct loss that they end at.
+const STARTS_PER_VALLEY: usize = 10;
 /// A parameter is redundant if the others can mimic it up to this share of its effect.
 const MIMICKED: f64 = 1e-6;
 
 type Parameters = SmallVec<[f64; 6]>;
 
+/// Fits programs to the examples of one task.
 pub struct Fitter<'a> {
     library: &'a Library,
     machine: Machine<'a>,
@@ -39,7 +44,7 @@ pub struct Fitter<'a> {
     columns: Vec<Value>,
     scratch: Vec<Value>,
     /// The work that has not been charged yet.
-    pub work: u64,
+    pub(crate) work: u64,
 }
 
 /// A program as a function of its parameters and then its inputs.
@@ -55,9 +60,31 @@ enum Distance {
     Plain,
     /// Between points of the projective line, on which a pole can move past an example.
     Chordal,
+    Clipped(Clip),
+}
+
+/// Bounds on how much one wrong result can count.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Clip {
+    /// A result that is larger than this in size counts as this.
+    pub result: f64,
+    /// Likewise a squared error.
+    pub square: f64,
+}
+
+impl Clip {
+    /// No bounds.
+    pub const NONE: Self = Self { result: f64::INFINITY, square: f64::INFINITY };
+
+    /// How far `result` counts as being above `wanted`.
+    pub fn error(self, result: f64, wanted: f64) -> f64 {
+        let within = |number: f64, bound: f64| number.min(bound).max(-bound);
+        within(within(result, self.result) - wanted, self.square.sqrt())
+    }
 }
 
 impl<'a> Fitter<'a> {
+    /// For a `task` that has examples, whose outputs are reals or lists of them.
     pub fn new(task: &Task, library: &'a Library, limits: Limits) -> Self {
         let mut machine = Machine::new(library, limits);
         let rows = (0..task.examples.len()).step_by(task.examples.len().div_ceil(MAX_ROWS));
@@ -83,7 +110,7 @@ impl<'a> Fitter<'a> {
     }
 
     /// With positive numbers of many sizes for the real inputs, on which no formula has a pole.
-    pub fn on_generic_inputs(mut self, request: &Type) -> Self {
+    pub(crate) fn on_generic_inputs(mut self, request: &Type) -> Self {
         let random = &mut random(0, &[]);
         for (column, _) in
             self.inputs.iter_mut().zip(request.parameters()).filter(|(_, ty)| **ty == Type::real())
@@ -95,7 +122,7 @@ impl<'a> Fitter<'a> {
 
     /// The parameters with the least squared error found, unless their mean is far above `limit`.
     /// The same program with its inventions inlined always gives the same ones.
-    pub fn fit(&mut self, program: &Term, limit: f64) -> Option<Parameters> {
+    pub(crate) fn fit(&mut self, program: &Term, limit: f64) -> Option<Parameters> {
         self.with_curve(program, |this, curve| {
             let (random, enough) = (&mut random(0, &[]), limit * this.outputs.len() as f64);
             let mut best: Option<(f64, Parameters)> = None;
@@ -135,8 +162,56 @@ impl<'a> Fitter<'a> {
         })
     }
 
+    /// The values of the first `parameters` of `function`, which the inputs follow, with the least
+    /// mean squared error that up to so many `starts` find, or the first that are below `enough`.
+    /// It is many times as thorough as a search can afford to be.
+    pub fn minimize(
+        &mut self,
+        function: &Term,
+        parameters: usize,
+        starts: usize,
+        enough: f64,
+        clip: Clip,
+    ) -> Option<Vec<f64>> {
+        self.with_function(function, parameters, |this, curve| {
+            let (random, enough) = (&mut random(0, &[]), enough * this.outputs.len() as f64);
+            let (mut least, mut best) = (f64::INFINITY, None);
+            let mut valleys: SmallVec<[f64; 16]> = SmallVec::new();
+            for start in 0..starts {
+                let range = START_RANGES[start % START_RANGES.len()];
+                let mut point =
+                    (0..parameters).map(|_| random.random_range(-range..range)).collect();
+                if start > 0 {
+                    let loss = this.descend(curve, &mut point, Distance::Chordal);
+                    if loss.is_finite()
+                        && valleys.iter().all(|known| (known - loss).abs() > SAME * loss)
+                    {
+                        valleys.push(loss);
+                    }
+                }
+                // Clipped errors have no slope, so the first start descends without them.
+                let clip_now = if start == 0 { Clip::NONE } else { clip };
+                let mut loss = this.descend(curve, &mut point, Distance::Clipped(clip_now));
+                if loss < least {
+                    for _ in 0..MAX_ITERATIONS {
+                        let before = loss;
+                        loss = this.descend(curve, &mut point, Distance::Clipped(clip));
+                        if loss < enough || loss >= (1.0 - SETTLED) * before {
+                            break;
+                        }
+                    }
+                    (least, best) = (loss, Some(point.to_vec()));
+                }
+                if least < enough.max(1e-20) || start >= STARTS_PER_VALLEY * valleys.len().max(1) {
+                    break;
+                }
+            }
+            best
+        })
+    }
+
     /// Whether some parameter of `program` adds nothing, as in `(+. REAL REAL)`.
-    pub fn is_redundant(&mut self, program: &Term) -> bool {
+    pub(crate) fn is_redundant(&mut self, program: &Term) -> bool {
         self.with_curve(program, |this, curve| {
             let point: Parameters = (0..curve.parameters)
                 .map(|i| 0.6 + (0.7 + 0.618 * i as f64).fract() * 1.3)
@@ -171,11 +246,19 @@ impl<'a> Fitter<'a> {
             left -= 1;
             Term::Variable(depth + left)
         });
-        let function = open.under_lambdas(parameters);
+        self.with_function(&open.under_lambdas(parameters), parameters, work)
+    }
+
+    fn with_function<T>(
+        &mut self,
+        function: &Term,
+        parameters: usize,
+        work: impl FnOnce(&mut Self, &Curve) -> T,
+    ) -> T {
         let mark = self.machine.mark();
         let curve = Curve {
-            plan: Plan::of_function(&function, self.library),
-            node: self.machine.compile(&function),
+            plan: Plan::of_function(function, self.library),
+            node: self.machine.compile(function),
             parameters,
         };
         self.work += 500 * function.size() as u64;
@@ -242,6 +325,9 @@ impl<'a> Fitter<'a> {
         let pairs = into.iter_mut().zip(&self.wanted);
         match distance {
             Distance::Plain => pairs.for_each(|(result, wanted)| *result -= wanted),
+            Distance::Clipped(clip) => {
+                pairs.for_each(|(result, wanted)| *result = clip.error(*result, *wanted))
+            }
             Distance::Chordal => pairs.for_each(|(result, wanted)| {
                 *result = (*result - wanted)
                     / ((1.0 + *result * *result) * (1.0 + wanted * wanted)).sqrt()

@@ -76,8 +76,12 @@ pub fn learning(setting: &Setting, time: Duration) -> Result<()> {
         }
     }
     scores::training(&run);
-    let mut both = Vec::new();
-    for (name, model) in [("learned", run.model()), ("nothing learned", &run.model().unlearned())] {
+    let (mut all, model) = (Vec::new(), run.model());
+    for (name, model) in [
+        ("learned", model),
+        ("the library without the network", &model.with_grammar(model.grammar().clone())),
+        ("nothing learned", &model.unlearned()),
+    ] {
         if !setting.tasks.test.is_empty() {
             let answers = report(
                 &format!("{name}, 5 s each"),
@@ -86,11 +90,12 @@ pub fn learning(setting: &Setting, time: Duration) -> Result<()> {
                 Duration::from_secs(5),
             )?;
             scores::test(setting, &answers)?;
-            both.push(answers);
+            all.push(answers);
         }
     }
-    if let [learned, unlearned] = &both[..] {
-        scores::steps(learned, unlearned);
+    if let [learned, unguided, unlearned] = &all[..] {
+        scores::steps("after learning", learned, unlearned);
+        scores::steps("with the network", learned, unguided);
     }
     println!("  peak memory: {} MB", peak_megabytes());
     Ok(())

@@ -83,8 +83,8 @@ fn test_text(setting: &Setting) -> Result<String> {
     Ok(setting.test_file.as_ref().map(std::fs::read_to_string).transpose()?.unwrap_or_default())
 }
 
-/// How many fewer candidates the tasks that both solve take after learning.
-pub fn steps(learned: &[Answer], unlearned: &[Answer]) {
+/// How many fewer candidates the tasks that both solve take for the first.
+pub fn steps(when: &str, learned: &[Answer], unlearned: &[Answer]) {
     let both =
         learned.iter().zip(unlearned).filter(|(a, b)| a.program.is_ok() && b.program.is_ok());
     let steps: Vec<_> =
@@ -92,7 +92,7 @@ pub fn steps(learned: &[Answer], unlearned: &[Answer]) {
     let [after, before] = [0, 1].map(|side| steps.iter().map(|pair| pair[side]).sum::<f64>());
     let logs: f64 = steps.iter().map(|[after, before]| (before / after).ln()).sum();
     println!(
-        "  the {} that both solve take {:.1} times fewer steps after learning in the geometric mean, and {:.1} times in all",
+        "  the {} that both solve take {:.1} times fewer steps {when} in the geometric mean, and {:.1} times in all",
         steps.len(),
         (logs / steps.len() as f64).exp(),
         before / after,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use dreamcoder_language::{Domain, TaskSets};
 
 use super::manifest::Manifest;
-use super::{MANIFEST, StoreError, replace_file};
+use super::{Draft, MANIFEST, StoreError, UNFINISHED_PREFIX};
 use crate::{Model, Run, Settings};
 
 /// It is written even if it is empty, so that every export has the same two files.
@@ -26,7 +26,9 @@ impl Run {
     /// Writes the library, its weights and the network into `folder`, as a run without tasks.
     /// It replaces an earlier export, and nothing else.
     pub fn export(&self, folder: &Path) -> Result<(), StoreError> {
-        let is_empty = fs::read_dir(folder).is_ok_and(|mut files| files.next().is_none());
+        let is_leftover =
+            |file: fs::DirEntry| file.file_name().to_string_lossy().starts_with(UNFINISHED_PREFIX);
+        let is_empty = fs::read_dir(folder).is_ok_and(|files| files.flatten().all(is_leftover));
         match Manifest::read(folder) {
             Ok(old) if old.tasks.train > 0 => return Err(StoreError::Occupied(folder.to_owned())),
             Err(_) if folder.exists() && !is_empty => {
@@ -37,8 +39,11 @@ impl Run {
         fs::create_dir_all(folder)
             .map_err(|error| StoreError::Unwritable(folder.to_owned(), error))?;
         let Packed { manifest, network } = self.without_tasks().pack();
-        replace_file(folder, NETWORK, |file| file.write_all(&network))?;
-        replace_file(folder, MANIFEST, |file| file.write_all(&manifest))
+        let drafts = [
+            Draft::write(folder, NETWORK, |file| file.write_all(&network))?,
+            Draft::write(folder, MANIFEST, |file| file.write_all(&manifest))?,
+        ];
+        drafts.into_iter().try_for_each(Draft::commit)
     }
 
     fn pack(&self) -> Packed {

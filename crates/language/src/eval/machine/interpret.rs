@@ -156,7 +156,8 @@ impl Machine<'_> {
         }
         let function = self.evaluate(body, Environment::default());
         let result = self.call(function, arguments);
-        if self.fuel >= 0 {
+        // A call with too few arguments gives a function, whose frames do not last.
+        if self.fuel >= 0 && result.0 & 0xF != CLOSURE {
             self.memo.insert(key, result, &mut self.heap);
         }
         result

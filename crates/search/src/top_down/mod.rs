@@ -1,20 +1,28 @@
 //! The paper's search: every program, depth first, within windows of description length.
 
+mod floors;
+
 use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use dreamcoder_language::grammar::{Head, Scope, Slot, log_sum_exp};
 use dreamcoder_language::syntax::{Instance, Unifier};
-use dreamcoder_language::{Beam, Grammar, Library, Term, Type};
+use dreamcoder_language::{Beam, Deadline, Grammar, Library, Term, Type};
 use foldhash::HashMap;
 
 use crate::judge::Judge;
 use crate::meter::Meter;
+use floors::Floors;
 
 const WINDOW: f64 = 1.5;
 /// As in the original. It also ends chains of choices that have no alternative and so cost nothing.
 pub(crate) const MAX_LEAVES: usize = 99;
 const HOLE_WORK: u64 = 100;
+/// Threads share out the partial programs that have just reached this cost. Each of those has at
+/// most e⁻⁸ of the probability, and all threads walk through the few thousand cheaper ones.
+const PARCEL_COST: f64 = 8.0;
+const STEPS_PER_LOOK: u32 = 1024;
 
 /// Calls `visit` on each program of type `request` whose -log probability lies in `window`,
 /// with its log probability.
@@ -22,20 +30,57 @@ pub fn enumerate(
     grammar: &Grammar,
     request: &Type,
     window: Range<f64>,
-    mut visit: impl FnMut(Term, f64),
+    visit: impl FnMut(Term, f64),
 ) {
-    let mut visit = |found: Option<(Term, f64)>| {
-        if let Some((program, log_probability)) = found {
-            visit(program, log_probability);
+    Sweep::new(grammar, request, window).work(&Deadline::default(), visit);
+}
+
+/// One window of [`enumerate`], which any number of threads work through together.
+pub struct Sweep<'a> {
+    grammar: &'a Grammar,
+    request: &'a Type,
+    window: Range<f64>,
+    floors: Floors,
+    /// How many parcels of programs have been taken.
+    taken: AtomicU64,
+}
+
+impl<'a> Sweep<'a> {
+    /// The programs of type `request` whose -log probability lies in `window`.
+    pub fn new(grammar: &'a Grammar, request: &'a Type, window: Range<f64>) -> Self {
+        Self {
+            grammar,
+            request,
+            window,
+            floors: Floors::new(grammar, request),
+            taken: AtomicU64::new(0),
         }
-        ControlFlow::Continue(())
-    };
-    let _ = Enumerator::new(grammar, &mut visit).run(request, window);
+    }
+
+    /// Calls `visit` on the programs that no other call gets, each with its log probability.
+    /// Unless `deadline` ends it, returns whether this call saw a way to programs beyond the window.
+    pub fn work(&self, deadline: &Deadline, mut visit: impl FnMut(Term, f64)) -> Option<bool> {
+        let mut steps = 0u32;
+        let mut visit = |found: Option<(Term, f64)>| {
+            steps = steps.wrapping_add(1);
+            if (found.is_some() || steps.is_multiple_of(STEPS_PER_LOOK)) && deadline.has_passed() {
+                return ControlFlow::Break(());
+            }
+            if let Some((program, log_probability)) = found {
+                visit(program, log_probability);
+            }
+            ControlFlow::Continue(())
+        };
+        let mut enumerator = Enumerator::new(self.grammar, &self.floors, &mut visit);
+        enumerator.parcels = Some((&self.taken, 0));
+        enumerator.run(self.request, self.window.clone()).continue_value()
+    }
 }
 
 /// Enumerates until the beam is full, the judge is content, or the meter is spent.
 pub(crate) fn search(guide: &Grammar, judge: &mut Judge<'_>, meter: &mut Meter) {
     let request = &judge.task.request;
+    let floors = Floors::new(guide, request);
     for lower in (0..).map(|window| WINDOW * f64::from(window)) {
         let mut visit = |found: Option<(Term, f64)>| {
             if meter.is_spent() || meter.work() > judge.content_at() {
@@ -47,32 +92,13 @@ pub(crate) fn search(guide: &Grammar, judge: &mut Judge<'_>, meter: &mut Meter) 
             }
             ControlFlow::Continue(())
         };
-        let has_more = Enumerator::new(guide, &mut visit).run(request, lower..lower + WINDOW);
+        let has_more =
+            Enumerator::new(guide, &floors, &mut visit).run(request, lower..lower + WINDOW);
         let certain = judge.beam().solutions().iter().filter(|s| s.log_likelihood > -0.01);
         if has_more != ControlFlow::Continue(true) || certain.count() == Beam::WIDTH {
             return;
         }
     }
-}
-
-/// A bound that spares enumeration most programs that it could not finish within the window.
-/// Productions that can return any type are candidates everywhere, so every leaf competes with them.
-fn least_cost_of_a_leaf(grammar: &Grammar) -> f64 {
-    let library = grammar.library();
-    let in_slot = |slot| {
-        let weights = grammar.weights(slot);
-        let (mut heaviest_leaf, mut rivals) = (weights[library.variable_head()], 0.0);
-        for (production, &weight) in library.productions().iter().zip(weights) {
-            match (production.ty().arity(), production.ty().result()) {
-                (0, _) => heaviest_leaf = heaviest_leaf.max(weight),
-                (_, Type::Variable(_)) => rivals += weight.exp(),
-                _ => {}
-            }
-        }
-        (rivals / heaviest_leaf.exp()).ln_1p()
-    };
-    let slots = if grammar.is_bigram() { library.slots() } else { 1 };
-    (0..slots).map(in_slot).fold(f64::MAX, f64::min) * (1.0 - 1e-9)
 }
 
 /// Hears of each program, and with `None` of each step toward one, and may end the enumeration.
@@ -83,6 +109,8 @@ struct Hole<'a> {
     request: Instance<'a>,
     slot: Slot,
     scope: Rc<Scope<'a>>,
+    /// The least that the holes after it can cost.
+    later: f64,
 }
 
 /// The productions that fit a request in a slot, heaviest first.
@@ -97,34 +125,29 @@ struct Enumerator<'a, 'v> {
     unifier: Unifier<'a>,
     menus: HashMap<(Slot, u64), Rc<Menu>>,
     window: Range<f64>,
-    /// The least that filling a hole can cost.
-    floor: f64,
-    arities: Vec<f64>,
+    floors: &'a Floors,
     /// The next hole is last.
     holes: Vec<Hole<'a>>,
     /// The program so far, in prefix order: lambdas, head and number of arguments.
     chosen: Vec<(usize, Head, usize)>,
     has_more: bool,
+    /// The parcels that all threads have taken and that this one has passed; `None` inside one.
+    parcels: Option<(&'v AtomicU64, u64)>,
     visit: &'v mut Visitor<'v>,
 }
 
 impl<'a, 'v> Enumerator<'a, 'v> {
-    fn new(grammar: &'a Grammar, visit: &'v mut Visitor<'v>) -> Self {
+    fn new(grammar: &'a Grammar, floors: &'a Floors, visit: &'v mut Visitor<'v>) -> Self {
         Self {
             grammar,
             unifier: Unifier::default(),
             menus: HashMap::default(),
             window: 0.0..0.0,
-            floor: least_cost_of_a_leaf(grammar),
-            arities: grammar
-                .library()
-                .productions()
-                .iter()
-                .map(|p| p.ty().arity() as f64)
-                .collect(),
+            floors,
             holes: Vec::new(),
             chosen: Vec::new(),
             has_more: false,
+            parcels: None,
             visit,
         }
     }
@@ -133,12 +156,20 @@ impl<'a, 'v> Enumerator<'a, 'v> {
     fn run(mut self, request: &'a Type, window: Range<f64>) -> ControlFlow<(), bool> {
         self.window = window;
         let request = self.unifier.instantiate(request);
-        self.holes.push(Hole { request, slot: Library::ROOT, scope: Rc::default() });
+        self.holes.push(Hole { request, slot: Library::ROOT, scope: Rc::default(), later: 0.0 });
         self.fill(0.0)?;
         ControlFlow::Continue(self.has_more)
     }
 
     fn fill(&mut self, cost: f64) -> ControlFlow<()> {
+        let is_parcel = cost >= PARCEL_COST || self.holes.is_empty();
+        if let Some((taken, passed)) = self.parcels.take_if(|_| is_parcel) {
+            if taken.fetch_max(passed + 1, Ordering::Relaxed) <= passed {
+                self.fill(cost)?;
+            }
+            self.parcels = Some((taken, passed + 1));
+            return ControlFlow::Continue(());
+        }
         let Some(hole) = self.holes.pop() else {
             let program = (cost >= self.window.start).then(|| self.build(&mut self.chosen.iter()));
             return (self.visit)(program.flatten().map(|program| (program, -cost)));
@@ -168,8 +199,8 @@ impl<'a, 'v> Enumerator<'a, 'v> {
         let variables = variables.iter().map(|&index| (Head::Variable(index), variable_weight));
         let productions = menu.productions.iter().map(|&(i, weight)| (Head::Production(i), weight));
         for (head, weight) in variables.chain(productions) {
-            let cost = cost + total - weight;
-            let least = cost + self.floor * self.holes.len() as f64;
+            let cost = cost + (total - weight);
+            let least = cost + hole.later;
             if least >= self.window.end {
                 self.has_more |= cost.is_finite();
                 match head {
@@ -178,20 +209,19 @@ impl<'a, 'v> Enumerator<'a, 'v> {
                 }
             }
             if let Head::Production(position) = head
-                && least + self.floor * self.arities[position] >= self.window.end
+                && least + self.floors.arguments[position] >= self.window.end
             {
-                self.has_more = true;
+                self.has_more |= self.floors.arguments[position].is_finite();
                 continue;
             }
             let (mark, pending) = (self.unifier.mark(), self.holes.len());
             if let Some(arguments) = library.choose(head, request, &scope, &mut self.unifier) {
                 self.chosen.push((lambdas, head, arguments.len()));
-                let holes = arguments.into_iter().rev();
-                self.holes.extend(holes.map(|(request, slot)| Hole {
-                    request,
-                    slot,
-                    scope: scope.clone(),
-                }));
+                let mut later = hole.later;
+                for &(request, slot) in arguments.iter().rev() {
+                    self.holes.push(Hole { request, slot, scope: scope.clone(), later });
+                    later += self.floors.slots[slot];
+                }
                 self.fill(cost)?;
                 self.holes.truncate(pending);
                 self.chosen.pop();
@@ -206,6 +236,7 @@ impl<'a, 'v> Enumerator<'a, 'v> {
         let menu = self.menus.entry((slot, self.unifier.shape(request))).or_insert_with(|| {
             let fitting = library.productions_for(request, &mut self.unifier);
             let mut productions: Vec<_> = fitting.into_iter().map(|i| (i, weights[i])).collect();
+            productions.retain(|&(_, weight)| weight > f64::NEG_INFINITY);
             productions.sort_by(|a, b| b.1.total_cmp(&a.1));
             let total = log_sum_exp(productions.iter().map(|&(_, weight)| weight));
             let total_with_variables =
