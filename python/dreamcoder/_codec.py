@@ -38,6 +38,8 @@ _FORMS: dict[type, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
 _BUILDERS = {cls.__name__: build for cls, (_, build) in _FORMS.items()}
 #: The parts of what `__reduce__` gives, after the function.
 _REDUCED = ("__args__", "__state__", "__items__", "__entries__")
+#: No value may have more parts, and listing a huge array would take seconds.
+_MAX_ELEMENTS = 200_000
 _NEW = vars(copyreg)["__newobj__"]
 
 
@@ -136,6 +138,8 @@ class Codec:
 
 
 def _flatten_array(array: Any) -> tuple[str, dict[str, Any]]:
+    if array.size > _MAX_ELEMENTS:
+        raise OverflowError
     content = {"values": array.tolist(), "dtype": str(array.dtype)}
     return "ndarray", content if array.size else {**content, "shape": list(array.shape)}
 

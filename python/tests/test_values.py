@@ -165,6 +165,13 @@ def test_arrays_compare_by_their_elements():
     assert model.cycles[0]["fantasies"] > 0
 
 
+def test_a_huge_array_fails_its_candidate():
+    language = arithmetic()
+    language.primitive(lambda n: np.broadcast_to(n, 10**12), name="sea", type="int -> ndarray")
+    language.primitive(len, type="ndarray -> int")
+    assert dc.solve(language, task("t", lambda x: 10**12), steps=100) is None
+
+
 def test_floats_compare_up_to_rounding():
     language = dc.Language()
     language.primitive(lambda a, b: a + b, name="add", type="float -> float -> float")

@@ -4,6 +4,7 @@
 //! Python half takes such values apart and rebuilds them, one level at a time.
 
 use dreamcoder::Json;
+use pyo3::exceptions::PyOverflowError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
@@ -22,8 +23,10 @@ impl Codec {
     /// `None` if `object` is too large or too deep.
     pub fn encode(&self, object: &Bound<'_, PyAny>) -> PyResult<Option<Json>> {
         let mut left = MAX_PARTS;
-        let json = self.encode_part(object, 0, &mut left)?;
-        Ok((left > 0).then_some(json))
+        match self.encode_part(object, 0, &mut left) {
+            Err(error) if error.is_instance_of::<PyOverflowError>(object.py()) => Ok(None),
+            json => Ok(Some(json?).filter(|_| left > 0)),
+        }
     }
 
     fn encode_part(
