@@ -42,10 +42,10 @@ impl Domain for Tunes {
 
     fn draw(&self, examples: &[Example]) -> Option<String> {
         let pitches = examples.first()?.output.as_array()?.iter().filter_map(|p| p.as_i64());
-        let note = |(beat, p)| format!(r#"<rect x="{beat}" y="{}" width="1" height="1"/>"#, 11 - p);
+        let note = |(beat, p)| format!(r#"<rect x="{beat}" y="{}" width="1" height="1"/>"#, 12 - p);
         let notes: String = pitches.enumerate().map(note).collect();
         Some(format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 36 12">{notes}</svg>"#
+            r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">{notes}</svg>"#
         ))
     }
 }
