@@ -10,9 +10,11 @@ use plotters::prelude::*;
 use super::{DOMAINS, METHODS, Record};
 
 type Panel<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+/// Draws the records of one domain.
+type Painter = dyn Fn(&Panel<'_>, &str, &[&Record]) -> Result<()>;
 
 pub fn draw(records: &[Record], folder: &Path) -> Result<()> {
-    let plot = |name: &str, draw: &dyn Fn(&Panel<'_>, &str, &[&Record]) -> Result<()>| {
+    let plot = |name: &str, draw: &Painter| {
         let file = folder.join(name);
         let page = SVGBackend::new(&file, (1260, 760)).into_drawing_area();
         page.fill(&WHITE)?;
