@@ -11,7 +11,7 @@ from list_language import language
 
 JOBS = 8
 #: About a second each.
-STEPS = {"Rust": 40_000_000, "Python": 1_000_000}
+STEPS = {"Rust": 6_000_000, "Python": 400_000}
 
 
 def noise(seed: int) -> dc.Task:

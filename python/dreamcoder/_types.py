@@ -97,6 +97,7 @@ class Annotations:
             raise TypeError("its result has no return annotation; or give type=...")
         module = getattr(sys.modules.get(getattr(function, "__module__", "")), "__dict__", {})
         names = getattr(inspect.unwrap(function), "__globals__", module)
+        scope = scope | {one.__name__: one for one in getattr(function, "__type_params__", ())}
         try:
             hints = typing.get_type_hints(
                 types.SimpleNamespace(__annotations__=found), names, scope

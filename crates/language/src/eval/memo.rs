@@ -1,7 +1,7 @@
-//! A cache of the results of costly functions, so that a loop in an invention runs once per input.
+//! A cache of the results of costly functions, so that a slow primitive or a loop in an invention runs once per input.
 
 use super::value::mix;
-use super::{Heap, Node, Value};
+use super::{Heap, Value};
 
 const SLOTS: usize = 1 << 16;
 
@@ -19,8 +19,8 @@ impl Memo {
     }
 
     #[inline]
-    pub fn key(function: Node, arguments: &[Value]) -> u64 {
-        arguments.iter().fold(function.0.into(), |key, argument| mix(argument.identity(), key))
+    pub fn key(function: u64, arguments: &[Value]) -> u64 {
+        arguments.iter().fold(function, |key, argument| mix(argument.identity(), key))
     }
 
     #[inline]

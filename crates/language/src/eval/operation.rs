@@ -16,6 +16,11 @@ pub trait Operation: Send + Sync {
     /// No argument is an error.
     fn apply(&self, machine: &mut Machine<'_>, arguments: &[Value]) -> Value;
 
+    /// Whether it uses the machine's memo.
+    fn remembers(&self) -> bool {
+        false
+    }
+
     /// A row with an error among its arguments gives an error.
     fn apply_to_columns(
         &self,
@@ -81,11 +86,19 @@ where
 }
 
 /// A function of any number of values, which is too slow to gain from vectors.
-pub(super) struct Variadic<F>(pub F);
+pub(super) struct Variadic<F> {
+    pub function: F,
+    /// What a search remembers its results under, unless it takes functions.
+    pub key: Option<u64>,
+}
 
 impl<F: Fn(&mut Machine<'_>, &[Value]) -> Value + Send + Sync> Operation for Variadic<F> {
+    fn remembers(&self) -> bool {
+        self.key.is_some()
+    }
+
     fn apply(&self, machine: &mut Machine<'_>, arguments: &[Value]) -> Value {
-        self.0(machine, arguments)
+        machine.remember(self.key, arguments, |machine| (self.function)(machine, arguments))
     }
 
     fn apply_to_columns(
@@ -98,7 +111,7 @@ impl<F: Fn(&mut Machine<'_>, &[Value]) -> Value + Send + Sync> Operation for Var
             let row: SmallVec<[Value; 4]> = arguments.iter().map(|column| column[row]).collect();
             machine.refuel();
             let has_failed = row.iter().any(|value| value.is_error());
-            *result = if has_failed { Value::ERROR } else { self.0(machine, &row) };
+            *result = if has_failed { Value::ERROR } else { self.apply(machine, &row) };
         }
     }
 }

@@ -82,13 +82,16 @@ impl Primitive {
         Self::define(name, ty, Arc::new(Strict::<_, N, true>(function)))
     }
 
-    /// The same for a type that is only known at run time. `function` gets one value per parameter.
+    /// The same for a type that is only known at run time. `function` gets one value per parameter,
+    /// and is taken to be slow, so a search remembers its results.
     pub fn dynamic(
         name: &str,
         ty: Type,
         function: impl Fn(&mut Machine<'_>, &[Value]) -> Value + Send + Sync + 'static,
     ) -> Self {
-        Self::define(name, ty, Arc::new(Variadic(function)))
+        let is_first_order = ty.arity() > 0 && !ty.parameters().any(Type::has_arrow);
+        let key = is_first_order.then(|| key_of(name));
+        Self::define(name, ty, Arc::new(Variadic { function, key }))
     }
 
     /// `if`, of type `bool -> t0 -> t0 -> t0`, which evaluates only the branch that it takes.

@@ -158,3 +158,18 @@ fn inverses_give_back_the_argument() {
     }
     assert!(exact > 500, "{exact}");
 }
+
+#[test]
+fn a_call_with_too_few_arguments_is_not_remembered() {
+    let library = library();
+    let mut machine = Machine::remembering(&library, LIMITS, 10_000, &Json::Null);
+    let ty = "list(int) -> list(list(int))".parse().unwrap();
+    for text in ["(λ (xs) (map (above xs) xs))", "(λ (xs) (map (above xs) (map (+ 0) xs)))"] {
+        let program = library.parse(text).unwrap();
+        for input in [[1, 2], [4, 3], [1, 2]] {
+            let expected = input.map(|k| Vec::from_iter(input.into_iter().filter(|&x| x > k)));
+            let result = machine.run_on_json(&program, &ty, &[json!(input)]);
+            assert_eq!(result, Ok(Some(json!(expected))));
+        }
+    }
+}

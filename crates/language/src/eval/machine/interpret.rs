@@ -150,12 +150,26 @@ impl Machine<'_> {
     }
 
     pub(super) fn recall(&mut self, body: Node, arguments: &[Value]) -> Value {
-        let key = Memo::key(body, arguments);
+        self.remember(Some(body.0.into()), arguments, |this| {
+            let function = this.evaluate(body, Environment::default());
+            this.call(function, arguments)
+        })
+    }
+
+    /// The result of `work`, which is `function` on `arguments`, from the memo if there is one.
+    #[inline]
+    pub(in crate::eval) fn remember(
+        &mut self,
+        function: Option<u64>,
+        arguments: &[Value],
+        work: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        let Some(function) = function.filter(|_| self.memo.bytes() > 0) else { return work(self) };
+        let key = Memo::key(function, arguments);
         if let Some(result) = self.memo.get(key) {
             return result;
         }
-        let function = self.evaluate(body, Environment::default());
-        let result = self.call(function, arguments);
+        let result = work(self);
         // A call with too few arguments gives a function, whose frames do not last.
         if self.fuel >= 0 && result.0 & 0xF != CLOSURE {
             self.memo.insert(key, result, &mut self.heap);

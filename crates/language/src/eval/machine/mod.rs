@@ -60,7 +60,7 @@ impl<'a> Machine<'a> {
         Self::build(library, limits, None, &Json::Null)
     }
 
-    /// A machine for searching, which remembers the results of inventions that loop, keeping up to
+    /// A machine for searching, which remembers the results of slow primitives and of inventions that loop, keeping up to
     /// `cells` heap cells alive. It looks them up by [`Value::identity`], so it can be wrong.
     /// Every hole has `filling` in it.
     pub fn remembering(library: &'a Library, limits: Limits, cells: usize, filling: &Json) -> Self {
@@ -88,6 +88,10 @@ impl<'a> Machine<'a> {
             burnt: 0,
             depth: 0,
         };
+        if let Some(cells) = memo_cells.filter(|_| machine.operations.iter().any(|o| o.remembers()))
+        {
+            machine.memo = Memo::new(cells);
+        }
         for production in library.productions() {
             let arity = production.ty().arity();
             let callee = match production.term() {
