@@ -53,7 +53,7 @@ fn scatter(
     let [xs, ys] = [span(records.iter().map(|r| place(r))), span(records.iter().map(|r| r.score))];
     let mut chart = frame(panel, domain).build_cartesian_2d(xs, ys)?;
     let up = if domain == "regex" { "log likelihood per character" } else { "share of test tasks" };
-    chart.configure_mesh().x_desc(across).y_desc(up).max_light_lines(0).draw()?;
+    chart.configure_mesh().x_desc(across).y_desc(up).light_line_style(TRANSPARENT).draw()?;
     let dot = |record: &&Record| {
         Circle::new((place(record), record.score), 5, colour(number(record).unwrap_or(0)).filled())
     };
@@ -67,7 +67,7 @@ fn solve_times(panel: &Panel<'_>, domain: &str, records: &[&Record]) -> Result<(
     let mut chart =
         frame(panel, domain).build_cartesian_2d((0.1..300.0).log_scale(), 0..most + 1)?;
     let mut mesh = chart.configure_mesh();
-    mesh.x_desc("milliseconds").y_desc("test tasks solved").max_light_lines(0).draw()?;
+    mesh.x_desc("milliseconds").y_desc("test tasks solved").light_line_style(TRANSPARENT).draw()?;
     for record in records.iter().filter(|record| record.seed == 0) {
         let points = record.solve_times.iter().map(|seconds| (1e3 * seconds).max(0.1)).zip(1..);
         let style = colour(number(record).unwrap_or(0)).stroke_width(2);
