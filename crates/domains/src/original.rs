@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use dreamcoder_language::{Domain, Primitive};
 
-use crate::Grids;
 use crate::small::{Bars, Directions, Symmetry};
+use crate::{Grids, Strings};
 
 /// The names and types of the primitives that no built-in domain runs with that type.
 const SYMBOLS: &[(&str, &str)] = &[
@@ -19,7 +19,7 @@ const BARS: usize = 6;
 /// The primitives of all the original's base languages. A name means the same in each.
 pub fn primitives() -> Vec<Primitive> {
     let mut domains = crate::all();
-    domains.retain(|domain| domain.name() != Grids.name());
+    domains.retain(|domain| ![Grids.name(), Strings.name()].contains(&domain.name()));
     let bars = Bars::new(BARS).expect("a possible number of bars");
     domains.extend::<[Arc<dyn Domain>; 3]>([
         Arc::new(Symmetry),

@@ -7,6 +7,7 @@
 pub mod assembly;
 pub mod canvas;
 mod deadline;
+pub mod deduction;
 mod domain;
 pub mod eval;
 pub mod grammar;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::assembly::Assembler;
 use crate::canvas::Canvas;
+use crate::deduction::Deducer;
 use crate::{Json, Random, Type};
 
 /// The log probability of a task's outputs, given a program's results.
@@ -14,6 +15,8 @@ pub enum Likelihood {
     Exact,
     /// The same, and the domain puts programs together from pieces.
     Assembled(Arc<dyn Assembler>),
+    /// The same, and the domain works whole programs out from the outputs.
+    Deduced(Arc<dyn Deducer>),
     /// Results are real numbers or lists of them. Their squared error, summed over each list and
     /// averaged over the examples, must be below this.
     Close(f64),
@@ -81,7 +84,9 @@ impl Likelihood {
     /// The log likelihood of `output` given `result`, or `None` where they do not fit.
     pub fn of(&self, output: &Json, result: &Json) -> Option<f64> {
         match self {
-            Self::Exact | Self::Assembled(_) => (output == result).then_some(0.0),
+            Self::Exact | Self::Assembled(_) | Self::Deduced(_) => {
+                (output == result).then_some(0.0)
+            }
             Self::Close(limit) => (squared_error(output, result) < *limit).then_some(0.0),
             Self::Graded(grade) => grade(output, result).filter(|score| score.is_finite()),
             Self::Generative(generator) => generator.observe(&[output]).explain(result),
@@ -162,7 +167,7 @@ impl Likelihood {
 
     /// Whether each result must equal its output.
     pub fn is_exact(&self) -> bool {
-        matches!(self, Self::Exact | Self::Assembled(_))
+        matches!(self, Self::Exact | Self::Assembled(_) | Self::Deduced(_))
     }
 }
 

@@ -141,9 +141,14 @@ impl Searcher {
         }
         let mut meter = Meter::new(budget.deadline.clone(), budget.steps);
         if self.strategy == Strategy::Fast {
-            let rules = self.rules_for(&task.request);
-            meter.lend([FAST_SHARE, FAST_SHARE_OF_STEPS], |share| {
-                fast::search(&rules, guide, &mut judge, share, budget.memory, seed)
+            meter.lend([FAST_SHARE, FAST_SHARE_OF_STEPS], |share| match &self.likelihood {
+                Likelihood::Deduced(deducer) if deducer.serves(&task.request) => {
+                    fast::deduce(&**deducer, guide, &mut judge, share, budget.memory)
+                }
+                _ => {
+                    let rules = self.rules_for(&task.request);
+                    fast::search(&rules, guide, &mut judge, share, budget.memory, seed)
+                }
             });
         }
         if !judge.has_solution() {

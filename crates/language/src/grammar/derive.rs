@@ -156,6 +156,10 @@ impl Library {
         let (leaf, arguments) = term.spine();
         let (head, production) = match *leaf {
             Term::Variable(index) if variables.contains(&index) => (Head::Variable(index), None),
+            Term::Primitive(ref primitive) if let Some((holder, _)) = primitive.literal() => {
+                let position = self.position(&Term::Primitive(holder.clone()))?;
+                (Head::Production(position), Some(position))
+            }
             _ => {
                 self.position(leaf).map(|position| (Head::Production(position), Some(position)))?
             }

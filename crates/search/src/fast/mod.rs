@@ -12,6 +12,7 @@ mod branch;
 mod callback;
 mod chain;
 mod column;
+mod deduce;
 mod figure;
 mod goal;
 mod laws;
@@ -20,6 +21,7 @@ mod recursion;
 mod rules;
 mod stream;
 
+pub use deduce::deduce;
 pub use plan::Plan;
 pub use rules::Rules;
 
@@ -80,7 +82,7 @@ pub fn search(
     }
     let has_parameters = matches!(guide.library().hole(), Some((_, Hole::Parameter)));
     let methods: &[_] = match judge.likelihood {
-        Likelihood::Exact | Likelihood::Assembled(_) => &[(Method::Goals, 1.0)],
+        likelihood if likelihood.is_exact() => &[(Method::Goals, 1.0)],
         Likelihood::Close(_) if !has_parameters => {
             &[(Method::Goals, EXACT_SHARE), (Method::Behaviours, 1.0 - EXACT_SHARE)]
         }

@@ -76,7 +76,7 @@ impl<'a> Judge<'a> {
             Likelihood::Generative(_) if !searcher.is_training => {
                 (PREDICTING_WIDTH, patience.saturating_mul(PREDICTING_PATIENCE))
             }
-            Likelihood::Assembled(_) if !searcher.is_training => {
+            Likelihood::Assembled(_) | Likelihood::Deduced(_) if !searcher.is_training => {
                 (RIVALS_WIDTH, patience.saturating_mul(RIVALS_PATIENCE))
             }
             _ => (Beam::WIDTH, patience),

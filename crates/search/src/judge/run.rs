@@ -49,7 +49,7 @@ impl Judge<'_> {
                 let result = machine.run(node, inputs);
                 let fit = match *likelihood {
                     _ if result.is_error() => None,
-                    Likelihood::Exact | Likelihood::Assembled(_) => {
+                    Likelihood::Exact | Likelihood::Assembled(_) | Likelihood::Deduced(_) => {
                         machine.heap.equal(result, *output).then_some(0.0)
                     }
                     Likelihood::Close(limit) => {
@@ -84,6 +84,10 @@ impl Judge<'_> {
 
     /// How unlike the examples the results of `program` on the test inputs are, where a domain knows.
     fn surprise(&mut self, program: &Term, meter: &mut Meter) -> f64 {
+        if let Likelihood::Deduced(deducer) = self.likelihood {
+            meter.charge(0, SURPRISE_WORK);
+            return deducer.price(self.task, program, self.prior.library());
+        }
         let Self { likelihood: Likelihood::Assembled(assembler), task, examples, machine, .. } =
             self
         else {
