@@ -160,6 +160,9 @@ pub fn replace_file(
     let (path, unfinished) = (folder.join(name), folder.join(format!("{UNFINISHED_PREFIX}{name}")));
     let write = || {
         let mut file = io::BufWriter::new(File::create(&unfinished)?);
+        if let Ok(old) = fs::metadata(&path) {
+            file.get_ref().set_permissions(old.permissions())?;
+        }
         fill(&mut file)?;
         file.into_inner()?.sync_all()?;
         fs::rename(&unfinished, &path)
