@@ -12,6 +12,7 @@ mod physics;
 mod regex;
 mod regression;
 pub mod small;
+pub mod strings;
 mod text;
 mod tower;
 
@@ -22,6 +23,7 @@ pub use origami::Origami;
 pub use physics::Physics;
 pub use regex::Regex;
 pub use regression::Regression;
+pub use strings::Strings;
 pub use text::Text;
 pub use tower::Tower;
 
@@ -42,6 +44,7 @@ pub fn all() -> Vec<Arc<dyn Domain>> {
         Arc::new(Physics),
         Arc::new(Origami),
         Arc::new(Grids),
+        Arc::new(Strings),
     ]
 }
 

@@ -12,6 +12,7 @@ pub mod arc;
 pub mod cli;
 pub mod compression;
 pub mod experiments;
+pub mod fill;
 mod report;
 
 pub use dreamcoder_language::task::{parse_tasks, read_tasks};

@@ -6,6 +6,7 @@ mod compress;
 mod exit;
 mod experiment;
 mod export;
+mod fill;
 mod learn;
 mod options;
 mod output;
@@ -40,6 +41,8 @@ enum Command {
     Solve(solve::Solve),
     /// Solve ARC tasks, and write a submission with two attempts per test input
     Arc(arc::Arc),
+    /// Complete a column of a CSV file from the cells that are filled in
+    Fill(fill::Fill),
     /// Run a program on JSON inputs
     Run(run::Evaluate),
     /// Say what is wrong with a task file, without searching
@@ -71,6 +74,7 @@ pub fn run(mut arguments: Vec<OsString>) -> u8 {
         Command::Learn(command) => command.run(),
         Command::Solve(command) => command.run(),
         Command::Arc(command) => command.run(),
+        Command::Fill(command) => command.run(),
         Command::Run(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Report(command) => command.run(),

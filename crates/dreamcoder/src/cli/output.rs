@@ -1,4 +1,4 @@
-//! Files that a command writes: never over its input, and wholly or not at all.
+//! Files that a command writes: never over its input unless that is the point, and wholly or not at all.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -32,6 +32,11 @@ impl Output {
     /// Whether it is a device or a pipe, which can be written only once and not be replaced.
     pub fn is_stream(&self) -> bool {
         self.path.metadata().is_ok_and(|metadata| !metadata.is_file())
+    }
+
+    /// Whether its owner has protected it, which replacing it would get around.
+    pub fn is_read_only(&self) -> bool {
+        self.path.metadata().is_ok_and(|metadata| metadata.permissions().readonly())
     }
 
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {

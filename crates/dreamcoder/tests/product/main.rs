@@ -9,6 +9,7 @@ mod compressing;
 mod domains;
 mod drawing;
 mod experiments;
+mod filling;
 mod folders;
 mod learning;
 mod limits;

@@ -1,0 +1,119 @@
+//! Replacements that are read off the differences between a piece and the outputs.
+
+use dreamcoder_language::deduction::Host;
+
+use super::parts::Parts;
+use super::sheet::{Piece, Sheet};
+use crate::strings::ops::pattern::{Class, Pattern, is_alphanumeric};
+use crate::strings::ops::text;
+
+const MOST_REPLACEMENTS: usize = 12;
+const MOST_TOKENS: usize = 100;
+const CELL_WORK: u64 = 6;
+
+/// Adds to `parts` what replacing words or characters makes of the first `sources`.
+pub fn propose(
+    sheet: &Sheet<'_>,
+    sources: &[Piece],
+    parts: &mut Parts<'_>,
+    host: &mut dyn Host,
+) -> Option<()> {
+    let tokenizers: [fn(&str) -> Vec<&str>; 2] =
+        [words, |text| text::matches(text, &Pattern::Class(Class::Character))];
+    for source in sources.iter().take(sheet.columns() + sources.len() / 16) {
+        for tokenize in tokenizers {
+            let mut work = 0;
+            let replacements = replacements(sheet, source, tokenize, &mut work);
+            for whole_words in [true, false].into_iter().filter(|_| replacements.is_some()) {
+                let edit = |piece, &(old, new): &(&str, &str)| {
+                    replaced(sheet, &piece, old, new, whole_words)
+                };
+                parts.add_forms(&replacements.iter().flatten().fold(source.clone(), edit));
+            }
+            host.spend(work + parts.take_work()).then_some(())?;
+        }
+    }
+    Some(())
+}
+
+fn replaced(sheet: &Sheet<'_>, piece: &Piece, old: &str, new: &str, whole_words: bool) -> Piece {
+    let is_word = whole_words && old.starts_with(is_alphanumeric) && old.ends_with(is_alphanumeric);
+    let pattern = if is_word { Pattern::Word(old.into()) } else { Pattern::Text(old.into()) };
+    let code = match new {
+        "" => sheet.call("remove", &[&piece.code, &sheet.pattern(&pattern)]),
+        _ => sheet.call(
+            "replace",
+            &[&piece.code, &sheet.pattern(&pattern), &sheet.spelled("replace", new)],
+        ),
+    };
+    Piece {
+        code,
+        values: piece
+            .values
+            .iter()
+            .map(|value| text::replace(value.as_ref()?, &pattern, new))
+            .collect(),
+    }
+}
+
+/// What becomes what, longest first, if each output keeps some of the `source` and adds nothing.
+fn replacements<'a>(
+    sheet: &Sheet<'a>,
+    source: &'a Piece,
+    tokenize: fn(&str) -> Vec<&str>,
+    work: &mut u64,
+) -> Option<Vec<(&'a str, &'a str)>> {
+    let mut all = Vec::new();
+    for (&output, value) in sheet.outputs.iter().zip(&source.values) {
+        let texts = [value.as_deref()?, output];
+        let tokens = texts.map(tokenize);
+        tokens.iter().all(|tokens| tokens.len() <= MOST_TOKENS).then_some(())?;
+        *work += CELL_WORK * ((10 + tokens[0].len()) * (10 + tokens[1].len())) as u64;
+        let changes = differences(texts, &tokens);
+        let changed: usize = changes.iter().map(|(old, _)| old.len()).sum();
+        (4 * changed <= 3 * texts[0].len() && changes.iter().all(|(old, _)| !old.is_empty()))
+            .then_some(())?;
+        all.extend(changes);
+    }
+    all.sort_unstable_by_key(|&(old, new)| (std::cmp::Reverse(old.len()), old, new));
+    all.dedup();
+    (1..=MOST_REPLACEMENTS).contains(&all.len()).then_some(all)
+}
+
+/// The stretches of two `texts` between the `tokens` of their longest common subsequence.
+fn differences<'a>([old, new]: [&'a str; 2], [a, b]: &[Vec<&str>; 2]) -> Vec<(&'a str, &'a str)> {
+    let mut kept = vec![vec![0; b.len() + 1]; a.len() + 1];
+    for (i, j) in (0..a.len()).rev().flat_map(|i| (0..b.len()).rev().map(move |j| (i, j))) {
+        kept[i][j] = if a[i] == b[j] {
+            kept[i + 1][j + 1] + a[i].len()
+        } else {
+            kept[i + 1][j].max(kept[i][j + 1])
+        };
+    }
+    let (mut i, mut j, mut start, mut end, mut changes) = (0, 0, [0, 0], [0, 0], Vec::new());
+    while i < a.len() || j < b.len() {
+        if a.get(i) == b.get(j) {
+            changes.push((&old[start[0]..end[0]], &new[start[1]..end[1]]));
+            end = end.map(|at| at + a[i].len());
+            (i, j, start) = (i + 1, j + 1, end);
+        } else if j == b.len() || i < a.len() && kept[i + 1][j] >= kept[i][j + 1] {
+            (end[0], i) = (end[0] + a[i].len(), i + 1);
+        } else {
+            (end[1], j) = (end[1] + b[j].len(), j + 1);
+        }
+    }
+    changes.push((&old[start[0]..], &new[start[1]..]));
+    changes.retain(|(old, new)| old != new);
+    changes
+}
+
+/// Words, and the runs of other characters between them.
+fn words(text: &str) -> Vec<&str> {
+    let (mut tokens, mut rest) = (Vec::new(), text);
+    while let Some(first) = rest.chars().next() {
+        let end = rest.find(|c| is_alphanumeric(c) != is_alphanumeric(first)).unwrap_or(rest.len());
+        tokens.push(&rest[..end]);
+        rest = &rest[end..];
+    }
+    tokens
+}

@@ -1,0 +1,180 @@
+//! The few rows that one search works on, and the search for rules without conditions.
+
+use std::ops::Deref;
+
+use dreamcoder_language::deduction::Host;
+use rust_decimal::Decimal;
+
+use super::bank::Bank;
+use super::parts::Parts;
+use super::trial::Rows;
+use super::vocabulary::{Code, Vocabulary};
+use super::{dates, edits, numbers, paths};
+use crate::strings::habits::surprise;
+use crate::strings::ops::pattern::{CLASSES, Class, Pattern, Place};
+use crate::strings::ops::text::matches;
+use crate::strings::primitives::GREATEST;
+use crate::strings::spelling;
+
+/// Some examples, and after them some probes.
+pub struct Sheet<'a> {
+    words: &'a Vocabulary,
+    pub inputs: Vec<&'a [&'a str]>,
+    pub outputs: Vec<&'a str>,
+    pub constants: &'a [String],
+}
+
+/// Code, and its value on each row of a sheet; `None` where it fails.
+#[derive(Clone)]
+pub struct Piece<T = String> {
+    pub code: Code,
+    pub values: Vec<Option<T>>,
+}
+
+impl Deref for Sheet<'_> {
+    type Target = Vocabulary;
+
+    fn deref(&self) -> &Vocabulary {
+        self.words
+    }
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(
+        rows: &'a Rows<'a>,
+        words: &'a Vocabulary,
+        examples: &[usize],
+        probes: &[usize],
+    ) -> Self {
+        Self {
+            words,
+            inputs: examples.iter().chain(probes).map(|&row| &rows.inputs[row][..]).collect(),
+            outputs: examples.iter().map(|&example| rows.outputs[example]).collect(),
+            constants: rows.constants,
+        }
+    }
+
+    /// The best rules within about so much `effort`, each with other results on the probes.
+    pub fn rules(&self, effort: u64, host: &mut dyn Host) -> Option<Vec<Code>> {
+        let (bank, mut parts) = (Bank::within(self, effort, host)?, Parts::new(self));
+        for piece in bank.promising() {
+            parts.add_chain(piece);
+            host.spend(parts.take_work()).then_some(())?;
+        }
+        // How many of the cheapest pieces are read as numbers and dates, or edited.
+        let reach = 4 * (effort / 1_000).isqrt() as usize;
+        let sources = &bank.pieces[..reach.min(bank.pieces.len())];
+        let moments = dates::read(self, sources, host)?;
+        numbers::propose(self, sources, &moments, &mut parts, host)?;
+        edits::propose(self, sources, &mut parts, host)?;
+        let calendars = dates::calendars(self, moments, &mut parts, host)?;
+        paths::best(self, &parts.finish(), &calendars, host)
+    }
+
+    pub fn examples(&self) -> usize {
+        self.outputs.len()
+    }
+
+    pub fn columns(&self) -> usize {
+        self.inputs[0].len()
+    }
+
+    /// The cells of each example.
+    pub fn shown(&self) -> &[&'a [&'a str]] {
+        &self.inputs[..self.examples()]
+    }
+
+    /// The nats of a piece, with those for the probes that it fails on.
+    pub fn rank<T>(&self, piece: &Piece<T>) -> f64 {
+        let failures =
+            piece.values[self.examples()..].iter().filter(|value| value.is_none()).count();
+        piece.code.cost + surprise(failures as f64)
+    }
+
+    /// The piece that `value` gives on each row, if that `suits` each example.
+    pub fn piece<T>(
+        &self,
+        value: impl Fn(usize) -> Option<T>,
+        suits: impl Fn(usize, &T) -> bool,
+        code: impl FnOnce() -> Code,
+    ) -> Option<Piece<T>> {
+        let shown =
+            (0..self.examples()).map(|row| value(row).filter(|value| suits(row, value)).map(Some));
+        let mut values: Vec<_> = shown.collect::<Option<_>>()?;
+        values.extend((self.examples()..self.inputs.len()).map(value));
+        Some(Piece { code: code(), values })
+    }
+
+    /// `text` as an argument of `parent`.
+    pub fn spelled(&self, parent: &str, text: &str) -> Code {
+        let examples = self.inputs.iter().copied().zip(self.outputs.iter().copied());
+        self.literal(text, spelling::price(parent, text, examples))
+    }
+
+    pub fn int(&self, number: i64) -> Code {
+        match (0..=GREATEST as i64).contains(&number) {
+            true => self.call(&number.to_string(), &[]),
+            false => self.of_text("int", &number.to_string()),
+        }
+    }
+
+    pub fn number(&self, number: Decimal) -> Code {
+        self.of_text("number", &number.normalize().to_string())
+    }
+
+    pub fn place(&self, place: Place) -> Code {
+        self.named_place(place).unwrap_or_else(|| match place.0 {
+            0.. => self.call("nth", &[&self.int(place.0 + 1)]),
+            _ => self.call("nth-last", &[&self.int(-place.0)]),
+        })
+    }
+
+    pub fn pattern(&self, pattern: &Pattern) -> Code {
+        match pattern {
+            Pattern::Class(class) => self.call(CLASSES[*class as usize].0, &[]),
+            Pattern::Text(text) => self.of_text("text", text),
+            Pattern::Word(text) => self.of_text("word", text),
+            Pattern::AnyOf(text) => self.of_text("any-of", text),
+            Pattern::WordWith(text) => self.of_text("word-with", text),
+            Pattern::DigitsOf(count) => self.call("digits-of", &[&self.int(*count as i64)]),
+            Pattern::Characters(count) => self.call("characters", &[&self.int(*count as i64)]),
+        }
+    }
+
+    /// What may stand between the items of an output.
+    pub fn separators(&self) -> Vec<&'a str> {
+        let each = |class| {
+            self.outputs.iter().flat_map(move |output| matches(output, &Pattern::Class(class)))
+        };
+        let single = each(Class::Symbol).chain(each(Class::Spaces));
+        commonest(each(Class::Gaps).filter(|gap| gap.len() <= 5).chain(single), 7)
+    }
+
+    fn of_text(&self, name: &str, text: &str) -> Code {
+        self.call(name, &[&self.spelled(name, text)])
+    }
+}
+
+/// At most `count` distinct `items`, the most frequent first.
+pub fn commonest<T: Ord + Clone>(items: impl Iterator<Item = T>, count: usize) -> Vec<T> {
+    let mut items: Vec<_> = items.take(2_000).collect();
+    items.sort_unstable();
+    let mut runs: Vec<_> = items.chunk_by(|a, b| a == b).collect();
+    runs.sort_by_key(|run| std::cmp::Reverse(run.len()));
+    runs.into_iter().take(count).map(|run| run[0].clone()).collect()
+}
+
+pub fn common_prefix<'a>(texts: &[&'a str]) -> &'a str {
+    let shared = |a: &'a str, b: &'a str| {
+        &a[..a.chars().zip(b.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()]
+    };
+    texts.iter().copied().reduce(shared).unwrap_or_default()
+}
+
+pub fn common_suffix<'a>(texts: &[&'a str]) -> &'a str {
+    let shared = |a: &'a str, b: &'a str| {
+        let same = a.chars().rev().zip(b.chars().rev()).take_while(|(a, b)| a == b);
+        &a[a.len() - same.map(|(a, _)| a.len_utf8()).sum::<usize>()..]
+    };
+    texts.iter().copied().reduce(shared).unwrap_or_default()
+}

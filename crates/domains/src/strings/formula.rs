@@ -1,0 +1,48 @@
+//! Programs as a spreadsheet would write them.
+
+use dreamcoder_language::Term;
+
+/// `program` as a formula over inputs with these `names`, such as `left(first, 1) & ". " & last`.
+pub fn formula(program: &Term, names: &[String]) -> String {
+    let inlined = program.inline_all();
+    let (count, body) = inlined.strip_lambdas();
+    write(body, &mut names.iter().take(count).cloned().collect())
+}
+
+fn write(term: &Term, scope: &mut Vec<String>) -> String {
+    let (head, arguments) = term.spine();
+    let name = match head {
+        Term::Primitive(primitive) => primitive.name(),
+        Term::Variable(index) => {
+            scope.iter().rev().nth(*index as usize).map_or("?", String::as_str)
+        }
+        Term::Lambda(body) => {
+            scope.push("it".to_owned());
+            let written = write(body, scope);
+            scope.pop();
+            return written;
+        }
+        _ => "?",
+    };
+    let name = name.to_owned();
+    let parts: Vec<_> = arguments.iter().map(|argument| write(argument, scope)).collect();
+    let is_layout = matches!(head, Term::Primitive(primitive) if primitive.ty().result().name() == Some("layout"));
+    match (name.as_str(), &parts[..]) {
+        ("end" | "no-entries", []) => String::new(),
+        (_, []) => name,
+        ("concat", [a, b]) => format!("{a} & {b}"),
+        ("text", [text]) => text.clone(),
+        ("int" | "number", [text]) if text.trim_matches('"').parse::<f64>().is_ok() => {
+            text.trim_matches('"').to_owned()
+        }
+        ("format", [date, layout]) => format!("format({date}, \"{layout}\")"),
+        ("mark", [mark, rest]) => {
+            let bare = mark.strip_prefix('"').and_then(|mark| mark.strip_suffix('"'));
+            format!("{}{rest}", bare.unwrap_or(mark))
+        }
+        (_, [rest]) if is_layout => format!("{name}{rest}"),
+        ("entry", [key, value, rest]) if rest.is_empty() => format!("{key}: {value}"),
+        ("entry", [key, value, rest]) => format!("{key}: {value}, {rest}"),
+        _ => format!("{name}({})", parts.join(", ")),
+    }
+}

@@ -1,0 +1,138 @@
+//! What the rows without an output say about a rule: its results there should look like the examples'.
+
+use std::hash::{BuildHasher, Hasher};
+
+use foldhash::{HashMap, HashSet};
+
+use super::ops::pattern::{is_alphanumeric, is_digit, is_letter};
+use super::ops::text::length;
+
+/// What a rule's first odd result takes from its log likelihood, over ln 2. Further ones take
+/// less, since a file with one odd row is likely to have more.
+const NATS: f64 = 5.0;
+
+/// A property of a text, and how odd a result is that differs in it from all the examples.
+const TRAITS: [(fn(&str) -> usize, f64); 9] = [
+    (|text| kind(text.chars().next()), 0.4),
+    (|text| kind(text.chars().next_back()), 0.4),
+    (|text| usize::from(text.trim() == text && !text.contains("  ")), 0.6),
+    (|text| text.contains(is_digit).into(), 0.5),
+    (|text| text.contains(is_letter).into(), 0.5),
+    (|text| text.contains(char::is_lowercase).into(), 0.2),
+    (|text| text.contains(char::is_uppercase).into(), 0.3),
+    (|text| usize::from(text.matches(['(', '[']).count() == text.matches([')', ']']).count()), 0.5),
+    (|text| text.chars().fold(0, |marks, c| marks | mark(c)), 0.3),
+];
+/// The same for its length, if the examples are at least three and have digits or no small letters.
+const LENGTH: f64 = 0.4;
+
+/// What all the outputs of a task have in common.
+pub struct Habits {
+    traits: [Option<usize>; TRAITS.len()],
+    length: Option<usize>,
+    may_be_empty: bool,
+    /// Fewer examples show less of what is usual.
+    confidence: f64,
+}
+
+impl Habits {
+    /// Those of `outputs`.
+    pub fn of(outputs: &[&str]) -> Self {
+        let filled: Vec<_> = outputs.iter().filter(|output| !output.is_empty()).collect();
+        let shared = |measure: fn(&str) -> usize| {
+            let first = measure(filled.first()?);
+            filled.iter().all(|output| measure(output) == first).then_some(first)
+        };
+        let is_code = |text: &&&str| text.contains(is_digit) || !text.contains(char::is_lowercase);
+        Self {
+            traits: TRAITS.map(|(measure, _)| shared(measure)),
+            length: shared(length).filter(|_| filled.len() > 1 && filled.iter().all(is_code)),
+            may_be_empty: filled.len() < outputs.len(),
+            confidence: (0.4 + 0.2 * filled.len() as f64).min(1.0),
+        }
+    }
+
+    /// From 0 for a `result` that is like the outputs, to 1 for none at all.
+    pub fn oddness(&self, result: Option<&str>) -> f64 {
+        match result {
+            None => 1.0,
+            Some("") => f64::from(!self.may_be_empty),
+            Some(text) => {
+                let traits =
+                    TRAITS.iter().zip(self.traits).chain([(&(length as _, LENGTH), self.length)]);
+                let broken = traits.filter(|((measure, _), usual)| {
+                    usual.is_some_and(|usual| measure(text) != usual)
+                });
+                self.confidence * broken.map(|((_, weight), _)| weight).sum::<f64>().min(1.0)
+            }
+        }
+    }
+}
+
+/// The nats that results take from a rule's log likelihood, given the sum of their `oddness`.
+pub(super) fn surprise(oddness: f64) -> f64 {
+    NATS * oddness.ln_1p()
+}
+
+/// Equal for rows whose cells have the same kinds of characters in the same order, and as many digits.
+pub fn shape<'a>(cells: impl IntoIterator<Item = &'a str>) -> u64 {
+    let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+    for cell in cells {
+        let mut previous = 0;
+        for (c, kind) in cell.chars().map(|c| (c, kind(Some(c)) + usize::from(c.is_uppercase()))) {
+            if kind != previous || !is_letter(c) {
+                hasher.write_usize(kind);
+            }
+            previous = kind;
+        }
+        hasher.write_usize(0);
+    }
+    hasher.finish()
+}
+
+/// Equal for rows whose cells have the same marks, and begin and end alike. It is coarser than a [`shape`].
+pub fn outline(cells: &[impl AsRef<str>]) -> u64 {
+    let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+    for cell in cells.iter().map(AsRef::as_ref) {
+        hasher.write_usize(cell.chars().fold(0, |marks, c| marks | mark(c)));
+        hasher.write_usize(kind(cell.chars().next()));
+        hasher.write_usize(
+            usize::from(cell.contains(is_digit)) + 2 * usize::from(cell.contains(is_letter)),
+        );
+    }
+    hasher.finish()
+}
+
+/// The positions of at most `count` distinct `rows` that are not blank: one of each shape, those
+/// unlike the `known` rows first, and then a second of each, and so on.
+pub fn varied(rows: &[Vec<&str>], known: &[Vec<&str>], count: usize) -> Vec<usize> {
+    let (mut seen, mut turns) = (HashSet::from_iter(known), HashMap::default());
+    let mut turn = |row: &[&str]| {
+        let turn = turns.entry(shape(row.iter().copied())).or_insert(0);
+        *turn += 1;
+        *turn
+    };
+    known.iter().for_each(|row| _ = turn(row));
+    let is_new = |&position: &usize| {
+        rows[position].iter().any(|cell| !cell.trim().is_empty()) && seen.insert(&rows[position])
+    };
+    let mut chosen: Vec<_> =
+        (0..rows.len()).filter(is_new).map(|position| (turn(&rows[position]), position)).collect();
+    chosen.sort_unstable();
+    chosen.into_iter().take(count).map(|(_, position)| position).collect()
+}
+
+/// Letters are one kind and digits another. Any other character is a kind of its own.
+fn kind(c: Option<char>) -> usize {
+    match c {
+        None => 0,
+        Some(c) if is_digit(c) => 1,
+        Some(c) if is_letter(c) => 2,
+        Some(c) => 4 + c as usize,
+    }
+}
+
+/// A bit for each mark that neither names nor plain words have.
+fn mark(c: char) -> usize {
+    if is_alphanumeric(c) || " '’-.".contains(c) { 0 } else { 1 << (c as u32 % 61 % usize::BITS) }
+}

@@ -1,0 +1,54 @@
+//! Rules that make one column of a spreadsheet from others.
+//!
+//! Which rule a few examples mean is settled by three things: the learned prior, the price of
+//! spelling the rule's literals, and how its results on the other rows compare with the examples.
+
+mod corpus;
+mod deduce;
+mod formula;
+mod habits;
+mod ops;
+mod primitives;
+mod spelling;
+
+pub use formula::formula;
+pub use habits::{Habits, outline, shape, varied};
+
+use std::sync::Arc;
+
+use dreamcoder_language::{Domain, Likelihood, Primitive, TaskSets, Term, Tuning, Type};
+
+/// The domain of real strings: names, addresses, codes, numbers and dates.
+pub struct Strings;
+
+impl Domain for Strings {
+    fn name(&self) -> &str {
+        "strings"
+    }
+
+    fn primitives(&self) -> Vec<Primitive> {
+        primitives::all()
+    }
+
+    fn likelihood(&self) -> Likelihood {
+        Likelihood::Deduced(Arc::new(Self))
+    }
+
+    /// There are many primitives and few uses of each. The search takes milliseconds, so a network
+    /// would have little to save.
+    fn tuning(&self) -> Tuning {
+        Tuning { pseudo_count: 1.0, has_network: false, has_bigrams: false, ..Tuning::default() }
+    }
+
+    fn describe(&self, program: &Term, request: &Type) -> Option<String> {
+        let names: Vec<_> = match request.arity() {
+            1 => vec!["x".to_owned()],
+            count => (1..=count).map(|number| format!("x{number}")).collect(),
+        };
+        Some(formula(program, &names))
+    }
+
+    fn bundled_tasks(&self) -> TaskSets {
+        corpus::generate()
+    }
+}

@@ -1,0 +1,87 @@
+//! The price of a literal: the nats that it takes to say which one it is.
+
+use dreamcoder_language::Term;
+
+use super::ops::pattern::{Class, Pattern, is_alphanumeric, is_digit};
+use super::ops::text::{left, matches};
+
+/// For each character of a text that is made up.
+const SPACE: f64 = 0.5;
+const SYMBOL: f64 = 1.2;
+const ALPHANUMERIC: f64 = 2.6;
+/// For a word of such a text that is also in the inputs, which would be a coincidence.
+const COINCIDENCE: f64 = 12.0;
+/// For a word that is picked from the inputs, and for each of its characters.
+const KEYWORD: f64 = 3.0;
+const PICKED: f64 = 0.5;
+/// For each digit of a number.
+const ZERO: f64 = 0.4;
+const DIGIT: f64 = 1.8;
+
+/// The price of `text` as an argument of the primitive called `parent`, in a task with these
+/// `examples`: inputs, and their output.
+pub fn price<'a>(
+    parent: &str,
+    text: &str,
+    examples: impl Iterator<Item = (&'a [&'a str], &'a str)> + Clone,
+) -> f64 {
+    let each = |price: fn(char) -> f64| text.chars().map(price).sum::<f64>();
+    match parent {
+        "text" | "word" | "any-of" | "word-with" | "pad-left" | "pad-right" => {
+            each(|_| PICKED) + if text.contains(is_alphanumeric) { KEYWORD } else { 0.0 }
+        }
+        "int" | "number" => each(|c| if is_digit(c) && c != '0' { DIGIT } else { ZERO }),
+        "entry" => each(|_| ALPHANUMERIC / 2.0),
+        _ => {
+            let words = matches(text, &Pattern::Class(Class::Alphanumerics));
+            let coincidence = |word: &str| {
+                let word = word.to_lowercase();
+                let mut showing = examples.clone().filter(|(_, output)| output.contains(text));
+                let count = showing
+                    .try_fold(0, |count, (inputs, _)| echoes(&word, inputs).then_some(count + 1));
+                count.filter(|&count| count > 0).map_or(0.0, |count| COINCIDENCE / f64::from(count))
+            };
+            written(text) + words.into_iter().map(coincidence).sum::<f64>()
+        }
+    }
+}
+
+/// The price of making `text` up.
+pub fn written(text: &str) -> f64 {
+    let price = |c| match c {
+        ' ' => SPACE,
+        c if is_alphanumeric(c) => ALPHANUMERIC,
+        _ => SYMBOL,
+    };
+    text.chars().map(price).sum()
+}
+
+/// Calls `visit` on each literal of `term`, which has no inventions, with the name of its parent.
+pub fn for_each_literal(term: &Term, parent: &str, visit: &mut impl FnMut(&str, &str)) {
+    match term.strip_lambdas().1.spine() {
+        (Term::Primitive(primitive), _) if let Some((_, text)) = primitive.literal() => {
+            visit(parent, text.as_str().unwrap_or_default())
+        }
+        (head, arguments) => {
+            let name = if let Term::Primitive(primitive) = head { primitive.name() } else { "" };
+            arguments.iter().for_each(|argument| for_each_literal(argument, name, visit));
+        }
+    }
+}
+
+/// Whether `word`, in small letters, begins or holds a word of the `inputs`, or is made of their initials.
+fn echoes(word: &str, inputs: &[&str]) -> bool {
+    let parts = inputs.iter().flat_map(|input| matches(input, &Pattern::Class(Class::Humps)));
+    let parts: Vec<_> = parts.take(100).map(str::to_lowercase).collect();
+    let is_echo = |part: &String| {
+        part.starts_with(word)
+            || part.trim_start_matches('0') == word.trim_start_matches('0')
+            || part.len() > 2 && word.contains(part)
+            || word.len() > 1 && word.starts_with(is_digit) && part.contains(word)
+    };
+    parts.iter().any(is_echo)
+        || word.len() <= parts.len()
+            && word
+                .chars()
+                .all(|c| !is_digit(c) && parts.iter().any(|part| left(part, 1).starts_with(c)))
+}

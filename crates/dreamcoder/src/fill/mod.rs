@@ -1,0 +1,92 @@
+//! Completing a column of a CSV file from the cells that are filled in.
+//!
+//! ```
+//! use dreamcoder::fill::{self, Column, Dialect, Table};
+//! use dreamcoder::{Effort, Resources};
+//!
+//! let file = "name,initials\nAda Byron,AB\nAlan Turing,AT\nGrace Hopper,\n";
+//! let table = Table::new("people.csv", file.into(), "initials", &Dialect::default())?;
+//! let column = Column::of(&table, &[])?;
+//! let effort = Effort::Steps(1_000_000);
+//! let filling = column.fill(&fill::shipped_model()?, effort, &Resources::default())?;
+//!
+//! let mut filled = Vec::new();
+//! table.write(filling.cells(), &mut filled)?;
+//! assert!(filled.ends_with(b"Grace Hopper,GH\n"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod column;
+mod encoding;
+mod filling;
+mod formulas;
+mod records;
+mod rule;
+mod table;
+
+pub use column::Column;
+pub use filling::{Doubt, Filling, Gap};
+pub use rule::Rule;
+pub use table::{Dialect, Table};
+
+use std::sync::Arc;
+
+use crate::domains::Strings;
+use crate::{Model, StoreError};
+
+/// A file that is no table, or lacks a column that was asked for.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{file}{}: {problem}", line.map_or(String::new(), |line| format!(", line {line}")))]
+pub struct TableError {
+    file: String,
+    line: Option<usize>,
+    problem: String,
+}
+
+/// Why nothing was filled. Rows are numbered as a spreadsheet numbers them.
+#[derive(Debug, thiserror::Error)]
+pub enum FillError {
+    /// The column is empty.
+    #[error(
+        "there are no examples: fill in two or three cells of the column, such as that of row {0}"
+    )]
+    NoExamples(usize),
+    /// Two examples differ in the column and nowhere else.
+    #[error(
+        "rows {0} and {1} contradict each other: they have the same inputs and different values"
+    )]
+    Contradiction(usize, usize),
+    /// The search found nothing that fits the examples in these rows.
+    #[error("no rule was found that fits the examples in {}: check them for slips, add more, or allow more --time", rows(.0))]
+    NoRule(Vec<usize>),
+    /// The search did not finish.
+    #[error(transparent)]
+    Search(#[from] crate::Error),
+}
+
+/// The model that is built in. It fails only if the primitives have changed since its export.
+pub fn shipped_model() -> Result<Model, StoreError> {
+    let manifest = include_bytes!("../../models/strings/run.json");
+    let network = include_bytes!("../../models/strings/network.safetensors");
+    Model::from_export(Arc::new(Strings), manifest, network).map_err(|problem| {
+        StoreError::Unreadable(format!(
+            "the built-in model is out of date ({problem}): give --model or --unlearned, or remake it with `dreamcoder export`"
+        ))
+    })
+}
+
+/// Rising `numbers`, as in "rows 2-4, 7".
+pub fn rows(numbers: &[usize]) -> String {
+    const MOST_RUNS: usize = 500;
+    let runs: Vec<_> = numbers.chunk_by(|a, b| a + 1 == *b).take(MOST_RUNS).collect();
+    let write = |run: &&[usize]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    let list = runs.iter().map(write).collect::<Vec<_>>().join(", ");
+    match numbers.len() - runs.iter().map(|run| run.len()).sum::<usize>() {
+        0 if numbers.len() == 1 => format!("row {list}"),
+        0 => format!("rows {list}"),
+        more => format!("rows {list} and {more} more"),
+    }
+}

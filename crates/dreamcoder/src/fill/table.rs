@@ -1,0 +1,304 @@
+//! A CSV file as it was saved, with the place of its header and of one column.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use encoding_rs::Encoding;
+
+use super::records::{self, Cells, Unclosed};
+use super::{TableError, encoding};
+
+const MAX_BYTES: u64 = 1 << 30;
+const MAX_COLUMNS: usize = 16_384;
+const MAX_ROW_BYTES: usize = 1 << 20;
+/// How many rows from the top the header may be.
+const MAX_TITLE_ROWS: usize = 100;
+const DELIMITERS: [u8; 4] = *b",;\t|";
+
+/// What a file cannot always show by itself.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Dialect {
+    /// The encoding of a file without a byte-order mark, if that is not UTF-8.
+    pub encoding: Option<&'static Encoding>,
+    /// The ASCII character between cells. Without it, the one that sets the column's name apart.
+    pub delimiter: Option<u8>,
+}
+
+/// Delimited text, one column of which is to be filled.
+pub struct Table {
+    pub(super) file: String,
+    text: String,
+    encoding: &'static Encoding,
+    delimiter: u8,
+    header: Row,
+    pub(super) names: Vec<String>,
+    pub(super) target: usize,
+}
+
+/// A row's number in a spreadsheet, and its first byte.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Row {
+    pub number: usize,
+    start: usize,
+}
+
+impl Table {
+    /// Reads the file at `path`, or standard input if that is `-`, to fill the `column` of this name.
+    pub fn read(path: &Path, column: &str, dialect: &Dialect) -> Result<Self, TableError> {
+        let is_piped = path == Path::new("-");
+        let file = if is_piped { "standard input".into() } else { path.display().to_string() };
+        let mut bytes = Vec::new();
+        let size = match is_piped {
+            true => io::stdin().take(MAX_BYTES + 1).read_to_end(&mut bytes).map(|size| size as u64),
+            false => File::open(path).and_then(|source| match source.metadata()?.len() {
+                size if size > MAX_BYTES => Ok(size),
+                size => {
+                    bytes.reserve_exact(size as usize);
+                    Ok(source.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64)
+                }
+            }),
+        };
+        let problem = match size {
+            Ok(..=MAX_BYTES) => return Self::new(&file, bytes, column, dialect),
+            Ok(_) => format!("the file is larger than {} GiB", MAX_BYTES >> 30),
+            Err(error) => error.to_string(),
+        };
+        Err(TableError { file, line: None, problem })
+    }
+
+    /// The same for the `bytes` of a `file`.
+    pub fn new(
+        file: &str,
+        bytes: Vec<u8>,
+        column: &str,
+        dialect: &Dialect,
+    ) -> Result<Self, TableError> {
+        let fail =
+            |(line, problem)| TableError { file: file.to_owned(), line: Some(line), problem };
+        let (text, encoding) = encoding::decode(bytes, dialect.encoding).map_err(fail)?;
+        let header =
+            Row { number: 1, start: text.len() - text.trim_start_matches('\u{feff}').len() };
+        let mut table = Self {
+            file: file.to_owned(),
+            text,
+            encoding,
+            delimiter: b',',
+            header,
+            names: Vec::new(),
+            target: 0,
+        };
+        (table.delimiter, table.header, table.names) =
+            table.find_header(column, dialect.delimiter)?;
+        table.target = table.position(column)?;
+        Ok(table)
+    }
+
+    /// The name of the column that is to be filled, as the file spells it.
+    pub fn column(&self) -> &str {
+        &self.names[self.target]
+    }
+
+    /// Writes the file as it was, but for new `cells` in the column: by rising row number, their texts.
+    pub fn write<'a>(
+        &self,
+        cells: impl Iterator<Item = (usize, &'a str)>,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let mut put = |text: &str| {
+            out.write_all(&encoding::encode(text, self.encoding).ok_or(io::ErrorKind::InvalidData)?)
+        };
+        let (mut cells, mut written, mut outcome) = (cells.peekable(), 0, Ok(()));
+        let walked = self.for_each_row(|row, spans| {
+            let Some((_, text)) = cells.next_if(|(number, _)| *number == row.number) else {
+                return;
+            };
+            // A row may end before the column.
+            let end = spans[spans.len() - 1].end;
+            let old = spans.get(self.target).cloned().unwrap_or(end..end);
+            let missing = char::from(self.delimiter)
+                .to_string()
+                .repeat((self.target + 1).saturating_sub(spans.len()));
+            let is_quoted = self.text[old.clone()].starts_with('"');
+            let parts = [
+                &self.text[written..old.start],
+                &missing,
+                &records::quoted(text, self.delimiter, is_quoted),
+            ];
+            if outcome.is_ok() {
+                outcome = parts.into_iter().try_for_each(&mut put);
+            }
+            written = old.end;
+        });
+        walked.map_err(io::Error::other).and(outcome)?;
+        put(&self.text[written..])
+    }
+
+    /// Calls `visit` on each row below the header.
+    pub(super) fn for_each_row(
+        &self,
+        mut visit: impl FnMut(Row, &Cells),
+    ) -> Result<(), TableError> {
+        let mut cells = Cells::new();
+        let mut row = self.after(self.header, self.delimiter, &mut cells)?;
+        while row.start < self.text.len() {
+            let next = self.after(row, self.delimiter, &mut cells)?;
+            if (self.names.len()..cells.len())
+                .any(|column| !self.cell(&cells, column).trim().is_empty())
+            {
+                let (count, expected) = (cells.len(), self.names.len());
+                let problem = format!(
+                    "the row has {count} cells and the header {expected}: put cells that hold a {:?} in quotes, or give another --delimiter",
+                    char::from(self.delimiter)
+                );
+                return Err(self.error(Some(row.start), problem));
+            }
+            visit(row, &cells);
+            row = next;
+        }
+        Ok(())
+    }
+
+    /// Finds the `cells` of a `row` that was visited.
+    pub(super) fn locate(&self, row: Row, cells: &mut Cells) {
+        self.after(row, self.delimiter, cells).expect("the row was read before");
+    }
+
+    /// The text in a `column` of a row with these `cells`.
+    pub(super) fn cell(&self, cells: &Cells, column: usize) -> Cow<'_, str> {
+        cells.get(column).map_or("".into(), |span| records::unquoted(&self.text[span.clone()]))
+    }
+
+    pub(super) fn can_hold(&self, text: &str) -> bool {
+        text.is_ascii() || encoding::encode(text, self.encoding).is_some()
+    }
+
+    /// The column of this `name`. Letter case and the spaces around it count only if they must.
+    pub(super) fn position(&self, name: &str) -> Result<usize, TableError> {
+        let with = |is_it: &dyn Fn(&str) -> bool| {
+            (0..self.names.len()).filter(|&column| is_it(&self.names[column])).collect::<Vec<_>>()
+        };
+        match (&with(&|other| is_named(other, name))[..], &with(&|other| other == name)[..]) {
+            ([only], _) | (_, [only]) => Ok(*only),
+            ([], _) => Err(self.error(Some(self.header.start), no_such_column(name, &self.names))),
+            (several, _) => {
+                let problem = format!(
+                    "columns {} and {} are both named {name:?}: rename one",
+                    several[0] + 1,
+                    several[1] + 1
+                );
+                Err(self.error(Some(self.header.start), problem))
+            }
+        }
+    }
+
+    /// A `problem` with the line of this `byte`, or with the whole file.
+    pub(super) fn error(&self, byte: Option<usize>, problem: String) -> TableError {
+        let line = byte.map(|byte| 1 + self.text[..byte].matches('\n').count());
+        TableError { file: self.file.clone(), line, problem }
+    }
+
+    /// The first row that has the `column` beside another, with the delimiter that makes it so.
+    fn find_header(
+        &self,
+        column: &str,
+        given: Option<u8>,
+    ) -> Result<(u8, Row, Vec<String>), TableError> {
+        let delimiters = given.as_ref().map_or(&DELIMITERS[..], std::slice::from_ref);
+        let (mut rows, mut failure) = (Vec::new(), None);
+        for &delimiter in delimiters {
+            let (mut row, mut cells) = (self.header, Cells::new());
+            while row.start < self.text.len() && row.number <= MAX_TITLE_ROWS {
+                let Ok(next) = self
+                    .after(row, delimiter, &mut cells)
+                    .map_err(|error| failure.get_or_insert(error))
+                else {
+                    break;
+                };
+                let names: Vec<_> =
+                    (0..cells.len()).map(|column| self.cell(&cells, column).into_owned()).collect();
+                let filled = names.iter().filter(|name| !name.trim().is_empty()).count();
+                let is_named = names.iter().any(|name| is_named(name, column));
+                rows.push(Candidate { delimiter, row, filled, is_named, names });
+                if is_named && filled > 1 {
+                    break;
+                }
+                row = next;
+            }
+        }
+        // A title may be the column's name too, but has nothing beside it.
+        rows.sort_by_key(|row| {
+            (
+                !row.is_named,
+                std::cmp::Reverse(row.filled.min(2)),
+                row.names.len() < 2,
+                row.row.start,
+                std::cmp::Reverse(row.filled),
+            )
+        });
+        match &rows[..] {
+            [a, b, ..] if b.is_named && a.row.start == b.row.start && b.filled > 1 => {
+                let [one, other] = [a, b].map(|row| char::from(row.delimiter));
+                Err(self.error(Some(a.row.start), format!("cells may be separated by {one:?} or by {other:?}: say which with --delimiter")))
+            }
+            [header, ..] if header.is_named => {
+                Ok((header.delimiter, header.row, header.names.clone()))
+            }
+            [header, ..] if header.filled > 1 => {
+                Err(self.error(Some(header.row.start), no_such_column(column, &header.names)))
+            }
+            _ if let Some(error) = failure => Err(error),
+            [first, ..] if first.filled > 0 => {
+                let problem = format!(
+                    "{}; if another character separates its cells, give --delimiter",
+                    no_such_column(column, &first.names)
+                );
+                Err(self.error(Some(first.row.start), problem))
+            }
+            _ => Err(self.error(None, "it is empty".into())),
+        }
+    }
+
+    /// Finds the `cells` of `row`, and gives the next.
+    fn after(&self, row: Row, delimiter: u8, cells: &mut Cells) -> Result<Row, TableError> {
+        let (byte, problem) =
+            match records::scan(&self.text, row.start, delimiter, MAX_COLUMNS, cells) {
+                Err(Unclosed(quote)) => {
+                    (quote, "a quote opens a cell and nothing closes it".into())
+                }
+                Ok(_) if cells.len() > MAX_COLUMNS => {
+                    (row.start, format!("the row has more than {MAX_COLUMNS} cells"))
+                }
+                Ok(end) if end - row.start > MAX_ROW_BYTES => {
+                    (row.start, format!("the row is longer than {} MiB", MAX_ROW_BYTES >> 20))
+                }
+                Ok(start) => return Ok(Row { number: row.number + 1, start }),
+            };
+        Err(self.error(Some(byte), problem))
+    }
+}
+
+/// A row that may be the header, as one delimiter divides it.
+struct Candidate {
+    delimiter: u8,
+    row: Row,
+    names: Vec<String>,
+    /// How many of those are not blank.
+    filled: usize,
+    /// Whether one is the column's.
+    is_named: bool,
+}
+
+fn is_named(cell: &str, name: &str) -> bool {
+    cell.trim().to_lowercase() == name.trim().to_lowercase()
+}
+
+fn no_such_column(name: &str, names: &[String]) -> String {
+    let some: Vec<_> = names
+        .iter()
+        .take(40)
+        .map(|name| format!("{:?}", name.chars().take(60).collect::<String>()))
+        .collect();
+    format!("no column is named {name:?}; the header has {}", some.join(", "))
+}

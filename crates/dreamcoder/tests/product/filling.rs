@@ -1,0 +1,1 @@
+//! `dreamcoder fill`.
