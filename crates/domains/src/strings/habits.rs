@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::ops::pattern::{is_alphanumeric, is_digit, is_letter};
 use super::ops::text::length;
+use super::seams::seams;
 
 /// What a rule's first odd result takes from its log likelihood, over ln 2. Further ones take
 /// less, since a file with one odd row is likely to have more.
@@ -23,50 +24,78 @@ const TRAITS: [(fn(&str) -> usize, f64); 9] = [
     (|text| usize::from(text.matches(['(', '[']).count() == text.matches([')', ']']).count()), 0.5),
     (|text| text.chars().fold(0, |marks, c| marks | mark(c)), 0.3),
 ];
-/// The same for its length, if the examples are at least three and have digits or no small letters.
+/// The same for its length, if the examples have digits or no small letters.
 const LENGTH: f64 = 0.4;
+/// The same for a new kind of cut into the inputs, and for losing part of an input that the examples keep whole.
+const SEAM: f64 = 0.6;
+const LOSS: f64 = 0.6;
 
-/// What all the outputs of a task have in common.
+/// What all the examples of a task have in common.
 pub struct Habits {
     traits: [Option<usize>; TRAITS.len()],
     length: Option<usize>,
+    seams: u32,
+    /// For each input that is kept whole, how many letters and digits the outputs have beyond it.
+    surpluses: Vec<Option<usize>>,
     may_be_empty: bool,
     /// Fewer examples show less of what is usual.
     confidence: f64,
 }
 
 impl Habits {
-    /// Those of `outputs`.
-    pub fn of(outputs: &[&str]) -> Self {
-        let filled: Vec<_> = outputs.iter().filter(|output| !output.is_empty()).collect();
-        let shared = |measure: fn(&str) -> usize| {
-            let first = measure(filled.first()?);
-            filled.iter().all(|output| measure(output) == first).then_some(first)
+    /// Those of some `examples`: inputs, and their output.
+    pub fn of(examples: &[(&[&str], &str)]) -> Self {
+        let filled: Vec<_> = examples.iter().filter(|(_, output)| !output.is_empty()).collect();
+        let shared = |measure: &dyn Fn(&[&str], &str) -> Option<usize>| {
+            let mut values = filled.iter().map(|(inputs, output)| measure(inputs, output));
+            values.next()?.filter(|&first| values.all(|value| value == Some(first)))
         };
-        let is_code = |text: &&&str| text.contains(is_digit) || !text.contains(char::is_lowercase);
+        let is_code = |text: &str| text.contains(is_digit) || !text.contains(char::is_lowercase);
+        let surpluses = (0..examples.first().map_or(0, |example| example.0.len())).map(|column| {
+            shared(&|inputs, output| surplus(inputs[column], output))
+                .filter(|&surplus| surplus == 0 || filled.len() > 1)
+        });
         Self {
-            traits: TRAITS.map(|(measure, _)| shared(measure)),
-            length: shared(length).filter(|_| filled.len() > 1 && filled.iter().all(is_code)),
-            may_be_empty: filled.len() < outputs.len(),
+            traits: TRAITS.map(|(measure, _)| shared(&|_, output| Some(measure(output)))),
+            length: shared(&|_, output| is_code(output).then(|| length(output)))
+                .filter(|_| filled.len() > 1),
+            seams: filled.iter().fold(0, |all, (inputs, output)| all | seams(inputs, output)),
+            surpluses: surpluses.collect(),
+            may_be_empty: filled.len() < examples.len(),
             confidence: (0.4 + 0.2 * filled.len() as f64).min(1.0),
         }
     }
 
-    /// From 0 for a `result` that is like the outputs, to 1 for none at all.
-    pub fn oddness(&self, result: Option<&str>) -> f64 {
-        match result {
-            None => 1.0,
-            Some("") => f64::from(!self.may_be_empty),
-            Some(text) => {
-                let traits =
-                    TRAITS.iter().zip(self.traits).chain([(&(length as _, LENGTH), self.length)]);
-                let broken = traits.filter(|((measure, _), usual)| {
-                    usual.is_some_and(|usual| measure(text) != usual)
-                });
-                self.confidence * broken.map(|((_, weight), _)| weight).sum::<f64>().min(1.0)
-            }
-        }
+    /// From 0 for a `result` of these `inputs` that is like the examples, to 1 for none at all.
+    pub fn oddness(&self, inputs: &[&str], result: Option<&str>) -> f64 {
+        let text = match result {
+            None => return 1.0,
+            Some("") => return f64::from(!self.may_be_empty),
+            Some(text) => text,
+        };
+        let differs = |usual: Option<usize>, measure: fn(&str) -> usize| {
+            usual.is_some_and(|usual| measure(text) != usual)
+        };
+        let loses = |(usual, input): (&Option<usize>, &&str)| {
+            usual.is_some() && surplus(input, text) != *usual
+        };
+        let traits = TRAITS
+            .iter()
+            .zip(self.traits)
+            .map(|(&(measure, weight), usual)| (differs(usual, measure), weight));
+        let others = [
+            (differs(self.length, length), LENGTH),
+            (seams(inputs, text) & !self.seams != 0, SEAM),
+            (self.surpluses.iter().zip(inputs).any(loses), LOSS),
+        ];
+        let broken = traits.chain(others).filter(|(is_broken, _)| *is_broken);
+        self.confidence * broken.map(|(_, weight)| weight).sum::<f64>().min(1.0)
     }
+}
+
+fn surplus(input: &str, output: &str) -> Option<usize> {
+    let count = |text: &str| text.chars().filter(|&c| is_alphanumeric(c)).count();
+    count(output).checked_sub(count(input))
 }
 
 /// The nats that results take from a rule's log likelihood, given the sum of their `oddness`.
@@ -91,9 +120,9 @@ pub fn shape<'a>(cells: impl IntoIterator<Item = &'a str>) -> u64 {
 }
 
 /// Equal for rows whose cells have the same marks, and begin and end alike. It is coarser than a [`shape`].
-pub fn outline(cells: &[impl AsRef<str>]) -> u64 {
+pub fn outline(cells: &[&str]) -> u64 {
     let mut hasher = foldhash::quality::FixedState::default().build_hasher();
-    for cell in cells.iter().map(AsRef::as_ref) {
+    for cell in cells {
         hasher.write_usize(cell.chars().fold(0, |marks, c| marks | mark(c)));
         hasher.write_usize(kind(cell.chars().next()));
         hasher.write_usize(

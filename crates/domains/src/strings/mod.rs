@@ -9,6 +9,7 @@ mod formula;
 mod habits;
 mod ops;
 mod primitives;
+mod seams;
 mod spelling;
 
 pub use formula::formula;

@@ -8,7 +8,7 @@ use rust_decimal::Decimal;
 
 use super::ops::date::{self, Moment};
 use super::ops::layout::{Item, Layout, PARTS};
-use super::ops::pattern::{CLASSES, Pattern, Place};
+use super::ops::pattern::{CLASSES, Class, Pattern, Place};
 use super::ops::{number, text};
 
 /// The greatest integer that is a primitive.
@@ -67,12 +67,11 @@ fn patterns() -> Vec<Primitive> {
         [("digits-of", Pattern::DigitsOf), ("characters", Pattern::Characters)];
     let mut all =
         vec![Primitive::function("text", |text| Arc::new(Pattern::Text(text))).with_weight(4.0)];
-    all.extend(weighted(
-        COMMON,
-        CLASSES.map(|(name, class)| {
-            Primitive::function(name, move || Arc::new(Pattern::Class(class)))
-        }),
-    ));
+    all.extend(CLASSES.map(|(name, class)| {
+        let weight =
+            if [Class::Words, Class::Digits].contains(&class) { 0.7 } else { COMMON / 2.0 };
+        Primitive::function(name, move || Arc::new(Pattern::Class(class))).with_weight(weight)
+    }));
     all.extend(weighted(
         COMMON,
         spelled.map(|(name, make)| Primitive::function(name, move |text| Arc::new(make(text)))),

@@ -3,7 +3,7 @@
 use dreamcoder_language::Term;
 
 use super::ops::pattern::{Class, Pattern, is_alphanumeric, is_digit};
-use super::ops::text::{left, matches};
+use super::ops::text::{common_prefix, matches};
 
 /// For each character of a text that is made up.
 const SPACE: f64 = 0.5;
@@ -12,10 +12,10 @@ const ALPHANUMERIC: f64 = 2.6;
 /// For a word of such a text that is also in the inputs, which would be a coincidence.
 const COINCIDENCE: f64 = 12.0;
 /// For a word that is picked from the inputs, and for each of its characters.
-const KEYWORD: f64 = 3.0;
-const PICKED: f64 = 0.5;
+const KEYWORD: f64 = 2.5;
+const PICKED: f64 = 0.2;
 /// For each digit of a number.
-const ZERO: f64 = 0.4;
+const ROUND: f64 = 0.6;
 const DIGIT: f64 = 1.8;
 
 /// The price of `text` as an argument of the primitive called `parent`, in a task with these
@@ -30,7 +30,7 @@ pub fn price<'a>(
         "text" | "word" | "any-of" | "word-with" | "pad-left" | "pad-right" => {
             each(|_| PICKED) + if text.contains(is_alphanumeric) { KEYWORD } else { 0.0 }
         }
-        "int" | "number" => each(|c| if is_digit(c) && c != '0' { DIGIT } else { ZERO }),
+        "int" | "number" => each(|c| if ('2'..='9').contains(&c) { DIGIT } else { ROUND }),
         "entry" => each(|_| ALPHANUMERIC / 2.0),
         _ => {
             let words = matches(text, &Pattern::Class(Class::Alphanumerics));
@@ -69,19 +69,20 @@ pub fn for_each_literal(term: &Term, parent: &str, visit: &mut impl FnMut(&str, 
     }
 }
 
-/// Whether `word`, in small letters, begins or holds a word of the `inputs`, or is made of their initials.
+/// Whether `word`, in small letters, is in a word of the `inputs`, holds one, or is made of their beginnings.
 fn echoes(word: &str, inputs: &[&str]) -> bool {
     let parts = inputs.iter().flat_map(|input| matches(input, &Pattern::Class(Class::Humps)));
     let parts: Vec<_> = parts.take(100).map(str::to_lowercase).collect();
+    let is_number = word.starts_with(is_digit);
     let is_echo = |part: &String| {
-        part.starts_with(word)
-            || part.trim_start_matches('0') == word.trim_start_matches('0')
+        part.trim_start_matches('0') == word.trim_start_matches('0')
             || part.len() > 2 && word.contains(part)
-            || word.len() > 1 && word.starts_with(is_digit) && part.contains(word)
+            || word.len() > if is_number { 1 } else { 2 } && part.contains(word)
     };
-    parts.iter().any(is_echo)
-        || word.len() <= parts.len()
-            && word
-                .chars()
-                .all(|c| !is_digit(c) && parts.iter().any(|part| left(part, 1).starts_with(c)))
+    let mut rest = word;
+    for _ in 0..if is_number { 1 } else { 3 } {
+        let beginnings = parts.iter().map(|part| common_prefix(&[rest, part]).len());
+        rest = &rest[beginnings.max().unwrap_or(0)..];
+    }
+    rest.is_empty() || parts.iter().any(is_echo)
 }

@@ -121,12 +121,16 @@ impl Column<'_> {
 
     fn precedent(&self, rule: &Rule) -> Precedent {
         let examples = || self.examples.iter().step_by(1 + self.examples.len() / USUAL);
-        let outputs: Vec<_> = examples().map(|&row| self.output(row)).collect();
-        let outputs: Vec<_> = outputs.iter().map(|output| &**output).collect();
+        let columns = [&rule.columns[..], &[self.table.target]].concat();
+        let rows: Vec<_> = examples().map(|&row| self.cells(row, &columns)).collect();
+        let rows: Vec<Vec<&str>> =
+            rows.iter().map(|row| row.iter().map(|cell| &**cell).collect()).collect();
+        let cases: Vec<_> =
+            rows.iter().map(|row| (&row[..rule.columns.len()], row[rule.columns.len()])).collect();
         Precedent {
-            habits: Habits::of(&outputs),
-            formulas: Formulas::of(outputs.iter().copied()),
-            outlines: examples().map(|&row| outline(&self.cells(row, &rule.columns))).collect(),
+            habits: Habits::of(&cases),
+            formulas: Formulas::of(cases.iter().map(|(_, output)| *output)),
+            outlines: cases.iter().map(|(inputs, _)| outline(inputs)).collect(),
         }
     }
 
@@ -139,8 +143,9 @@ impl Column<'_> {
         runner: &mut Runner<'_>,
     ) -> (Gap, (u64, f64)) {
         let inputs = self.cells(row, &rules.list[0].columns);
+        let texts: Vec<&str> = inputs.iter().map(|cell| &**cell).collect();
         let (kind, value) =
-            (outline(&inputs), runner.run(0, &inputs).filter(|value| !value.is_empty()));
+            (outline(&texts), runner.run(0, &inputs).filter(|value| !value.is_empty()));
         let (value, doubt) = match value {
             None => (None, Some((Doubt::Fails, 1.0))),
             Some(value) if !precedent.formulas.allow(&value) => {
@@ -158,7 +163,7 @@ impl Column<'_> {
                 });
                 let doubt = dispute
                     .or_else(|| {
-                        (precedent.habits.oddness(Some(&value)) >= ODD)
+                        (precedent.habits.oddness(&texts, Some(&value)) >= ODD)
                             .then_some((Doubt::Unusual, 0.1))
                     })
                     .or_else(|| {

@@ -13,7 +13,7 @@ use rand::seq::SliceRandom;
 use record::{Record, fields};
 
 const FAMILIES: &str = include_str!("families.txt");
-const ROWS: [usize; 2] = [8, 8];
+const ROWS: [usize; 2] = [10, 6];
 
 pub fn generate() -> TaskSets {
     let (mut tasks, mut random) = (Vec::new(), random(0, &[]));

@@ -1,7 +1,7 @@
 //! One row of a generated task: fields that are drawn when first written.
 //!
 //! `{name}` writes a field, and `{name:filter:filter}` changes it first. `fields.txt` lists what
-//! each may be, where `#` is a digit, `9` after `!` is a number of up to so many digits, and `^` is
+//! each may be, where `#` is a digit, `!4` is a number of up to four digits, and `^` is
 //! a capital. Fields that differ in a final digit are drawn apart from one list.
 
 use chrono::{DateTime, NaiveDateTime, TimeDelta};
@@ -53,7 +53,7 @@ impl<'a> Record<'a> {
                 let choices: Vec<_> = line.expect("a listed field").split(" | ").collect();
                 let mask = choices.choose(self.random).expect("a choice");
                 let form = self.unmasked(mask);
-                self.write(&form)
+                Record::new(self.random).write(&form)
             }
         };
         self.values.insert(name.to_owned(), value.clone());
@@ -116,6 +116,8 @@ fn filter(call: &str, value: &str) -> String {
         "masked" => argument.repeat(characters.count()),
         "plus" => short(number(value) + number(argument)),
         "times" => short(number(value) * number(argument)),
+        "over" => short(number(value) / number(argument)),
+        "modulo" => short(number(value) % number(argument)),
         "round" => short((number(value) / number(argument) + 1e-9).round() * number(argument)),
         "floor" => short((number(value) / number(argument)).floor() * number(argument)),
         "ceil" => short((number(value) / number(argument)).ceil() * number(argument)),

@@ -20,6 +20,8 @@ const LAST_CEILING: f64 = 60.0;
 const HEADROOM: f64 = 4.5;
 /// What a chain costs on top if it fails on an example, so that it needs a fallback.
 const PARTIAL: f64 = 4.0;
+/// A chain that begins or ends with each whole output is nearly there, and may go so much further.
+const NEARNESS: f64 = 4.0;
 const MOST_BYTES: usize = 100 << 20;
 /// The work of proposing a step, of applying one, of each byte in that, and of keeping a value.
 const PROPOSING_WORK: u64 = 500;
@@ -85,7 +87,12 @@ impl<'a> Growth<'a> {
         let sheet = self.sheet;
         for column in 0..sheet.columns() {
             let code = sheet.input(column);
-            self.consider(code.cost, |row| Some(sheet.inputs[row][column].into()), || code);
+            self.consider(
+                code.cost,
+                f64::MAX,
+                |row| Some(sheet.inputs[row][column].into()),
+                || code,
+            );
         }
         let (mut bank, mut work) = (Bank { pieces: Vec::new(), occurs: Vec::new() }, 0);
         let memory = host.memory().min(MOST_BYTES);
@@ -94,7 +101,12 @@ impl<'a> Growth<'a> {
             let shown = &parent.values[..sheet.examples()];
             let has_parts =
                 shown.iter().flatten().any(|value| value.len() > 1) && self.bytes < memory;
-            let room = self.ceiling - f64::from_bits(rank);
+            let is_near = |(value, output): (&Option<String>, &String)| {
+                value.as_ref().is_none_or(|text| borders(text, output))
+            };
+            let ceiling = self.ceiling
+                + if shown.iter().zip(self.folded).all(is_near) { NEARNESS } else { 0.0 };
+            let room = ceiling - f64::from_bits(rank);
             for step in steps.iter().take_while(|step| has_parts && step.code.cost <= room) {
                 let mut step_work = 0;
                 let value = |row: usize| {
@@ -103,7 +115,7 @@ impl<'a> Growth<'a> {
                     (step.apply)(text)
                 };
                 let cost = parent.code.cost + step.code.cost;
-                self.consider(cost, value, || sheet.applied(&step.code, &parent.code));
+                self.consider(cost, ceiling, value, || sheet.applied(&step.code, &parent.code));
                 step_work += std::mem::take(&mut self.work);
                 work += step_work;
                 host.spend(step_work).then_some(())?;
@@ -118,17 +130,23 @@ impl<'a> Growth<'a> {
     fn consider<'v>(
         &mut self,
         cost: f64,
+        ceiling: f64,
         mut value: impl FnMut(usize) -> Option<Cow<'v, str>>,
         code: impl FnOnce() -> Code,
     ) {
-        let (mut values, mut rank, mut occurs) = (SmallVec::<[_; 16]>::new(), cost, true);
+        let (mut values, mut rank) = (SmallVec::<[_; 16]>::new(), cost);
+        let (mut occurs, mut is_near) = (true, true);
         for (row, output) in self.folded.iter().enumerate() {
             let text = value(row);
             match &text {
-                Some(text) => occurs = occurs && holds(output, text.trim()),
+                Some(text) => {
+                    occurs = occurs && holds(output, text.trim());
+                    is_near = is_near && borders(text, output);
+                }
                 None => rank = cost + PARTIAL,
             }
-            if rank > self.ceiling - if occurs { 0.0 } else { HEADROOM } {
+            let kept = self.ceiling - HEADROOM + if is_near { NEARNESS } else { 0.0 };
+            if rank > if occurs { ceiling } else { kept } && ceiling < f64::MAX {
                 return;
             }
             values.push(text);
@@ -153,6 +171,15 @@ impl<'a> Growth<'a> {
         self.queue.push(Reverse((rank.to_bits(), self.waiting.len())));
         self.waiting.push(Some((Piece { code: code(), values }, occurs)));
     }
+}
+
+/// Whether `text` begins or ends with `folded`, which is in small letters, in any case.
+fn borders(text: &str, folded: &str) -> bool {
+    let (text, folded) = (text.as_bytes(), folded.as_bytes());
+    text.len().checked_sub(folded.len()).is_some_and(|more| {
+        text[..folded.len()].eq_ignore_ascii_case(folded)
+            || text[more..].eq_ignore_ascii_case(folded)
+    })
 }
 
 /// Whether `folded`, which is in small letters, holds `text` in any case.

@@ -177,10 +177,10 @@ impl Branching<'_, '_> {
         }
         let fits = self.fits(&code);
         let fitted = (0..self.examples).filter(|row| fits >> row & 1 == 1);
-        let outputs: Vec<_> = fitted.map(|row| self.search.rows.outputs[self.rows[row]]).collect();
-        let results = self.search.trial.results::<String>(&code.term, self.search.rows.probes());
-        let habits = Habits::of(&outputs);
-        let odd = set_of(results.iter().map(|result| habits.oddness(result.as_deref()) > 0.5))
+        let rows = self.search.rows;
+        let cases: Vec<_> = rows.cases(fitted.map(|row| self.rows[row])).collect();
+        let results = self.search.trial.results::<String>(&code.term, rows.probes());
+        let odd = set_of(rows.oddness(&Habits::of(&cases), &results).map(|odd| odd > 0.5))
             << self.examples;
         let letters = |text: &str| text.chars().filter(|&c| is_alphanumeric(c)).count();
         let mut spelled = 0;
@@ -191,7 +191,7 @@ impl Branching<'_, '_> {
                 0
             }
         });
-        let is_made_up = outputs.iter().all(|output| 2 * spelled >= letters(output));
+        let is_made_up = cases.iter().all(|(_, output)| 2 * spelled >= letters(output));
         self.pool.push(Pooled { code, fits, odd, is_made_up });
     }
 

@@ -4,10 +4,11 @@ use dreamcoder_language::deduction::Host;
 use foldhash::HashSet;
 
 use super::parts::Parts;
-use super::sheet::{Piece, Sheet, common_prefix};
+use super::sheet::{Piece, Sheet};
 use crate::strings::ops::date::{LANDMARKS, Moment, READINGS, SHIFTS};
 use crate::strings::ops::layout::{Item, PARTS};
 use crate::strings::ops::pattern::is_alphanumeric;
+use crate::strings::ops::text::common_prefix;
 
 /// How many readings are kept, how many of them are also moved, and how many of those are kept.
 const MOMENTS: usize = 10;

@@ -21,14 +21,19 @@ pub fn propose(
     let tokenizers: [fn(&str) -> Vec<&str>; 2] =
         [words, |text| text::matches(text, &Pattern::Class(Class::Character))];
     for source in sources.iter().take(sheet.columns() + sources.len() / 16) {
-        for tokenize in tokenizers {
+        for (tokenize, is_wordwise) in tokenizers.into_iter().zip([true, false]) {
             let mut work = 0;
-            let replacements = replacements(sheet, source, tokenize, &mut work);
-            for whole_words in [true, false].into_iter().filter(|_| replacements.is_some()) {
+            // Only words may become other words: parts of them that do are a coincidence.
+            let replacements = replacements(sheet, source, tokenize, &mut work).filter(|all| {
+                all.iter().all(|(old, _)| {
+                    !old.contains(is_alphanumeric) || is_wordwise || text::length(old) == 1
+                })
+            });
+            if let Some(replacements) = replacements {
                 let edit = |piece, &(old, new): &(&str, &str)| {
-                    replaced(sheet, &piece, old, new, whole_words)
+                    replaced(sheet, &piece, old, new, is_wordwise)
                 };
-                parts.add_forms(&replacements.iter().flatten().fold(source.clone(), edit));
+                parts.add_forms(&replacements.iter().fold(source.clone(), edit));
             }
             host.spend(work + parts.take_work()).then_some(())?;
         }

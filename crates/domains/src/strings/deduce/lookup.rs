@@ -37,7 +37,7 @@ impl Search<'_> {
         let (rows, mut known, mut entries) = (self.rows, HashMap::default(), Vec::new());
         let keys = self.trial.results::<String>(&key.term, 0..rows.inputs.len());
         for (key, &output) in keys.iter().zip(&rows.outputs) {
-            let key = key.as_ref()?;
+            let key = key.as_ref().filter(|key| is_cell || !key.is_empty())?;
             match known.insert(key, output) {
                 Some(other) if other != output => return None,
                 Some(_) => {}
@@ -48,8 +48,9 @@ impl Search<'_> {
         let served =
             keys[rows.probes()].iter().flatten().filter(|key| known.contains_key(key)).count();
         let recurs = 2 * (served + rows.repeats) >= (rows.probes().len() + rows.repeats).max(1);
-        let is_borne_out =
-            recurs && (is_cell || confirmed > 0 || served > 2) || confirmed >= entries.len();
+        let is_borne_out = recurs
+            && (is_cell || confirmed > 0 || served > 2 && 5 * served >= 4 * rows.probes().len())
+            || confirmed >= entries.len();
         (is_borne_out && (2..=MOST_ENTRIES).contains(&entries.len())).then_some(entries)
     }
 }

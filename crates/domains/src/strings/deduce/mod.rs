@@ -22,6 +22,7 @@ mod vocabulary;
 use dreamcoder_language::deduction::{Deducer, Host};
 use dreamcoder_language::{Example, Grammar, Library, Task, Term, Type};
 
+use super::ops::text::{common_prefix, common_suffix};
 use super::{Strings, spelling, varied};
 use sheet::Sheet;
 use trial::{Rows, Trial};
@@ -34,7 +35,7 @@ const LAST_EFFORT: u64 = FIRST_EFFORT << 10;
 /// likely to be patched together where a deeper search finds the reason.
 const SCRUTINY: [(f64, u64); 3] = [(22.0, 8_000_000), (45.0, 32_000_000), (f64::MAX, 128_000_000)];
 /// The nats that a rule may have beyond a list of the outputs. With more it is no better than that list.
-const SLACK: f64 = 32.0;
+const SLACK: f64 = 38.0;
 /// The examples that a search begins with, and the most that it grows to by counterexamples.
 const FIRST_EXAMPLES: usize = 4;
 const MOST_EXAMPLES: usize = 14;
@@ -69,7 +70,7 @@ impl Deducer for Strings {
 /// What all outputs begin with, and what all end with.
 pub fn affixes(examples: &[Example]) -> Vec<String> {
     let outputs: Vec<_> = examples.iter().filter_map(|example| example.output.as_str()).collect();
-    let both = [sheet::common_prefix(&outputs), sheet::common_suffix(&outputs)];
+    let both = [common_prefix(&outputs), common_suffix(&outputs)];
     both.into_iter().filter(|affix| !affix.is_empty()).map(String::from).collect()
 }
 

@@ -11,9 +11,10 @@ use foldhash::HashMap;
 
 use super::dates::Calendar;
 use super::parts::Group;
-use super::sheet::{Piece, Sheet, common_prefix};
+use super::sheet::{Piece, Sheet};
 use super::vocabulary::Code;
 use crate::strings::habits::surprise;
+use crate::strings::ops::text::common_prefix;
 
 /// How many ways are kept from the first stop, and from each other.
 const RULES: usize = 48;

@@ -163,18 +163,3 @@ pub fn commonest<T: Ord + Clone>(items: impl Iterator<Item = T>, count: usize) -
     runs.sort_by_key(|run| std::cmp::Reverse(run.len()));
     runs.into_iter().take(count).map(|run| run[0].clone()).collect()
 }
-
-pub fn common_prefix<'a>(texts: &[&'a str]) -> &'a str {
-    let shared = |a: &'a str, b: &'a str| {
-        &a[..a.chars().zip(b.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()]
-    };
-    texts.iter().copied().reduce(shared).unwrap_or_default()
-}
-
-pub fn common_suffix<'a>(texts: &[&'a str]) -> &'a str {
-    let shared = |a: &'a str, b: &'a str| {
-        let same = a.chars().rev().zip(b.chars().rev()).take_while(|(a, b)| a == b);
-        &a[a.len() - same.map(|(a, _)| a.len_utf8()).sum::<usize>()..]
-    };
-    texts.iter().copied().reduce(shared).unwrap_or_default()
-}

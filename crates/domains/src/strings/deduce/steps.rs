@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::sheet::{Sheet, common_prefix, common_suffix, commonest};
+use super::sheet::{Sheet, commonest};
 use super::vocabulary::Code;
 use crate::strings::ops::pattern::{CLASSES, Class, Pattern, Place, is_alphanumeric};
-use crate::strings::ops::text::{self, matches};
+use crate::strings::ops::text::{self, common_prefix, common_suffix, matches};
 
 /// The furthest match from the front and from the back, and the furthest character.
 const FURTHEST: [usize; 2] = [24, 6];

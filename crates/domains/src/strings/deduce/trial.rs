@@ -17,6 +17,7 @@ const IGNORANCE: f64 = 10.0;
 /// The work of a leaf on a row, and of each byte of that.
 const LEAF_WORK: u64 = 60;
 const BYTE_WORK: u64 = 3;
+const ODDNESS_WORK: u64 = 1_500;
 
 /// The distinct examples of a task, and after them the *probes*: a varied few of its test inputs.
 pub struct Rows<'a> {
@@ -49,6 +50,18 @@ impl<'a> Rows<'a> {
         self.outputs.len()..self.inputs.len()
     }
 
+    /// How odd each of the `results` on the probes is.
+    pub fn oddness(
+        &self,
+        habits: &Habits,
+        results: &[Option<String>],
+    ) -> impl Iterator<Item = f64> {
+        self.inputs[self.probes()]
+            .iter()
+            .zip(results)
+            .map(|(inputs, result)| habits.oddness(inputs, result.as_deref()))
+    }
+
     pub fn cases(
         &self,
         examples: impl Iterator<Item = usize> + Clone,
@@ -68,7 +81,8 @@ pub struct Trial<'a> {
 impl<'a> Trial<'a> {
     pub fn new(rows: &'a Rows<'a>, library: &'a Library) -> Self {
         let machine = Machine::new(library, Limits::GENEROUS);
-        Self { rows, machine, habits: Habits::of(&rows.outputs), work: 0 }
+        let examples: Vec<_> = rows.cases(0..rows.outputs.len().min(TRIED)).collect();
+        Self { rows, machine, habits: Habits::of(&examples), work: 0 }
     }
 
     /// The work since the last call.
@@ -117,7 +131,8 @@ impl<'a> Trial<'a> {
     /// The nats that the probes take from a rule's log likelihood, and a hash of its results on them.
     pub fn appraise(&mut self, body: &Term) -> (f64, u64) {
         let results = self.results::<String>(body, self.rows.probes());
-        let oddness = results.iter().map(|result| self.habits.oddness(result.as_deref())).sum();
+        let oddness = self.rows.oddness(&self.habits, &results).sum();
+        self.work += ODDNESS_WORK * results.len() as u64;
         let reads = (0..self.rows.arity as u32).any(|index| body.mentions(&Term::Variable(index)));
         let price =
             surprise(oddness) + self.lopsidedness(body) + if reads { 0.0 } else { IGNORANCE };

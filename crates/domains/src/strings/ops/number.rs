@@ -70,7 +70,7 @@ pub fn spans(text: &str, marks: Marks) -> Spans {
     spans
 }
 
-/// The first number in `text`. `-$5` and `(5)` are negative.
+/// The number in `text`, if it has just one. `-$5` and `(5)` are negative.
 pub fn read(text: &str, marks: Marks) -> Option<Decimal> {
     let text = text.trim();
     if text.contains(['e', 'E'])
@@ -79,7 +79,7 @@ pub fn read(text: &str, marks: Marks) -> Option<Decimal> {
     {
         return Some(number);
     }
-    let span = spans(text, marks).into_iter().next()?;
+    let [span] = &spans(text, marks)[..] else { return None };
     let kept = text[span.clone()].chars().filter(|&c| is_digit(c) || c == marks.decimal);
     let digits: String =
         ['0'].into_iter().chain(kept.map(|c| if is_digit(c) { c } else { '.' })).collect();

@@ -136,6 +136,21 @@ pub fn swap_marks(text: &str) -> String {
     text.chars().map(swap).collect()
 }
 
+pub fn common_prefix<'a>(texts: &[&'a str]) -> &'a str {
+    let shared = |a: &'a str, b: &'a str| {
+        &a[..a.chars().zip(b.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()]
+    };
+    texts.iter().copied().reduce(shared).unwrap_or_default()
+}
+
+pub fn common_suffix<'a>(texts: &[&'a str]) -> &'a str {
+    let shared = |a: &'a str, b: &'a str| {
+        let same = a.chars().rev().zip(b.chars().rev()).take_while(|(a, b)| a == b);
+        &a[a.len() - same.map(|(a, _)| a.len_utf8()).sum::<usize>()..]
+    };
+    texts.iter().copied().reduce(shared).unwrap_or_default()
+}
+
 /// Where the character after the first `count` begins.
 fn offset(text: &str, count: usize) -> usize {
     match text.is_ascii() {

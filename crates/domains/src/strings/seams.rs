@@ -1,0 +1,58 @@
+//! Where an output cuts into the inputs that it copies from.
+//!
+//! If the examples take `Voss` from `Hana Voss`, a rule that takes `Holt` from `Sam Reyes-Holt`
+//! cuts where none of them did.
+
+use smallvec::SmallVec;
+
+use super::ops::pattern::{is_alphanumeric, is_digit};
+
+/// Characters that may bind two words into one thing.
+const LINKS: [char; 7] = [' ', '-', '\'', '.', '_', ',', ':'];
+/// Only so much of a text is looked at.
+const LONGEST: usize = 160;
+
+type Folded = SmallVec<[char; 64]>;
+
+/// A bit for each kind of cut, on the left and on the right of what `output` copies.
+pub fn seams(inputs: &[&str], output: &str) -> u32 {
+    let fold = |text: &str| {
+        text.chars().take(LONGEST).map(|c| c.to_lowercase().next().unwrap_or(c)).collect::<Folded>()
+    };
+    let (inputs, output) =
+        (inputs.iter().map(|input| fold(input)).collect::<SmallVec<[_; 2]>>(), fold(output));
+    let (mut all, mut at) = (0, 0);
+    while at < output.len() {
+        let mut best = (0, 0);
+        for input in inputs.iter().filter(|_| is_alphanumeric(output[at])) {
+            for start in (0..input.len()).filter(|&start| input[start] == output[at]) {
+                let shared =
+                    input[start..].iter().zip(&output[at..]).take_while(|(a, b)| a == b).count();
+                let length = 1 + input[start..start + shared]
+                    .iter()
+                    .rposition(|&c| is_alphanumeric(c))
+                    .unwrap_or(0);
+                let (before, after) =
+                    (input[..=start].iter().rev(), input[start + length - 1..].iter());
+                let seams: u32 = seam(before.copied()) | seam(after.copied()) << 16;
+                if length > best.0 || length == best.0 && seams < best.1 {
+                    best = (length, seams);
+                }
+            }
+        }
+        // A single character may be anywhere by chance.
+        all |= if best.0 > 1 { best.1 } else { 0 };
+        at += best.0.max(1);
+    }
+    all
+}
+
+/// The kind of cut after the first of these characters.
+fn seam(mut outward: impl Iterator<Item = char>) -> u32 {
+    let [inside, next, beyond] = [(); 3].map(|()| outward.next().unwrap_or('\0'));
+    match LINKS.iter().position(|&link| link == next) {
+        Some(link) if is_alphanumeric(beyond) => 4 << link,
+        _ if is_alphanumeric(next) => 1 << u32::from(is_digit(inside) != is_digit(next)),
+        _ => 0,
+    }
+}
