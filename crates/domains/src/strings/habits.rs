@@ -6,28 +6,29 @@ use foldhash::{HashMap, HashSet};
 
 use super::ops::pattern::{is_alphanumeric, is_digit, is_letter};
 use super::ops::text::length;
-use super::seams::seams;
+use super::seams::{WITHIN_WORDS, seams};
 
 /// What a rule's first odd result takes from its log likelihood, over ln 2. Further ones take
 /// less, since a file with one odd row is likely to have more.
-const NATS: f64 = 5.0;
+const NATS: f64 = 8.0;
 
 /// A property of a text, and how odd a result is that differs in it from all the examples.
 const TRAITS: [(fn(&str) -> usize, f64); 9] = [
-    (|text| kind(text.chars().next()), 0.4),
-    (|text| kind(text.chars().next_back()), 0.4),
+    (|text| kind(text.chars().next()), 0.25),
+    (|text| kind(text.chars().next_back()), 0.25),
     (|text| usize::from(text.trim() == text && !text.contains("  ")), 0.6),
     (|text| text.contains(is_digit).into(), 0.5),
     (|text| text.contains(is_letter).into(), 0.5),
-    (|text| text.contains(char::is_lowercase).into(), 0.2),
-    (|text| text.contains(char::is_uppercase).into(), 0.3),
+    (|text| text.contains(char::is_lowercase).into(), 0.15),
+    (|text| text.contains(char::is_uppercase).into(), 0.15),
     (|text| usize::from(text.matches(['(', '[']).count() == text.matches([')', ']']).count()), 0.5),
     (|text| text.chars().fold(0, |marks, c| marks | mark(c)), 0.3),
 ];
 /// The same for its length, if the examples have digits or no small letters.
 const LENGTH: f64 = 0.4;
-/// The same for a new kind of cut into the inputs, and for losing part of an input that the examples keep whole.
+/// The same for a new kind of cut into the inputs, between words or within one, and for losing part of an input that the examples keep whole.
 const SEAM: f64 = 0.6;
+const SPLIT: f64 = 1.0;
 const LOSS: f64 = 0.6;
 
 /// What all the examples of a task have in common.
@@ -83,9 +84,11 @@ impl Habits {
             .iter()
             .zip(self.traits)
             .map(|(&(measure, weight), usual)| (differs(usual, measure), weight));
+        let seams = seams(inputs, text) & !self.seams;
         let others = [
             (differs(self.length, length), LENGTH),
-            (seams(inputs, text) & !self.seams != 0, SEAM),
+            (seams & !WITHIN_WORDS != 0, SEAM),
+            (seams & WITHIN_WORDS != 0, SPLIT),
             (self.surpluses.iter().zip(inputs).any(loses), LOSS),
         ];
         let broken = traits.chain(others).filter(|(is_broken, _)| *is_broken);

@@ -12,6 +12,9 @@ const LINKS: [char; 7] = [' ', '-', '\'', '.', '_', ',', ':'];
 /// Only so much of a text is looked at.
 const LONGEST: usize = 160;
 
+/// The cuts between two letters or two digits.
+pub const WITHIN_WORDS: u32 = 1 | 1 << 16;
+
 type Folded = SmallVec<[char; 64]>;
 
 /// A bit for each kind of cut, on the left and on the right of what `output` copies.
@@ -40,8 +43,10 @@ pub fn seams(inputs: &[&str], output: &str) -> u32 {
                 }
             }
         }
-        // A single character may be anywhere by chance.
-        all |= if best.0 > 1 { best.1 } else { 0 };
+        // One character may be anywhere by chance, and so may two of a longer word.
+        let is_inner = |at: usize| output.get(at).is_some_and(|&c| is_alphanumeric(c));
+        let least = if is_inner(at.wrapping_sub(1)) || is_inner(at + best.0) { 3 } else { 2 };
+        all |= if best.0 >= least { best.1 } else { 0 };
         at += best.0.max(1);
     }
     all

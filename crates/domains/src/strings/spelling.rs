@@ -18,6 +18,9 @@ const PICKED: f64 = 0.2;
 const ROUND: f64 = 0.6;
 const DIGIT: f64 = 1.8;
 
+/// Stands for `replace` where it replaces a `word`, of which the new text is mostly another form.
+pub const REWORDING: &str = "rewording";
+
 /// The price of `text` as an argument of the primitive called `parent`, in a task with these
 /// `examples`: inputs, and their output.
 pub fn price<'a>(
@@ -31,9 +34,9 @@ pub fn price<'a>(
             each(|_| PICKED) + if text.contains(is_alphanumeric) { KEYWORD } else { 0.0 }
         }
         "int" | "number" => each(|c| if ('2'..='9').contains(&c) { DIGIT } else { ROUND }),
-        "entry" => each(|_| ALPHANUMERIC / 2.0),
+        "entry" | REWORDING => written(text) / 2.0,
         _ => {
-            let words = matches(text, &Pattern::Class(Class::Alphanumerics));
+            let words = matches(text, &Pattern::Class(Class::Humps));
             let coincidence = |word: &str| {
                 let word = word.to_lowercase();
                 let mut showing = examples.clone().filter(|(_, output)| output.contains(text));
@@ -63,10 +66,17 @@ pub fn for_each_literal(term: &Term, parent: &str, visit: &mut impl FnMut(&str, 
             visit(parent, text.as_str().unwrap_or_default())
         }
         (head, arguments) => {
-            let name = if let Term::Primitive(primitive) = head { primitive.name() } else { "" };
+            let name = match (name(head), arguments) {
+                ("replace", [_, pattern, _]) if name(pattern) == "word" => REWORDING,
+                (name, _) => name,
+            };
             arguments.iter().for_each(|argument| for_each_literal(argument, name, visit));
         }
     }
+}
+
+fn name(term: &Term) -> &str {
+    if let Term::Primitive(primitive) = term.spine().0 { primitive.name() } else { "" }
 }
 
 /// Whether `word`, in small letters, is in a word of the `inputs`, holds one, or is made of their beginnings.
@@ -78,6 +88,7 @@ fn echoes(word: &str, inputs: &[&str]) -> bool {
         part.trim_start_matches('0') == word.trim_start_matches('0')
             || part.len() > 2 && word.contains(part)
             || word.len() > if is_number { 1 } else { 2 } && part.contains(word)
+            || word.len() > 1 && part.ends_with(word)
     };
     let mut rest = word;
     for _ in 0..if is_number { 1 } else { 3 } {

@@ -4,6 +4,7 @@ mod arc;
 mod drawing;
 mod primitives;
 mod regex;
+mod strings;
 
 use std::collections::HashSet;
 
@@ -30,7 +31,7 @@ fn run(domain: &dyn Domain, program: &str, inputs: &Json) -> Json {
 fn the_languages_are_the_papers() {
     let core = "0 1 + - if empty cons car cdr empty?";
     let lists = "length index range map fold unfold";
-    for domain in all().into_iter().filter(|domain| domain.name() != "arc") {
+    for domain in all().into_iter().filter(|domain| !["arc", "strings"].contains(&domain.name())) {
         let names: Vec<_> =
             domain.primitives().iter().map(|primitive| primitive.name().to_owned()).collect();
         let expected = match domain.name() {

@@ -2,6 +2,7 @@
 
 mod compression;
 mod engine;
+mod filling;
 mod results;
 mod scores;
 
@@ -29,7 +30,7 @@ struct Arguments {
     /// The time that `learning` learns for
     #[arg(long, default_value = "10m")]
     time: humantime::Duration,
-    /// A Python that has `stitch-core`, for `corpora`
+    /// A Python that has `stitch-core`, for `corpora`, or `cvc5`, for `sygus`
     #[arg(long)]
     python: Option<PathBuf>,
     /// Cargo passes this.
@@ -59,6 +60,14 @@ enum Benchmark {
     Unlearned,
     /// Two threads against one
     Threads,
+    /// Filling a million rows. Its memory is that of the whole process, so run it alone
+    Rows,
+    /// The SyGuS string problems in `strings`, beside cvc5
+    Sygus,
+    /// Filling the model-written tasks that the search was tuned on
+    Practice,
+    /// Filling those that it was not
+    HeldOut,
     /// Learning, then the test tasks with and without what was learned
     Learning,
 }
@@ -118,12 +127,20 @@ fn main() -> Result<()> {
             Benchmark::Columns => engine::columns()?,
             Benchmark::Searches => engine::searches(&setting)?,
             Benchmark::Rates => {
-                // ARC's tasks are no task file, and `dreamcoder arc` measures them itself.
-                let mut papers = domains::all().into_iter().filter(|domain| domain.name() != "arc");
+                // The other two have searches, and so measures, of their own.
+                let mut papers = domains::all()
+                    .into_iter()
+                    .filter(|domain| !["arc", "strings"].contains(&domain.name()));
                 papers.try_for_each(|domain| engine::rates(&load(domain)?))?
             }
             Benchmark::Unlearned => results::unlearned(&setting)?,
             Benchmark::Threads => results::threads(&setting)?,
+            Benchmark::Rows => filling::rows()?,
+            Benchmark::Sygus => {
+                with_data(&|data| filling::sygus(data, arguments.python.as_deref()))?
+            }
+            Benchmark::Practice => filling::written("practice")?,
+            Benchmark::HeldOut => filling::written("held-out")?,
             Benchmark::Learning => results::learning(&setting, arguments.time.into())?,
         }
     }

@@ -1,6 +1,6 @@
 //! Running the rule on every gap, and telling the doubtful ones.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fmt;
 
 use rayon::prelude::*;
@@ -14,7 +14,7 @@ use crate::domains::strings::{Habits, outline};
 use crate::{Effort, Error, Model, Resources};
 
 /// From this oddness on, a result is unlike the examples.
-const ODD: f64 = 0.35;
+const ODD: f64 = 0.7;
 /// How many examples show what is usual.
 const USUAL: usize = 10_000;
 /// How many rivals are run on each row. In a long file they share so many runs, but are at least two.
@@ -55,8 +55,7 @@ pub enum Doubt {
     Disputed(Option<Box<str>>),
     /// The result does not look like the examples.
     Unusual,
-    /// The cells that the rule reads do not look like those of any example.
-    Unfamiliar,
+
     /// The examples say too little to rule out that the rule fits by chance.
     Thin,
 }
@@ -72,7 +71,7 @@ impl fmt::Display for Doubt {
             }
             Self::Disputed(None) => "a rule nearly as probable gives nothing for it",
             Self::Unusual => "the result is unlike the examples",
-            Self::Unfamiliar => "no example is like this row",
+
             Self::Thin => "the examples are too few to be sure of the rule",
         })
     }
@@ -89,7 +88,6 @@ impl Filling {
 struct Precedent {
     habits: Habits,
     formulas: Formulas,
-    outlines: HashSet<u64>,
 }
 
 impl Column<'_> {
@@ -130,7 +128,6 @@ impl Column<'_> {
         Precedent {
             habits: Habits::of(&cases),
             formulas: Formulas::of(cases.iter().map(|(_, output)| *output)),
-            outlines: cases.iter().map(|(inputs, _)| outline(inputs)).collect(),
         }
     }
 
@@ -165,9 +162,6 @@ impl Column<'_> {
                     .or_else(|| {
                         (precedent.habits.oddness(&texts, Some(&value)) >= ODD)
                             .then_some((Doubt::Unusual, 0.1))
-                    })
-                    .or_else(|| {
-                        (!precedent.outlines.contains(&kind)).then_some((Doubt::Unfamiliar, 0.05))
                     })
                     .or_else(|| rules.is_thin.then_some((Doubt::Thin, 0.01)));
                 (Some(value.into()), doubt)

@@ -14,7 +14,10 @@ use crate::search::Searcher;
 use crate::{Answer, Effort, Library, Model, Resources, Task, Term};
 
 /// A rule is a rival if it is within so many nats of the best.
-const NEAR: f64 = 5.0;
+const NEAR: f64 = 6.5;
+/// A rule of more nats than this, and so many for each example, is likely to be patched together.
+const SHORT: f64 = 14.0;
+const PER_EXAMPLE: f64 = 8.0;
 /// How many examples that refute a rule join the next search.
 const COUNTEREXAMPLES: usize = 20;
 /// The rows that one thread takes at a time.
@@ -126,7 +129,9 @@ impl Column<'_> {
             let shortfall = log_joint(rival).map(|joint| most - joint).filter(|&nats| nats <= NEAR);
             list.extend(shortfall.map(|nats| Rule::new(rival, (-nats).exp(), self)));
         }
-        Some(Rules { list, is_thin: answer.is_doubtful })
+        let nats = -model.grammar().log_probability(best, &task.request)?;
+        let is_long = nats > SHORT + PER_EXAMPLE * task.examples.len() as f64;
+        Some(Rules { list, is_thin: answer.is_doubtful || is_long })
     }
 
     fn misfits(&self, rule: &Rule, library: &Library) -> Vec<Row> {

@@ -9,23 +9,33 @@ use dreamcoder_language::deduction::Host;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use super::roots;
 use super::sheet::{Piece, Sheet};
 use super::steps::{self, Step};
 use super::vocabulary::Code;
 use crate::strings::habits::surprise;
 
+/// A ceiling that takes no more than this work.
 const FIRST_CEILING: f64 = 11.0;
-const LAST_CEILING: f64 = 60.0;
+const FIRST_CEILING_WORK: f64 = 500_000.0;
+/// How far it is raised while the work allows. Where texts are short, there is no end to junk.
+const RISE: f64 = 7.0;
+const INPUT_CEILING: f64 = 60.0;
 /// A chain that is nearer than this to the ceiling is kept only if the outputs hold it.
 const HEADROOM: f64 = 4.5;
 /// What a chain costs on top if it fails on an example, so that it needs a fallback.
 const PARTIAL: f64 = 4.0;
 /// A chain that begins or ends with each whole output is nearly there, and may go so much further.
+/// One that has nothing of some output may go as much less far.
 const NEARNESS: f64 = 4.0;
+/// Of the chains that agree on the examples, the nth may go so much less far, times ln n.
+const REPETITION: f64 = 3.0;
+/// The most that the ceiling counts for a root, beyond an input. The examples have suggested it.
+const ROOT: f64 = 3.0;
 const MOST_BYTES: usize = 100 << 20;
 /// The work of proposing a step, of applying one, of each byte in that, and of keeping a value.
 const PROPOSING_WORK: u64 = 500;
-const STEP_WORK: u64 = 50;
+const STEP_WORK: u64 = 60;
 const BYTE_WORK: u64 = 3;
 const KEEPING_WORK: u64 = 90;
 
@@ -42,25 +52,32 @@ impl Bank {
         let steps = steps::propose(sheet);
         host.spend(PROPOSING_WORK * steps.len() as u64).then_some(())?;
         let folded: Vec<_> = sheet.outputs.iter().map(|output| output.to_lowercase()).collect();
-        let mut ceiling = FIRST_CEILING;
+        let roots = roots::all(sheet);
+        let mut ceiling = FIRST_CEILING + (effort as f64 / FIRST_CEILING_WORK).log2().max(0.0);
+        let highest = ceiling + RISE;
         loop {
             let mut growth = Growth::new(sheet, &folded, ceiling);
-            let (bank, work) = growth.run(&steps, host)?;
+            let (bank, work) = growth.run(&roots, &steps, host)?;
             // A bank takes about twice the work for each nat.
             let room = (effort as f64 / work.max(1) as f64).log2();
-            if room < 1.0
-                || ceiling >= LAST_CEILING
-                || growth.bytes > host.memory().min(MOST_BYTES) / 3
+            if room < 1.0 || ceiling >= highest || growth.bytes > host.memory().min(MOST_BYTES) / 3
             {
                 return Some(bank);
             }
-            ceiling += room.min(3.0);
+            ceiling += room.min(2.5);
         }
     }
 
     pub fn promising(&self) -> impl Iterator<Item = &Piece> {
         self.pieces.iter().zip(&self.occurs).filter(|(_, occurs)| **occurs).map(|(piece, _)| piece)
     }
+}
+
+struct Chain {
+    piece: Piece,
+    /// Its cost, as the ceiling counts it.
+    length: f64,
+    occurs: bool,
 }
 
 struct Growth<'a> {
@@ -70,7 +87,9 @@ struct Growth<'a> {
     ceiling: f64,
     /// The position in `waiting` of the cheapest piece of each behaviour, and its rank.
     known: HashMap<u64, (usize, f64)>,
-    waiting: Vec<Option<(Piece, bool)>>,
+    waiting: Vec<Option<Chain>>,
+    /// How many chains have had each behaviour on the examples.
+    alike: HashMap<u64, u32>,
     /// Ranks are positive, so their bits are in the same order.
     queue: BinaryHeap<Reverse<(u64, usize)>>,
     work: u64,
@@ -79,51 +98,78 @@ struct Growth<'a> {
 
 impl<'a> Growth<'a> {
     fn new(sheet: &'a Sheet<'a>, folded: &'a [String], ceiling: f64) -> Self {
-        let (known, waiting, queue) = Default::default();
-        Self { sheet, folded, ceiling, known, waiting, queue, work: 0, bytes: 0 }
+        let (known, waiting, alike, queue) = Default::default();
+        Self { sheet, folded, ceiling, known, waiting, alike, queue, work: 0, bytes: 0 }
     }
 
-    fn run(&mut self, steps: &[Step], host: &mut dyn Host) -> Option<(Bank, u64)> {
+    fn run(&mut self, roots: &[Piece], steps: &[Step], host: &mut dyn Host) -> Option<(Bank, u64)> {
         let sheet = self.sheet;
-        for column in 0..sheet.columns() {
-            let code = sheet.input(column);
+        for root in roots {
+            let length = root.code.cost.min(sheet.input(0).cost + ROOT);
             self.consider(
-                code.cost,
+                length,
                 f64::MAX,
-                |row| Some(sheet.inputs[row][column].into()),
-                || code,
+                |row| root.values[row].as_deref().map(Cow::from),
+                || root.code.clone(),
             );
         }
         let (mut bank, mut work) = (Bank { pieces: Vec::new(), occurs: Vec::new() }, 0);
         let memory = host.memory().min(MOST_BYTES);
         while let Some(Reverse((rank, position))) = self.queue.pop() {
-            let Some((parent, occurs)) = self.waiting[position].take() else { continue };
-            let shown = &parent.values[..sheet.examples()];
-            let has_parts =
-                shown.iter().flatten().any(|value| value.len() > 1) && self.bytes < memory;
-            let is_near = |(value, output): (&Option<String>, &String)| {
-                value.as_ref().is_none_or(|text| borders(text, output))
+            let Some(Chain { piece: parent, length, occurs }) = self.waiting[position].take()
+            else {
+                continue;
             };
-            let ceiling = self.ceiling
-                + if shown.iter().zip(self.folded).all(is_near) { NEARNESS } else { 0.0 };
-            let room = ceiling - f64::from_bits(rank);
-            for step in steps.iter().take_while(|step| has_parts && step.code.cost <= room) {
+            // The inputs are few, and take every step.
+            let ceiling = if parent.code.term.size() == 1 {
+                INPUT_CEILING
+            } else {
+                self.ceiling_for(&parent)
+            };
+            let room = if self.bytes < memory { ceiling - f64::from_bits(rank) } else { 0.0 };
+            for step in steps.iter().take_while(|step| step.code.cost <= room) {
                 let mut step_work = 0;
                 let value = |row: usize| {
                     let text = parent.values[row].as_deref()?;
                     step_work += STEP_WORK + BYTE_WORK * text.len() as u64;
                     (step.apply)(text)
                 };
-                let cost = parent.code.cost + step.code.cost;
-                self.consider(cost, ceiling, value, || sheet.applied(&step.code, &parent.code));
+                self.consider(length + step.code.cost, ceiling, value, || {
+                    sheet.applied(&step.code, &parent.code)
+                });
                 step_work += std::mem::take(&mut self.work);
-                work += step_work;
+                work += if ceiling == INPUT_CEILING { 0 } else { step_work };
                 host.spend(step_work).then_some(())?;
             }
             bank.pieces.push(parent);
             bank.occurs.push(occurs);
         }
         Some((bank, work))
+    }
+
+    /// The ceiling on the chains that go on from `parent`.
+    fn ceiling_for(&mut self, parent: &Piece) -> f64 {
+        let shown = &parent.values[..self.folded.len()];
+        let all = |test: fn(&str, &str) -> bool| {
+            shown
+                .iter()
+                .zip(self.folded)
+                .all(|(value, output)| value.as_ref().is_none_or(|text| test(text, output)))
+        };
+        if all(|text, _| text.len() <= 1) {
+            return 0.0;
+        }
+        let alike =
+            self.alike.entry(foldhash::quality::FixedState::default().hash_one(shown)).or_default();
+        *alike += 1;
+        let nearness = if all(borders) {
+            NEARNESS
+        } else if all(overlaps) {
+            0.0
+        } else {
+            -NEARNESS
+        };
+        self.ceiling + nearness - REPETITION * f64::from(*alike).ln()
     }
 
     /// Keeps a chain if it is new or cheaper, and may be of use.
@@ -169,7 +215,11 @@ impl<'a> Growth<'a> {
         let values = values.into_iter().map(|text| text.map(Cow::into_owned)).collect();
         self.known.insert(behaviour, (self.waiting.len(), rank));
         self.queue.push(Reverse((rank.to_bits(), self.waiting.len())));
-        self.waiting.push(Some((Piece { code: code(), values }, occurs)));
+        self.waiting.push(Some(Chain {
+            piece: Piece { code: code(), values },
+            length: cost,
+            occurs,
+        }));
     }
 }
 
@@ -180,6 +230,16 @@ fn borders(text: &str, folded: &str) -> bool {
         text[..folded.len()].eq_ignore_ascii_case(folded)
             || text[more..].eq_ignore_ascii_case(folded)
     })
+}
+
+/// Whether `text` has two bytes in a row of `folded`, or may be a number or a date that that is made from.
+fn overlaps(text: &str, folded: &str) -> bool {
+    let (text, folded) = (&text.as_bytes()[..text.len().min(200)], folded.as_bytes());
+    folded.len() < 2
+        || text.iter().any(u8::is_ascii_digit) && folded.iter().any(u8::is_ascii_digit)
+        || text
+            .windows(2)
+            .any(|pair| folded.windows(2).take(200).any(|other| pair.eq_ignore_ascii_case(other)))
 }
 
 /// Whether `folded`, which is in small letters, holds `text` in any case.

@@ -11,14 +11,14 @@ use super::vocabulary::Code;
 use super::{PROBES, Search};
 use crate::strings::habits::{Habits, surprise};
 use crate::strings::ops::pattern::is_alphanumeric;
-use crate::strings::spelling::for_each_literal;
+use crate::strings::spelling::{REWORDING, for_each_literal};
 
 /// The examples that a search begins with, and the most that it grows to by counterexamples.
 const FIRST_EXAMPLES: usize = 10;
 const MOST_EXAMPLES: usize = 64;
 /// With up to so many examples, each begins a cluster, even if another has taken it in.
 const FEW: usize = 4;
-/// The nats by which a cluster's rule may grow for one more example: about those of a branch.
+/// About the nats of a condition. A cluster's rule may grow by those of a condition and a rule for one more example.
 const BRANCH: f64 = 14.0;
 /// How many rules of each cluster join the pool.
 const POOLED: usize = 3;
@@ -143,7 +143,7 @@ impl Branching<'_, '_> {
                 }
                 let rules = self.solve(larger | probes)?;
                 rules.iter().take(POOLED).for_each(|rule| self.add(rule.clone()));
-                if let Some(best) = rules.first().filter(|best| best.cost < cost + BRANCH) {
+                if let Some(best) = rules.first().filter(|best| best.cost < cost + 2.0 * BRANCH) {
                     (cluster, cost) = (larger | self.fits(best), best.cost);
                 }
             }
@@ -185,7 +185,7 @@ impl Branching<'_, '_> {
         let letters = |text: &str| text.chars().filter(|&c| is_alphanumeric(c)).count();
         let mut spelled = 0;
         for_each_literal(&code.term, "", &mut |parent, text| {
-            spelled += if ["", "concat", "replace", "number"].contains(&parent) {
+            spelled += if ["", "concat", "replace", REWORDING, "number"].contains(&parent) {
                 letters(text)
             } else {
                 0
@@ -252,10 +252,11 @@ impl Branching<'_, '_> {
             longer.truncate(BEAM * 2);
             open = longer;
         }
-        // A branch for each example is a list of them, unless each works its output out.
+        // A branch for each example is a list of them, unless they work their outputs out.
         complete.retain(|list| {
             list.branches.len() < self.examples
-                || list.branches.iter().all(|branch| !self.pool[branch.rule].is_made_up)
+                || list.branches.iter().filter(|branch| self.pool[branch.rule].is_made_up).count()
+                    <= 1
         });
         complete.sort_by(|a, b| a.rank(examples).total_cmp(&b.rank(examples)));
         complete.truncate(LISTS);

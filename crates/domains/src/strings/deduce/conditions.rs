@@ -33,28 +33,15 @@ pub struct Condition {
 /// The conditions that hold on some examples and not on others, cheapest first.
 pub fn propose(sheet: &Sheet<'_>, host: &mut dyn Host) -> Option<Vec<Condition>> {
     let bank = Bank::within(sheet, FIRST_EFFORT / 4, host)?;
-    let (columns, mut tests) = (0..sheet.columns(), Tests { sheet, found: Vec::new(), tried: 0 });
-    let cell = |column: usize, change: fn(&str) -> String| {
-        sheet.inputs.iter().map(|row| Some(change(row[column]))).collect()
-    };
-    let inputs: Vec<_> = columns
-        .map(|column| Piece { code: sheet.input(column), values: cell(column, str::to_owned) })
-        .collect();
+    let (inputs, mut tests) = (sheet.cells(), Tests { sheet, found: Vec::new(), tried: 0 });
     let marks: Vec<_> =
         landmarks(sheet, Vec::new()).into_iter().map(|mark| (*mark.pattern).clone()).collect();
     for (column, input) in inputs.iter().enumerate() {
-        let lower = Piece {
-            code: sheet.call("lower", &[&input.code]),
-            values: cell(column, str::to_lowercase),
-        };
+        let values = sheet.inputs.iter().map(|row| Some(row[column].to_lowercase())).collect();
+        let lower = Piece { code: sheet.call("lower", &[&input.code]), values };
         tests.of_text(input, &[keywords(sheet, input), marks.clone()].concat());
         tests.of_text(&lower, &keywords(sheet, &lower));
-        for other in &inputs[..column] {
-            tests.add(
-                |row| Some(other.values[row] == input.values[row]),
-                || sheet.call("same?", &[&other.code, &input.code]),
-            );
-        }
+        inputs.iter().for_each(|other| tests.of_pair(input, other));
         host.spend(TEST_WORK * std::mem::take(&mut tests.tried)).then_some(())?;
     }
     let pieces = &bank.pieces[..bank.pieces.len().min(PIECES + inputs.len())];
@@ -113,6 +100,20 @@ impl Tests<'_> {
                 |row| Some(test(text(row)?, pattern)),
                 || sheet.call(name, &[&piece.code, &sheet.pattern(pattern)]),
             );
+        }
+    }
+
+    fn of_pair(&mut self, a: &Piece, b: &Piece) {
+        let sheet = self.sheet;
+        self.add(
+            |row| Some(a.values[row] == b.values[row]),
+            || sheet.call("same?", &[&a.code, &b.code]),
+        );
+        for (name, test) in TESTS {
+            let test = |row: usize| {
+                Some(test(a.values[row].as_ref()?, &Pattern::Text(b.values[row].clone()?)))
+            };
+            self.add(test, || sheet.call(name, &[&a.code, &sheet.call("text", &[&b.code])]));
         }
     }
 

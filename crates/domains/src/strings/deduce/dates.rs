@@ -42,7 +42,7 @@ pub fn read(
     for source in sources.iter().take(sources.len() / 4 + sheet.columns()).chain(&joined) {
         for (name, read) in READINGS {
             let value = |row: usize| read(source.values[row].as_ref()?);
-            let piece = sheet.piece(value, |_, _| true, || sheet.call(name, &[&source.code]));
+            let piece = sheet.whole(value, || sheet.call(name, &[&source.code]));
             let rows = piece.as_ref().map_or(1, |piece| piece.values.len());
             let bytes = source.values[0].as_ref().map_or(0, String::len);
             host.spend((READING_WORK + 20 * bytes as u64) * rows as u64).then_some(())?;
@@ -95,9 +95,8 @@ pub fn calendars(
 fn moves(sheet: &Sheet<'_>, moment: &Piece<Moment>) -> Vec<Piece<Moment>> {
     let shift =
         |from: &Piece<Moment>, (name, shift): (&str, fn(Moment, i64) -> Option<Moment>), by| {
-            sheet.piece(
+            sheet.whole(
                 |row| shift(from.values[row]?, by),
-                |_, _| true,
                 || sheet.call(name, &[&from.code, &sheet.int(by)]),
             )
         };
@@ -106,11 +105,7 @@ fn moves(sheet: &Sheet<'_>, moment: &Piece<Moment>) -> Vec<Piece<Moment>> {
     let mut moves: Vec<_> = LANDMARKS
         .into_iter()
         .filter_map(|(name, find)| {
-            sheet.piece(
-                |row| find(moment.values[row]?),
-                |_, _| true,
-                || sheet.call(name, &[&moment.code]),
-            )
+            sheet.whole(|row| find(moment.values[row]?), || sheet.call(name, &[&moment.code]))
         })
         .collect();
     moves.extend(

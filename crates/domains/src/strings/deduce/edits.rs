@@ -4,8 +4,9 @@ use dreamcoder_language::deduction::Host;
 
 use super::parts::Parts;
 use super::sheet::{Piece, Sheet};
-use crate::strings::ops::pattern::{Class, Pattern, is_alphanumeric};
+use crate::strings::ops::pattern::{Class, Pattern, is_alphanumeric, joined};
 use crate::strings::ops::text;
+use crate::strings::spelling::REWORDING;
 
 const MOST_REPLACEMENTS: usize = 12;
 const MOST_TOKENS: usize = 100;
@@ -23,12 +24,8 @@ pub fn propose(
     for source in sources.iter().take(sheet.columns() + sources.len() / 16) {
         for (tokenize, is_wordwise) in tokenizers.into_iter().zip([true, false]) {
             let mut work = 0;
-            // Only words may become other words: parts of them that do are a coincidence.
-            let replacements = replacements(sheet, source, tokenize, &mut work).filter(|all| {
-                all.iter().all(|(old, _)| {
-                    !old.contains(is_alphanumeric) || is_wordwise || text::length(old) == 1
-                })
-            });
+            let replacements = replacements(sheet, source, tokenize, &mut work);
+            let replacements = replacements.filter(|all| is_general(sheet, all, is_wordwise));
             if let Some(replacements) = replacements {
                 let edit = |piece, &(old, new): &(&str, &str)| {
                     replaced(sheet, &piece, old, new, is_wordwise)
@@ -41,15 +38,73 @@ pub fn propose(
     Some(())
 }
 
+/// The inputs, with the words that the outputs lack replaced by words that only the outputs have.
+/// Anything may yet be done to these, so chains start from them.
+pub fn reworded(sheet: &Sheet<'_>) -> Vec<Piece> {
+    let of = |(column, input): (usize, Piece)| {
+        let mut all = Vec::new();
+        for (row, &output) in sheet.inputs.iter().zip(&sheet.outputs) {
+            let is_constant = |word: &str| {
+                sheet.examples() > 1 && sheet.outputs.iter().all(|output| has(output, word))
+            };
+            let olds = phrases(row[column], |word| !has(output, word));
+            let news = phrases(output, |word| {
+                !row.iter().any(|cell| has(cell, word)) && !is_constant(word)
+            });
+            let is_pair = |old: &str, new: &str| {
+                olds.len() == 1 && news.len() == 1 || text::left(old, 1) == text::left(new, 1)
+            };
+            all.extend(
+                news.iter()
+                    .filter_map(|&new| Some((*olds.iter().find(|old| is_pair(old, new))?, new))),
+            );
+        }
+        all.sort_unstable_by_key(|&(old, new)| (std::cmp::Reverse(old.len()), old, new));
+        all.dedup();
+        ((1..=MOST_REPLACEMENTS).contains(&all.len()) && is_general(sheet, &all, true)).then(|| {
+            all.iter().fold(input, |piece, (old, new)| replaced(sheet, &piece, old, new, true))
+        })
+    };
+    sheet.cells().into_iter().enumerate().filter_map(of).collect()
+}
+
+fn has(text: &str, word: &str) -> bool {
+    !Pattern::Word(word.into()).find(text).is_empty()
+}
+
+/// The longest stretches of `text` that are words of letters which are `wanted`, with spaces between them.
+fn phrases(text: &str, wanted: impl Fn(&str) -> bool) -> Vec<&str> {
+    let mut words = Pattern::Class(Class::Letters).find(text);
+    words.truncate(MOST_TOKENS);
+    words.retain(|span| wanted(&text[span.clone()]));
+    joined(text, words, " ").into_iter().map(|span| &text[span]).collect()
+}
+
+/// Words are replaced because they recur, if there are rows to tell by, and parts of words only by coincidence.
+fn is_general(sheet: &Sheet<'_>, replacements: &[(&str, &str)], is_wordwise: bool) -> bool {
+    let recurs = |old: &&str| {
+        let holds =
+            |cell: &&str| cell.contains(old) || cell.to_lowercase().contains(&old.to_lowercase());
+        sheet.rows.inputs.iter().filter(|row| row.iter().any(holds)).nth(1).is_some()
+    };
+    let is_short = |&(old, new): &(&str, &str)| {
+        !old.contains(is_alphanumeric) || text::length(old) == 1 && new.len() <= 3
+    };
+    let words =
+        replacements.iter().map(|(old, _)| *old).filter(|old| old.contains(is_alphanumeric));
+    (sheet.rows.probes().len() < 2
+        || 2 * words.clone().filter(recurs).count() >= words.clone().count())
+        && (is_wordwise || words.clone().count() <= 2 && replacements.iter().all(is_short))
+}
+
 fn replaced(sheet: &Sheet<'_>, piece: &Piece, old: &str, new: &str, whole_words: bool) -> Piece {
     let is_word = whole_words && old.starts_with(is_alphanumeric) && old.ends_with(is_alphanumeric);
     let pattern = if is_word { Pattern::Word(old.into()) } else { Pattern::Text(old.into()) };
+    let parent = if is_word { REWORDING } else { "replace" };
     let code = match new {
         "" => sheet.call("remove", &[&piece.code, &sheet.pattern(&pattern)]),
-        _ => sheet.call(
-            "replace",
-            &[&piece.code, &sheet.pattern(&pattern), &sheet.spelled("replace", new)],
-        ),
+        _ => sheet
+            .call("replace", &[&piece.code, &sheet.pattern(&pattern), &sheet.spelled(parent, new)]),
     };
     Piece {
         code,
@@ -61,7 +116,7 @@ fn replaced(sheet: &Sheet<'_>, piece: &Piece, old: &str, new: &str, whole_words:
     }
 }
 
-/// What becomes what, longest first, if each output keeps some of the `source` and adds nothing.
+/// What becomes what, longest first, if each output keeps some of the `source` and puts nothing into it.
 fn replacements<'a>(
     sheet: &Sheet<'a>,
     source: &'a Piece,
@@ -74,7 +129,11 @@ fn replacements<'a>(
         let tokens = texts.map(tokenize);
         tokens.iter().all(|tokens| tokens.len() <= MOST_TOKENS).then_some(())?;
         *work += CELL_WORK * ((10 + tokens[0].len()) * (10 + tokens[1].len())) as u64;
-        let changes = differences(texts, &tokens);
+        let mut changes = differences(texts, &tokens);
+        // What comes before and after is left to other pieces.
+        changes.retain(|&(old, new)| {
+            !old.is_empty() || !output.starts_with(new) && !output.ends_with(new)
+        });
         let changed: usize = changes.iter().map(|(old, _)| old.len()).sum();
         (4 * changed <= 3 * texts[0].len() && changes.iter().all(|(old, _)| !old.is_empty()))
             .then_some(())?;

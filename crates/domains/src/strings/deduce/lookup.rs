@@ -6,6 +6,8 @@ use super::bank::Bank;
 use super::vocabulary::Code;
 use super::{FIRST_EFFORT, FIRST_EXAMPLES, Search};
 
+use crate::strings::ops::pattern::{is_alphanumeric, is_digit};
+
 const KEYS: usize = 60;
 const MOST_ENTRIES: usize = 150;
 
@@ -48,9 +50,14 @@ impl Search<'_> {
         let served =
             keys[rows.probes()].iter().flatten().filter(|key| known.contains_key(key)).count();
         let recurs = 2 * (served + rows.repeats) >= (rows.probes().len() + rows.repeats).max(1);
-        let is_borne_out = recurs
-            && (is_cell || confirmed > 0 || served > 2 && 5 * served >= 4 * rows.probes().len())
-            || confirmed >= entries.len();
+        let is_name = |(key, output): &(String, &str)| {
+            key.chars().all(is_alphanumeric) && !output.contains(is_digit)
+        };
+        let is_code = entries.len() > 2
+            && entries.iter().all(is_name)
+            && 5 * served >= 4 * rows.probes().len();
+        let is_borne_out =
+            recurs && (is_cell || confirmed > 0 || is_code) || confirmed >= entries.len();
         (is_borne_out && (2..=MOST_ENTRIES).contains(&entries.len())).then_some(entries)
     }
 }

@@ -1,6 +1,6 @@
 //! The search, which reasons backward from the outputs.
 //!
-//! The [`bank`] applies [`steps`] to the inputs, cheapest first. [`parts`] keeps what occurs in
+//! The [`bank`] applies [`steps`] to the [`roots`], cheapest first. [`parts`] keeps what occurs in
 //! every output, with the [`numbers`] and [`edits`] that the outputs suggest, and [`paths`] lays
 //! parts, [`dates`] and literals end to end. Where one rule does not serve all the examples,
 //! [`branches`] splits them by [`conditions`]. Each round does four times the work of the last.
@@ -14,6 +14,7 @@ mod lookup;
 mod numbers;
 mod parts;
 mod paths;
+mod roots;
 mod sheet;
 mod steps;
 mod trial;
@@ -34,6 +35,8 @@ const LAST_EFFORT: u64 = FIRST_EFFORT << 10;
 /// A rule of up to so many nats is taken once a round has had so much work. A longer one is more
 /// likely to be patched together where a deeper search finds the reason.
 const SCRUTINY: [(f64, u64); 3] = [(22.0, 8_000_000), (45.0, 32_000_000), (f64::MAX, 128_000_000)];
+/// So is a rule that is so many times shorter than a list of the outputs, if those are not few.
+const COMPRESSION: f64 = 4.0;
 /// The nats that a rule may have beyond a list of the outputs. With more it is no better than that list.
 const SLACK: f64 = 38.0;
 /// The examples that a search begins with, and the most that it grows to by counterexamples.
@@ -85,15 +88,19 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn run(&mut self) -> Option<()> {
         let examples = Vec::from_iter(0..self.rows.outputs.len());
+        let confirmed =
+            if examples.len() > FIRST_EXAMPLES { self.listing() / COMPRESSION } else { 0.0 };
         let (mut rules, mut effort) = (Vec::new(), FIRST_EFFORT);
         while effort <= LAST_EFFORT {
             let found = self.plain(&examples, &self.first_probes(), effort)?;
             let mut best = self.offer(&mut rules, found)?;
-            if effort > FIRST_EFFORT && best > SCRUTINY[0].0 && examples.len() > 1 {
+            if effort > FIRST_EFFORT && best > SCRUTINY[0].0.max(confirmed) && examples.len() > 1 {
                 let found = [self.lookups()?, self.branches(effort / 8)?].concat();
                 best = self.offer(&mut rules, found)?;
             }
-            if SCRUTINY.iter().any(|&(nats, enough)| best <= nats && effort >= enough) {
+            if best <= confirmed && effort > FIRST_EFFORT
+                || SCRUTINY.iter().any(|&(nats, enough)| best <= nats && effort >= enough)
+            {
                 break;
             }
             effort *= 4;
@@ -104,9 +111,7 @@ impl<'a> Search<'a> {
     /// Adds what was `found` to the `rules`, which each predict something else, and offers them all.
     /// Returns the nats of the best.
     fn offer(&mut self, rules: &mut Vec<(f64, u64, Term)>, found: Vec<Code>) -> Option<f64> {
-        let listing: f64 =
-            self.rows.outputs.iter().map(|output| 2.0 + spelling::written(output)).sum();
-        let longest = if self.rows.outputs.len() > 1 { listing + SLACK } else { f64::MAX };
+        let longest = if self.rows.outputs.len() > 1 { self.listing() + SLACK } else { f64::MAX };
         let known = rules.len();
         for code in found.into_iter().filter(|code| code.cost <= longest) {
             let (price, behaviour) = self.trial.appraise(&code.term);
@@ -153,6 +158,11 @@ impl<'a> Search<'a> {
         let whole = |(inputs, output): (&[&'a str], &'a str)| [inputs, &[output, "."]].concat();
         let rows: Vec<_> = self.rows.cases(examples.iter().copied()).map(whole).collect();
         varied(&rows, &[], count).into_iter().map(|position| examples[position]).collect()
+    }
+
+    /// The nats of a list of the outputs.
+    fn listing(&self) -> f64 {
+        self.rows.outputs.iter().map(|output| 2.0 + spelling::written(output)).sum()
     }
 
     fn first_probes(&self) -> Vec<usize> {

@@ -7,6 +7,7 @@ use rust_decimal::Decimal;
 use super::parts::Parts;
 use super::sheet::{Piece, Sheet, commonest};
 use super::steps::landmarks;
+use super::vocabulary::Code;
 use crate::strings::ops::date::{INTERVALS, Moment};
 use crate::strings::ops::number::{
     self, ARITHMETIC, Arithmetic, Marks, NOTATIONS, READINGS, ROUNDINGS,
@@ -73,7 +74,7 @@ pub fn read(sheet: &Sheet<'_>, sources: &[Piece]) -> Vec<Number> {
     let readings = sources.iter().flat_map(|source| READINGS.map(|reading| (source, reading)));
     let numbers = readings.filter_map(|(source, (name, marks))| {
         let value = |row: usize| number::read(source.values[row].as_ref()?, marks);
-        sheet.piece(value, |_, _| true, || sheet.call(name, &[&source.code]))
+        sheet.whole(value, || sheet.call(name, &[&source.code]))
     });
     distinct(sheet, numbers.collect())
 }
@@ -83,7 +84,7 @@ pub fn measure(sheet: &Sheet<'_>, sources: &[Piece]) -> Vec<Number> {
     let mut numbers = Vec::new();
     for source in sources {
         let length = |row: usize| Some(text::length(source.values[row].as_ref()?).into());
-        numbers.extend(sheet.piece(length, |_, _| true, || sheet.call("length", &[&source.code])));
+        numbers.extend(sheet.whole(length, || sheet.call("length", &[&source.code])));
     }
     for landmark in landmarks(sheet, Vec::new()) {
         for (column, input) in (0..sheet.columns()).map(|column| (column, sheet.input(column))) {
@@ -93,17 +94,15 @@ pub fn measure(sheet: &Sheet<'_>, sources: &[Piece]) -> Vec<Number> {
             };
             for (listing, more) in [("matches", 0), ("split", 1)] {
                 let count = |row| Some((items(row).len() + more).into());
-                numbers.extend(sheet.piece(count, |_, _| true, || code("count", listing)));
+                numbers.extend(sheet.whole(count, || code("count", listing)));
             }
             if matches!(
                 *landmark.pattern,
                 Pattern::Class(Class::Decimals | Class::Digits | Class::Digit)
             ) {
-                numbers.extend(sheet.piece(
-                    |row| number::total(&items(row)),
-                    |_, _| true,
-                    || code("total", "matches"),
-                ));
+                numbers.extend(
+                    sheet.whole(|row| number::total(&items(row)), || code("total", "matches")),
+                );
             }
         }
     }
@@ -115,7 +114,7 @@ fn intervals(sheet: &Sheet<'_>, moments: &[Piece<Moment>]) -> Vec<Number> {
     for (from, to) in moments.iter().flat_map(|from| moments.iter().map(move |to| (from, to))) {
         numbers.extend(INTERVALS.into_iter().filter_map(|(name, measure)| {
             let value = |row: usize| measure(from.values[row]?, to.values[row]?);
-            sheet.piece(value, |_, _| true, || sheet.call(name, &[&from.code, &to.code]))
+            sheet.whole(value, || sheet.call(name, &[&from.code, &to.code]))
         }));
     }
     distinct(sheet, numbers)
@@ -154,7 +153,7 @@ fn targets(output: &str) -> Vec<Decimal> {
 
 fn write(sheet: &Sheet<'_>, number: &Number, places: &[usize]) -> Vec<Piece> {
     let mut pieces = Vec::new();
-    let mut add = |write: &dyn Fn(Decimal) -> Option<String>, code: &dyn Fn() -> super::Code| {
+    let mut add = |write: &dyn Fn(Decimal) -> Option<String>, code: &dyn Fn() -> Code| {
         let is_held = |row: usize, text: &String| sheet.outputs[row].contains(text.as_str());
         let (value, swapped) =
             (|row: usize| write(number.values[row]?), || sheet.call("swap-marks", &[&code()]));
@@ -222,7 +221,7 @@ impl Reckoning<'_> {
                 let value = |row: usize| apply(number.values[row]?, other.values[row]?);
                 let code = || sheet.call(name, &[&number.code, &other.code]);
                 self.try_value(value, code);
-                let Some(result) = sheet.piece(value, |_, _| true, code) else { continue };
+                let Some(result) = sheet.whole(value, code) else { continue };
                 [times, divide]
                     .into_iter()
                     .for_each(|scale| self.try_with(scale, &result, Decimal::ONE_HUNDRED));
@@ -274,7 +273,7 @@ impl Reckoning<'_> {
         constant: Decimal,
     ) -> Option<Number> {
         let code = || self.sheet.call(name, &[&number.code, &self.sheet.number(constant)]);
-        self.sheet.piece(|row| apply(number.values[row]?, constant), |_, _| true, code)
+        self.sheet.whole(|row| apply(number.values[row]?, constant), code)
     }
 
     fn try_with(&mut self, (name, apply): (&str, Arithmetic), number: &Number, constant: Decimal) {
@@ -285,11 +284,7 @@ impl Reckoning<'_> {
         );
     }
 
-    fn try_value(
-        &mut self,
-        value: impl Fn(usize) -> Option<Decimal>,
-        code: impl FnOnce() -> super::Code,
-    ) {
+    fn try_value(&mut self, value: impl Fn(usize) -> Option<Decimal>, code: impl FnOnce() -> Code) {
         let is_near = |row: usize, value: &Decimal| {
             self.targets[row]
                 .iter()

@@ -1,22 +1,49 @@
 //! The pieces that every output holds, grouped by what they give on the examples.
 
+use std::cell::OnceCell;
+
 use foldhash::HashMap;
 
 use super::sheet::{Piece, Sheet};
 use super::vocabulary::Code;
-use crate::strings::habits::surprise;
+use crate::strings::habits::{Habits, surprise};
 use crate::strings::ops::pattern::{is_digit, is_letter};
 use crate::strings::ops::text;
 
 /// How many pieces a group keeps, and how many nats dearer than its best they may be.
 const VARIANTS: usize = 10;
 const WINDOW: f64 = 10.0;
+/// How many groups are kept of those that are empty on some example.
+const OPTIONAL: usize = 48;
 const VALUE_WORK: u64 = 70;
+const ODDNESS_WORK: u64 = 600;
 
 /// Pieces that agree on the examples and differ on the probes, with their ranks, best first.
 pub struct Group {
     pub texts: Vec<String>,
     pub pieces: Vec<(f64, Piece)>,
+    oddness: OnceCell<Vec<f64>>,
+}
+
+impl Group {
+    fn is_optional(&self) -> bool {
+        self.texts.iter().any(String::is_empty)
+    }
+
+    /// For each piece, how odd it is on all the probes. Few groups are on a path, so it is worked out late.
+    pub fn oddness(&self, sheet: &Sheet<'_>, work: &mut u64) -> &[f64] {
+        self.oddness.get_or_init(|| {
+            let cases: Vec<_> =
+                sheet.inputs.iter().copied().zip(self.texts.iter().map(String::as_str)).collect();
+            let habits = Habits::of(&cases);
+            *work += ODDNESS_WORK * (self.pieces.len() * sheet.inputs.len()) as u64;
+            let of = |(_, piece): &(f64, Piece)| {
+                let probed = sheet.inputs.iter().zip(&piece.values).skip(sheet.examples());
+                probed.map(|(inputs, value)| habits.oddness(inputs, value.as_deref())).sum()
+            };
+            self.pieces.iter().map(of).collect()
+        })
+    }
 }
 
 pub struct Parts<'a> {
@@ -72,15 +99,15 @@ impl<'a> Parts<'a> {
     /// The groups, with a separator attached to those that are sometimes empty.
     pub fn finish(mut self) -> Vec<Group> {
         let sheet = self.sheet;
-        let optional = self.groups.iter().filter(|group| group.texts.iter().any(String::is_empty));
-        let mut optional: Vec<_> =
+        self.keep_few_optional();
+        let optional = self.groups.iter().filter(|group| group.is_optional());
+        let optional: Vec<_> =
             optional.flat_map(|group| group.pieces.iter().take(3)).cloned().collect();
-        optional.sort_by(|a, b| a.0.total_cmp(&b.0));
         for separator in sheet.separators() {
             let spelled = sheet.spelled("prefixed", separator);
             for (name, prefix, suffix) in [("prefixed", separator, ""), ("suffixed", "", separator)]
             {
-                for (_, piece) in optional.iter().take(100) {
+                for (_, piece) in &optional {
                     let wrap = |text: &str| Some(text::wrap(text, prefix, suffix));
                     self.add(piece, spelled.cost, wrap, || {
                         sheet.call(name, &[&piece.code, &spelled])
@@ -88,7 +115,23 @@ impl<'a> Parts<'a> {
                 }
             }
         }
+        self.keep_few_optional();
         self.groups
+    }
+
+    /// Pieces that are sometimes empty fit nearly anywhere, and would lead the paths all over.
+    fn keep_few_optional(&mut self) {
+        let merit = |group: &Group| {
+            let shown = group.texts.iter().map(|text| text.len().min(4)).sum::<usize>();
+            group.pieces[0].0 - 2.0 * shown as f64 / group.texts.len() as f64
+        };
+        self.groups.sort_by(|a, b| merit(a).total_cmp(&merit(b)));
+        let mut count = 0;
+        self.groups.retain(|group| {
+            count += usize::from(group.is_optional());
+            !group.is_optional() || count <= OPTIONAL
+        });
+        self.positions = self.groups.iter().map(|group| group.texts.clone()).zip(0..).collect();
     }
 
     /// `piece` fails on some example, where it may be meant to give nothing or its whole input.
@@ -183,7 +226,7 @@ impl<'a> Parts<'a> {
         let piece = Piece { code, values: texts.iter().cloned().map(Some).chain(probed).collect() };
         let position = known.unwrap_or_else(|| {
             self.positions.insert(texts.clone(), self.groups.len());
-            self.groups.push(Group { texts, pieces: Vec::new() });
+            self.groups.push(Group { texts, pieces: Vec::new(), oddness: OnceCell::new() });
             self.groups.len() - 1
         });
         let pieces = &mut self.groups[position].pieces;

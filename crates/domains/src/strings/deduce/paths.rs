@@ -21,9 +21,11 @@ const RULES: usize = 48;
 const WAYS: usize = 14;
 /// The most pieces in a rule, and the most stops in a search.
 const LONGEST: usize = 64;
-const MOST_STOPS: usize = 4_000;
+const MOST_STOPS: usize = 2_000;
 /// How many bytes of a literal may be followed by anything but the end of the outputs' common part.
 const LONGEST_LITERAL: usize = 200;
+/// Pieces are odd more often than whole results, so their oddness counts only so much.
+const CAUTION: f64 = 0.6;
 const GROUP_WORK: u64 = 6;
 const EDGE_WORK: u64 = 700;
 const WAY_WORK: u64 = 80;
@@ -35,13 +37,14 @@ struct Way {
     /// `None` at the end.
     code: Option<Code>,
     probed: Vec<Option<String>>,
-    rank: f64,
+    /// The sum of its pieces'.
+    oddness: f64,
     begins_with_literal: bool,
 }
 
 struct Edge<'a> {
     piece: Cow<'a, Piece>,
-    rank: f64,
+    oddness: f64,
     is_literal: bool,
     ways: Rc<[Way]>,
 }
@@ -75,7 +78,7 @@ impl<'a> Paths<'a> {
             self.sheet.outputs.iter().zip(&stop).map(|(output, &at)| &output[at..]).collect();
         let ways: Rc<[Way]> = if rests.iter().all(|rest| rest.is_empty()) {
             let probed = vec![Some(String::new()); self.sheet.inputs.len() - stop.len()];
-            Rc::new([Way { code: None, probed, rank: 0.0, begins_with_literal: false }])
+            Rc::new([Way { code: None, probed, oddness: 0.0, begins_with_literal: false }])
         } else if depth == LONGEST || self.known.len() > MOST_STOPS {
             return Some(Rc::new([]));
         } else {
@@ -93,21 +96,27 @@ impl<'a> Paths<'a> {
         let after = |lengths: &mut dyn Iterator<Item = usize>| {
             stop.iter().zip(lengths).map(|(at, length)| at + length).collect()
         };
-        let comes_next = |group: &&Group| {
-            rests.iter().zip(&group.texts).all(|(rest, text)| rest.starts_with(text.as_str()))
-        };
+        let comes_next =
+            |group: &&Group| rests.iter().zip(&group.texts).all(|(rest, text)| begins(rest, text));
         let mut groups: Vec<_> = self.groups.iter().filter(comes_next).collect();
         groups.sort_by_key(|group| std::cmp::Reverse(group.texts[0].len()));
         self.host.spend(GROUP_WORK * self.groups.len() as u64).then_some(())?;
         for group in groups {
             let ways = self.from(after(&mut group.texts.iter().map(String::len)), depth)?;
-            let edge = |(rank, piece): &'a (f64, Piece)| Edge {
-                piece: Cow::Borrowed(piece),
-                rank: *rank,
-                is_literal: false,
-                ways: ways.clone(),
-            };
-            edges.extend(group.pieces.iter().filter(|_| !ways.is_empty()).map(edge));
+            if !ways.is_empty() {
+                let mut work = 0;
+                for ((_, piece), &oddness) in
+                    group.pieces.iter().zip(group.oddness(sheet, &mut work))
+                {
+                    edges.push(Edge {
+                        piece: Cow::Borrowed(piece),
+                        oddness,
+                        is_literal: false,
+                        ways: ways.clone(),
+                    });
+                }
+                self.host.spend(work).then_some(())?;
+            }
         }
         for calendar in self.calendars {
             for (layout, lengths) in calendar.layouts(rests) {
@@ -116,7 +125,7 @@ impl<'a> Paths<'a> {
                 if !ways.is_empty() {
                     let piece = calendar.piece(sheet, &layout);
                     edges.push(Edge {
-                        rank: sheet.rank(&piece),
+                        oddness: piece.values.iter().filter(|value| value.is_none()).count() as f64,
                         piece: Cow::Owned(piece),
                         is_literal: false,
                         ways,
@@ -137,12 +146,7 @@ impl<'a> Paths<'a> {
                     code: sheet.spelled("concat", text),
                     values: vec![Some(text.to_owned()); sheet.inputs.len()],
                 };
-                edges.push(Edge {
-                    rank: piece.code.cost,
-                    piece: Cow::Owned(piece),
-                    is_literal: true,
-                    ways,
-                });
+                edges.push(Edge { oddness: 0.0, piece: Cow::Owned(piece), is_literal: true, ways });
             }
         }
         Some(edges)
@@ -154,7 +158,12 @@ impl<'a> Paths<'a> {
         for edge in edges {
             let ways = edge.ways.iter().filter(|way| !(edge.is_literal && way.begins_with_literal));
             pairs.extend(ways.map(|way| {
-                (edge.rank + way.rank + way.code.as_ref().map_or(0.0, |_| joining), edge, way)
+                let rest = way.code.as_ref().map_or(0.0, |code| joining + code.cost);
+                (
+                    edge.piece.code.cost + rest + CAUTION * surprise(edge.oddness + way.oddness),
+                    edge,
+                    way,
+                )
             }));
         }
         pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -177,14 +186,18 @@ impl<'a> Paths<'a> {
                 .code
                 .as_ref()
                 .map_or(first.clone(), |rest| sheet.call("concat", &[first, rest]));
-            let rank =
-                code.cost + surprise(probed.iter().filter(|value| value.is_none()).count() as f64);
-            ways.push(Way { code: Some(code), probed, rank, begins_with_literal: edge.is_literal });
+            let (oddness, begins_with_literal) = (edge.oddness + way.oddness, edge.is_literal);
+            ways.push(Way { code: Some(code), probed, oddness, begins_with_literal });
             if ways.len() == count {
                 break;
             }
         }
-        ways.sort_by(|a, b| a.rank.total_cmp(&b.rank));
+
         self.host.spend(WAY_WORK * (tried + pairs.len() as u64)).then_some(ways)
     }
+}
+
+/// Most texts are empty or differ at once, and a call of `memcmp` is slow for both.
+fn begins(rest: &str, text: &str) -> bool {
+    text.len() <= rest.len() && text.bytes().zip(rest.bytes()).all(|(a, b)| a == b)
 }

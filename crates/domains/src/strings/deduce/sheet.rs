@@ -21,7 +21,8 @@ pub struct Sheet<'a> {
     words: &'a Vocabulary,
     pub inputs: Vec<&'a [&'a str]>,
     pub outputs: Vec<&'a str>,
-    pub constants: &'a [String],
+    /// All those of the task.
+    pub rows: &'a Rows<'a>,
 }
 
 /// Code, and its value on each row of a sheet; `None` where it fails.
@@ -50,7 +51,7 @@ impl<'a> Sheet<'a> {
             words,
             inputs: examples.iter().chain(probes).map(|&row| &rows.inputs[row][..]).collect(),
             outputs: examples.iter().map(|&example| rows.outputs[example]).collect(),
-            constants: rows.constants,
+            rows,
         }
     }
 
@@ -103,6 +104,23 @@ impl<'a> Sheet<'a> {
         let mut values: Vec<_> = shown.collect::<Option<_>>()?;
         values.extend((self.examples()..self.inputs.len()).map(value));
         Some(Piece { code: code(), values })
+    }
+
+    /// The same, if it only must not fail on an example.
+    pub fn whole<T>(
+        &self,
+        value: impl Fn(usize) -> Option<T>,
+        code: impl FnOnce() -> Code,
+    ) -> Option<Piece<T>> {
+        self.piece(value, |_, _| true, code)
+    }
+
+    /// The inputs as they are.
+    pub fn cells(&self) -> Vec<Piece> {
+        let input = |column: usize| {
+            self.whole(|row| Some(self.inputs[row][column].to_owned()), || self.input(column))
+        };
+        (0..self.columns()).filter_map(input).collect()
     }
 
     /// `text` as an argument of `parent`.

@@ -124,7 +124,7 @@ fn keywords(sheet: &Sheet<'_>) -> Vec<Pattern> {
     words.truncate(4 * KEYWORDS);
     let affixes = [common_prefix(&sheet.outputs), common_suffix(&sheet.outputs)];
     let affixes = affixes.into_iter().filter(|_| sheet.examples() > 1).map(String::from);
-    let given = sheet.constants.iter().take(KEYWORDS).cloned();
+    let given = sheet.rows.constants.iter().take(KEYWORDS).cloned();
     words.into_iter().chain(affixes).chain(given).map(Pattern::Text).collect()
 }
 

@@ -132,19 +132,20 @@ impl Vocabulary {
         Code { term: term.under_lambdas(1), cost }
     }
 
-    /// The one input that `chain` reads, and the chain as a function of it.
+    /// The input that `chain` reads, if that is just one, and the chain as a function of it.
     pub fn factored(&self, chain: &Code) -> Option<[Code; 2]> {
-        let mut input = None;
+        let mut inputs = Vec::new();
         chain.term.for_each_leaf(&mut |leaf, depth| match *leaf {
-            Term::Variable(index) if index >= depth => input = Some(Term::Variable(index - depth)),
+            Term::Variable(index) if index >= depth => inputs.push(Term::Variable(index - depth)),
             _ => {}
         });
+        let [input] = inputs.try_into().ok()?;
         let body = chain.term.map_leaves(&|leaf, depth| match *leaf {
             Term::Variable(index) if index >= depth => Term::Variable(depth),
             _ => leaf.clone(),
         });
         Some([
-            Code { term: input?, cost: self.variable },
+            Code { term: input, cost: self.variable },
             Code { term: body.under_lambdas(1), ..*chain },
         ])
     }

@@ -211,7 +211,7 @@ fn runs(text: &str, belongs: impl Fn(char) -> bool) -> Spans {
 }
 
 /// `parts`, as one wherever a single one of the `links` stands between them.
-fn joined(text: &str, parts: Spans, links: &str) -> Spans {
+pub fn joined(text: &str, parts: Spans, links: &str) -> Spans {
     let mut spans = Spans::new();
     for part in parts {
         match spans.last_mut() {
