@@ -106,11 +106,17 @@ impl Native for String {
     }
 
     fn from_value(value: Value, heap: &Heap) -> Self {
-        heap.elements(value).map(|element| char::from_value(element, heap)).collect()
+        // A list does not know its length, and growing from nothing costs more than the copying.
+        let mut text = String::with_capacity(48);
+        text.extend(heap.elements(value).map(|element| char::from_value(element, heap)));
+        text
     }
 
     fn into_value(self, machine: &mut Machine<'_>) -> Value {
-        self.chars().collect::<Vec<_>>().into_value(machine)
+        if self.chars().count() > machine.limits().length {
+            return Value::ERROR;
+        }
+        self.chars().rfold(Value::EMPTY, |tail, c| machine.heap.cons(Value::int(c as i64), tail))
     }
 }
 
