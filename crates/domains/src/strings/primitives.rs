@@ -5,6 +5,7 @@ use std::sync::Arc;
 use dreamcoder_language::eval::{Heap, Hole, Native, Opaque};
 use dreamcoder_language::{Machine, Primitive, Type, Value};
 use rust_decimal::Decimal;
+use smallvec::SmallVec;
 
 use super::ops::date::{self, Moment};
 use super::ops::layout::{Item, Layout, PARTS};
@@ -37,7 +38,7 @@ pub fn all() -> Vec<Primitive> {
     let constant = Hole::Constant { nats_per_character: 0.0, guess: super::deduce::affixes };
     let basics = vec![
         Primitive::with_hole("STRING", "str", constant, |_, [text]| text).with_weight(0.7),
-        Primitive::function("concat", |a: String, b: String| a + &b).with_weight(0.7),
+        Primitive::new("concat", "str -> str -> str", concat).with_weight(0.7),
         Primitive::conditional("if").with_weight(RARE),
     ];
     [basics, counting(), patterns(), texts(), lists(), conditions(), numbers(), dates()].concat()
@@ -251,6 +252,15 @@ fn weighted(
 
 fn size(number: i64) -> Option<usize> {
     number.try_into().ok()
+}
+
+/// The result shares the cells of `rest`.
+fn concat(machine: &mut Machine<'_>, [first, rest]: [Value; 2]) -> Value {
+    let characters: SmallVec<[Value; 32]> = machine.heap.elements(first).collect();
+    if !machine.spend(characters.len() / 8) {
+        return Value::ERROR;
+    }
+    characters.iter().rfold(rest, |tail, &head| machine.heap.cons(head, tail))
 }
 
 /// What `edit` makes of `text`, or else `fallback`.

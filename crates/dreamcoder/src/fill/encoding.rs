@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
+use super::records::line_after;
+
 /// The text of a file with its mark, if it has one, and its encoding: that of the mark, or else the
 /// one `given`, or else UTF-8. An error has a line and a problem.
 pub fn decode(
@@ -12,8 +14,7 @@ pub fn decode(
 ) -> Result<(String, &'static Encoding), (usize, String)> {
     let encoding = Encoding::for_bom(&bytes).map(|(marked, _)| marked).or(given).unwrap_or(UTF_8);
     let (text, is_malformed) = encoding.decode_without_bom_handling(&bytes);
-    let line =
-        |sought: char| 1 + text.split(sought).next().unwrap_or_default().matches('\n').count();
+    let line = |sought: char| line_after(text.split(sought).next().unwrap_or_default());
     let (name, remedy) = (encoding.name(), "name its encoding with --encoding, such as");
     if is_malformed {
         return Err((

@@ -20,6 +20,7 @@ mod column;
 mod encoding;
 mod filling;
 mod formulas;
+mod header;
 mod records;
 mod rule;
 mod table;

@@ -58,3 +58,8 @@ pub fn quoted(text: &str, delimiter: u8, always: bool) -> Cow<'_, str> {
         false => text.into(),
     }
 }
+
+/// The number of the line that `text` ends in.
+pub fn line_after(text: &str) -> usize {
+    1 + text.matches('\n').count().max(text.matches('\r').count())
+}

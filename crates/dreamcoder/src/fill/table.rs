@@ -13,9 +13,6 @@ use super::{TableError, encoding};
 const MAX_BYTES: u64 = 1 << 30;
 const MAX_COLUMNS: usize = 16_384;
 const MAX_ROW_BYTES: usize = 1 << 20;
-/// How many rows from the top the header may be.
-const MAX_TITLE_ROWS: usize = 100;
-const DELIMITERS: [u8; 4] = *b",;\t|";
 
 /// What a file cannot always show by itself.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,10 +26,10 @@ pub struct Dialect {
 /// Delimited text, one column of which is to be filled.
 pub struct Table {
     pub(super) file: String,
-    text: String,
+    pub(super) text: String,
     encoding: &'static Encoding,
     delimiter: u8,
-    header: Row,
+    pub(super) header: Row,
     pub(super) names: Vec<String>,
     pub(super) target: usize,
 }
@@ -41,7 +38,7 @@ pub struct Table {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Row {
     pub number: usize,
-    start: usize,
+    pub start: usize,
 }
 
 impl Table {
@@ -174,94 +171,19 @@ impl Table {
         text.is_ascii() || encoding::encode(text, self.encoding).is_some()
     }
 
-    /// The column of this `name`. Letter case and the spaces around it count only if they must.
-    pub(super) fn position(&self, name: &str) -> Result<usize, TableError> {
-        let with = |is_it: &dyn Fn(&str) -> bool| {
-            (0..self.names.len()).filter(|&column| is_it(&self.names[column])).collect::<Vec<_>>()
-        };
-        match (&with(&|other| is_named(other, name))[..], &with(&|other| other == name)[..]) {
-            ([only], _) | (_, [only]) => Ok(*only),
-            ([], _) => Err(self.error(Some(self.header.start), no_such_column(name, &self.names))),
-            (several, _) => {
-                let problem = format!(
-                    "columns {} and {} are both named {name:?}: rename one",
-                    several[0] + 1,
-                    several[1] + 1
-                );
-                Err(self.error(Some(self.header.start), problem))
-            }
-        }
-    }
-
     /// A `problem` with the line of this `byte`, or with the whole file.
     pub(super) fn error(&self, byte: Option<usize>, problem: String) -> TableError {
-        let line = byte.map(|byte| 1 + self.text[..byte].matches('\n').count());
+        let line = byte.map(|byte| records::line_after(&self.text[..byte]));
         TableError { file: self.file.clone(), line, problem }
     }
 
-    /// The first row that has the `column` beside another, with the delimiter that makes it so.
-    fn find_header(
-        &self,
-        column: &str,
-        given: Option<u8>,
-    ) -> Result<(u8, Row, Vec<String>), TableError> {
-        let delimiters = given.as_ref().map_or(&DELIMITERS[..], std::slice::from_ref);
-        let (mut rows, mut failure) = (Vec::new(), None);
-        for &delimiter in delimiters {
-            let (mut row, mut cells) = (self.header, Cells::new());
-            while row.start < self.text.len() && row.number <= MAX_TITLE_ROWS {
-                let Ok(next) = self
-                    .after(row, delimiter, &mut cells)
-                    .map_err(|error| failure.get_or_insert(error))
-                else {
-                    break;
-                };
-                let names: Vec<_> =
-                    (0..cells.len()).map(|column| self.cell(&cells, column).into_owned()).collect();
-                let filled = names.iter().filter(|name| !name.trim().is_empty()).count();
-                let is_named = names.iter().any(|name| is_named(name, column));
-                rows.push(Candidate { delimiter, row, filled, is_named, names });
-                if is_named && filled > 1 {
-                    break;
-                }
-                row = next;
-            }
-        }
-        // A title may be the column's name too, but has nothing beside it.
-        rows.sort_by_key(|row| {
-            (
-                !row.is_named,
-                std::cmp::Reverse(row.filled.min(2)),
-                row.names.len() < 2,
-                row.row.start,
-                std::cmp::Reverse(row.filled),
-            )
-        });
-        match &rows[..] {
-            [a, b, ..] if b.is_named && a.row.start == b.row.start && b.filled > 1 => {
-                let [one, other] = [a, b].map(|row| char::from(row.delimiter));
-                Err(self.error(Some(a.row.start), format!("cells may be separated by {one:?} or by {other:?}: say which with --delimiter")))
-            }
-            [header, ..] if header.is_named => {
-                Ok((header.delimiter, header.row, header.names.clone()))
-            }
-            [header, ..] if header.filled > 1 => {
-                Err(self.error(Some(header.row.start), no_such_column(column, &header.names)))
-            }
-            _ if let Some(error) = failure => Err(error),
-            [first, ..] if first.filled > 0 => {
-                let problem = format!(
-                    "{}; if another character separates its cells, give --delimiter",
-                    no_such_column(column, &first.names)
-                );
-                Err(self.error(Some(first.row.start), problem))
-            }
-            _ => Err(self.error(None, "it is empty".into())),
-        }
-    }
-
     /// Finds the `cells` of `row`, and gives the next.
-    fn after(&self, row: Row, delimiter: u8, cells: &mut Cells) -> Result<Row, TableError> {
+    pub(super) fn after(
+        &self,
+        row: Row,
+        delimiter: u8,
+        cells: &mut Cells,
+    ) -> Result<Row, TableError> {
         let (byte, problem) =
             match records::scan(&self.text, row.start, delimiter, MAX_COLUMNS, cells) {
                 Err(Unclosed(quote)) => {
@@ -277,28 +199,4 @@ impl Table {
             };
         Err(self.error(Some(byte), problem))
     }
-}
-
-/// A row that may be the header, as one delimiter divides it.
-struct Candidate {
-    delimiter: u8,
-    row: Row,
-    names: Vec<String>,
-    /// How many of those are not blank.
-    filled: usize,
-    /// Whether one is the column's.
-    is_named: bool,
-}
-
-fn is_named(cell: &str, name: &str) -> bool {
-    cell.trim().to_lowercase() == name.trim().to_lowercase()
-}
-
-fn no_such_column(name: &str, names: &[String]) -> String {
-    let some: Vec<_> = names
-        .iter()
-        .take(40)
-        .map(|name| format!("{:?}", name.chars().take(60).collect::<String>()))
-        .collect();
-    format!("no column is named {name:?}; the header has {}", some.join(", "))
 }

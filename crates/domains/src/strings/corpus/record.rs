@@ -1,10 +1,10 @@
 //! One row of a generated task: fields that are drawn when first written.
 //!
-//! `{name}` writes a field, and `{name:filter:filter}` changes it first. `fields.txt` lists what
+//! `{name}` writes a field, and `{name:filter:filter}` changes it first, perhaps by a `$field`. `fields.txt` lists what
 //! each may be, where `#` is a digit, `!4` is a number of up to four digits, and `^` is
 //! a capital. Fields that differ in a final digit are drawn apart from one list.
 
-use chrono::{DateTime, NaiveDateTime, TimeDelta};
+use chrono::{DateTime, NaiveDateTime};
 use dreamcoder_language::Random;
 use foldhash::HashMap;
 use rand::RngExt;
@@ -34,7 +34,10 @@ impl<'a> Record<'a> {
             call.split_once(":%").map_or((call, None), |(call, layout)| (call, Some(layout)));
         let mut parts = call.split(':');
         let value = self.field(parts.next().unwrap_or_default());
-        let value = parts.fold(value, |value, name| filter(name, &value));
+        let value = parts.fold(value, |value, call| match call.split_once('$') {
+            Some((name, other)) => filter(&(name.to_owned() + &self.field(other)), &value),
+            None => filter(call, &value),
+        });
         let value = layout
             .map_or(value.clone(), |layout| time(&value).format(&format!("%{layout}")).to_string());
         [before, &value, &self.write(after)].concat()
@@ -128,7 +131,6 @@ fn filter(call: &str, value: &str) -> String {
             groups.collect::<Vec<_>>().join(",") + fraction
         }
         "european" => value.replace(',', " ").replace('.', ",").replace(' ', "."),
-        "days" => (time(value) + TimeDelta::days(count as i64)).and_utc().timestamp().to_string(),
         _ => panic!("`{name}` is no filter"),
     }
 }

@@ -21,6 +21,7 @@ const FIRST_CEILING_WORK: f64 = 500_000.0;
 /// How far it is raised while the work allows. Where texts are short, there is no end to junk.
 const RISE: f64 = 7.0;
 const INPUT_CEILING: f64 = 60.0;
+const SHORT: usize = 1_000;
 /// A chain that is nearer than this to the ceiling is kept only if the outputs hold it.
 const HEADROOM: f64 = 4.5;
 /// What a chain costs on top if it fails on an example, so that it needs a fallback.
@@ -120,8 +121,9 @@ impl<'a> Growth<'a> {
             else {
                 continue;
             };
-            // The inputs are few, and take every step.
-            let ceiling = if parent.code.term.size() == 1 {
+            // The inputs are few, and take every step if they are short.
+            let is_short = parent.values.iter().flatten().all(|text| text.len() <= SHORT);
+            let ceiling = if parent.code.term.size() == 1 && is_short {
                 INPUT_CEILING
             } else {
                 self.ceiling_for(&parent)

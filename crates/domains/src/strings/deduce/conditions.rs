@@ -6,6 +6,7 @@ use rust_decimal::Decimal;
 
 use super::FIRST_EFFORT;
 use super::bank::Bank;
+use super::dates;
 use super::numbers::{self, Number};
 use super::sheet::{Piece, Sheet, commonest};
 use super::steps::landmarks;
@@ -53,6 +54,9 @@ pub fn propose(sheet: &Sheet<'_>, host: &mut dyn Host) -> Option<Vec<Condition>>
             .map(|value| Pattern::Text(value.clone()));
         tests.of_text(piece, &values.take(12).chain(classes).collect::<Vec<_>>());
     }
+    let parts = dates::tested_parts(sheet, &dates::read(sheet, &inputs, host)?);
+    numbers::read(sheet, &parts).iter().take(NUMBERS).for_each(|number| tests.of_number(number));
+    parts.iter().for_each(|part| tests.of_text(part, &keywords(sheet, part)));
     let (read, measured) = (numbers::read(sheet, pieces), numbers::measure(sheet, &inputs));
     let read = &read[..read.len().min(NUMBERS + inputs.len())];
     read.iter().chain(measured.iter().take(2 * NUMBERS)).for_each(|number| tests.of_number(number));

@@ -80,16 +80,21 @@ pub fn calendars(
     let calendars: Vec<_> =
         unmoved.chain(moved.into_iter().take(MOVES).map(|pair| pair.1)).collect();
     for calendar in calendars.iter().take(MOMENTS) {
-        for (part, _) in PARTS
+        calendar
+            .singles(sheet, &["Mon", "Month", "Day", "Weekday", "W", "DDD"])
             .iter()
-            .enumerate()
-            .filter(|(_, part)| ["Mon", "Month", "Day", "Weekday", "W", "DDD"].contains(&part.0))
-        {
-            parts.add_forms(&calendar.piece(sheet, &[Item::Part(part)]));
-        }
+            .for_each(|piece| parts.add_forms(piece));
         host.spend(WRITING_WORK * 4 + parts.take_work()).then_some(())?;
     }
     Some(calendars)
+}
+
+/// The parts of the first of the `moments` that a condition may be about.
+pub fn tested_parts(sheet: &Sheet<'_>, moments: &[Piece<Moment>]) -> Vec<Piece> {
+    let pieces = moments.iter().take(1).flat_map(|moment| {
+        Calendar::new(sheet, moment.clone()).singles(sheet, &["H", "M", "YYYY", "Day"])
+    });
+    pieces.collect()
 }
 
 fn moves(sheet: &Sheet<'_>, moment: &Piece<Moment>) -> Vec<Piece<Moment>> {
@@ -181,6 +186,13 @@ impl Calendar {
             }
         }
         found
+    }
+
+    /// Those of the parts with these `names` that all examples have.
+    fn singles(&self, sheet: &Sheet<'_>, names: &[&str]) -> Vec<Piece> {
+        let parts = (0..PARTS.len()).filter(|&part| names.contains(&PARTS[part].0));
+        let pieces = parts.map(|part| self.piece(sheet, &[Item::Part(part)]));
+        pieces.filter(|piece| !piece.values[..sheet.examples()].contains(&None)).collect()
     }
 
     pub fn piece(&self, sheet: &Sheet<'_>, layout: &[Item]) -> Piece {

@@ -4,7 +4,7 @@ use dreamcoder_language::deduction::Host;
 
 use super::parts::Parts;
 use super::sheet::{Piece, Sheet};
-use crate::strings::ops::pattern::{Class, Pattern, is_alphanumeric, joined};
+use crate::strings::ops::pattern::{Class, Pattern, is_alphanumeric, is_letter, joined};
 use crate::strings::ops::text;
 use crate::strings::spelling::REWORDING;
 
@@ -90,10 +90,15 @@ fn is_general(sheet: &Sheet<'_>, replacements: &[(&str, &str)], is_wordwise: boo
     let is_short = |&(old, new): &(&str, &str)| {
         !old.contains(is_alphanumeric) || text::length(old) == 1 && new.len() <= 3
     };
+    // Numbers are computed or looked up.
+    let is_number = |(old, _): &(&str, &str)| {
+        is_wordwise && !old.contains(is_letter) && old.contains(is_alphanumeric)
+    };
     let words =
         replacements.iter().map(|(old, _)| *old).filter(|old| old.contains(is_alphanumeric));
-    (sheet.rows.probes().len() < 2
+    (sheet.rows.probes().is_empty()
         || 2 * words.clone().filter(recurs).count() >= words.clone().count())
+        && replacements.iter().filter(|pair| is_number(pair)).count() <= 1
         && (is_wordwise || words.clone().count() <= 2 && replacements.iter().all(is_short))
 }
 

@@ -188,7 +188,7 @@ struct Reckoning<'a> {
 
 impl Reckoning<'_> {
     fn compute(&mut self, number: &Number, operands: &[Number]) {
-        let (sheet, [plus, _, times, divide, remainder]) = (self.sheet, ARITHMETIC);
+        let (sheet, [plus, minus, times, divide, remainder]) = (self.sheet, ARITHMETIC);
         self.try_value(
             |row| Some(number.values[row]?.abs()),
             || sheet.call("abs", &[&number.code]),
@@ -217,16 +217,37 @@ impl Reckoning<'_> {
         }
         self.fit(number);
         for other in operands.iter().filter(|other| other.values != number.values) {
-            for (name, apply) in ARITHMETIC {
-                let value = |row: usize| apply(number.values[row]?, other.values[row]?);
-                let code = || sheet.call(name, &[&number.code, &other.code]);
-                self.try_value(value, code);
-                let Some(result) = sheet.whole(value, code) else { continue };
+            for operation in ARITHMETIC {
+                let Some(result) = self.combined(operation, number, other) else { continue };
                 [times, divide]
                     .into_iter()
                     .for_each(|scale| self.try_with(scale, &result, Decimal::ONE_HUNDRED));
+                for third in operands.iter().take(sheet.columns()).filter(|_| sheet.columns() > 2) {
+                    [plus, minus, times]
+                        .into_iter()
+                        .for_each(|next| _ = self.combined(next, &result, third));
+                }
+            }
+            // Hours and minutes, or feet and inches.
+            for units in
+                [12, 60].map(|count| self.with(times, number, count.into())).iter().flatten()
+            {
+                self.combined(plus, units, other);
             }
         }
+    }
+
+    /// Tries an operation on two numbers, and gives its result.
+    fn combined(
+        &mut self,
+        (name, apply): (&str, Arithmetic),
+        a: &Number,
+        b: &Number,
+    ) -> Option<Number> {
+        let (sheet, value) = (self.sheet, |row: usize| apply(a.values[row]?, b.values[row]?));
+        let result = sheet.whole(value, || sheet.call(name, &[&a.code, &b.code]))?;
+        self.try_value(value, || result.code.clone());
+        Some(result)
     }
 
     /// Works a term, a factor or both out from the outputs.

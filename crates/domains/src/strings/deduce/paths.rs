@@ -19,9 +19,10 @@ use crate::strings::ops::text::common_prefix;
 /// How many ways are kept from the first stop, and from each other.
 const RULES: usize = 48;
 const WAYS: usize = 14;
-/// The most pieces in a rule, and the most stops in a search.
+/// The most pieces in a rule, the most stops in a search, and the most of those times the bytes of an output.
 const LONGEST: usize = 64;
 const MOST_STOPS: usize = 2_000;
+const MOST_BYTES: usize = 400_000;
 /// How many bytes of a literal may be followed by anything but the end of the outputs' common part.
 const LONGEST_LITERAL: usize = 200;
 /// Pieces are odd more often than whole results, so their oddness counts only so much.
@@ -79,7 +80,9 @@ impl<'a> Paths<'a> {
         let ways: Rc<[Way]> = if rests.iter().all(|rest| rest.is_empty()) {
             let probed = vec![Some(String::new()); self.sheet.inputs.len() - stop.len()];
             Rc::new([Way { code: None, probed, oddness: 0.0, begins_with_literal: false }])
-        } else if depth == LONGEST || self.known.len() > MOST_STOPS {
+        } else if depth == LONGEST
+            || self.known.len() > MOST_STOPS.min(MOST_BYTES / self.sheet.outputs[0].len().max(1))
+        {
             return Some(Rc::new([]));
         } else {
             let edges = self.edges(&stop, &rests, depth + 1)?;

@@ -247,6 +247,17 @@ fn changes(sheet: &Sheet<'_>, landmarks: &[Landmark]) -> Vec<(Code, Change)> {
         }),
         Step::new(sheet.call("trim", &[&sheet.subject]), |text| Some(text.trim().into())),
     ];
+    // As in `001.020`.
+    let numbers = matches(sheet.outputs[0], &Pattern::Class(Class::Digits));
+    if let Some(width) =
+        numbers.iter().find(|digits| digits.starts_with('0')).map(|digits| digits.len())
+    {
+        let code = sheet.call(
+            "pad-left",
+            &[&sheet.subject, &sheet.int(width as i64), &sheet.spelled("pad-left", "0")],
+        );
+        each.push(Step::new(code, move |text| text::pad_left(text, width, "0").map(Cow::from)));
+    }
     // As in `a=1;b=2`, or in a list of names.
     let inner =
         landmarks.iter().filter(|mark| mark.count > 1 && matches!(*mark.pattern, Pattern::Text(_)));

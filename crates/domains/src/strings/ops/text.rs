@@ -68,7 +68,7 @@ pub const TESTS: [(&str, Test); 4] = [
 ];
 
 pub const PADDINGS: [(&str, Padding); 2] = [
-    ("pad-left", |text, width, fill| Some(padding(text, width, fill)? + text)),
+    ("pad-left", pad_left),
     ("pad-right", |text, width, fill| Some(text.to_owned() + &padding(text, width, fill)?)),
 ];
 
@@ -120,6 +120,10 @@ pub fn join<S: std::borrow::Borrow<str>>(items: &[S], separator: &str) -> Option
 
 pub fn replace(text: &str, pattern: &Pattern, replacement: &str) -> Option<String> {
     join(&split(text, pattern), replacement)
+}
+
+pub fn pad_left(text: &str, width: usize, fill: &str) -> Option<String> {
+    Some(padding(text, width, fill)? + text)
 }
 
 /// `text` between two others, unless it is empty.
