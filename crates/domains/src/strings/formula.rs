@@ -2,6 +2,8 @@
 
 use dreamcoder_language::Term;
 
+use super::ops::layout::PARTS;
+
 /// `program` as a formula over inputs with these `names`, such as `left(first, 1) & ". " & last`.
 pub fn formula(program: &Term, names: &[String]) -> String {
     let inlined = program.inline_all();
@@ -26,7 +28,7 @@ fn write(term: &Term, scope: &mut Vec<String>) -> String {
     };
     let name = name.to_owned();
     let parts: Vec<_> = arguments.iter().map(|argument| write(argument, scope)).collect();
-    let is_layout = matches!(head, Term::Primitive(primitive) if primitive.ty().result().name() == Some("layout"));
+    let is_layout = PARTS.iter().any(|part| part.0 == name);
     match (name.as_str(), &parts[..]) {
         ("end" | "no-entries", []) => String::new(),
         (_, []) => name,

@@ -12,8 +12,10 @@ use super::seams::{WITHIN_WORDS, seams};
 /// less, since a file with one odd row is likely to have more.
 const NATS: f64 = 8.0;
 
+type Trait = fn(&str) -> usize;
+
 /// A property of a text, and how odd a result is that differs in it from all the examples.
-const TRAITS: [(fn(&str) -> usize, f64); 9] = [
+const TRAITS: [(Trait, f64); 9] = [
     (|text| kind(text.chars().next()), 0.25),
     (|text| kind(text.chars().next_back()), 0.25),
     (|text| usize::from(text.trim() == text && !text.contains("  ")), 0.6),
@@ -26,7 +28,8 @@ const TRAITS: [(fn(&str) -> usize, f64); 9] = [
 ];
 /// The same for its length, if the examples have digits or no small letters.
 const LENGTH: f64 = 0.4;
-/// The same for a new kind of cut into the inputs, between words or within one, and for losing part of an input that the examples keep whole.
+/// The same for a new kind of cut into the inputs, between words or within one, and for losing part
+/// of an input that the examples keep whole.
 const SEAM: f64 = 0.6;
 const SPLIT: f64 = 1.0;
 const LOSS: f64 = 0.6;
@@ -74,7 +77,7 @@ impl Habits {
             Some("") => return f64::from(!self.may_be_empty),
             Some(text) => text,
         };
-        let differs = |usual: Option<usize>, measure: fn(&str) -> usize| {
+        let differs = |usual: Option<usize>, measure: Trait| {
             usual.is_some_and(|usual| measure(text) != usual)
         };
         let loses = |(usual, input): (&Option<usize>, &&str)| {
@@ -122,7 +125,8 @@ pub fn shape<'a>(cells: impl IntoIterator<Item = &'a str>) -> u64 {
     hasher.finish()
 }
 
-/// Equal for rows whose cells have the same marks, and begin and end alike. It is coarser than a [`shape`].
+/// Equal for rows whose cells have the same marks, and begin and end alike. It is coarser than a
+/// [`shape`].
 pub fn outline(cells: &[&str]) -> u64 {
     let mut hasher = foldhash::quality::FixedState::default().build_hasher();
     for cell in cells {

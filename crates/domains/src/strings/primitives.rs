@@ -31,6 +31,7 @@ const COMMON: f64 = 0.15;
 const RARE: f64 = 0.03;
 
 type Sought = Arc<Pattern>;
+type Maker<T> = fn(T) -> Pattern;
 type Texts = Vec<String>;
 
 pub fn all() -> Vec<Primitive> {
@@ -62,9 +63,9 @@ fn counting() -> Vec<Primitive> {
 }
 
 fn patterns() -> Vec<Primitive> {
-    let spelled: [(_, fn(String) -> Pattern); _] =
+    let spelled: [(_, Maker<String>); _] =
         [("word", Pattern::Word), ("any-of", Pattern::AnyOf), ("word-with", Pattern::WordWith)];
-    let counted: [(_, fn(usize) -> Pattern); _] =
+    let counted: [(_, Maker<usize>); _] =
         [("digits-of", Pattern::DigitsOf), ("characters", Pattern::Characters)];
     let mut all =
         vec![Primitive::function("text", |text| Arc::new(Pattern::Text(text))).with_weight(4.0)];

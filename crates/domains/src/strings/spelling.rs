@@ -79,7 +79,8 @@ fn name(term: &Term) -> &str {
     if let Term::Primitive(primitive) = term.spine().0 { primitive.name() } else { "" }
 }
 
-/// Whether `word`, in small letters, is in a word of the `inputs`, holds one, or is made of their beginnings.
+/// Whether `word`, in small letters, is in a word of the `inputs`, holds one, or is made of their
+/// beginnings.
 fn echoes(word: &str, inputs: &[&str]) -> bool {
     let parts = inputs.iter().flat_map(|input| matches(input, &Pattern::Class(Class::Humps)));
     let parts: Vec<_> = parts.take(100).map(str::to_lowercase).collect();

@@ -10,7 +10,8 @@ pub type Cells = Vec<Range<usize>>;
 #[derive(Debug, PartialEq)]
 pub struct Unclosed(pub usize);
 
-/// Finds the `cells` of the row that begins at `start`, up to one more than `most`, and gives the start of the next.
+/// Finds the `cells` of the row that begins at `start`, up to one more than `most`, and gives the
+/// start of the next.
 pub fn scan(
     text: &str,
     start: usize,

@@ -1,8 +1,8 @@
 //! One row of a generated task: fields that are drawn when first written.
 //!
-//! `{name}` writes a field, and `{name:filter:filter}` changes it first, perhaps by a `$field`. `fields.txt` lists what
-//! each may be, where `#` is a digit, `!4` is a number of up to four digits, and `^` is
-//! a capital. Fields that differ in a final digit are drawn apart from one list.
+//! `{name}` writes a field, and `{name:filter:filter}` changes it first, perhaps by a `$field`.
+//! `fields.txt` lists what each may be, where `#` is a digit, `!4` is a number of up to four
+//! digits, and `^` is a capital. Fields that differ in a final digit are drawn apart from one list.
 
 use chrono::{DateTime, NaiveDateTime};
 use dreamcoder_language::Random;
@@ -100,12 +100,9 @@ fn filter(call: &str, value: &str) -> String {
         "lower" => value.to_lowercase(),
         "capital" => capital(value),
         "title" => value.split_inclusive(' ').map(capital).collect(),
-        "plain" => value
-            .replace('é', "e")
-            .replace('ë', "e")
-            .replace('ü', "u")
-            .replace('ñ', "n")
-            .replace('í', "i"),
+        "plain" => {
+            value.replace(['é', 'ë'], "e").replace('ü', "u").replace('ñ', "n").replace('í', "i")
+        }
         "first" => characters.take(count).collect(),
         "last" => characters.skip(value.chars().count().saturating_sub(count)).collect(),
         "skip" => characters.skip(count).collect(),

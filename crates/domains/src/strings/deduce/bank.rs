@@ -234,7 +234,8 @@ fn borders(text: &str, folded: &str) -> bool {
     })
 }
 
-/// Whether `text` has two bytes in a row of `folded`, or may be a number or a date that that is made from.
+/// Whether `text` has two bytes in a row of `folded`, or may be a number or a date that that is
+/// made from.
 fn overlaps(text: &str, folded: &str) -> bool {
     let (text, folded) = (&text.as_bytes()[..text.len().min(200)], folded.as_bytes());
     folded.len() < 2

@@ -18,7 +18,8 @@ const FIRST_EXAMPLES: usize = 10;
 const MOST_EXAMPLES: usize = 64;
 /// With up to so many examples, each begins a cluster, even if another has taken it in.
 const FEW: usize = 4;
-/// About the nats of a condition. A cluster's rule may grow by those of a condition and a rule for one more example.
+/// About the nats of a condition. A cluster's rule may grow by those of a condition and a rule for
+/// one more example.
 const BRANCH: f64 = 14.0;
 /// How many rules of each cluster join the pool.
 const POOLED: usize = 3;

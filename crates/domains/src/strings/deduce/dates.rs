@@ -5,7 +5,7 @@ use foldhash::HashSet;
 
 use super::parts::Parts;
 use super::sheet::{Piece, Sheet};
-use crate::strings::ops::date::{LANDMARKS, Moment, READINGS, SHIFTS};
+use crate::strings::ops::date::{LANDMARKS, Moment, READINGS, SHIFTS, Shift};
 use crate::strings::ops::layout::{Item, PARTS};
 use crate::strings::ops::pattern::is_alphanumeric;
 use crate::strings::ops::text::common_prefix;
@@ -98,13 +98,12 @@ pub fn tested_parts(sheet: &Sheet<'_>, moments: &[Piece<Moment>]) -> Vec<Piece> 
 }
 
 fn moves(sheet: &Sheet<'_>, moment: &Piece<Moment>) -> Vec<Piece<Moment>> {
-    let shift =
-        |from: &Piece<Moment>, (name, shift): (&str, fn(Moment, i64) -> Option<Moment>), by| {
-            sheet.whole(
-                |row| shift(from.values[row]?, by),
-                || sheet.call(name, &[&from.code, &sheet.int(by)]),
-            )
-        };
+    let shift = |from: &Piece<Moment>, (name, shift): (&str, Shift), by| {
+        sheet.whole(
+            |row| shift(from.values[row]?, by),
+            || sheet.call(name, &[&from.code, &sheet.int(by)]),
+        )
+    };
     let [days, months, minutes, floor] = SHIFTS;
     let both_ways = |amounts: Vec<i64>| amounts.into_iter().flat_map(|amount| [amount, -amount]);
     let mut moves: Vec<_> = LANDMARKS

@@ -72,7 +72,8 @@ fn has(text: &str, word: &str) -> bool {
     !Pattern::Word(word.into()).find(text).is_empty()
 }
 
-/// The longest stretches of `text` that are words of letters which are `wanted`, with spaces between them.
+/// The longest stretches of `text` that are words of letters which are `wanted`, with spaces
+/// between them.
 fn phrases(text: &str, wanted: impl Fn(&str) -> bool) -> Vec<&str> {
     let mut words = Pattern::Class(Class::Letters).find(text);
     words.truncate(MOST_TOKENS);
@@ -80,7 +81,8 @@ fn phrases(text: &str, wanted: impl Fn(&str) -> bool) -> Vec<&str> {
     joined(text, words, " ").into_iter().map(|span| &text[span]).collect()
 }
 
-/// Words are replaced because they recur, if there are rows to tell by, and parts of words only by coincidence.
+/// Words are replaced because they recur, if there are rows to tell by, and parts of words only by
+/// coincidence.
 fn is_general(sheet: &Sheet<'_>, replacements: &[(&str, &str)], is_wordwise: bool) -> bool {
     let recurs = |old: &&str| {
         let holds =

@@ -30,7 +30,8 @@ impl Group {
         self.texts.iter().any(String::is_empty)
     }
 
-    /// For each piece, how odd it is on all the probes. Few groups are on a path, so it is worked out late.
+    /// For each piece, how odd it is on all the probes. Few groups are on a path, so it is worked
+    /// out late.
     pub fn oddness(&self, sheet: &Sheet<'_>, work: &mut u64) -> &[f64] {
         self.oddness.get_or_init(|| {
             let cases: Vec<_> =

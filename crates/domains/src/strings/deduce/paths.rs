@@ -19,7 +19,8 @@ use crate::strings::ops::text::common_prefix;
 /// How many ways are kept from the first stop, and from each other.
 const RULES: usize = 48;
 const WAYS: usize = 14;
-/// The most pieces in a rule, the most stops in a search, and the most of those times the bytes of an output.
+/// The most pieces in a rule, the most stops in a search, and the most of those times the bytes of
+/// an output.
 const LONGEST: usize = 64;
 const MOST_STOPS: usize = 2_000;
 const MOST_BYTES: usize = 400_000;

@@ -28,6 +28,8 @@ pub const TIME: u8 = 8;
 pub const DATE: u8 = YEAR | MONTH | DAY;
 
 pub type Reading = fn(&str) -> Option<Moment>;
+pub type Landmark = fn(Moment) -> Option<Moment>;
+pub type Interval = fn(Moment, Moment) -> Option<Decimal>;
 pub type Shift = fn(Moment, i64) -> Option<Moment>;
 
 /// A month's name or a long year shows the order by itself.
@@ -65,7 +67,7 @@ pub const SHIFTS: [(&str, Shift); 4] = [
     }),
 ];
 
-pub const LANDMARKS: [(&str, fn(Moment) -> Option<Moment>); 2] = [
+pub const LANDMARKS: [(&str, Landmark); 2] = [
     ("month-end", |moment| {
         let at = moment.with(YEAR | MONTH)?;
         Some(Moment { at: at.with_day(at.num_days_in_month().into())?, known: moment.known | DAY })
@@ -75,7 +77,7 @@ pub const LANDMARKS: [(&str, fn(Moment) -> Option<Moment>); 2] = [
     }),
 ];
 
-pub const INTERVALS: [(&str, fn(Moment, Moment) -> Option<Decimal>); 2] = [
+pub const INTERVALS: [(&str, Interval); 2] = [
     ("days-between", |a, b| Some((b.with(DATE)?.date() - a.with(DATE)?.date()).num_days().into())),
     ("minutes-between", |a, b| {
         (a.known == b.known).then_some((b.with(TIME)? - a.at).num_minutes().into())

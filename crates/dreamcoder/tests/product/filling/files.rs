@@ -7,6 +7,8 @@ use rand::seq::IndexedRandom;
 use super::PEOPLE;
 use crate::Scratch;
 
+type Save = fn(&str) -> Vec<u8>;
+
 fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
     text.encode_utf16().flat_map(bytes).collect()
 }
@@ -14,7 +16,7 @@ fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
 #[test]
 fn every_way_to_save_a_table_gives_the_same_cells_and_keeps_the_rest() {
     let scratch = Scratch::new();
-    let cases: [(fn(&str) -> Vec<u8>, &str); _] = [
+    let cases: [(Save, &str); _] = [
         (|file| file.into(), ""),
         (|file| file.trim_end().into(), ""),
         (|file| file.replace('\n', "\r\n").into(), ""),
