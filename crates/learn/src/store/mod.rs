@@ -180,6 +180,9 @@ impl Draft {
         let draft = Self { path: folder.join(name), unfinished };
         let write = || {
             let mut file = io::BufWriter::new(File::create(&draft.unfinished)?);
+            if let Ok(old) = fs::metadata(&draft.path) {
+                file.get_ref().set_permissions(old.permissions())?;
+            }
             fill(&mut file)?;
             file.into_inner()?.sync_all()
         };

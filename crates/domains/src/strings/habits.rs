@@ -1,0 +1,174 @@
+//! What the rows without an output say about a rule: its results there should look like the examples'.
+
+use std::hash::{BuildHasher, Hasher};
+
+use foldhash::{HashMap, HashSet};
+
+use super::ops::pattern::{is_alphanumeric, is_digit, is_letter};
+use super::ops::text::length;
+use super::seams::{WITHIN_WORDS, seams};
+
+/// What a rule's first odd result takes from its log likelihood, over ln 2. Further ones take
+/// less, since a file with one odd row is likely to have more.
+const NATS: f64 = 8.0;
+
+type Trait = fn(&str) -> usize;
+
+/// A property of a text, and how odd a result is that differs in it from all the examples.
+const TRAITS: [(Trait, f64); 9] = [
+    (|text| kind(text.chars().next()), 0.25),
+    (|text| kind(text.chars().next_back()), 0.25),
+    (|text| usize::from(text.trim() == text && !text.contains("  ")), 0.6),
+    (|text| text.contains(is_digit).into(), 0.5),
+    (|text| text.contains(is_letter).into(), 0.5),
+    (|text| text.contains(char::is_lowercase).into(), 0.15),
+    (|text| text.contains(char::is_uppercase).into(), 0.15),
+    (|text| usize::from(text.matches(['(', '[']).count() == text.matches([')', ']']).count()), 0.5),
+    (|text| text.chars().fold(0, |marks, c| marks | mark(c)), 0.3),
+];
+/// The same for its length, if the examples have digits or no small letters.
+const LENGTH: f64 = 0.4;
+/// The same for a new kind of cut into the inputs, between words or within one, and for losing part
+/// of an input that the examples keep whole.
+const SEAM: f64 = 0.6;
+const SPLIT: f64 = 1.0;
+const LOSS: f64 = 0.6;
+
+/// What all the examples of a task have in common.
+pub struct Habits {
+    traits: [Option<usize>; TRAITS.len()],
+    length: Option<usize>,
+    seams: u32,
+    /// For each input that is kept whole, how many letters and digits the outputs have beyond it.
+    surpluses: Vec<Option<usize>>,
+    may_be_empty: bool,
+    /// Fewer examples show less of what is usual.
+    confidence: f64,
+}
+
+impl Habits {
+    /// Those of some `examples`: inputs, and their output.
+    pub fn of(examples: &[(&[&str], &str)]) -> Self {
+        let filled: Vec<_> = examples.iter().filter(|(_, output)| !output.is_empty()).collect();
+        let shared = |measure: &dyn Fn(&[&str], &str) -> Option<usize>| {
+            let mut values = filled.iter().map(|(inputs, output)| measure(inputs, output));
+            values.next()?.filter(|&first| values.all(|value| value == Some(first)))
+        };
+        let is_code = |text: &str| text.contains(is_digit) || !text.contains(char::is_lowercase);
+        let surpluses = (0..examples.first().map_or(0, |example| example.0.len())).map(|column| {
+            shared(&|inputs, output| surplus(inputs[column], output))
+                .filter(|&surplus| surplus == 0 || filled.len() > 1)
+        });
+        Self {
+            traits: TRAITS.map(|(measure, _)| shared(&|_, output| Some(measure(output)))),
+            length: shared(&|_, output| is_code(output).then(|| length(output)))
+                .filter(|_| filled.len() > 1),
+            seams: filled.iter().fold(0, |all, (inputs, output)| all | seams(inputs, output)),
+            surpluses: surpluses.collect(),
+            may_be_empty: filled.len() < examples.len(),
+            confidence: (0.4 + 0.2 * filled.len() as f64).min(1.0),
+        }
+    }
+
+    /// From 0 for a `result` of these `inputs` that is like the examples, to 1 for none at all.
+    pub fn oddness(&self, inputs: &[&str], result: Option<&str>) -> f64 {
+        let text = match result {
+            None => return 1.0,
+            Some("") => return f64::from(!self.may_be_empty),
+            Some(text) => text,
+        };
+        let differs = |usual: Option<usize>, measure: Trait| {
+            usual.is_some_and(|usual| measure(text) != usual)
+        };
+        let loses = |(usual, input): (&Option<usize>, &&str)| {
+            usual.is_some() && surplus(input, text) != *usual
+        };
+        let traits = TRAITS
+            .iter()
+            .zip(self.traits)
+            .map(|(&(measure, weight), usual)| (differs(usual, measure), weight));
+        let seams = seams(inputs, text) & !self.seams;
+        let others = [
+            (differs(self.length, length), LENGTH),
+            (seams & !WITHIN_WORDS != 0, SEAM),
+            (seams & WITHIN_WORDS != 0, SPLIT),
+            (self.surpluses.iter().zip(inputs).any(loses), LOSS),
+        ];
+        let broken = traits.chain(others).filter(|(is_broken, _)| *is_broken);
+        self.confidence * broken.map(|(_, weight)| weight).sum::<f64>().min(1.0)
+    }
+}
+
+fn surplus(input: &str, output: &str) -> Option<usize> {
+    let count = |text: &str| text.chars().filter(|&c| is_alphanumeric(c)).count();
+    count(output).checked_sub(count(input))
+}
+
+/// The nats that results take from a rule's log likelihood, given the sum of their `oddness`.
+pub(super) fn surprise(oddness: f64) -> f64 {
+    NATS * oddness.ln_1p()
+}
+
+/// Equal for rows whose cells have the same kinds of characters in the same order, and as many digits.
+pub fn shape<'a>(cells: impl IntoIterator<Item = &'a str>) -> u64 {
+    let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+    for cell in cells {
+        let mut previous = 0;
+        for (c, kind) in cell.chars().map(|c| (c, kind(Some(c)) + usize::from(c.is_uppercase()))) {
+            if kind != previous || !is_letter(c) {
+                hasher.write_usize(kind);
+            }
+            previous = kind;
+        }
+        hasher.write_usize(0);
+    }
+    hasher.finish()
+}
+
+/// Equal for rows whose cells have the same marks, and begin and end alike. It is coarser than a
+/// [`shape`].
+pub fn outline(cells: &[&str]) -> u64 {
+    let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+    for cell in cells {
+        hasher.write_usize(cell.chars().fold(0, |marks, c| marks | mark(c)));
+        hasher.write_usize(kind(cell.chars().next()));
+        hasher.write_usize(
+            usize::from(cell.contains(is_digit)) + 2 * usize::from(cell.contains(is_letter)),
+        );
+    }
+    hasher.finish()
+}
+
+/// The positions of at most `count` distinct `rows` that are not blank: one of each shape, those
+/// unlike the `known` rows first, and then a second of each, and so on.
+pub fn varied(rows: &[Vec<&str>], known: &[Vec<&str>], count: usize) -> Vec<usize> {
+    let (mut seen, mut turns) = (HashSet::from_iter(known), HashMap::default());
+    let mut turn = |row: &[&str]| {
+        let turn = turns.entry(shape(row.iter().copied())).or_insert(0);
+        *turn += 1;
+        *turn
+    };
+    known.iter().for_each(|row| _ = turn(row));
+    let is_new = |&position: &usize| {
+        rows[position].iter().any(|cell| !cell.trim().is_empty()) && seen.insert(&rows[position])
+    };
+    let mut chosen: Vec<_> =
+        (0..rows.len()).filter(is_new).map(|position| (turn(&rows[position]), position)).collect();
+    chosen.sort_unstable();
+    chosen.into_iter().take(count).map(|(_, position)| position).collect()
+}
+
+/// Letters are one kind and digits another. Any other character is a kind of its own.
+fn kind(c: Option<char>) -> usize {
+    match c {
+        None => 0,
+        Some(c) if is_digit(c) => 1,
+        Some(c) if is_letter(c) => 2,
+        Some(c) => 4 + c as usize,
+    }
+}
+
+/// A bit for each mark that neither names nor plain words have.
+fn mark(c: char) -> usize {
+    if is_alphanumeric(c) || " '’-.".contains(c) { 0 } else { 1 << (c as u32 % 61 % usize::BITS) }
+}
