@@ -116,7 +116,7 @@ impl Native for String {
         if self.chars().count() > machine.limits().length {
             return Value::ERROR;
         }
-        self.chars().rfold(Value::EMPTY, |tail, c| machine.heap.cons(Value::int(c as i64), tail))
+        self.chars().rfold(Value::EMPTY, |tail, c| machine.heap.cons(Value::char(c), tail))
     }
 }
 
