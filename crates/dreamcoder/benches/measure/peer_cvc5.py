@@ -19,6 +19,8 @@ def version_2(problem: str) -> str:
 def solves(problem: str) -> bool:
     solver = cvc5.Solver(cvc5.TermManager())
     solver.setOption("sygus", "true")
+    # Incremental solving, which the package does by default, halves what it solves in time.
+    solver.setOption("incremental", "false")
     parser = cvc5.InputParser(solver)
     parser.setStringInput(cvc5.InputLanguage.SYGUS_2_1, version_2(problem), "problem")
     replies = ""
