@@ -208,3 +208,9 @@ def test_results_display_in_a_notebook(model, monkeypatch):
     assert '<progress value="1" max="1"></progress> after cycle 2' in shown[-1]
     assert "(&lt;b&gt; x x)" in solution._repr_html_()
     assert model._repr_html_().count("<tr>") == 1 + len(model.library)
+
+
+def test_the_strings_language_is_built_in():
+    names = ["Ada Byron", "Alan Turing", "Grace Hopper"]
+    solution = dc.solve("strings", task("t", lambda name: name.split()[1].upper() + "!", names))
+    assert solution("Jo March") == "MARCH!"

@@ -1,6 +1,6 @@
 //! Running the rule on every gap, and telling the doubtful ones.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use rayon::prelude::*;
@@ -10,7 +10,7 @@ use super::column::Column;
 use super::formulas::Formulas;
 use super::rule::{CHUNK, Rule, Rules, Runner};
 use super::table::Row;
-use crate::domains::strings::{Habits, outline};
+use crate::domains::strings::{Habits, outline, shape};
 use crate::{Effort, Error, Model, Resources};
 
 /// From this oddness on, a result is unlike the examples.
@@ -55,7 +55,6 @@ pub enum Doubt {
     Disputed(Option<Box<str>>),
     /// The result does not look like the examples.
     Unusual,
-
     /// The examples say too little to rule out that the rule fits by chance.
     Thin,
 }
@@ -71,7 +70,6 @@ impl fmt::Display for Doubt {
             }
             Self::Disputed(None) => "a rule nearly as probable gives nothing for it",
             Self::Unusual => "the result is unlike the examples",
-
             Self::Thin => "the examples are too few to be sure of the rule",
         })
     }
@@ -88,6 +86,15 @@ impl Filling {
 struct Precedent {
     habits: Habits,
     formulas: Formulas,
+    /// The marks of the examples, if those are codes of one format, as dates and phone numbers are.
+    marks: Vec<char>,
+}
+
+impl Precedent {
+    fn is_unlike(&self, inputs: &[&str], result: &str) -> bool {
+        self.habits.oddness(inputs, Some(result)) >= ODD
+            || self.marks.iter().any(|&mark| !result.contains(mark))
+    }
 }
 
 impl Column<'_> {
@@ -125,7 +132,11 @@ impl Column<'_> {
             rows.iter().map(|row| row.iter().map(|cell| &**cell).collect()).collect();
         let cases: Vec<_> =
             rows.iter().map(|row| (&row[..rule.columns.len()], row[rule.columns.len()])).collect();
+        let formats: HashSet<_> = cases.iter().map(|(_, output)| shape([*output])).collect();
+        let code = cases.get(1).map(|(_, output)| *output).filter(|_| formats.len() == 1);
+        let code = code.filter(|code| code.contains(char::is_numeric)).unwrap_or_default();
         Precedent {
+            marks: code.chars().filter(|c| !c.is_alphanumeric()).collect(),
             habits: Habits::of(&cases),
             formulas: Formulas::of(cases.iter().map(|(_, output)| *output)),
         }
@@ -160,8 +171,7 @@ impl Column<'_> {
                 });
                 let doubt = dispute
                     .or_else(|| {
-                        (precedent.habits.oddness(&texts, Some(&value)) >= ODD)
-                            .then_some((Doubt::Unusual, 0.1))
+                        precedent.is_unlike(&texts, &value).then_some((Doubt::Unusual, 0.1))
                     })
                     .or_else(|| rules.is_thin.then_some((Doubt::Thin, 0.01)));
                 (Some(value.into()), doubt)

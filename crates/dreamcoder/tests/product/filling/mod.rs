@@ -60,6 +60,15 @@ fn v2_a_row_that_the_rule_does_not_fit_is_pointed_out() {
 }
 
 #[test]
+fn a_code_that_lacks_the_marks_of_the_examples_is_pointed_out() {
+    let examples = "phone,tidy\n(555) 123-4567,555-123-4567\n555.987.6543,555-987-6543\n";
+    let file = format!("{examples}5551112222,\n(444) 333 2222,\n");
+    let (filled, remarks) = Scratch::new().fill(file, "--column tidy");
+    let is_right = String::from_utf8(filled).unwrap().contains("555-111-2222");
+    assert!((is_right || remarks.contains("row 4: ")) && !remarks.contains("row 5"), "{remarks}");
+}
+
+#[test]
 fn rules_of_each_kind_are_found_and_run_as_printed() {
     let scratch = Scratch::new();
     let cases: [(&[&str], &str); _] = [
