@@ -31,9 +31,17 @@ impl FromStr for Encoding {
     type Err = &'static str;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        encoding_rs::Encoding::for_label_no_replacement(name.as_bytes())
-            .map(Self)
-            .ok_or("expected an encoding, as in utf-8, windows-1252, utf-16le or shift_jis")
+        encoding_rs::Encoding::for_label_no_replacement(
+            name.replace("latin-1", "latin1").as_bytes(),
+        )
+        .map(Self)
+        .ok_or("expected an encoding, as in utf-8, windows-1252, utf-16le or shift_jis")
+    }
+}
+
+impl From<Encoding> for &'static encoding_rs::Encoding {
+    fn from(encoding: Encoding) -> Self {
+        encoding.0
     }
 }
 

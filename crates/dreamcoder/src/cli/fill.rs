@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use clap::Args;
-use encoding_rs::Encoding;
 use serde::Serialize;
 
 use crate::cli::exit::{Usage, note};
@@ -16,6 +15,7 @@ use crate::cli::output::Output;
 use crate::cli::show::{counted, safe};
 use crate::domains::Strings;
 use crate::fill::{self, Column, Dialect, FillError, Filling, Gap, Table, TableError};
+use crate::language::Encoding;
 use crate::{Effort, Model, Run};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
@@ -39,8 +39,8 @@ pub struct Fill {
     #[arg(long, value_name = "CHARACTER", value_parser = delimiter)]
     delimiter: Option<u8>,
     /// The encoding of a file without a byte-order mark, as in windows-1252 [default: utf-8]
-    #[arg(long, value_name = "NAME", value_parser = encoding)]
-    encoding: Option<&'static Encoding>,
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<Encoding>,
     /// A run folder made by `learn strings` [default: the built-in model]
     #[arg(long, value_name = "RUN")]
     model: Option<PathBuf>,
@@ -60,7 +60,8 @@ impl Fill {
         let out = out.map(|path| Output::claim("--out", path, &mut Vec::new())).transpose()?;
         ensure!(!out.as_ref().is_some_and(Output::is_read_only), "--out: the file is read-only");
         let malformed = |error: TableError| Usage(error.to_string());
-        let dialect = Dialect { encoding: self.encoding, delimiter: self.delimiter };
+        let dialect =
+            Dialect { encoding: self.encoding.map(Into::into), delimiter: self.delimiter };
         let table = Table::read(&self.file, &self.column, &dialect).map_err(malformed)?;
         let (column, model) = (Column::of(&table, &self.from).map_err(malformed)?, self.model()?);
         let filling = (column.gaps() > 0).then(|| self.fill(&column, &model)).transpose()?;
@@ -165,10 +166,4 @@ fn delimiter(text: &str) -> Result<u8, String> {
         &[byte] if !b"\"\r\n".contains(&byte) => Ok(byte),
         _ => Err("expected one ASCII character other than a quote, or `tab`".into()),
     }
-}
-
-fn encoding(text: &str) -> Result<&'static Encoding, String> {
-    Encoding::for_label_no_replacement(text.replace("latin-1", "latin1").as_bytes()).ok_or(
-        "expected an encoding such as utf-8, utf-16le, windows-1252, latin1 or shift_jis".into(),
-    )
 }
