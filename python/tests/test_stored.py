@@ -5,10 +5,9 @@ import enum
 import fractions
 from pathlib import Path
 
+import dreamcoder as dc
 import numpy as np
 import pytest
-
-import dreamcoder as dc
 
 FOLDER = Path(__file__).with_name("runs") / "format-1"
 
