@@ -142,12 +142,12 @@ class Model:
             return
         self._run.save(os.fspath(path), overwrite, True)
         self._folder = Path(path).resolve()
-        warn_of_failures([tally for tally in tallies(self._language) if tally[0] == "the picture"])
+        self._warn_of_pictures()
 
     def report(self) -> str:
         """A page that shows what was learned, as HTML. A saved run has it as report.html."""
         page = self._run.report()
-        warn_of_failures([tally for tally in tallies(self._language) if tally[0] == "the picture"])
+        self._warn_of_pictures()
         return page
 
     def __repr__(self) -> str:
@@ -155,6 +155,9 @@ class Model:
 
     def _repr_html_(self) -> str:
         return f"<p>Model {_notebook.escape(self._summary())}</p>{self.library._repr_html_()}"
+
+    def _warn_of_pictures(self) -> None:
+        warn_of_failures([tally for tally in tallies(self._language) if tally[0] == "the picture"])
 
     def _summary(self) -> str:
         solved = f"{len(self.solutions)} of {len(self.train)} training tasks solved"

@@ -14,6 +14,7 @@ pub mod compression;
 pub mod experiments;
 pub mod fill;
 mod report;
+mod shipped;
 pub mod solver;
 
 pub use dreamcoder_language::task::{parse_tasks, read_tasks};

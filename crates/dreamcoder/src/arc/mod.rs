@@ -31,9 +31,5 @@ use crate::{Model, StoreError};
 pub fn shipped_model() -> Result<Model, StoreError> {
     let manifest = include_bytes!("../../models/arc/run.json");
     let network = include_bytes!("../../models/arc/network.safetensors");
-    Model::from_export(Arc::new(Grids), manifest, network).map_err(|problem| {
-        StoreError::Unreadable(format!(
-            "the built-in model is out of date ({problem}): give --model or --unlearned, or remake it with `dreamcoder export`"
-        ))
-    })
+    crate::shipped::model(Arc::new(Grids), manifest, network)
 }

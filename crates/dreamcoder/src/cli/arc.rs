@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::arc::{Entry, Puzzle, Puzzles, Score, Submission, shipped_model};
 use crate::domains::Grids;
-use crate::{Effort, Json, Model, Run};
+use crate::{Json, Model, Run};
 use anyhow::{Context, bail};
 use clap::Args;
 use serde_json::json;
@@ -68,8 +68,7 @@ impl Arc {
         let mut submission = Submission::new(&list);
         save_early(&submission)?;
 
-        let time = Effort::Time(self.time.unwrap_or(DEFAULT_TIME));
-        let effort = self.searching.steps.map_or(time, Effort::Steps);
+        let effort = self.searching.effort(self.time.unwrap_or(DEFAULT_TIME));
         let (progress, mut saved) = (Progress::new(), Instant::now());
         progress.begin("solving".into());
         progress.advance(0, list.len());
@@ -106,14 +105,12 @@ impl Arc {
 
     fn model(&self) -> anyhow::Result<Model> {
         let domain = std::sync::Arc::new(Grids);
-        let mut model = match &self.model {
+        let model = match &self.model {
             Some(path) => Run::open(path, &[domain])?.model().clone(),
             None if self.unlearned => Model::new(domain)?,
             None => shipped_model()?,
         };
-        model.strategy = self.searching.search.unwrap_or_default();
-        model.seed = self.searching.seed.unwrap_or_default();
-        Ok(model)
+        Ok(self.searching.configure(model))
     }
 
     fn puzzles(&self) -> anyhow::Result<Puzzles> {

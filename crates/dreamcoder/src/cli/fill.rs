@@ -16,7 +16,7 @@ use crate::cli::show::{counted, safe};
 use crate::domains::Strings;
 use crate::fill::{self, Column, Dialect, FillError, Filling, Gap, Table, TableError};
 use crate::language::Encoding;
-use crate::{Effort, Model, Run};
+use crate::{Model, Run};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 /// How many doubtful rows get a line of their own.
@@ -84,21 +84,16 @@ impl Fill {
     }
 
     fn model(&self) -> anyhow::Result<Model> {
-        let mut model = match &self.model {
+        let model = match &self.model {
             Some(path) => Run::open(path, &[Arc::new(Strings)])?.model().clone(),
             None if self.unlearned => Model::new(Arc::new(Strings))?,
             None => fill::shipped_model()?,
         };
-        model.strategy = self.searching.search.unwrap_or_default();
-        model.seed = self.searching.seed.unwrap_or_default();
-        Ok(model)
+        Ok(self.searching.configure(model))
     }
 
     fn fill(&self, column: &Column<'_>, model: &Model) -> anyhow::Result<Filling> {
-        let effort = self
-            .searching
-            .steps
-            .map_or(Effort::Time(self.time.unwrap_or(DEFAULT_TIME)), Effort::Steps);
+        let effort = self.searching.effort(self.time.unwrap_or(DEFAULT_TIME));
         column.fill(model, effort, &self.searching.computer.resources()?).map_err(|error| {
             match error {
                 FillError::Search(error) => error.into(),

@@ -9,7 +9,7 @@ use crate::arc::{Malformed, read_tasks_in};
 use crate::compression::{InputError, import_grammar};
 use crate::language::{Encoding, Grammar, TextError, read_text};
 use crate::learn::MIN_MEMORY;
-use crate::{Domain, Interrupt, Model, Resources, Run, Strategy, Task, domains};
+use crate::{Domain, Effort, Interrupt, Model, Resources, Run, Strategy, Task, domains};
 use bytesize::ByteSize;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -95,6 +95,20 @@ pub struct Searching {
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
+}
+
+impl Searching {
+    /// For each search: the steps if they are given, and otherwise `time`.
+    pub fn effort(&self, time: Duration) -> Effort {
+        self.steps.map_or(Effort::Time(time), Effort::Steps)
+    }
+
+    /// `model`, with this search and seed.
+    pub fn configure(&self, mut model: Model) -> Model {
+        model.strategy = self.search.unwrap_or_default();
+        model.seed = self.seed.unwrap_or_default();
+        model
+    }
 }
 
 /// What the work may use.

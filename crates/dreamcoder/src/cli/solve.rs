@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::{Answer, Effort, Json, Model, Task};
+use crate::{Answer, Json, Model, Task};
 use clap::Args;
 use serde_json::json;
 
@@ -32,14 +32,9 @@ pub struct Solve {
 
 impl Solve {
     pub fn run(self) -> anyhow::Result<()> {
-        let mut model = self.language.load()?;
-        model.strategy = self.searching.search.unwrap_or_default();
-        model.seed = self.searching.seed.unwrap_or_default();
+        let model = self.searching.configure(self.language.load()?);
         let tasks = self.reading.tasks(model.domain(), &self.tasks)?;
-        let effort = self
-            .searching
-            .steps
-            .map_or(Effort::Time(self.time.unwrap_or(DEFAULT_TIME)), Effort::Steps);
+        let effort = self.searching.effort(self.time.unwrap_or(DEFAULT_TIME));
         let (resources, progress) = (self.searching.computer.resources()?, Progress::new());
         progress.begin("solving".into());
 

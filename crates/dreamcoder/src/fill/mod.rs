@@ -69,11 +69,7 @@ pub enum FillError {
 pub fn shipped_model() -> Result<Model, StoreError> {
     let manifest = include_bytes!("../../models/strings/run.json");
     let network = include_bytes!("../../models/strings/network.safetensors");
-    Model::from_export(Arc::new(Strings), manifest, network).map_err(|problem| {
-        StoreError::Unreadable(format!(
-            "the built-in model is out of date ({problem}): give --model or --unlearned, or remake it with `dreamcoder export`"
-        ))
-    })
+    crate::shipped::model(Arc::new(Strings), manifest, network)
 }
 
 /// Rising `numbers`, as in "rows 2-4, 7".
