@@ -152,6 +152,11 @@ impl Model {
     }
 
     pub(crate) fn searcher(&self) -> Searcher {
+        self.plain_searcher().hedging()
+    }
+
+    /// The searcher that follows its guide alone.
+    pub(crate) fn plain_searcher(&self) -> Searcher {
         Searcher::new(self.grammar.clone(), self.domain.likelihood(), self.strategy)
     }
 

@@ -7,6 +7,7 @@
 
 mod fast;
 mod fit;
+mod hedge;
 mod judge;
 mod meter;
 mod top_down;
@@ -113,18 +114,33 @@ pub struct Searcher {
     likelihood: Likelihood,
     strategy: Strategy,
     is_training: bool,
+    hedges: bool,
     rules: Mutex<HashMap<Type, Arc<Rules>>>,
 }
 
 impl Searcher {
     /// A searcher that ranks solutions by `prior` and `likelihood`.
     pub fn new(prior: Grammar, likelihood: Likelihood, strategy: Strategy) -> Self {
-        Self { prior, likelihood, strategy, is_training: false, rules: Mutex::default() }
+        Self {
+            prior,
+            likelihood,
+            strategy,
+            is_training: false,
+            hedges: false,
+            rules: Mutex::default(),
+        }
     }
 
     /// The searcher for training tasks, whose solutions must reach their cutoffs.
     pub fn for_training(self) -> Self {
         Self { is_training: true, ..self }
+    }
+
+    /// The searcher that keeps part of the effort for the prior, and part for the primitives alone,
+    /// since what was learned misleads on tasks of another kind.
+    pub fn hedging(self) -> Self {
+        // Chains always find something, and lose much by starting again.
+        Self { hedges: !matches!(self.likelihood, Likelihood::Generative(_)), ..self }
     }
 
     /// `program` with its holes filled for `task`, and its log likelihood, if it fits.
@@ -154,7 +170,13 @@ impl Searcher {
                 }
                 _ => {
                     let rules = self.rules_for(&task.request, &budget.deadline);
-                    fast::search(&rules, guide, &mut judge, share, budget.memory, seed)
+                    let search = |guide: &Grammar, judge: &mut Judge<'_>, share| {
+                        fast::search(&rules, guide, judge, share, budget.memory, seed)
+                    };
+                    match self.hedges {
+                        true => hedge::take_turns(guide, &mut judge, share, search),
+                        false => search(guide, &mut judge, share),
+                    }
                 }
             });
         }

@@ -144,6 +144,28 @@ fn both_searches_find_the_most_probable_program() {
 }
 
 #[test]
+fn hedging_solves_what_the_primitives_do_however_wrong_the_weights() {
+    let flat = uniform(&List, &[KEEP]);
+    let library = flat.library();
+    let avoiding = |name: &str| {
+        let productions = library.productions().iter();
+        let weights = productions.map(|p| if p.name() == name { -60.0 } else { 0.0 });
+        Grammar::new(library.clone(), weights.chain([0.0]).collect())
+    };
+    let task = imitating(&library.parse("(λ (xs) (map (λ (x) (* x x)) xs))").unwrap(), library, 0)
+        .unwrap();
+    let budget = Budget { steps: Some(50_000), ..Budget::default() };
+    let misled = avoiding("*");
+    for (prior, guide) in [(&flat, &misled), (&misled, &misled)] {
+        let searcher = Searcher::new(prior.clone(), Likelihood::Exact, Strategy::Fast);
+        assert!(searcher.search(&task, guide, &budget, 0).beam.best().is_none());
+        let outcome = searcher.hedging().search(&task, guide, &budget, 0);
+        assert!(outcome.first.is_some_and(|first| first.steps < 5_000), "{outcome:?}");
+        assert_fits(&outcome, &task, library);
+    }
+}
+
+#[test]
 fn backward_reasoning_reaches_far_beyond_the_bank() {
     let append = ("append", "(λ (xs ys) (fold xs ys (λ (x zs) (cons x zs))))");
     let greatest = ("greatest", "(λ (xs) (fold xs 0 (λ (x y) (if (gt? x y) x y))))");

@@ -60,6 +60,11 @@ impl Grammar {
         self.weights.len() > self.library.heads()
     }
 
+    /// Whether `other`, a grammar over the same library, has the same weights.
+    pub fn has_weights_of(&self, other: &Self) -> bool {
+        self.weights == other.weights
+    }
+
     /// The log weights of the heads that could fill `slot`.
     pub fn weights(&self, slot: Slot) -> &[f64] {
         let heads = self.library.heads();

@@ -12,8 +12,10 @@ use super::column;
 use super::goal::{Context, Goal, GoalId, LAG, Search};
 use super::laws::{self, Law};
 use super::rules::{Rule, TypeId};
-use super::{Cost, QUANTUM};
+use super::{Cost, QUANTUM, nats};
 
+/// A step is worth more than its rule's probability, so only rules costlier than this have to wait.
+const PROMPT_COST: Cost = nats(4.0);
 const MAX_GOALS: usize = 4_000;
 /// A constant is tried in place of another if their relative difference is below this.
 const NEAR: f64 = 0.01;
@@ -50,7 +52,8 @@ pub struct Step<'a, 's> {
 impl<'a> Search<'a, '_> {
     /// Uses each law of `rule` on the known arguments that become due at the goal's level.
     pub fn reason_backward(&mut self, id: GoalId, rule: &'a Rule, head_cost: Cost) {
-        let total = self.goals[id].level - LAG;
+        let delay = head_cost.saturating_sub(PROMPT_COST);
+        let Some(total) = self.goals[id].level.checked_sub(LAG + delay) else { return };
         for &law in &rule.laws {
             let Law::Picks = law else {
                 self.use_law(id, None, rule, law, head_cost, total);

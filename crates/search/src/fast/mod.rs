@@ -106,7 +106,7 @@ pub fn search(
         })
         .collect();
     for (position, &(method, filling, weight)) in attempts.iter().enumerate() {
-        if meter.is_spent() || (method != Method::Chains && judge.content_at() < u64::MAX) {
+        if meter.is_spent() || (position > 0 && method != Method::Chains && judge.is_satisfied()) {
             break;
         }
         let share = weight / attempts[position..].iter().map(|attempt| attempt.2).sum::<f64>();

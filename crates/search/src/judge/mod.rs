@@ -37,7 +37,7 @@ pub struct Judge<'a> {
     /// What must be drawn, in a domain that draws.
     pub target: Option<Rc<dyn Target>>,
     pub prior: &'a Grammar,
-    is_training: bool,
+    pub is_training: bool,
     machine: Machine<'a>,
     fitter: Option<Fitter<'a>>,
     /// Each example's inputs, and its output if that is a value.
@@ -150,6 +150,11 @@ impl<'a> Judge<'a> {
     /// The work after which looking for better solutions is no longer worth it.
     pub fn content_at(&self) -> u64 {
         self.content_at
+    }
+
+    /// Whether it has a solution that is neither doubtful nor merely close.
+    pub fn is_satisfied(&self) -> bool {
+        self.content_at < u64::MAX
     }
 
     /// The example that the last program to fail failed on.
