@@ -3,6 +3,8 @@
 mod compression;
 mod engine;
 mod filling;
+mod learning;
+mod lists;
 mod methods;
 mod results;
 mod scores;
@@ -14,11 +16,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
-use dreamcoder::{Domain, TaskSets, domains, read_tasks};
+use dreamcoder::{Domain, Run, Settings, TaskSets, domains, read_tasks};
 
 #[derive(Parser)]
 struct Arguments {
-    /// What to measure [default: all but `learning` and `figure7`]
+    /// What to measure [default: all before `learning`]
     benchmarks: Vec<Benchmark>,
     /// A folder with DOMAIN/train.jsonl and DOMAIN/test.jsonl, or DOMAIN/tasks.jsonl; absolute or from
     /// the repository's root [default: the bundled tasks]
@@ -64,6 +66,8 @@ enum Benchmark {
     Unlearned,
     /// Two threads against one
     Threads,
+    /// Ten times the tasks, and ten times the examples
+    Scale,
     /// Filling a million rows. Its memory is that of the whole process, so run it alone
     Rows,
     /// The SyGuS string problems in `strings`, beside cvc5
@@ -74,6 +78,8 @@ enum Benchmark {
     HeldOut,
     /// Learning, then the test tasks with and without what was learned
     Learning,
+    /// Learning, then differently written list tasks
+    Transfer,
     /// Every method on every domain
     Figure7,
 }
@@ -101,6 +107,14 @@ impl Setting {
         };
         Ok(Self { domain, tasks, seed, test_file })
     }
+
+    fn settings(&self) -> Settings {
+        Settings { seed: self.seed, ..Settings::for_domain(&*self.domain) }
+    }
+
+    fn run(&self) -> Result<Run> {
+        Ok(Run::new(self.domain.clone(), self.tasks.clone(), self.settings())?)
+    }
 }
 
 fn main() -> Result<()> {
@@ -112,7 +126,7 @@ fn main() -> Result<()> {
     let load = |domain| Setting::load(domain, data.as_deref(), arguments.seed);
     let setting = load(domain)?;
     let quick =
-        Benchmark::value_variants().split_last_chunk::<2>().map_or(&[][..], |(rest, _)| rest);
+        Benchmark::value_variants().split_last_chunk::<3>().map_or(&[][..], |(rest, _)| rest);
     for benchmark in if arguments.benchmarks.is_empty() { quick } else { &arguments.benchmarks } {
         println!("\n{benchmark:?}");
         let with_data = |measure: &dyn Fn(&Path) -> Result<()>| {
@@ -138,13 +152,15 @@ fn main() -> Result<()> {
             }
             Benchmark::Unlearned => results::unlearned(&setting)?,
             Benchmark::Threads => results::threads(&setting)?,
+            Benchmark::Scale => results::scale()?,
             Benchmark::Rows => filling::rows()?,
             Benchmark::Sygus => {
                 with_data(&|data| filling::sygus(data, arguments.python.as_deref()))?
             }
             Benchmark::Practice => filling::written("practice")?,
             Benchmark::HeldOut => filling::written("held-out")?,
-            Benchmark::Learning => results::learning(&setting, time(10))?,
+            Benchmark::Learning => learning::learning(&setting, time(10))?,
+            Benchmark::Transfer => learning::transfer(&setting, time(10))?,
             Benchmark::Figure7 => {
                 methods::figure_7(data.as_deref(), time(1), &root.join(&arguments.out))?
             }
@@ -157,6 +173,11 @@ fn main() -> Result<()> {
 fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     let start = Instant::now();
     (work(), start.elapsed().as_secs_f64())
+}
+
+/// Starts [`peak_megabytes`] again from the memory now in use.
+fn forget_peak() {
+    let _ = std::fs::write("/proc/self/clear_refs", "5");
 }
 
 /// The most memory that this process has held, on Linux.

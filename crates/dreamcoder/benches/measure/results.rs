@@ -1,26 +1,29 @@
-//! How many tasks are solved, on how many threads, before and after learning.
+//! How the work grows with the tasks, and shrinks with the threads.
 
 use std::num::NonZero;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use dreamcoder::{Answer, Effort, Event, Model, Plan, Resources, Run, Settings, Task};
+use dreamcoder::domains::List;
+use dreamcoder::{Answer, Cycle, Effort, Model, Plan, Resources, Run, Settings, Task, TaskSets};
 
-use crate::{Setting, peak_megabytes, scores, timed};
+use crate::{Setting, forget_peak, lists, peak_megabytes, timed};
 
 pub fn unlearned(setting: &Setting) -> Result<()> {
     let tasks = [&setting.tasks.train[..], &setting.tasks.test].concat();
-    report("nothing learned, 1 s each", &model(setting)?, &tasks, Duration::from_secs(1)).map(drop)
+    report("nothing learned", setting.run()?.model(), &tasks, Duration::from_secs(1)).map(drop)
 }
 
 pub fn threads(setting: &Setting) -> Result<()> {
-    let (model, tasks) = (model(setting)?, &setting.tasks.train);
+    let (model, tasks) = (setting.run()?.model().clone(), &setting.tasks.train);
     let solve = |count| {
         timed(|| model.solve_all(tasks, Effort::Steps(2_000_000), &on_threads(count), |_, _| {}))
     };
     let learn = |count| {
         timed(|| {
-            new_run(setting)?
+            setting
+                .run()?
                 .learn(Plan::counted(3, 2_000_000), &on_threads(count), None, |_| {})
                 .map_err(anyhow::Error::from)
         })
@@ -40,87 +43,39 @@ pub fn threads(setting: &Setting) -> Result<()> {
     Ok(())
 }
 
-pub fn learning(setting: &Setting, time: Duration) -> Result<()> {
-    let (mut run, mut solved) = (new_run(setting)?, 0);
-    let observe = |event: Event<'_>| {
-        if let Event::Completed(run, cycle) = event
-            && std::mem::replace(&mut solved, cycle.solved) != cycle.solved
-        {
-            println!(
-                "  after {:.0} s: {} of {} training tasks",
-                run.seconds(),
-                cycle.solved,
-                run.beams().len()
-            );
-        }
-    };
-    let (learned, seconds) = timed(|| run.learn(Plan::timed(time), &on_threads(2), None, observe));
-    learned?;
-    let library = run.model().library();
-    println!(
-        "  {seconds:.1} s, {} cycles, {} inventions in {} layers:",
-        run.cycles().len(),
-        library.inventions().count(),
-        library.depth()
-    );
-    for (name, invention) in library.inventions() {
-        println!("    {name} = {}", library.readable(invention.body(), invention.ty()));
+/// The same counted cycles on ten times the tasks, ten times the examples, and both.
+pub fn scale() -> Result<()> {
+    for (tasks, examples) in [(100, 15), (100, 150), (1_000, 15), (1_000, 150)] {
+        forget_peak();
+        let sets = TaskSets { train: lists::chained(tasks, examples)?, test: Vec::new() };
+        let settings = Settings { batch: tasks, ..Settings::default() };
+        let mut run = Run::new(Arc::new(List), sets, settings)?;
+        run.learn(Plan::counted(3, 100_000), &on_threads(2), None, |_| {})?;
+        let mean = |phase: fn(&Cycle) -> f64| run.cycles().iter().map(phase).sum::<f64>() / 3.0;
+        println!(
+            "  {tasks} tasks of {examples} examples: {} solved; a cycle takes {:.1} s ({:.1} + {:.1} + {:.1}); {} MB at the peak",
+            run.solved(),
+            mean(Cycle::seconds),
+            mean(|cycle| cycle.wake_seconds),
+            mean(|cycle| cycle.abstraction_seconds),
+            mean(|cycle| cycle.dream_seconds),
+            peak_megabytes(),
+        );
     }
-    for (task, beam) in setting.tasks.train.iter().zip(run.beams()) {
-        match beam.best() {
-            Some(best) if best.program.inline_all().size() > 40 => {
-                println!("    {}: {}", task.name, library.readable(&best.program, &task.request))
-            }
-            Some(_) => {}
-            None => println!("    {}: unsolved", task.name),
-        }
-    }
-    scores::training(&run);
-    let (mut all, model) = (Vec::new(), run.model());
-    for (name, model) in [
-        ("learned", model),
-        ("the library without the network", &model.with_grammar(model.grammar().clone())),
-        ("nothing learned", &model.unlearned()),
-    ] {
-        if !setting.tasks.test.is_empty() {
-            let answers = report(
-                &format!("{name}, 5 s each"),
-                model,
-                &setting.tasks.test,
-                Duration::from_secs(5),
-            )?;
-            scores::test(setting, &answers)?;
-            all.push(answers);
-        }
-    }
-    if let [learned, unguided, unlearned] = &all[..] {
-        scores::steps("after learning", learned, unlearned);
-        scores::steps("with the network", learned, unguided);
-    }
-    println!("  peak memory: {} MB", peak_megabytes());
     Ok(())
 }
 
-fn report(name: &str, model: &Model, tasks: &[Task], time: Duration) -> Result<Vec<Answer>> {
+pub fn report(name: &str, model: &Model, tasks: &[Task], time: Duration) -> Result<Vec<Answer>> {
     let mut answers = Vec::new();
     model.solve_all(tasks, Effort::Time(time), &on_threads(2), |_, answer| answers.push(answer))?;
     println!(
-        "  {name}: {} of {} solved, {} also right on held-out examples; the longest took {:.2?}",
+        "  {name}, {time:?} each: {} of {} solved, {} also right on held-out examples; the longest took {:.2?}",
         answers.iter().filter(|answer| answer.program.is_ok()).count(),
         tasks.len(),
         answers.iter().filter(|answer| answer.is_correct == Some(true)).count(),
         answers.iter().map(|answer| answer.time).max().unwrap_or_default(),
     );
     Ok(answers)
-}
-
-fn model(setting: &Setting) -> Result<Model> {
-    Ok(new_run(setting)?.model().clone())
-}
-
-fn new_run(setting: &Setting) -> Result<Run> {
-    let settings = Settings { seed: setting.seed, ..Settings::for_domain(&*setting.domain) };
-    Ok(Run::new(setting.domain.clone(), setting.tasks.clone(), settings)?)
 }
 
 pub fn on_threads(count: usize) -> Resources {

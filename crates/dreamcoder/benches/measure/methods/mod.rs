@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use dreamcoder::learn::{per_character, replace_file};
-use dreamcoder::{Answer, Effort, Method, Plan, Run, Settings, domains};
+use dreamcoder::{Answer, Effort, Method, Plan, Run, domains};
 use serde::{Deserialize, Serialize};
 
 use crate::results::on_threads;
@@ -59,11 +59,15 @@ pub struct Record {
 }
 
 pub fn figure_7(data: Option<&Path>, time: Duration, out: &Path) -> Result<()> {
-    let grid = DOMAINS.iter().flat_map(|&domain| {
+    let mut runs = Vec::from_iter(
         METHODS
             .iter()
-            .flat_map(move |&(method, seeds)| (0..seeds).map(move |s| (domain, method, s)))
-    });
+            .flat_map(|&(method, seeds)| (0..seeds).map(move |seed| (seeds, seed, method))),
+    );
+    // The main comparison comes first, one seed at a time.
+    runs.sort_by_key(|&(seeds, seed, _)| (seeds == 1, seed));
+    let grid =
+        runs.into_iter().flat_map(|(_, seed, method)| DOMAINS.map(|domain| (domain, method, seed)));
     let others = OTHERS.iter().map(|&(domain, method)| (domain, method, 0));
     // Runs of another length or on other tasks are no substitute.
     let tasks = if data.is_some() { "data" } else { "bundled" };
@@ -86,13 +90,27 @@ pub fn figure_7(data: Option<&Path>, time: Duration, out: &Path) -> Result<()> {
         );
         records.push(record);
     }
+    print_medians(&records);
     plots::draw(&records, &folder)?;
     println!("  the records and the plots are in {}", folder.display());
     Ok(())
 }
 
+fn print_medians(records: &[Record]) {
+    println!("  | Median score | {} |", DOMAINS.join(" | "));
+    for (method, _) in METHODS {
+        let median = |domain| {
+            let own = records.iter().filter(|run| run.domain == domain && run.method == method);
+            let mut scores: Vec<_> = own.map(|run| run.score).collect();
+            scores.sort_by(f64::total_cmp);
+            format!("{:.3}", scores[scores.len() / 2])
+        };
+        println!("  | {method} | {} |", DOMAINS.map(median).join(" | "));
+    }
+}
+
 fn measure(setting: &Setting, name: &str, time: Duration) -> Result<Record> {
-    let mut settings = Settings { seed: setting.seed, ..Settings::for_domain(&*setting.domain) };
+    let mut settings = setting.settings();
     match name {
         UNBATCHED => settings.batch = usize::MAX,
         _ => settings.method = serde_json::from_value(name.into())?,
