@@ -20,7 +20,7 @@ const STEPS_PER_REPLAY: usize = 30;
 const CANDIDATES_PER_STEP: u64 = 10_000;
 
 /// The candidates within which a fantasy's most probable program is looked for.
-const SOLVING_STEPS: u64 = 1_500;
+const SOLVING_STEPS: u64 = 400;
 
 enum Job {
     Trained(Recognizer, Training),
@@ -49,7 +49,7 @@ impl Run {
             false => counted.min(MAX_TRAINING_STEPS),
         };
 
-        let (searcher, mut fantasies) = (self.model.searcher(), Vec::new());
+        let (searcher, mut fantasies) = (self.model.plain_searcher(), Vec::new());
         let budget = Budget {
             steps: Some(SOLVING_STEPS),
             patience: 0,

@@ -1,7 +1,7 @@
 //! Made-up tasks: programs from the library, run on the inputs of real tasks.
 
 use dreamcoder_language::eval::{Hole, Limits};
-use dreamcoder_language::{Beam, Example, Likelihood, Machine, Random, Task, Term};
+use dreamcoder_language::{Beam, Example, Grammar, Likelihood, Machine, Random, Task, Term, Type};
 use dreamcoder_recognition::{Lesson, Objective, Output};
 use dreamcoder_search::{Budget, Searcher};
 use rand::RngExt;
@@ -9,9 +9,11 @@ use rand::seq::IndexedRandom;
 
 use crate::{Model, Run, inlined_size};
 
-/// Samples from the prior are mostly tiny, so this share of fantasies vary a real solution instead.
-/// A network that may not learn from solutions gets samples of a least size, which is drawn evenly.
+/// This share of fantasies vary a real solution, and the others are samples of the prior.
 const VARIATIONS: f64 = 0.7;
+const SECOND_CHANGE: f64 = 0.4;
+/// How often another task gives the inputs. Otherwise the network could tell a program by them.
+const BORROWED_INPUTS: f64 = 0.5;
 const MAX_LEAVES: usize = 16;
 /// The examples of a fantasy, and of one that is seen as a picture.
 const EXAMPLES: usize = 12;
@@ -38,25 +40,24 @@ impl Run {
             (0..ATTEMPTS).take_while(|_| !budget.deadline.has_passed()).find_map(|_| {
                 let position =
                     (!trusted.is_empty()).then(|| random.random_range(0..trusted.len()))?;
-                let source = &self.tasks.train[position];
+                let (own, other) =
+                    (&self.tasks.train[position], self.tasks.train.choose(&mut random)?);
                 let program = match trusted[position].best().filter(|_| is_variation) {
-                    Some(solution) => model.grammar.vary(
-                        &solution.program,
-                        &source.request,
-                        MAX_LEAVES / 4,
-                        &mut random,
-                    )?,
-                    None if is_sequence => {
-                        let least = random.random_range(1..MAX_LEAVES);
-                        let mut sample =
-                            || model.grammar.sample(&source.request, MAX_LEAVES, &mut random);
-                        (0..ATTEMPTS)
-                            .filter_map(|_| sample())
-                            .map(|(program, _)| program)
-                            .find(|program| program.size() >= least)?
+                    Some(solution) => {
+                        vary(&model.grammar, &solution.program, &own.request, &mut random)
                     }
-                    None => model.grammar.sample(&source.request, MAX_LEAVES, &mut random)?.0,
-                };
+                    None => {
+                        let least = if is_sequence { MAX_LEAVES } else { MAX_LEAVES / 2 };
+                        sample(
+                            &model.grammar,
+                            &own.request,
+                            random.random_range(1..least),
+                            &mut random,
+                        )
+                    }
+                }?;
+                let borrows = other.request == own.request && random.random_bool(BORROWED_INPUTS);
+                let source = if borrows { other } else { own };
                 Some((imagination.task(&program, source, &mut random)?, program))
             })?;
 
@@ -77,6 +78,21 @@ impl Run {
         }
         Lesson::new(&task, model.domain(), &beam, model.library(), objective)
     }
+}
+
+/// `program` with one or two parts drawn anew.
+fn vary(grammar: &Grammar, program: &Term, request: &Type, random: &mut Random) -> Option<Term> {
+    let varied = grammar.vary(program, request, MAX_LEAVES / 4, random)?;
+    match random.random_bool(SECOND_CHANGE) {
+        true => grammar.vary(&varied, request, MAX_LEAVES / 4, random),
+        false => Some(varied),
+    }
+}
+
+/// A program with at `least` so many leaves. Most samples are tiny.
+fn sample(grammar: &Grammar, request: &Type, least: usize, random: &mut Random) -> Option<Term> {
+    let samples = (0..ATTEMPTS).filter_map(|_| grammar.sample(request, MAX_LEAVES, random));
+    samples.map(|(program, _)| program).find(|program| program.size() >= least)
 }
 
 /// Makes tasks of programs, with little fuel for each.

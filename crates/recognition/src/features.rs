@@ -6,6 +6,8 @@
 
 use dreamcoder_language::{Domain, Example, Json, MAX_FEATURES, Picture, Task};
 
+use crate::facts;
+
 const MAX_EXAMPLES: usize = 32;
 const MAX_POSITIONS: usize = 12;
 /// How much of a long input is searched for the output's values.
@@ -19,6 +21,8 @@ pub const SUMMARY_TOKENS: usize = MAX_FEATURES;
 #[derive(Clone, Debug)]
 pub struct Features {
     pub examples: Vec<Sequence>,
+    /// What those have in common.
+    pub facts: Vec<u16>,
     /// Seen instead of the examples, if the domain draws its tasks.
     pub picture: Option<Picture>,
 }
@@ -36,8 +40,9 @@ impl Features {
     pub fn of(task: &Task, domain: &dyn Domain) -> Self {
         let picture = domain.painter().map(|paint| paint(task));
         let count = if picture.is_some() { 0 } else { MAX_EXAMPLES };
-        let examples = task.examples.iter().take(count).map(|case| Sequence::of(case, domain));
-        Self { examples: examples.collect(), picture }
+        let examples = &task.examples[..count.min(task.examples.len())];
+        let sequences = examples.iter().map(|example| Sequence::of(example, domain));
+        Self { examples: sequences.collect(), facts: facts::of(examples), picture }
     }
 }
 
@@ -136,9 +141,9 @@ fn value_class(value: i64) -> i64 {
 }
 
 /// Characters are flattened to numbers from here on, beyond all integers.
-const CHARACTERS: i64 = 1 << 62;
+pub const CHARACTERS: i64 = 1 << 62;
 
-fn flatten(json: &Json, values: &mut Vec<i64>) {
+pub fn flatten(json: &Json, values: &mut Vec<i64>) {
     let room = MAX_VALUES.saturating_sub(values.len());
     match json {
         Json::Null => {}

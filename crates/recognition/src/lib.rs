@@ -5,6 +5,7 @@
 //! network or a new invention follows the prior, and a bad guess costs a bounded factor.
 
 mod decoder;
+mod facts;
 mod features;
 mod lesson;
 mod network;
@@ -25,12 +26,9 @@ use features::Features;
 use network::{Glimpse, Network};
 use weights::Weights;
 
-/// Tasks per training step, half of them replays.
+/// Tasks per training step, and how many of those are replays.
 const BATCH: usize = 32;
-/// Examples per task in a training step. A fresh few each time keep replays from being memorised.
-const SHOWN_EXAMPLES: usize = 5;
-/// Tasks per training step that are shown no examples, which teaches what suits any task.
-const BLIND: usize = 8;
+const REPLAYS: usize = 11;
 const LEARNING_RATE: f64 = 0.004;
 const BEAM_WIDTHS: [usize; 7] = [8, 32, 128, 512, 2_048, 8_192, 32_768];
 
@@ -118,12 +116,8 @@ impl Recognizer {
         };
         let features = Features::of(task, domain);
         let network = Network::new(&self.weights, &Device::flex());
-        let encoded = network.encode(&[Glimpse::of(&features), Glimpse::default()]);
-        let [seeing, blind] = [0, 1].map(|task| {
-            network.corrections(encoded.clone(), vec![task; slots], (0..slots as i32).collect())
-        });
-        // The mean of the two is sharp where all tasks agree, and cautious about this one.
-        let corrections = (seeing + blind) / 2.0;
+        let encoded = network.encode(&[Glimpse::of(&features)]);
+        let corrections = network.corrections(encoded, vec![0; slots], (0..slots as i32).collect());
         let priors = prior.weights(Library::ROOT).iter().cycle();
         let weights =
             corrections.into_data().iter::<f64>().zip(priors).map(|(a, b)| a + b).collect();
@@ -162,26 +156,15 @@ impl Recognizer {
         let mut network = Network::new(&self.weights, &Device::flex().autodiff());
         let mut optimizer = AdamConfig::new().init();
         let mut training = Training::default();
-        let writes = self.settings.output == Output::Sequence;
         while training.steps < steps && !sources.is_empty() && !deadline.has_passed() {
-            let batch: Vec<_> = sources
-                .iter()
-                .cycle()
-                .take(BATCH)
-                .filter_map(|lessons| lessons.choose(random))
-                .collect();
-            let shown = batch.iter().enumerate().map(|(position, lesson)| {
-                let Features { examples, picture } = &lesson.features;
-                let count = if position < BLIND && !writes { 0 } else { SHOWN_EXAMPLES };
-                Glimpse {
-                    examples: examples.sample(random, count).collect(),
-                    picture: picture.as_ref().filter(|_| count > 0),
-                }
-            });
+            let source = |position| sources[if position < REPLAYS { 0 } else { sources.len() - 1 }];
+            let batch: Vec<_> =
+                (0..BATCH).filter_map(|position| source(position).choose(random)).collect();
+            let shown = batch.iter().map(|lesson| Glimpse::part_of(&lesson.features, random));
             let encoded = network.encode(&shown.collect::<Vec<_>>());
-            let loss = match writes {
-                true => network.sequence_loss(encoded, &batch),
-                false => network.loss(encoded, &batch, prior, self.settings.output),
+            let loss = match self.settings.output {
+                Output::Sequence => network.sequence_loss(encoded, &batch),
+                output => network.loss(encoded, &batch, prior, output),
             };
             let gradients = GradientsParams::from_grads(loss.backward(), &network);
             network = optimizer.step(LEARNING_RATE, network, gradients);
@@ -190,7 +173,7 @@ impl Recognizer {
             training.loss +=
                 (loss.into_scalar::<f64>() - training.loss) / training.steps.min(20) as f64;
         }
-        self.weights = network.weights();
+        network.store(&mut self.weights);
         training
     }
 

@@ -6,86 +6,109 @@ use burn::tensor::activation::{log_softmax, relu};
 use burn::tensor::module::conv2d;
 use burn::tensor::ops::ConvOptions;
 use burn::tensor::{Device, Int, Tensor, TensorData};
-use dreamcoder_language::{Grammar, Library, Picture};
+use dreamcoder_language::{Grammar, Library, Picture, Random};
+use rand::RngExt;
+use rand::seq::IndexedRandom;
 
+use crate::facts::FACTS;
 use crate::features::{Features, POSITION_TOKENS, SUMMARY_TOKENS, Sequence};
-use crate::weights::{CHANNELS, DecoderLayer, Layer, Matrix, PICTURE_VALUES, WINDOW, Weights};
+use crate::weights::{CHANNELS, Layer, PICTURE_VALUES, WINDOW, Weights};
 use crate::{Lesson, Output};
 
 /// The most nats by which the network can move a log weight from the prior's.
-const MAX_CORRECTION: f32 = 3.0;
+const MAX_CORRECTION: f32 = 5.0;
 /// The log weight of a head that does not fit the type.
 pub const EXCLUDED: f32 = -100.0;
+/// The examples of a task that a training step shows, and the share of its facts.
+const SHOWN_EXAMPLES: usize = 2;
+const SHOWN_FACTS: f64 = 0.85;
 
-/// What the network is shown of a task. By default, nothing.
-#[derive(Default)]
+/// What the network is shown of a task.
 pub struct Glimpse<'a> {
     pub examples: Vec<&'a Sequence>,
+    pub facts: Vec<u16>,
     pub picture: Option<&'a Picture>,
 }
 
 impl<'a> Glimpse<'a> {
     /// All that there is to see.
     pub fn of(features: &'a Features) -> Self {
-        Self { examples: features.examples.iter().collect(), picture: features.picture.as_ref() }
+        let Features { examples, facts, picture } = features;
+        Self {
+            examples: examples.iter().collect(),
+            facts: facts.clone(),
+            picture: picture.as_ref(),
+        }
+    }
+
+    /// A fresh part of it, which keeps a replay from being known by heart.
+    pub fn part_of(features: &'a Features, random: &mut Random) -> Self {
+        let facts =
+            features.facts.iter().copied().filter(|_| random.random_bool(SHOWN_FACTS)).collect();
+        let examples = features.examples.sample(random, SHOWN_EXAMPLES).collect();
+        Self { examples, facts, picture: features.picture.as_ref() }
     }
 }
 
 #[derive(Module, Debug)]
 pub struct Network {
-    layers: Vec<Param<Tensor<2>>>,
-    decoder: Vec<Param<Tensor<2>>>,
+    /// By [`Layer`].
+    layers: Vec<Option<Param<Tensor<2>>>>,
 }
 
 impl Network {
     pub fn new(weights: &Weights, device: &Device) -> Self {
-        let layer = |matrix: &Matrix| {
-            Param::from_data(TensorData::new(matrix.values.clone(), matrix.shape), device)
-        };
-        let [layers, decoder] =
-            [&weights.matrices, &weights.decoder].map(|all| all.iter().map(layer).collect());
-        Self { layers, decoder }
+        let mut layers = Vec::new();
+        for (&layer, matrix) in &weights.0 {
+            let data = TensorData::new(matrix.values.clone(), matrix.shape);
+            layers.resize(layer as usize, None);
+            layers.push(Some(Param::from_data(data, device)));
+        }
+        Self { layers }
     }
 
-    pub fn weights(&self) -> Weights {
-        let matrix = |layer: &Param<Tensor<2>>| Matrix {
-            shape: layer.dims(),
-            values: layer.val().into_data().iter().collect(),
-        };
-        let [matrices, decoder] =
-            [&self.layers, &self.decoder].map(|all| all.iter().map(matrix).collect());
-        Weights { matrices, decoder }
+    /// Writes what it has learned back to the `weights` that it was made of.
+    pub fn store(&self, weights: &mut Weights) {
+        for (&layer, matrix) in &mut weights.0 {
+            matrix.values = self.layer(layer).into_data().iter().collect();
+        }
     }
 
     /// One vector per task, from what it is shown of each.
     pub fn encode(&self, tasks: &[Glimpse<'_>]) -> Tensor<2> {
-        if self.layers.len() > Layer::Picture as usize {
-            self.encode_pictures(tasks)
-        } else {
-            self.encode_examples(tasks)
+        match self.layers[..].get(Layer::Picture as usize) {
+            Some(Some(_)) => self.encode_pictures(tasks),
+            _ => self.encode_examples(tasks) + self.encode_facts(tasks),
         }
     }
 
+    fn encode_facts(&self, tasks: &[Glimpse<'_>]) -> Tensor<2> {
+        let mut facts = vec![0.0; tasks.len() * FACTS];
+        for (row, task) in facts.chunks_mut(FACTS).zip(tasks) {
+            task.facts.iter().for_each(|&fact| row[usize::from(fact)] = 1.0);
+        }
+        self.matrix(facts, FACTS).matmul(self.layer(Layer::Facts))
+    }
+
     fn encode_pictures(&self, tasks: &[Glimpse<'_>]) -> Tensor<2> {
-        let blank = Picture::default();
-        let pixels = tasks
-            .iter()
-            .flat_map(|task| task.picture.unwrap_or(&blank).0.as_flattened())
-            .copied()
-            .collect();
+        let pictures = tasks.iter().filter_map(|task| task.picture);
+        let pixels = pictures.flat_map(|picture| picture.0.as_flattened()).copied().collect();
         let mut planes = self.matrix(pixels, Picture::SIDE).reshape([
             tasks.len(),
             1,
             Picture::SIDE,
             Picture::SIDE,
         ]);
-        let layers = &self.layers[Layer::Picture as usize..];
-        for (layer, pair) in layers.iter().zip(CHANNELS.windows(2)) {
+        for (layer, pair) in Layer::CONVOLUTIONS.into_iter().zip(CHANNELS.windows(2)) {
             let options = ConvOptions::new([2, 2], [1, 1], [1, 1], 1);
-            planes =
-                relu(conv2d(planes, layer.val().reshape([pair[1], pair[0], 3, 3]), None, options));
+            planes = relu(conv2d(
+                planes,
+                self.layer(layer).reshape([pair[1], pair[0], 3, 3]),
+                None,
+                options,
+            ));
         }
-        relu(planes.reshape([tasks.len(), PICTURE_VALUES]).matmul(layers[layers.len() - 1].val()))
+        relu(planes.reshape([tasks.len(), PICTURE_VALUES]).matmul(self.layer(Layer::Picture)))
             .matmul(self.layer(Layer::Task))
     }
 
@@ -175,16 +198,12 @@ impl Network {
         Tensor::from_ints(values.as_slice(), &self.device())
     }
 
-    pub fn decoder_layer(&self, layer: DecoderLayer) -> Tensor<2> {
-        self.decoder[layer as usize].val()
-    }
-
     pub fn layer(&self, layer: Layer) -> Tensor<2> {
-        self.layers[layer as usize].val()
+        self.layers[layer as usize].as_ref().expect("a network uses only its own layers").val()
     }
 
     fn device(&self) -> Device {
-        self.layers[0].device()
+        self.layer(Layer::Task).device()
     }
 }
 

@@ -1,11 +1,14 @@
 //! The network's parameters as plain matrices: their shapes, their start and their file.
 
+use std::collections::BTreeMap;
+
 use dreamcoder_language::{Library, Picture, Random, random};
 use rand::RngExt;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 
 use crate::decoder::tokens;
+use crate::facts::FACTS;
 use crate::features::{POSITION_TOKENS, SUMMARY_TOKENS};
 
 const EMBEDDING: usize = 32;
@@ -18,8 +21,8 @@ pub const CHANNELS: [usize; 4] = [1, 8, 16, 16];
 /// The values that the last convolution leaves.
 pub const PICTURE_VALUES: usize = CHANNELS[3] * (Picture::SIDE / 8) * (Picture::SIDE / 8);
 
-/// The matrices, in the order of [`Weights::matrices`].
-#[derive(Clone, Copy)]
+/// The matrices that a network may have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Layer {
     Tokens,
     Convolution,
@@ -29,35 +32,27 @@ pub enum Layer {
     Slots,
     Heads,
     Biases,
-    /// The first of the convolutions over a picture, after which comes the layer that joins the places.
+    Facts,
+    /// The convolutions over a picture, and the layer that joins its places.
+    Picture1,
+    Picture2,
+    Picture3,
     Picture,
+    /// For writing whole programs.
+    DecoderTokens,
+    DecoderInput,
+    DecoderState,
+    DecoderOutput,
 }
 
-/// The same for [`Weights::decoder`].
-#[derive(Clone, Copy)]
-pub enum DecoderLayer {
-    Tokens,
-    Input,
-    State,
-    Output,
-}
+impl Layer {
+    pub const CONVOLUTIONS: [Self; 3] = [Self::Picture1, Self::Picture2, Self::Picture3];
 
-const DECODER_NAMES: [&str; 4] =
-    ["decoder.tokens", "decoder.input", "decoder.state", "decoder.output"];
-const NAMES: [&str; 12] = [
-    "tokens",
-    "convolution",
-    "example",
-    "summary",
-    "task",
-    "slots",
-    "heads",
-    "biases",
-    "picture1",
-    "picture2",
-    "picture3",
-    "picture",
-];
+    /// As in the file.
+    fn name(self) -> String {
+        format!("{self:?}").to_lowercase().replace("decoder", "decoder.")
+    }
+}
 
 /// Why a file does not hold a network's weights.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -65,11 +60,7 @@ const NAMES: [&str; 12] = [
 pub struct WeightsError(String);
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Weights {
-    pub matrices: Vec<Matrix>,
-    /// Empty unless the network writes whole programs.
-    pub decoder: Vec<Matrix>,
-}
+pub struct Weights(pub BTreeMap<Layer, Matrix>);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Matrix {
@@ -77,38 +68,56 @@ pub struct Matrix {
     pub values: Vec<f32>,
 }
 
-impl Matrix {
-    fn random((shape, range): ([usize; 2], f32), random: &mut Random) -> Self {
-        let values = (0..shape[0] * shape[1]).map(|_| random.random_range(-range..=range));
-        Self { shape, values: values.collect() }
-    }
-}
-
 impl Weights {
     /// Random in the encoder and zero in the output, so that the first prediction is the prior.
     pub fn initial(library: &Library, sees_pictures: bool, random: &mut Random) -> Self {
+        let mut weights = Self(BTreeMap::new());
         let layers = [
-            ([POSITION_TOKENS, EMBEDDING], 0.5),
-            ([WINDOW * EMBEDDING, HIDDEN], 0.25),
-            ([HIDDEN, HIDDEN], 0.25),
-            ([SUMMARY_TOKENS, HIDDEN], 0.3),
-            ([HIDDEN, HIDDEN], 0.25),
-            ([library.slots(), HIDDEN], 0.5),
-            ([HIDDEN, library.heads()], 0.0),
-            ([library.slots(), library.heads()], 0.0),
+            (Layer::Tokens, [POSITION_TOKENS, EMBEDDING], 0.5),
+            (Layer::Convolution, [WINDOW * EMBEDDING, HIDDEN], 0.25),
+            (Layer::Example, [HIDDEN, HIDDEN], 0.25),
+            (Layer::Summary, [SUMMARY_TOKENS, HIDDEN], 0.3),
+            (Layer::Task, [HIDDEN, HIDDEN], 0.25),
+            (Layer::Slots, [library.slots(), HIDDEN], 0.5),
+            (Layer::Heads, [HIDDEN, library.heads()], 0.0),
+            (Layer::Biases, [library.slots(), library.heads()], 0.0),
         ];
-        let convolutions =
-            CHANNELS.windows(2).map(|pair| ([pair[1], 9 * pair[0]], (0.9 / pair[0] as f32).sqrt()));
-        let for_pictures =
-            convolutions.chain([([PICTURE_VALUES, HIDDEN], 0.15)]).filter(|_| sees_pictures);
-        let matrices = layers.into_iter().chain(for_pictures).map(|l| Matrix::random(l, random));
-        Self { matrices: matrices.collect(), decoder: Vec::new() }
+        weights.add(layers, random);
+        if sees_pictures {
+            let convolution = |(layer, pair): (Layer, &[usize])| {
+                (layer, [pair[1], 9 * pair[0]], (0.9 / pair[0] as f32).sqrt())
+            };
+            weights.add(
+                Layer::CONVOLUTIONS.into_iter().zip(CHANNELS.windows(2)).map(convolution),
+                random,
+            );
+            weights.add([(Layer::Picture, [PICTURE_VALUES, HIDDEN], 0.15)], random);
+        } else {
+            weights.add([(Layer::Facts, [FACTS, HIDDEN], 0.0)], random);
+        }
+        weights
     }
 
     pub fn add_decoder(&mut self, library: &Library, random: &mut Random) {
-        let (tokens, gates) = (tokens(library), ([HIDDEN, 3 * HIDDEN], 0.15));
-        let layers = [([tokens + 1, HIDDEN], 0.5), gates, gates, ([HIDDEN, tokens], 0.0)];
-        self.decoder = layers.map(|layer| Matrix::random(layer, random)).into();
+        let layers = [
+            (Layer::DecoderTokens, [tokens(library) + 1, HIDDEN], 0.5),
+            (Layer::DecoderInput, [HIDDEN, 3 * HIDDEN], 0.15),
+            (Layer::DecoderState, [HIDDEN, 3 * HIDDEN], 0.15),
+            (Layer::DecoderOutput, [HIDDEN, tokens(library)], 0.0),
+        ];
+        self.add(layers, random);
+    }
+
+    /// Each layer comes with its shape, and the largest size of its random values.
+    fn add(
+        &mut self,
+        layers: impl IntoIterator<Item = (Layer, [usize; 2], f32)>,
+        random: &mut Random,
+    ) {
+        for (layer, shape, range) in layers {
+            let values = (0..shape[0] * shape[1]).map(|_| random.random_range(-range..=range));
+            self.0.insert(layer, Matrix { shape, values: values.collect() });
+        }
     }
 
     /// Moves the rows and columns of each production that `new` has too, and starts the others afresh.
@@ -132,25 +141,24 @@ impl Weights {
             (Layer::Heads, &hidden, &heads),
             (Layer::Biases, &slots, &heads),
         ] {
-            let after = &mut self.matrices[layer as usize];
-            let before = std::mem::replace(after, fresh.matrices[layer as usize].clone());
+            let (before, mut after) = (&self.0[&layer], fresh.0[&layer].clone());
             for (row, column) in
                 rows.iter().flat_map(|row| columns.iter().map(move |column| (row, column)))
             {
                 after.values[row.1 * after.shape[1] + column.1] =
                     before.values[row.0 * before.shape[1] + column.0];
             }
+            self.0.insert(layer, after);
         }
     }
 
     pub fn to_safetensors(&self) -> Vec<u8> {
         let bytes =
             |matrix: &Matrix| matrix.values.iter().flat_map(|value| value.to_le_bytes()).collect();
-        let named = NAMES.iter().zip(&self.matrices).chain(DECODER_NAMES.iter().zip(&self.decoder));
-        let data: Vec<Vec<u8>> = named.clone().map(|(_, matrix)| bytes(matrix)).collect();
-        let views = named.zip(&data).map(|((name, matrix), bytes)| {
+        let data: Vec<Vec<u8>> = self.0.values().map(bytes).collect();
+        let views = self.0.iter().zip(&data).map(|((layer, matrix), bytes)| {
             let view = TensorView::new(Dtype::F32, matrix.shape.into(), bytes);
-            (name, view.expect("a matrix fills its shape"))
+            (layer.name(), view.expect("a matrix fills its shape"))
         });
         safetensors::serialize(views, None).expect("the header is small")
     }
@@ -159,9 +167,13 @@ impl Weights {
     pub fn load(&mut self, bytes: &[u8]) -> Result<(), WeightsError> {
         let fail = |error: safetensors::SafeTensorError| WeightsError(error.to_string());
         let file = SafeTensors::deserialize(bytes).map_err(fail)?;
-        let decoder = DECODER_NAMES.into_iter().zip(&mut self.decoder);
-        for (name, matrix) in NAMES.into_iter().zip(&mut self.matrices).chain(decoder) {
-            let tensor = file.tensor(name).map_err(fail)?;
+        for (&layer, matrix) in &mut self.0 {
+            let name = layer.name();
+            let tensor = match file.tensor(&name) {
+                // Format 1 knows no facts, and the layer's first weights ignore them.
+                Err(_) if layer == Layer::Facts => continue,
+                tensor => tensor.map_err(fail)?,
+            };
             matrix.values = tensor
                 .data()
                 .as_chunks()

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dreamcoder_domains::{List, Regression};
+use dreamcoder_domains::{List, Regression, Text};
 use dreamcoder_language::{Beam, Deadline, Example, Grammar, Invention, Library, Task, random};
 use dreamcoder_recognition::{Lesson, Objective, Output, Recognizer, Settings};
 use rand::RngExt;
@@ -123,6 +123,41 @@ fn training_is_repeatable_and_survives_a_file_and_a_new_library() {
     recognizer.adapt(old.library(), &library);
     let after = gain(&recognizer, &Grammar::uniform(Arc::new(library)), true, DOUBLING[0]);
     assert!((before - after).abs() < 1e-4, "{before} became {after}");
+}
+
+#[test]
+fn it_sees_which_mark_ends_the_output_far_into_the_input() {
+    let prior = Grammar::uniform(Arc::new(Library::of(&Text).unwrap()));
+    let programs = ["'.'", "SPACE"].map(|mark| {
+        let text = format!(
+            "(λ (xs) (fold xs empty (λ (c ys) (if (char-eq? c {mark}) empty (cons c ys)))))"
+        );
+        prior.library().parse(&text).unwrap()
+    });
+    let task = |kind: usize, seed: u64| {
+        let random = &mut random(seed, &[]);
+        let pairs = (0..3).map(|_| {
+            let word: String = (0..14).map(|_| random.random_range('a'..='z')).collect();
+            (format!("{word}{}", [".a b", " a.b"][kind]), word)
+        });
+        Task::from_pairs("", pairs).unwrap()
+    };
+    let lesson = |number: usize| {
+        let task = task(number % 2, number as u64);
+        let mut beam = Beam::new(task.request.clone());
+        beam.offer(programs[number % 2].clone(), 0.0, &prior);
+        Lesson::new(&task, &Text, &beam, prior.library(), Objective::Map).unwrap()
+    };
+    let (lessons, random): (Vec<_>, _) = ((0..20).map(lesson).collect(), &mut random(0, &[]));
+    let mut recognizer = Recognizer::new(&Text, prior.library(), Settings::default(), random);
+    recognizer.train(&prior, [&lessons, &[]], 150, &Deadline::default(), random);
+    for kind in [0, 1] {
+        let task = task(kind, 99);
+        let guide = recognizer.predict(&task, &Text, &prior);
+        let [right, wrong] = [kind, 1 - kind]
+            .map(|kind| guide.log_probability(&programs[kind], &task.request).unwrap());
+        assert!(right > wrong + 2.0, "{kind}: {right} against {wrong}");
+    }
 }
 
 #[test]

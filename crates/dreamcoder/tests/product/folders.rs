@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::Command;
 
+use safetensors::SafeTensors;
 use serde_json::{Value as Json, json};
 
 use crate::reports::{NO_ANSWERS, page};
@@ -57,7 +58,7 @@ fn a_run_stays_readable_when_moved_away_from_its_tasks() {
     let manifest = scratch.read_json("moved/run.json");
     assert_eq!(
         (&manifest["format"], &manifest["version"]),
-        (&json!(1), &json!(env!("CARGO_PKG_VERSION")))
+        (&json!(2), &json!(env!("CARGO_PKG_VERSION")))
     );
     assert_eq!(
         (&manifest["settings"]["seed"], &manifest["plan"]["steps"]),
@@ -87,7 +88,7 @@ fn a_damaged_or_newer_run_is_refused() {
         refused_with(name, &|bytes| bytes[..bytes.len() / 2].to_vec(), &[]);
     }
     for (pointer, value, problem) in [
-        ("/format", json!(7), "version is 7, and this dreamcoder reads up to version 1"),
+        ("/format", json!(7), "version is 7, and this dreamcoder reads up to version 2"),
         ("/domain", json!("chess"), "`chess`"),
         ("/primitives/2/name", json!("plus"), "`plus : int -> int -> int`"),
         ("/beams/1/solutions/0/program", json!("(lambda $0)"), "\"third\""),
@@ -200,9 +201,16 @@ fn a_folder_from_each_release_still_opens() {
         let resume = format!("learn {} --out old --resume", stored["domain"].as_str().unwrap());
         scratch.text(&resume);
         let (saved, saved_weights) = content(&scratch, "old");
+        assert!(["library", "settings", "cycles"].iter().all(|key| saved[key] == stored[key]));
+        let [before, after] =
+            [&weights, &saved_weights].map(|file| SafeTensors::deserialize(file).unwrap());
         assert!(
-            ["library", "settings", "cycles"].iter().all(|key| saved[key] == stored[key])
-                && saved_weights == weights
+            before.iter().all(|(name, tensor)| after.tensor(name).is_ok_and(|kept| kept == tensor))
+        );
+        let is_neutral =
+            |data: &[u8]| data.as_chunks().0.iter().all(|&x| f32::from_le_bytes(x) == 0.0);
+        assert!(
+            after.iter().all(|(name, new)| before.tensor(name).is_ok() || is_neutral(new.data()))
         );
         assert!(
             scratch
@@ -279,6 +287,8 @@ fn a_full_disk_or_a_kill_in_mid_write_leaves_folders_intact() {
         assert_eq!(limited(line, "", 2).status.code(), None);
         scratch.text(line);
     }
+    fs::rename(scratch.path("fresh/run.json"), scratch.path("fresh/.unfinished-run.json")).unwrap();
+    scratch.text("export run --out fresh");
 }
 
 #[cfg(unix)]

@@ -26,8 +26,12 @@ impl Run {
     /// Writes the library, its weights and the network into `folder`, as a run without tasks.
     /// It replaces an earlier export, and nothing else.
     pub fn export(&self, folder: &Path) -> Result<(), StoreError> {
-        let is_leftover =
-            |file: fs::DirEntry| file.file_name().to_string_lossy().starts_with(UNFINISHED_PREFIX);
+        let was_cut_short = folder.join(format!("{UNFINISHED_PREFIX}{MANIFEST}")).exists();
+        let is_leftover = |file: fs::DirEntry| {
+            let name = file.file_name();
+            name.to_string_lossy().starts_with(UNFINISHED_PREFIX)
+                || (was_cut_short && name == NETWORK)
+        };
         let is_empty = fs::read_dir(folder).is_ok_and(|files| files.flatten().all(is_leftover));
         match Manifest::read(folder) {
             Ok(old) if old.tasks.train > 0 => return Err(StoreError::Occupied(folder.to_owned())),
@@ -43,6 +47,8 @@ impl Run {
             Draft::write(folder, NETWORK, |file| file.write_all(&network))?,
             Draft::write(folder, MANIFEST, |file| file.write_all(&manifest))?,
         ];
+        // An old manifest must not meet the new network. There may be none.
+        let _ = fs::remove_file(folder.join(MANIFEST));
         drafts.into_iter().try_for_each(Draft::commit)
     }
 

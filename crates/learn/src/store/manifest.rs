@@ -118,7 +118,7 @@ impl Manifest {
 
     pub fn read(folder: &Path) -> Result<Self, StoreError> {
         let problem = match Self::format_in(folder)? {
-            FORMAT => return parse(folder),
+            1..=FORMAT => return parse(folder),
             0 => "it is damaged: there is no format version 0".to_owned(),
             newer => format!(
                 "its format version is {newer}, and this dreamcoder reads up to version {FORMAT}: install a newer one"

@@ -10,7 +10,7 @@ use dreamcoder_language::{Deadline, Library, Term, Type};
 use crate::Lesson;
 use crate::lesson::Target;
 use crate::network::{EXCLUDED, Network};
-use crate::weights::{DecoderLayer, HIDDEN, Layer};
+use crate::weights::{HIDDEN, Layer};
 use partial::Partial;
 pub use partial::tokens;
 
@@ -40,7 +40,7 @@ struct Step {
 impl Network {
     /// The mean over `lessons` of -ln P(program | task).
     pub fn sequence_loss(&self, encoded: Tensor<2>, lessons: &[&Lesson]) -> Tensor<1> {
-        let width = self.decoder_layer(DecoderLayer::Output).dims()[1];
+        let width = self.layer(Layer::DecoderOutput).dims()[1];
         let (mut state, mut losses) = (encoded.clone().tanh(), Vec::new());
         for position in 0..lessons.iter().map(|lesson| lesson.targets.len()).max().unwrap_or(1) {
             let mut chosen = vec![0.0; lessons.len() * width];
@@ -110,15 +110,14 @@ impl Network {
 
     /// Moves each row of `state` on, and gives the log probabilities of its tokens.
     fn advance(&self, state: &mut Tensor<2>, encoded: Tensor<2>, steps: &[Step]) -> Tensor<2> {
-        let layer = |layer| self.decoder_layer(layer);
-        let tokens = layer(DecoderLayer::Output).dims()[1];
+        let tokens = self.layer(Layer::DecoderOutput).dims()[1];
         let previous = steps.iter().map(|step| step.previous.unwrap_or(tokens) as i32).collect();
         let slots = steps.iter().map(|step| step.slot as i32).collect();
-        let input = layer(DecoderLayer::Tokens).select(0, self.indices(previous))
+        let input = self.layer(Layer::DecoderTokens).select(0, self.indices(previous))
             + self.layer(Layer::Slots).select(0, self.indices(slots))
             + encoded;
-        let given = input.matmul(layer(DecoderLayer::Input));
-        let recalled = state.clone().matmul(layer(DecoderLayer::State));
+        let given = input.matmul(self.layer(Layer::DecoderInput));
+        let recalled = state.clone().matmul(self.layer(Layer::DecoderState));
         let part = |gates: &Tensor<2>, gate| gates.clone().narrow(1, gate * HIDDEN, HIDDEN);
         let [reset, keep] = [0, 1].map(|gate| sigmoid(part(&given, gate) + part(&recalled, gate)));
         let fresh = (part(&given, 2) + reset * part(&recalled, 2)).tanh();
@@ -129,7 +128,7 @@ impl Network {
             step.options.iter().for_each(|&token| row[token] = 0.0);
         }
         log_softmax(
-            state.clone().matmul(layer(DecoderLayer::Output)) + self.matrix(mask, tokens),
+            state.clone().matmul(self.layer(Layer::DecoderOutput)) + self.matrix(mask, tokens),
             1,
         )
     }
