@@ -5,9 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Puzzle;
+use super::outline::{Fields, Outline};
 use crate::domains::Grids;
 use crate::language::{Encoding, Grid, near_fault};
-use crate::{Domain, Json, Task, Type, parse_tasks};
+use crate::{Domain, Task, Type, parse_tasks};
 
 /// Of a task, for training and test together. A search cannot keep to its time on many more.
 const MAX_PAIRS: usize = 1_000;
@@ -44,8 +45,8 @@ impl Puzzles {
         if path.is_dir() {
             puzzles.add_folder(path, &mut HashSet::new());
         } else {
-            let (file, json) = read_json(encoding, path)?;
-            puzzles.add_file(path, &file, &json);
+            let (file, text) = encoding.read_text(path).map_err(malformed)?;
+            puzzles.add_file(path, &file, &parse(&file, &text)?.fields());
         }
         if !puzzles.list.is_empty() {
             return Ok(puzzles);
@@ -62,15 +63,16 @@ impl Puzzles {
 
     /// Takes the test outputs from Kaggle's `{"TASK_ID": [GRID, ...]}`, which may list other tasks.
     pub fn read_answers(&mut self, path: &Path) -> Result<(), Malformed> {
-        let (file, json) = read_json(self.encoding, path)?;
-        if self.list.iter().all(|puzzle| json.get(&puzzle.id).is_none()) {
+        let (file, text) = self.encoding.read_text(path).map_err(malformed)?;
+        let answers: HashMap<_, _> = parse(&file, &text)?.fields().0.into_iter().collect();
+        if self.list.iter().all(|puzzle| !answers.contains_key(&puzzle.id)) {
             return Err(Malformed(format!(
                 "{file}: it answers none of the tasks: expected {{\"TASK_ID\": [GRID, ...]}}"
             )));
         }
         self.files.push(path.to_owned());
         for Puzzle { id, tests, .. } in &mut self.list {
-            match json.get(&*id).map(|answers| outputs(answers, tests.len())) {
+            match answers.get(id).map(|&grids| outputs(grids, tests.len())) {
                 Some(Ok(grids)) => {
                     tests.iter_mut().zip(grids).for_each(|(test, grid)| test.output = Some(grid));
                 }
@@ -96,40 +98,48 @@ impl Puzzles {
         for path in paths {
             if path.is_dir() {
                 self.add_folder(&path, visited);
-            } else if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) {
-                match read_json(self.encoding, &path) {
-                    // Submissions and answers often lie beside the tasks.
-                    Ok((_, json)) if lists_by_id(&json, |entry| entry["attempt_1"].is_array()) => {}
-                    Ok((_, json)) if lists_by_id(&json, |grid| grid[0].is_array()) => {
-                        self.files.push(path)
-                    }
-                    Ok((file, json)) => self.add_file(&path, &file, &json),
-                    Err(Malformed(problem)) => {
-                        self.files.push(path);
-                        self.problems.push(problem);
-                    }
-                }
+            } else if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
+                && let Err(Malformed(problem)) = self.add_found(&path)
+            {
+                self.files.push(path);
+                self.problems.push(problem);
             }
         }
     }
 
-    fn add_file(&mut self, path: &Path, file: &str, json: &Json) {
+    /// Adds a file of a folder, where submissions and answers often lie beside the tasks.
+    fn add_found(&mut self, path: &Path) -> Result<(), Malformed> {
+        let (file, text) = self.encoding.read_text(path).map_err(malformed)?;
+        let json = parse(&file, &text)?;
+        let fields = json.fields();
+        let lists = |check| json.starts_with("{") && lists_by_id(&fields, check);
+        if lists(|entry| has_array(&entry.fields(), "attempt_1")) {
+            return Ok(());
+        }
+        match lists(|grid| grid.starts_with("[[")) {
+            true => self.files.push(path.to_owned()),
+            false => self.add_file(path, &file, &fields),
+        }
+        Ok(())
+    }
+
+    fn add_file(&mut self, path: &Path, file: &str, fields: &Fields<'_>) {
         self.files.push(path.to_owned());
-        match json.as_object() {
-            Some(tasks) if is_collection(json) => {
-                tasks.iter().for_each(|(id, task)| self.add(file, id, task));
-            }
-            _ if is_task(json) => self.add(file, &stem(path), json),
-            _ => self.problems.push(format!(
+        if is_collection(fields) {
+            fields.0.iter().for_each(|(id, task)| self.add(file, id, &task.fields()));
+        } else if is_task(fields) {
+            self.add(file, &stem(path), fields);
+        } else {
+            self.problems.push(format!(
                 "{file}: expected a task with \"train\" and \"test\", or an object of such tasks by id"
-            )),
+            ));
         }
     }
 
-    fn add(&mut self, file: &str, id: &str, task: &Json) {
+    fn add(&mut self, file: &str, id: &str, task: &Fields<'_>) {
         let place = format!("{file}, task {id:?}");
-        let pairs = ["train", "test"].map(|key| task[key].as_array().map_or(0, Vec::len));
-        if pairs.iter().sum::<usize>() > MAX_PAIRS {
+        let pairs = ["train", "test"].map(|key| task.get(key).and_then(Outline::count));
+        if pairs.iter().flatten().sum::<usize>() > MAX_PAIRS {
             return self
                 .problems
                 .push(format!("{place}: left out, since it has more than {MAX_PAIRS} pairs"));
@@ -137,7 +147,7 @@ impl Puzzles {
         if let Some(first) = self.origins.get(id) {
             return self.problems.push(format!("{place}: left out, since {first} has the same id"));
         }
-        let puzzle = Puzzle::from_json(id, task);
+        let puzzle = Puzzle::read(id, task);
         self.problems.extend(puzzle.train.as_ref().err().map(|why| format!("{place}: {why}")));
         self.origins.insert(puzzle.id.clone(), file.to_owned());
         self.list.push(puzzle);
@@ -164,12 +174,11 @@ pub fn read_tasks_in(
         puzzles = Puzzles::read_in(encoding, path)?;
     } else {
         let (file, text) = encoding.read_text(path).map_err(malformed)?;
-        match serde_json::from_str::<Json>(&text) {
-            Ok(json) if json.get("train").is_some() || is_collection(&json) => {
-                puzzles.add_file(path, &file, &json);
-            }
-            _ => return parse_tasks(&text, &file, &domain.likelihood()).map_err(malformed),
+        let fields = Outline::parse(&text).map(Outline::fields).unwrap_or_default();
+        if fields.get("train").is_none() && !is_collection(&fields) {
+            return parse_tasks(&text, &file, &domain.likelihood()).map_err(malformed);
         }
+        puzzles.add_file(path, &file, &fields);
     }
     if !puzzles.problems.is_empty() {
         return Err(Malformed(puzzles.problems.join("\n")));
@@ -182,36 +191,42 @@ pub fn read_tasks_in(
     puzzles.list.iter().filter_map(Puzzle::task).map(checked).collect()
 }
 
-fn is_task(json: &Json) -> bool {
-    ["train", "test"].iter().any(|key| json.get(key).is_some())
+fn is_task(fields: &Fields<'_>) -> bool {
+    ["train", "test"].iter().any(|key| fields.get(key).is_some())
 }
 
-fn is_collection(json: &Json) -> bool {
-    !json["train"].is_array() && json.as_object().is_some_and(|all| all.values().any(is_task))
+fn is_collection(fields: &Fields<'_>) -> bool {
+    !has_array(fields, "train") && fields.values().any(|task| is_task(&task.fields()))
 }
 
-/// Whether it has an array for each id, of things that pass `check`.
-fn lists_by_id(json: &Json, check: fn(&Json) -> bool) -> bool {
-    let passes = |list: &Json| list.as_array().is_some_and(|all| all.iter().all(check));
-    !is_task(json) && json.as_object().is_some_and(|all| all.values().all(passes))
+fn has_array(fields: &Fields<'_>, key: &str) -> bool {
+    fields.get(key).is_some_and(|value| value.starts_with("["))
 }
 
-fn outputs(answers: &Json, count: usize) -> Result<Vec<Grid>, String> {
-    let grids = answers.as_array().filter(|grids| grids.len() == count);
-    let grids = grids.ok_or(format!("expected an array of {count} grid(s), one per test input"))?;
-    let read = |(number, grid)| Grid::read(grid).map_err(|why| format!("answer {number}: {why}"));
-    (1..).zip(grids).map(read).collect()
+/// Whether it has an array for each id, with one thing per test input that passes `check`.
+fn lists_by_id(fields: &Fields<'_>, check: fn(Outline<'_>) -> bool) -> bool {
+    let passes = |list: Outline<'_>| {
+        list.count().is_some_and(|count| count <= MAX_PAIRS)
+            && list.items().into_iter().flatten().all(check)
+    };
+    !is_task(fields) && fields.values().all(passes)
 }
 
-fn read_json(encoding: Encoding, path: &Path) -> Result<(String, Json), Malformed> {
-    let (file, text) = encoding.read_text(path).map_err(malformed)?;
-    match serde_json::from_str(&text) {
-        Ok(json) => Ok((file, json)),
-        Err(_) if text.trim().is_empty() => Err(Malformed(format!("{file}: it is empty"))),
-        Err(error) => {
-            Err(Malformed(format!("{file}: broken JSON: {error}{}", near_fault(&text, &error))))
-        }
+fn outputs(answers: Outline<'_>, count: usize) -> Result<Vec<Grid>, String> {
+    if answers.count() != Some(count) {
+        return Err(format!("expected an array of {count} grid(s), one per test input"));
     }
+    let grids = (1..).zip(answers.items().into_iter().flatten());
+    grids
+        .map(|(number, grid)| grid.grid().map_err(|why| format!("answer {number}: {why}")))
+        .collect()
+}
+
+fn parse<'a>(file: &str, text: &'a str) -> Result<Outline<'a>, Malformed> {
+    Outline::parse(text).map_err(|error| match text.trim() {
+        "" => Malformed(format!("{file}: it is empty")),
+        _ => Malformed(format!("{file}: broken JSON: {error}{}", near_fault(text, &error))),
+    })
 }
 
 fn stem(path: &Path) -> String {

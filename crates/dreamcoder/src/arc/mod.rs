@@ -12,6 +12,7 @@
 //! ```
 
 mod files;
+mod outline;
 mod page;
 mod puzzle;
 mod score;

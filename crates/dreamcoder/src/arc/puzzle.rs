@@ -1,5 +1,8 @@
 //! One ARC task, from its JSON.
 
+use serde_json::json;
+
+use super::outline::{Fields, Outline};
 use crate::domains::Grids;
 use crate::language::Grid;
 use crate::language::assembly::Assembler;
@@ -34,18 +37,29 @@ impl Puzzle {
 
     /// Reads an object with `train` and `test`. Other keys are ignored.
     pub fn from_json(id: &str, json: &Json) -> Self {
-        let test =
-            |pair| Test { input: grid(pair, "input").ok(), output: grid(pair, "output").ok() };
-        let tests = pairs(json, "test").unwrap_or_default().iter().map(test).collect();
-        Self { id: id.to_owned(), train: checked_training(json), tests }
+        let text = json.to_string();
+        Self::read(id, &Outline::parse(&text).expect("JSON is printed well formed").fields())
+    }
+
+    pub(super) fn read(id: &str, task: &Fields<'_>) -> Self {
+        let [train, tests] = ["train", "test"].map(|key| pairs(task, key));
+        let test = |Pair { input, output, .. }: &Pair| Test {
+            input: input.clone().ok(),
+            output: output.clone().ok(),
+        };
+        Self {
+            id: id.to_owned(),
+            tests: tests.iter().flatten().map(test).collect(),
+            train: checked_training(train, tests),
+        }
     }
 
     /// The puzzle of a `grid -> grid` task.
     pub fn from_task(task: &Task) -> Self {
-        let pair = |inputs: &[Json], output: Option<&Json>| serde_json::json!({"input": inputs.first(), "output": output});
+        let pair = |inputs: &[Json], output| json!({"input": inputs.first(), "output": output});
         let train: Json = task.examples.iter().map(|e| pair(&e.inputs, Some(&e.output))).collect();
         let test: Json = task.test.iter().map(|e| pair(&e.inputs, e.output.as_ref())).collect();
-        Self::from_json(&task.name, &serde_json::json!({"train": train, "test": test}))
+        Self::from_json(&task.name, &json!({"train": train, "test": test}))
     }
 
     /// As a task with its known test outputs; `None` if it is malformed.
@@ -75,31 +89,37 @@ impl Puzzle {
     }
 }
 
-/// The training pairs, if nothing is wrong with them or with the tests.
-fn checked_training(json: &Json) -> Result<Vec<[Grid; 2]>, String> {
-    let train = (1..).zip(pairs(json, "train")?).map(|(number, pair)| {
+/// The grids of a pair, or what is wrong with each.
+struct Pair {
+    input: Result<Grid, String>,
+    output: Result<Grid, String>,
+    has_output: bool,
+}
+
+type Pairs = Result<Vec<Pair>, String>;
+
+fn pairs(task: &Fields<'_>, set: &str) -> Pairs {
+    let pairs = task.get(set).and_then(Outline::items);
+    let pairs = pairs.ok_or_else(|| format!("expected \"{set}\", with an array of pairs"))?;
+    let read = |(number, pair): (usize, Outline<'_>)| {
+        let pair = pair.fields();
         let [input, output] = ["input", "output"].map(|key| {
-            grid(pair, key).map_err(|problem| format!("train pair {number}, {problem}"))
+            let grid = pair.get(key).ok_or_else(|| format!("there is no \"{key}\""));
+            grid.and_then(Outline::grid).map_err(|why| format!("{set} pair {number}, {key}: {why}"))
         });
-        Ok([input?, output?])
-    });
+        let has_output = pair.get("output").is_some_and(|output| !output.starts_with("null"));
+        Pair { input, output, has_output }
+    };
+    Ok((1..).zip(pairs).map(read).collect())
+}
+
+/// The training pairs, if nothing is wrong with them or with the tests.
+fn checked_training(train: Pairs, tests: Pairs) -> Result<Vec<[Grid; 2]>, String> {
+    let train = train?.into_iter().map(|pair| Ok([pair.input?, pair.output?]));
     let train: Vec<_> = train.collect::<Result<_, String>>()?;
-    for (number, pair) in (1..).zip(pairs(json, "test")?) {
-        for key in ["input", "output"] {
-            if key == "input" || !pair[key].is_null() {
-                grid(pair, key).map_err(|problem| format!("test pair {number}, {problem}"))?;
-            }
-        }
+    for Pair { input, output, has_output } in tests? {
+        input?;
+        has_output.then_some(output).transpose()?;
     }
     if train.is_empty() { Err("it has no train pairs".into()) } else { Ok(train) }
-}
-
-fn pairs<'a>(json: &'a Json, key: &str) -> Result<&'a [Json], String> {
-    let pairs = json[key].as_array().map(Vec::as_slice);
-    pairs.ok_or_else(|| format!("expected \"{key}\", with an array of pairs"))
-}
-
-fn grid(pair: &Json, key: &str) -> Result<Grid, String> {
-    let json = pair.get(key).ok_or_else(|| format!("{key}: there is no \"{key}\""))?;
-    Grid::read(json).map_err(|problem| format!("{key}: {problem}"))
 }

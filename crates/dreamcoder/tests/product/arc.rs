@@ -63,7 +63,7 @@ fn every_layout_gives_the_same_submission() {
     scratch.write("wrong.json", json!({"flip": [flipped()[0], [[7, 7]]]}).to_string());
     for (input, expected) in [
         ("all/deep/flip.json", json!([1, 1, 1, 1, 1, 1])),
-        ("all", json!([1, 1, 1, 1, 1, 1])),
+        // The folder also holds answers, and by now a submission.
         ("all", json!([1, 1, 1, 1, 1, 1])),
         ("kaggle.json", json!([1, 1, null, 0, null, 0])),
         ("kaggle.json --answers all/answers.json", json!([1, 1, 1, 1, 2, 2])),
@@ -113,6 +113,16 @@ fn malformed_tasks_are_reported_and_the_others_go_on() {
     assert!(
         ["ragged", "empty", "pink"].iter().all(|id| attempts[id].as_array().unwrap().len() == 2)
     );
+}
+
+#[test]
+fn an_id_that_one_file_has_twice_is_reported() {
+    let scratch = Scratch::new();
+    scratch.write("kaggle.json", format!(r#"{{"a": {FLIP}, "a": {}}}"#, noise()));
+    let output = scratch.command(&format!("arc kaggle.json {QUICK}")).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8(output.stderr).unwrap().contains("has the same id"));
+    assert_eq!(first_attempts(&scratch.read_json("submission.json")), json!({"a": flipped()}));
 }
 
 #[test]

@@ -1,33 +1,56 @@
 //! Time and memory limits hold. The margins are generous, since tests share the computer.
 
+use std::fs::{self, File};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value as Json, json};
 
 use crate::{Scratch, noise, task};
 
-/// The JSON lines, the seconds and, where the system tells, the peak bytes of a command.
-fn measure(scratch: &Scratch, line: &str) -> (Vec<Json>, f64, u64) {
+/// The exit status, the seconds and, where the system tells, the peak bytes of a command.
+fn watch(scratch: &Scratch, line: &str) -> (Option<i32>, f64, u64) {
     let (start, mut peak) = (Instant::now(), 0);
-    let mut command = scratch.command(&format!("{line} --json"));
-    let mut child =
-        command.stdout(std::fs::File::create(scratch.path("printed")).unwrap()).spawn().unwrap();
+    let [out, err] = ["printed", "said"].map(|name| File::create(scratch.path(name)).unwrap());
+    let mut child = scratch.command(line).stdout(out).stderr(err).spawn().unwrap();
     while child.try_wait().unwrap().is_none() {
-        let status =
-            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
         let kilobytes = status
             .lines()
             .find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB")?.trim().parse().ok());
         peak = peak.max(1024 * kilobytes.unwrap_or(0u64));
         std::thread::sleep(Duration::from_millis(5));
     }
-    assert!(child.wait().unwrap().success() && (peak > 0 || !cfg!(target_os = "linux")));
-    let printed = std::fs::read_to_string(scratch.path("printed")).unwrap();
-    (
-        printed.lines().map(|line| line.parse().unwrap()).collect(),
-        start.elapsed().as_secs_f64(),
-        peak,
-    )
+    (child.wait().unwrap().code(), start.elapsed().as_secs_f64(), peak)
+}
+
+/// The same for a command that succeeds, with its JSON lines in place of the status.
+fn measure(scratch: &Scratch, line: &str) -> (Vec<Json>, f64, u64) {
+    let (status, seconds, peak) = watch(scratch, &format!("{line} --json"));
+    assert!(status == Some(0) && (peak > 0 || !cfg!(target_os = "linux")));
+    let printed = fs::read_to_string(scratch.path("printed")).unwrap();
+    (printed.lines().map(|line| line.parse().unwrap()).collect(), seconds, peak)
+}
+
+#[test]
+fn junk_for_arc_is_refused_without_being_built() {
+    let (scratch, junk) = (Scratch::new(), format!("[{}0]", "0,".repeat(3_000_000)));
+    fs::create_dir(scratch.path("all")).unwrap();
+    let pair = json!({"input": [[1]], "output": [[2]]});
+    scratch.write("a.json", json!({"train": [pair], "test": [pair]}).to_string());
+    for (line, file, message) in [
+        ("arc all/j.json", "JUNK", "expected a task"),
+        ("arc all", r#"{"a": JUNK}"#, "expected a task"),
+        ("arc all", r#"{"a": {"train": JUNK}}"#, "more than 1000 pairs"),
+        ("check all/j.json --domain arc", r#"{"train": [{"input": [JUNK]}]}"#, "100 by 100"),
+        ("check all/j.json --domain arc", r#"{"examples": JUNK}"#, "more than 200000 examples"),
+        ("arc a.json --answers all/j.json --steps 1", r#"{"a": [[JUNK]]}"#, "100 by 100"),
+    ] {
+        scratch.write("all/j.json", file.replace("JUNK", &junk));
+        let (status, _, peak) = watch(&scratch, line);
+        let said = fs::read_to_string(scratch.path("said")).unwrap();
+        assert!(status == Some(2) && said.contains(message), "{file}: {said}");
+        assert!(peak < 100_000_000, "{file}: {peak} bytes");
+    }
 }
 
 #[test]
