@@ -32,7 +32,7 @@ def compress(
         time: The seconds after which the best result so far is given.
 
     Returns:
-        A dictionary of the `inventions`, each with a `name` and a `body`, the `programs`
+        What the command prints: the `inventions`, each with a `name` and a `body`, the `programs`
         rewritten with them, their `size` before and after, and the `limit` that was met, if any.
     """
     if isinstance(programs, str):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import collections
-import itertools
 import os
 import sys
 from pathlib import Path
@@ -18,10 +17,6 @@ from ._task import Task, Tasks, from_native, gather, to_native
 
 if TYPE_CHECKING:
     from distributed import Client
-
-_DEFAULT_SECONDS = 45.0
-_DEFAULT_ITERATIONS = 10
-_DEFAULT_TEST_SECONDS = 0.5
 
 
 def learn(
@@ -87,11 +82,9 @@ def learn(
             run.resume(os.fspath(folder), settings)
         elif folder is not None:
             run.claim(os.fspath(folder), overwrite)
-        plan = _plan(run, time, iterations, steps)
-        test_limit = (test_time, None) if test_time else (_DEFAULT_TEST_SECONDS, plan[2])
         model = Model._of(run, compiled, folder)
         try:
-            run.learn(*plan, test_limit, context)
+            run.learn(time, iterations, steps, test_time, context)
         except BaseException as error:
             vars(error)["model"] = model
             _keep(model, folder, compiled.name)
@@ -114,30 +107,13 @@ def _sets(tasks: Tasks | None, test: Tasks | None, language: Compiled) -> list[l
     return sets
 
 
-def _plan(
-    run: _native.Run, time: float | None, iterations: int | None, steps: int | None
-) -> tuple[float | None, int | None, int | None]:
-    """With no limit given, a resumed run finishes its plan. `time` counts from now."""
-    stored_time, stored_iterations, stored_steps, elapsed = run.plan()
-    if time is not None:
-        return elapsed + time, iterations, None
-    if steps := steps or stored_steps:
-        return None, iterations or stored_iterations or _DEFAULT_ITERATIONS, steps
-    if iterations is not None:
-        return None, iterations, None
-    is_new = stored_time is None and stored_iterations is None
-    return _DEFAULT_SECONDS if is_new else stored_time, stored_iterations, None
-
-
 def _keep(model: Model, folder: Path | None, name: str) -> None:
     """Makes sure that the finished cycles are on disk, and says where."""
     if not (cycles := len(model.cycles)):
         return
     try:
         if folder is None:
-            stem = Path(name).name
-            names = (stem if number == 1 else f"{stem}-{number}" for number in itertools.count(1))
-            folder = next(path for one in names if not (path := Path("runs", one)).exists())
+            folder = _native.new_folder(Path(name).name)
             model._run.save(os.fspath(folder), False, False)
         print(f"{folder} holds the run after cycle {cycles}", file=sys.stderr)
     except OSError as error:

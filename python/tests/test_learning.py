@@ -182,11 +182,8 @@ def test_programs_are_compressed_as_by_the_command(folder):
     programs = [f"(+ (* {x} {x}) (* 2 3))" for x in ("1", "2", "(f 3)", "4")]
     (folder / "programs.json").write_text(json.dumps(programs))
     printed = json.loads(run(COMMAND, "compress", "programs.json", "--json").stdout)
-    result = dc.compress(programs)
-    assert result["programs"] == printed["programs"] != programs
-    assert [one["body"] for one in result["inventions"]] == [
-        one["body"] for one in printed["inventions"]
-    ]
+    assert dc.compress(programs) == printed
+    assert printed["programs"] != programs
 
 
 def test_results_display_in_a_notebook(model, monkeypatch):

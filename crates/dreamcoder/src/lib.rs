@@ -11,11 +11,13 @@
 pub mod arc;
 pub mod cli;
 pub mod compression;
+pub mod defaults;
 pub mod experiments;
 pub mod fill;
 mod report;
 mod shipped;
 pub mod solver;
+mod templates;
 
 pub use dreamcoder_language::task::{parse_tasks, read_tasks};
 pub use dreamcoder_language::{

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use dreamcoder::learn::{self, Cluster, Found, Job, Packed};
 use dreamcoder::{Interrupt, Model};
-
 use pyo3::prelude::*;
 
 use crate::bridge::Bridge;

@@ -4,23 +4,29 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use dreamcoder::abstraction::{Compressor, Definition};
+use dreamcoder::abstraction::Compressor;
 use dreamcoder::arc::{Puzzles, Submission, shipped_model};
-use dreamcoder::compression::Corpus;
+use dreamcoder::compression::{Corpus, Summary};
 use dreamcoder::language::Deadline;
-use dreamcoder::{Json, Library, Term};
+use dreamcoder::{Library, defaults};
 use pyo3::prelude::*;
 use serde_json::json;
 
-use crate::context::{Context, Limit};
+use crate::context::{Context, Limit, Session};
 use crate::language::Language;
 use crate::run::Run;
-use crate::{engine_error, store_error, value_error};
+use crate::{duration, engine_error, store_error, value_error};
 
 /// Gives the exit status.
 #[pyfunction]
 pub fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
     py.detach(|| dreamcoder::cli::run(arguments))
+}
+
+/// Where the command would put a new run of the language with this `name`.
+#[pyfunction]
+pub fn new_folder(name: &str) -> PathBuf {
+    defaults::new_folder(name)
 }
 
 /// Gives JSON. Without primitives in `language`, the programs are untyped.
@@ -37,39 +43,24 @@ pub fn compress(
     let is_typed = !language.domain.primitives.is_empty();
     let library = is_typed.then(|| Library::of(&language.domain)).transpose();
     let library = library.map_err(value_error)?;
-    let result = context.run(py, language, false, |session| {
+    context.run(py, language, false, |Session { resources, .. }| {
         let mut corpus = Corpus::new(library);
         programs.iter().try_for_each(|program| corpus.add(program)).map_err(value_error)?;
-        let time = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        let time = seconds.map_or(Duration::MAX, duration);
         let mut compressor = Compressor {
-            deadline: Deadline::on(&session.resources.interrupt)
-                .within(time.unwrap_or(Duration::MAX)),
-            memory: session.resources.total_memory(),
+            deadline: Deadline::on(&resources.interrupt).within(time),
+            memory: resources.total_memory(),
             ..Compressor::default()
         };
         compressor.settings.max_inventions = inventions.unwrap_or(usize::MAX);
         compressor.settings.max_arity = max_arity;
-        let outcome =
-            session.resources.install(|| corpus.compress(compressor)).map_err(engine_error)?;
-
-        let invention = |Definition { symbol, body, uses, .. }: &Definition| {
-            let ty = is_typed.then(|| symbol.ty());
-            json!({"name": symbol.name(), "body": body.to_string(), "type": ty, "uses": uses})
-        };
-        let [before, after] = outcome.sizes;
-        let rewritten = outcome.programs.iter().flatten().map(Term::to_string).collect();
-        Ok(json!({
-            "inventions": outcome.inventions.iter().map(invention).collect::<Json>(),
-            "programs": if before == after { programs } else { rewritten },
-            "size": {"before": before, "after": after},
-            "limit": outcome.limit.map(|limit| limit.to_string()),
-        })
-        .to_string())
-    });
-    result?
+        let summary = resources.install(|| Summary::of_corpus(corpus, programs, compressor));
+        Ok(summary.map_err(engine_error)?.to_json().to_string())
+    })?
 }
 
-/// Solves ARC tasks, given their path and that of their answers, and tells `keep` the result as JSON, also after an interruption.
+/// Solves ARC tasks, given their path and that of their answers. `keep` gets the result as JSON,
+/// also after an interruption.
 #[pyfunction]
 pub fn arc(
     files: [Option<PathBuf>; 2],

@@ -2,7 +2,6 @@
 
 use std::num::NonZero;
 use std::sync::Arc;
-use std::time::Duration;
 
 use dreamcoder::cli::Progress;
 use dreamcoder::learn::Cluster;
@@ -11,6 +10,7 @@ use pyo3::prelude::*;
 
 use crate::bridge::Bridge;
 use crate::cluster::Remote;
+use crate::duration;
 use crate::language::Language;
 use crate::supervisor::supervise;
 
@@ -31,8 +31,7 @@ pub struct Limit(f64, Option<u64>);
 
 impl Limit {
     pub fn effort(self) -> Effort {
-        let time = Duration::try_from_secs_f64(self.0).unwrap_or(Duration::MAX);
-        self.1.map_or(Effort::Time(time), Effort::Steps)
+        self.1.map_or(Effort::Time(duration(self.0)), Effort::Steps)
     }
 }
 

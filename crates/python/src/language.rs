@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use dreamcoder::arc::read_tasks_for;
 use dreamcoder::language::Value;
@@ -16,7 +15,7 @@ use pyo3::prelude::*;
 use crate::bridge::{Bridge, Codec, Function, Tally};
 use crate::domain::{Hook, PythonDomain};
 use crate::tasks::GivenTask;
-use crate::value_error;
+use crate::{duration, value_error};
 
 #[pyclass(frozen)]
 pub struct Language {
@@ -48,8 +47,8 @@ impl Language {
         timeout: f64,
     ) -> PyResult<Self> {
         let py = codec.py();
-        let timeout = Duration::try_from_secs_f64(timeout).unwrap_or(Duration::MAX);
-        let bridge = Arc::new(Bridge::new(Codec(codec.unbind()), has_characters, timeout));
+        let bridge =
+            Arc::new(Bridge::new(Codec(codec.unbind()), has_characters, duration(timeout)));
         let base = base.map(find).transpose()?;
         let mut primitives = base.as_ref().map(|base| base.primitives()).unwrap_or_default();
         let mut tallies = Vec::new();
@@ -72,7 +71,6 @@ impl Language {
             let callable = hooks.remove(name)?.into();
             Some(Hook { callable, tally: tally(&format!("the {name}")) })
         });
-        let leniency = None;
         let domain = PythonDomain {
             name,
             base,
@@ -81,7 +79,7 @@ impl Language {
             likelihood,
             features,
             picture,
-            leniency,
+            leniency: None,
         };
         Ok(Self { domain, tallies })
     }

@@ -16,6 +16,7 @@ mod supervisor;
 mod tasks;
 
 use std::fmt::Display;
+use std::time::Duration;
 
 use dreamcoder::StoreError;
 use pyo3::exceptions::{PyFileExistsError, PyOSError, PyValueError};
@@ -28,7 +29,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         cluster::Worker,
-        commands::{arc, compress, main},
+        commands::{arc, compress, main, new_folder},
         language::{Language, built_in, parse_type},
         program::Program,
         run::Run,
@@ -38,6 +39,11 @@ mod _native {
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
         module.add("__version__", env!("CARGO_PKG_VERSION"))
     }
+}
+
+/// Of `seconds` that the Python half has checked to be positive.
+fn duration(seconds: f64) -> Duration {
+    Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)
 }
 
 fn value_error(error: impl Display) -> PyErr {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use dreamcoder::language::Invention;
 use dreamcoder::learn::Solved;
 use dreamcoder::{
-    Answer, Folder, Json, Plan, Report, Settings, StoreError, Task, TaskSets, Term, Type,
+    Answer, Folder, Json, Report, Settings, StoreError, Task, TaskSets, Term, Type, defaults,
 };
 use pyo3::prelude::*;
 
@@ -15,7 +15,7 @@ use crate::language::Language;
 use crate::program::Program;
 use crate::supervisor::supervise;
 use crate::tasks::GivenTask;
-use crate::{engine_error, store_error, value_error};
+use crate::{duration, engine_error, store_error, value_error};
 
 #[pyclass]
 pub struct Run {
@@ -89,12 +89,6 @@ impl Run {
         Err(value_error(format!("{}: a resumed run keeps its {differing}", path.display())))
     }
 
-    /// The plan that it last learned by, and the seconds so far.
-    fn plan(&self) -> (Option<f64>, Option<usize>, Option<u64>, f64) {
-        let Plan { seconds, iterations, steps } = self.run.plan();
-        (seconds, iterations, steps, self.run.seconds())
-    }
-
     /// Learns, tries the test tasks, and leaves its folder with a report.
     fn learn(
         &mut self,
@@ -102,16 +96,18 @@ impl Run {
         seconds: Option<f64>,
         iterations: Option<usize>,
         steps: Option<u64>,
-        test_limit: Limit,
+        test_seconds: Option<f64>,
         context: Context,
     ) -> PyResult<()> {
         let (run, folder) = (&mut self.run, self.folder.take());
+        let plan = defaults::plan(run, seconds.map(duration), iterations, steps);
+        let effort = defaults::test_effort(test_seconds.map(duration), plan);
         let learned = context.run(py, self.language.get(), self.is_lenient, |session| {
-            let (plan, resources) = (Plan { seconds, iterations, steps }, &session.resources);
+            let resources = &session.resources;
             run.use_cluster(session.cluster.clone());
             run.learn(plan, resources, folder.as_ref(), |event| session.observe(event))?;
             let tests = run.tasks().test.len();
-            run.test(test_limit.effort(), resources, |done| session.solved(done, tests))?;
+            run.test(effort, resources, |done| session.solved(done, tests))?;
             Ok(folder.map_or(Ok(()), |folder| save(run, &folder))?)
         });
         run.use_cluster(None);

@@ -9,8 +9,7 @@ use minijinja::{Value, context};
 use super::{Entry, Puzzle, Submission, Test};
 use crate::domains::Grids;
 use crate::language::Grid;
-use crate::report::{STYLE, templates};
-use crate::{Domain, Example, Library};
+use crate::{Domain, Example, Library, templates};
 
 impl Submission<'_> {
     /// Writes one HTML page that needs no other file. The programs are over `library`.
@@ -19,12 +18,11 @@ impl Submission<'_> {
             .inventions()
             .map(|(name, invention)| (name, library.readable(invention.body(), invention.ty())));
         let page = context! {
-            style => Value::from_safe_string(STYLE.to_owned()),
             score => Serde(self.score()),
             inventions => Serde(inventions.collect::<Vec<_>>()),
             cards => Value::from_iter(self.entries.iter().map(|entry| card(entry, library))),
         };
-        let page = templates().render_str(include_str!("page.html"), page);
+        let page = templates::environment().render_str(include_str!("page.html"), page);
         out.write_all(page.map_err(io::Error::other)?.as_bytes())
     }
 }

@@ -58,7 +58,10 @@ impl<'a> Submission<'a> {
 
     /// In Kaggle's format.
     pub fn to_json(&self) -> Json {
-        let attempts = |[first, second]: &[Grid; 2]| json!({"attempt_1": first.to_json(), "attempt_2": second.to_json()});
+        let attempts = |attempts: &[Grid; 2]| {
+            let [first, second] = attempts.each_ref().map(Grid::to_json);
+            json!({"attempt_1": first, "attempt_2": second})
+        };
         let entries = self.entries.iter();
         entries.map(|e| (&e.puzzle.id, Json::from_iter(e.attempts.iter().map(attempts)))).collect()
     }

@@ -4,18 +4,18 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use crate::arc::{Entry, Puzzle, Puzzles, Score, Submission, shipped_model};
-use crate::domains::Grids;
-use crate::{Json, Model, Run};
 use anyhow::{Context, bail};
 use clap::Args;
 use serde_json::json;
 
+use crate::arc::{Entry, Puzzle, Puzzles, Score, Submission, shipped_model};
 use crate::cli::exit::{Usage, note};
-use crate::cli::options::{Reading, Searching, duration};
+use crate::cli::options::{Reading, Searching, duration, model_for};
 use crate::cli::output::Output;
 use crate::cli::progress::Progress;
 use crate::cli::show::{counted, safe};
+use crate::domains::Grids;
+use crate::{Json, Model};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 /// A process that is killed loses the answers of at most about this time.
@@ -105,11 +105,7 @@ impl Arc {
 
     fn model(&self) -> anyhow::Result<Model> {
         let domain = std::sync::Arc::new(Grids);
-        let model = match &self.model {
-            Some(path) => Run::open(path, &[domain])?.model().clone(),
-            None if self.unlearned => Model::new(domain)?,
-            None => shipped_model()?,
-        };
+        let model = model_for(domain, self.model.as_deref(), self.unlearned, shipped_model)?;
         Ok(self.searching.configure(model))
     }
 

@@ -22,7 +22,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> anyhow::Result<()> {
-        let model = self.language.load()?;
+        let model = self.language.load(&self.reading)?;
         let likelihood = model.domain().likelihood();
         let tasks = self.reading.tasks(model.domain(), &self.tasks)?;
         let (file, all) = (self.tasks.display(), show::counted(tasks.len(), "task"));

@@ -3,19 +3,17 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::Task;
-use crate::arc::read_tasks_for;
-use crate::domains::small::{self, Bars};
-use crate::experiments::{Addition, Directions, Finding, Setup, Sorting, Symmetry};
-use crate::language::read_text;
 use clap::{Args, Subcommand};
 use serde::Serialize;
 
+use crate::Task;
 use crate::cli::exit::Usage;
-use crate::cli::options::{Computer, count};
+use crate::cli::options::{Computer, Reading, count};
 use crate::cli::picture;
 use crate::cli::progress::Progress;
 use crate::cli::show::safe;
+use crate::domains::small::{self, Bars};
+use crate::experiments::{Addition, Directions, Finding, Setup, Sorting, Symmetry};
 
 #[derive(Subcommand)]
 pub enum Experiment {
@@ -29,6 +27,8 @@ pub enum Experiment {
         folder: PathBuf,
         /// A file that lists the ids
         ids: PathBuf,
+        #[command(flatten)]
+        reading: Reading,
         #[command(flatten)]
         options: Options,
     },
@@ -68,8 +68,8 @@ impl Experiment {
         match self {
             Self::Addition(options) => options.conduct(Addition::run, addition).map(drop),
             Self::Directions(options) => options.conduct(Directions::run, directions).map(drop),
-            Self::Symmetry { folder, ids, options } => {
-                let tasks = listed(&folder, &ids)?;
+            Self::Symmetry { folder, ids, reading, options } => {
+                let tasks = listed(&folder, &ids, &reading)?;
                 options.conduct(|setup| Symmetry::run(tasks, setup), symmetry).map(drop)
             }
             Self::Sorting { bars, plot, options } => {
@@ -115,10 +115,10 @@ fn bars(text: &str) -> Result<usize, String> {
 }
 
 /// The tasks in `folder` that the file `ids` lists. No other is opened.
-fn listed(folder: &Path, ids: &Path) -> anyhow::Result<Vec<Task>> {
-    let ((file, ids), mut tasks) = (read_text(ids)?, Vec::new());
+fn listed(folder: &Path, ids: &Path, reading: &Reading) -> anyhow::Result<Vec<Task>> {
+    let ((file, ids), mut tasks) = (reading.text(ids)?, Vec::new());
     for id in ids.split_whitespace() {
-        tasks.extend(read_tasks_for(&small::Symmetry, &folder.join(format!("{id}.json")))?);
+        tasks.extend(reading.tasks(&small::Symmetry, &folder.join(format!("{id}.json")))?);
     }
     if tasks.is_empty() { Err(Usage(format!("{file}: it lists no ids")).into()) } else { Ok(tasks) }
 }

@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use crate::{Run, domains};
 use clap::Args;
+
+use crate::{Run, domains};
 
 #[derive(Args)]
 pub struct Export {

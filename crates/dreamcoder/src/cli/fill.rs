@@ -9,14 +9,14 @@ use anyhow::ensure;
 use clap::Args;
 use serde::Serialize;
 
+use crate::Model;
 use crate::cli::exit::{Usage, note};
-use crate::cli::options::{Searching, duration};
+use crate::cli::options::{Searching, duration, model_for};
 use crate::cli::output::Output;
 use crate::cli::show::{counted, safe};
 use crate::domains::Strings;
 use crate::fill::{self, Column, Dialect, FillError, Filling, Gap, Table, TableError};
 use crate::language::Encoding;
-use crate::{Model, Run};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 /// How many doubtful rows get a line of their own.
@@ -84,11 +84,8 @@ impl Fill {
     }
 
     fn model(&self) -> anyhow::Result<Model> {
-        let model = match &self.model {
-            Some(path) => Run::open(path, &[Arc::new(Strings)])?.model().clone(),
-            None if self.unlearned => Model::new(Arc::new(Strings))?,
-            None => fill::shipped_model()?,
-        };
+        let run = self.model.as_deref();
+        let model = model_for(Arc::new(Strings), run, self.unlearned, fill::shipped_model)?;
         Ok(self.searching.configure(model))
     }
 
@@ -151,7 +148,8 @@ impl<'a> Summary<'a> {
 
 fn cells<S: serde::Serializer>(gaps: &[Gap], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(gaps.iter().map(|Gap { row, value, doubt }| {
-        serde_json::json!({"row": row, "value": value, "doubt": doubt.as_ref().map(ToString::to_string)})
+        let doubt = doubt.as_ref().map(ToString::to_string);
+        serde_json::json!({"row": row, "value": value, "doubt": doubt})
     }))
 }
 

@@ -5,17 +5,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::arc::{Malformed, read_tasks_in};
-use crate::compression::{InputError, import_grammar};
-use crate::language::{Encoding, Grammar, TextError, read_text};
-use crate::learn::MIN_MEMORY;
-use crate::{Domain, Effort, Interrupt, Model, Resources, Run, Strategy, Task, domains};
 use bytesize::ByteSize;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::de::DeserializeOwned;
 
+use crate::arc::{Malformed, read_tasks_in};
 use crate::cli::exit::Usage;
+use crate::compression::{InputError, import_grammar};
+use crate::language::{Encoding, Grammar, TextError};
+use crate::learn::MIN_MEMORY;
+use crate::{
+    Domain, Effort, Interrupt, Model, Resources, Run, StoreError, Strategy, Task, domains,
+};
 
 const MAX_THREADS: u64 = 1024;
 const LONGEST: Duration = Duration::from_secs(366 * 24 * 3600);
@@ -36,13 +38,15 @@ pub struct Language {
 }
 
 impl Language {
-    pub fn load(&self) -> anyhow::Result<Model> {
+    pub fn load(&self, reading: &Reading) -> anyhow::Result<Model> {
         Ok(match (&self.model, self.domain.clone()) {
             (Some(path), domain) => {
                 Run::open(path, &domain.map_or_else(domains::all, |d| vec![d]))?.model().clone()
             }
             (None, Some(domain)) => match &self.library {
-                Some(file) => Model::new(domain.clone())?.with_grammar(library(file, &*domain)?),
+                Some(file) => {
+                    Model::new(domain.clone())?.with_grammar(reading.library(&*domain, file)?)
+                }
                 None => Model::new(domain)?,
             },
             (None, None) => return Err(Usage("give --domain or --model".into()).into()),
@@ -50,10 +54,18 @@ impl Language {
     }
 }
 
-/// The original's grammar in `file`, as one for `domain`.
-pub fn library(file: &Path, domain: &dyn Domain) -> anyhow::Result<Grammar> {
-    let (name, text) = read_text(file)?;
-    Ok(import_grammar(&text, domain).map_err(located(&name))?)
+/// The model of a job in `domain`: that of a `run`, or an `unlearned` one, or else the `shipped`.
+pub fn model_for(
+    domain: Arc<dyn Domain>,
+    run: Option<&Path>,
+    unlearned: bool,
+    shipped: fn() -> Result<Model, StoreError>,
+) -> anyhow::Result<Model> {
+    Ok(match run {
+        Some(path) => Run::open(path, &[domain])?.model().clone(),
+        None if unlearned => Model::new(domain)?,
+        None => shipped()?,
+    })
 }
 
 /// How a user's files are read.
@@ -71,6 +83,12 @@ impl Reading {
 
     pub fn tasks(&self, domain: &dyn Domain, path: &Path) -> Result<Vec<Task>, Malformed> {
         read_tasks_in(self.encoding, domain, path)
+    }
+
+    /// The original's grammar in `file`, as one for `domain`.
+    pub fn library(&self, domain: &dyn Domain, file: &Path) -> anyhow::Result<Grammar> {
+        let (name, text) = self.text(file)?;
+        Ok(import_grammar(&text, domain).map_err(located(&name))?)
     }
 }
 

@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use crate::learn::replace_file;
 use anyhow::Context;
 
 use crate::cli::exit::Usage;
+use crate::learn::replace_file;
 
 pub struct Output {
     /// With links followed, so that a link stays one.

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use crate::{Cycle, Event, Phase, Run};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::cli::exit::note;
 use crate::cli::show;
+use crate::{Cycle, Event, Phase, Run};
 
 /// Shows what a run is doing, until it is dropped.
 pub struct Progress(ProgressBar);

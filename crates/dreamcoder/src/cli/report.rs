@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use crate::{Report, Run, domains};
 use clap::Args;
 
 use crate::cli::exit::Usage;
 use crate::cli::picture;
+use crate::{Report, Run, domains};
 
 #[derive(Args)]
 pub struct WriteReport {

@@ -3,16 +3,16 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use crate::language::Machine;
-use crate::language::eval::Limits;
-use crate::language::task::MAX_TASK_VALUES;
-use crate::{Example, Json, Library, Term, Type};
 use anyhow::{Context, bail, ensure};
 use clap::Args;
 
 use crate::cli::exit::Usage;
-use crate::cli::options::Language;
+use crate::cli::options::{Language, Reading};
 use crate::cli::picture;
+use crate::language::Machine;
+use crate::language::eval::Limits;
+use crate::language::task::MAX_TASK_VALUES;
+use crate::{Example, Json, Library, Term, Type};
 
 #[derive(Args)]
 pub struct Evaluate {
@@ -26,6 +26,8 @@ pub struct Evaluate {
     /// Also draw the result, into a .svg or .png file
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 /// A program, ready to run.
@@ -37,7 +39,7 @@ struct Call {
 
 impl Evaluate {
     pub fn run(self) -> anyhow::Result<()> {
-        let model = self.language.load()?;
+        let model = self.language.load(&self.reading)?;
         let (library, likelihood) = (model.library(), model.domain().likelihood());
         let program = parse(&self.program, "the program", library)?;
         let Call { program, ty, inputs } = match likelihood.request() {

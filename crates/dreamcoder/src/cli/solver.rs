@@ -4,12 +4,12 @@ use std::io::{self, Write};
 use std::num::NonZero;
 use std::path::PathBuf;
 
-use crate::solver::Request;
 use clap::Args;
 
 use crate::cli::exit::note;
 use crate::cli::options::{Reading, located, resources, threads, within_cores};
 use crate::cli::show::counted;
+use crate::solver::Request;
 
 #[derive(Args)]
 pub struct Solver {

@@ -99,6 +99,10 @@ impl Corpus {
         &self.known
     }
 
+    pub(super) fn is_typed(&self) -> bool {
+        self.language.is_some()
+    }
+
     /// Makes the programs as small as it can, library included.
     pub fn compress(self, mut compressor: Compressor) -> Outcome {
         compressor.settings.proposals = PROPOSALS;
@@ -125,7 +129,7 @@ impl Corpus {
                 "nested more than {MAX_DEPTH} deep, counting each argument as a level"
             ));
         }
-        let ty = if self.language.is_some() { term.infer() } else { Ok(Type::Variable(0)) };
+        let ty = if self.is_typed() { term.infer() } else { Ok(Type::Variable(0)) };
         Ok((term, ty.map_err(|error| format!("ill typed: {error}"))?))
     }
 }

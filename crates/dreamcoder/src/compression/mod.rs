@@ -5,6 +5,7 @@ mod grammar;
 mod import;
 mod inlining;
 mod request;
+mod summary;
 
 use dreamcoder_language::near_fault;
 
@@ -12,6 +13,7 @@ pub use corpus::{Corpus, MAX_DEPTH};
 pub(crate) use grammar::{TypeMessage, read_grammar};
 pub use import::import_grammar;
 pub use request::{Reply, Request};
+pub use summary::Summary;
 
 /// What is wrong with a corpus or a request, and where in it.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

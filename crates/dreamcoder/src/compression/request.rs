@@ -19,8 +19,6 @@ pub struct Request {
     pub frontiers: Vec<Frontier>,
     /// The constants and limits that it asks for.
     pub settings: Settings,
-    top: usize,
-    threads: usize,
     message: Message,
 }
 
@@ -95,26 +93,19 @@ impl Request {
             },
             ..Settings::default()
         };
-        Ok(Self {
-            grammar,
-            frontiers,
-            settings,
-            top: message.top_k,
-            threads: message.threads.unwrap_or(1),
-            message,
-        })
+        Ok(Self { grammar, frontiers, settings, message })
     }
 
     /// The threads that it asks for.
     pub fn threads(&self) -> usize {
-        self.threads
+        self.message.threads.unwrap_or(1)
     }
 
     /// Compresses, within the limits of `compressor` but with the request's settings.
     pub fn answer(self, compressor: Compressor) -> Reply {
         let compressor = Compressor { settings: self.settings.clone(), ..compressor };
         let (outcome, library, frontiers) =
-            compressor.frontiers(&self.grammar, &self.frontiers, self.top);
+            compressor.frontiers(&self.grammar, &self.frontiers, self.message.top_k);
         let Message { grammar: mut written, frontiers: mut entries, .. } = self.message;
         let mut grammar = self.grammar;
         if !outcome.inventions.is_empty() {

@@ -11,8 +11,7 @@ use super::Setup;
 use crate::domains::small::Bars;
 use crate::language::random;
 use crate::recognition::Objective;
-use crate::report::{outline, templates};
-use crate::{Effort, Error, Method, Model, Settings, Task, TaskSets};
+use crate::{Effort, Error, Method, Model, Settings, Task, TaskSets, templates};
 
 const STEPS: u64 = 10_000_000;
 const DRAWS: usize = 700;
@@ -62,11 +61,11 @@ impl Sorting {
             curves.iter().flatten().fold(1, |most, point| most.max(point.1.ceil() as u32));
         let counts: Vec<_> = self.rows.iter().map(|row| row.n).collect();
         let ticks: Vec<_> = (0..=decades).map(|power| 10u64.pow(power).to_string()).collect();
-        let mut templates = templates();
-        templates.add_filter("outline", outline);
         let plot =
             context! { curves => Serde(curves), counts => Serde(counts), ticks => Serde(ticks) };
-        templates.render_str(include_str!("sorting.svg"), plot).expect("a valid template")
+        templates::environment()
+            .render_str(include_str!("sorting.svg"), plot)
+            .expect("a valid template")
     }
 }
 

@@ -105,10 +105,7 @@ impl Column<'_> {
         effort: Effort,
         resources: &Resources,
     ) -> Result<Filling, FillError> {
-        let threads =
-            rayon::ThreadPoolBuilder::new().num_threads(resources.threads.map_or(0, usize::from));
-        let threads = threads.build().map_err(Error::from)?;
-        let mut rules = threads.install(|| self.rules(model, effort, resources))?;
+        let mut rules = resources.install(|| self.rules(model, effort, resources))??;
         rules.list.truncate(1 + (RIVAL_RUNS / self.gaps.len().max(1)).clamp(2, RIVALS));
         let precedent = self.precedent(&rules.list[0]);
         let fill = |rows: &[Row]| {
@@ -117,7 +114,7 @@ impl Column<'_> {
             rows.map(|&row| self.gap(row, &rules, &precedent, &mut runner)).collect::<Vec<_>>()
         };
         let (gaps, kinds): (Vec<_>, Vec<_>) =
-            threads.install(|| self.gaps.par_chunks(CHUNK).flat_map_iter(fill).unzip());
+            resources.install(|| self.gaps.par_chunks(CHUNK).flat_map_iter(fill).unzip())?;
         if resources.interrupt.is_raised() {
             return Err(Error::Interrupted.into());
         }

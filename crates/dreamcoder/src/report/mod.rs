@@ -16,15 +16,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dreamcoder_learn::{REPORT, replace_file};
-use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 
 use crate::{Run, StoreError};
 use dreams::Dreams;
 use library::Entry;
-pub(crate) use poster::outline;
 use tasks::Results;
-
-pub(crate) const STYLE: &str = include_str!("templates/style.css");
 
 /// What a run learned, for people. The same run always gives the same report.
 pub struct Report {
@@ -55,14 +51,6 @@ impl Report {
     pub fn picture(&self) -> Option<String> {
         poster::draw(self)
     }
-}
-
-/// An environment that escapes every value, and takes a misspelt name for an error.
-pub(crate) fn templates() -> Environment<'static> {
-    let mut templates = Environment::new();
-    templates.set_auto_escape_callback(|_| AutoEscape::Html);
-    templates.set_undefined_behavior(UndefinedBehavior::Strict);
-    templates
 }
 
 /// At most `most` characters of `text`.

@@ -7,23 +7,23 @@ use minijinja::value::Serde;
 use minijinja::{Error, Value, context};
 use sha2::{Digest, Sha256};
 
+use super::Report;
 use super::graph::Graph;
 use super::progress::{Progress, duration};
-use super::{Report, STYLE, templates};
+use crate::templates;
 
 const SCRIPT: &str = include_str!("templates/script.js");
-const TEMPLATES: [(&str, &str); 7] = [
+const TEMPLATES: [(&str, &str); 6] = [
     ("page", include_str!("templates/page.html")),
     ("parts", include_str!("templates/parts.html")),
     ("progress", include_str!("templates/progress.html")),
     ("library", include_str!("templates/library.html")),
     ("dreams", include_str!("templates/dreams.html")),
     ("tasks", include_str!("templates/tasks.html")),
-    ("style", STYLE),
 ];
 
 pub fn write(report: &Report, out: &mut dyn Write) -> Result<(), Error> {
-    let mut templates = templates();
+    let mut templates = templates::environment();
     templates.add_filter("duration", duration);
     for (name, text) in TEMPLATES {
         templates.add_template(name, text)?;

@@ -114,6 +114,10 @@ fn task<I: serde::Serialize, O: serde::Serialize>(
     json!({"name": name, "examples": examples})
 }
 
+fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(bytes).collect()
+}
+
 /// No short program fits it, and it invites huge ranges and endless loops.
 fn noise(name: &str) -> Json {
     task(name, [(3_000_000_000i64, 7), (4_000_000_000, -98_765), (5_000_000_000, 123_456_789)])

@@ -1,7 +1,5 @@
 //! `solve`, `run` and `check`.
 
-use std::fs;
-
 use serde_json::json;
 
 use crate::{Scratch, noise, task};
@@ -90,29 +88,6 @@ fn names_and_held_out_outputs_do_not_steer_the_search() {
     let (double, square) = (answer("double", 6), answer("square", 9));
     assert_eq!((&double["program"], &double["steps"]), (&square["program"], &square["steps"]));
     assert_ne!(double["correct"], square["correct"]);
-}
-
-#[test]
-fn files_are_read_as_people_save_them() {
-    let scratch = Scratch::new();
-    let text =
-        fs::read_to_string(scratch.path("four.jsonl")).unwrap().replace("third", "troisième");
-    let marked = format!("\u{feff}{}", text.replace('\n', "\r\n\r\n"));
-    let wide: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    scratch.write("clean", &text);
-    let expected = scratch.text("solve clean --domain list --steps 5000");
-    for content in [marked.into_bytes(), wide] {
-        scratch.write("my tâsks.json", content);
-        assert_eq!(scratch.text("solve 'my tâsks.json' --domain list --steps 5000"), expected);
-    }
-    let piped = scratch
-        .command("solve - --domain list --steps 5000")
-        .stdin(fs::File::open(scratch.path("clean")).unwrap())
-        .output();
-    assert_eq!(piped.unwrap().stdout, expected.as_bytes());
-
-    scratch.write("latin", text.chars().map(|c| c as u8).collect::<Vec<_>>());
-    scratch.fails("check latin --domain list", 2, &["latin, line 2", "UTF-8"]);
 }
 
 #[test]

@@ -2,19 +2,21 @@
 
 mod print;
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::abstraction::{Compressor, Limit};
-use crate::compression::{Corpus, Request};
-use crate::language::Deadline;
-use crate::{Domain, Error, Library};
+use anyhow::ensure;
 use clap::Args;
 
+use crate::abstraction::{Compressor, Limit, Settings};
 use crate::cli::exit::{Usage, note};
 use crate::cli::options::{Computer, Reading, count, domain, duration, located, within_cores};
-use print::Report;
+use crate::cli::show::counted;
+use crate::compression::{Corpus, Request, Summary};
+use crate::language::Deadline;
+use crate::{Domain, Error, Library, Resources};
 
 /// For the program itself, and for each byte of input once it is parsed and printed again.
 const RESERVED: usize = 20_000_000;
@@ -74,43 +76,40 @@ impl Compress {
     pub fn run(self) -> anyhow::Result<()> {
         let (mut compressor, resources) = self.effort.begin()?;
         let (name, text) = self.effort.read(&self.file, &mut compressor)?;
-        let report = if text.trim_start().starts_with('{') {
-            if self.library.is_some() || self.domain.is_some() {
-                return Err(Usage(format!("{name}: a request has its own library and types: leave out --library and --domain")).into());
-            }
+        let summary = if text.trim_start().starts_with('{') {
+            let advice =
+                "a request has its own library and types: leave out --library and --domain";
+            ensure!(
+                self.library.is_none() && self.domain.is_none(),
+                Usage(format!("{name}: {advice}"))
+            );
             let mut request = Request::parse(&text).map_err(located(&name))?;
-            request.settings.max_inventions =
-                self.inventions.unwrap_or(request.settings.max_inventions);
-            request.settings.max_arity =
-                self.max_arity.map_or(request.settings.max_arity, usize::from);
-            Report::of_reply(resources.install(|| request.answer(compressor))?)
+            self.restrict(&mut request.settings);
+            Summary::of_reply(resources.install(|| request.answer(compressor))?)
         } else {
             let mut corpus = Corpus::new(self.domain.as_deref().map(Library::of).transpose()?);
             if let Some(file) = &self.library {
                 let (name, text) = self.effort.read(file, &mut compressor)?;
                 corpus.read_library(&text).map_err(located(&name))?;
             }
-            let (texts, known) =
-                (corpus.read_programs(&text).map_err(located(&name))?, corpus.known().to_vec());
+            let texts = corpus.read_programs(&text).map_err(located(&name))?;
             compressor.settings.max_inventions =
-                self.inventions.unwrap_or(if self.library.is_some() { 0 } else { usize::MAX });
-            compressor.settings.max_arity =
-                self.max_arity.map_or(compressor.settings.max_arity, usize::from);
-            Report::of_corpus(
-                resources.install(|| corpus.compress(compressor))?,
-                texts,
-                known,
-                self.domain.is_some(),
-            )
+                if self.library.is_some() { 0 } else { usize::MAX };
+            self.restrict(&mut compressor.settings);
+            resources.install(|| Summary::of_corpus(corpus, texts, compressor))?
         };
-        finish(report.outcome.limit, &resources)?;
-        Ok(report.print(self.json)?)
+        finish(summary.outcome.limit, &resources)?;
+        Ok(print::print(&summary, self.json)?)
+    }
+
+    fn restrict(&self, settings: &mut Settings) {
+        settings.max_inventions = self.inventions.unwrap_or(settings.max_inventions);
+        settings.max_arity = self.max_arity.map_or(settings.max_arity, usize::from);
     }
 }
 
 impl Compression {
     pub fn run(self) -> anyhow::Result<()> {
-        use std::io::Write;
         let (mut compressor, mut resources) = self.effort.begin()?;
         let (name, text) = self.effort.read(&self.file, &mut compressor)?;
         let request = Request::parse(&text).map_err(located(&name))?;
@@ -120,15 +119,15 @@ impl Compression {
         let [before, after] = reply.outcome.scores;
         note(format_args!(
             "{}; the score went from {before:.2} to {after:.2}",
-            crate::cli::show::counted(reply.outcome.inventions.len(), "invention")
+            counted(reply.outcome.inventions.len(), "invention")
         ));
-        Ok(writeln!(std::io::stdout(), "{}", reply.json)?)
+        Ok(writeln!(io::stdout(), "{}", reply.json)?)
     }
 }
 
 impl Effort {
     /// The clock starts here, so that reading counts.
-    fn begin(&self) -> anyhow::Result<(Compressor, crate::Resources)> {
+    fn begin(&self) -> anyhow::Result<(Compressor, Resources)> {
         let (resources, default) = (self.computer.resources()?, Compressor::default());
         let compressor = Compressor {
             steps: self.refactoring_steps.map_or(default.steps, usize::from),
@@ -147,18 +146,20 @@ impl Effort {
         let (name, text) = self.reading.text(file)?;
         let needed = BYTES_PER_BYTE * text.len();
         compressor.memory = compressor.memory.checked_sub(needed).ok_or_else(|| {
-            Usage(format!("{name}: it is too large to read within the memory limit: give --memory {}MB or more", (2 * needed + RESERVED).div_ceil(1_000_000)))
+            let problem = "it is too large to read within the memory limit";
+            let megabytes = (2 * needed + RESERVED).div_ceil(1_000_000);
+            Usage(format!("{name}: {problem}: give --memory {megabytes}MB or more"))
         })?;
         Ok((name, text))
     }
 }
 
-fn finish(limit: Option<Limit>, resources: &crate::Resources) -> Result<(), Error> {
+fn finish(limit: Option<Limit>, resources: &Resources) -> Result<(), Error> {
     if resources.interrupt.is_raised() {
         return Err(Error::Interrupted);
     }
-    limit.inspect(|limit| {
-        note(format_args!("the {limit} limit cut the work short: this is the best result so far"))
-    });
+    if let Some(limit) = limit {
+        note(format_args!("the {limit} limit cut the work short: this is the best result so far"));
+    }
     Ok(())
 }

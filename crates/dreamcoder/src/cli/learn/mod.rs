@@ -7,8 +7,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::recognition::{Objective, Output};
-use crate::{Domain, Effort, Error, Folder, Method, Report, Run, StoreError};
 use anyhow::Context;
 use clap::Args;
 
@@ -16,9 +14,9 @@ use crate::cli::exit::note;
 use crate::cli::options::{Reading, Searching, choice, count, domain, duration};
 use crate::cli::progress::Progress;
 use crate::cli::show;
+use crate::recognition::{Objective, Output};
+use crate::{Domain, Error, Folder, Method, Report, Run, StoreError, defaults};
 use outcome::Outcome;
-
-const DEFAULT_TEST_TIME: Duration = Duration::from_millis(500);
 
 #[derive(Args)]
 pub struct Learn {
@@ -77,25 +75,20 @@ impl Learn {
     pub fn run(self) -> anyhow::Result<()> {
         let (folder, mut run) = if self.resume { self.reopen()? } else { self.begin()? };
         let resources = self.searching.computer.resources()?;
-        let (plan, path, tasks) = (self.plan(&run), folder.path().display(), run.tasks());
-        match run.cycles().len() {
-            _ if !self.resume => note(format_args!(
-                "learning from {} into {path}",
-                show::counted(tasks.train.len(), "task")
-            )),
-            cycles => {
-                note(format_args!("resuming {path} after {}", show::counted(cycles, "cycle")))
-            }
-        }
+        let iterations = self.iterations.map(|iterations| iterations as usize);
+        let plan = defaults::plan(&run, self.time, iterations, self.searching.steps);
+        let path = folder.path().display();
+        note(if self.resume {
+            format!("resuming {path} after {}", show::counted(run.cycles().len(), "cycle"))
+        } else {
+            format!("learning from {} into {path}", show::counted(run.tasks().train.len(), "task"))
+        });
         let is_showcase = self.train.is_none()
             && self.test.is_none()
             && self.test_time.is_none()
             && !self.resume
             && !self.searching.json;
-        let effort = match (self.test_time, plan.steps) {
-            (None, Some(steps)) => Effort::Steps(steps),
-            (time, _) => Effort::Time(time.unwrap_or(DEFAULT_TEST_TIME)),
-        };
+        let effort = defaults::test_effort(self.test_time, plan);
 
         let progress = Progress::new();
         let learned = run.learn(plan, &resources, Some(&folder), |event| progress.observe(event));

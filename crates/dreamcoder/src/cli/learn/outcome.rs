@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::{Answer, Effort, Error, Json, Resources, Run, Task, Term};
 use serde_json::{Map, json};
 
 use crate::cli::progress::Progress;
 use crate::cli::show;
+use crate::{Answer, Effort, Error, Json, Resources, Run, Task, Term};
 
 pub struct Outcome<'a> {
     run: &'a Run,
@@ -43,7 +43,15 @@ impl<'a> Outcome<'a> {
 
     fn json(&self, folder: &Path) -> Json {
         let (run, library) = (self.run, self.run.model().library());
-        let score = |answers: &[Answer]| json!({"tasks": answers.len(), "solved": solved(answers), "correct": correct(answers), "log_likelihood_per_character": self.per_character(answers)});
+        let score = |answers: &[Answer]| {
+            json!({
+                "tasks": answers.len(),
+                "solved": solved(answers),
+                "correct": correct(answers),
+                "log_likelihood_per_character": self.per_character(answers),
+            })
+        };
+        let unsolved = self.unsolved().map(|(task, reason)| (task.name.clone(), reason.into()));
         let solutions = run.tasks().train.iter().enumerate();
         let solutions = solutions.filter_map(|(position, task)| {
             Some((task.name.clone(), run.solution(position)?.to_string().into()))
@@ -58,7 +66,7 @@ impl<'a> Outcome<'a> {
             "unlearned": self.baseline.as_deref().filter(|answers| !answers.is_empty()).map(score),
             "iterations": run.cycles().len(),
             "solutions": solutions.collect::<Map<_, _>>(),
-            "unsolved": self.unsolved().map(|(task, reason)| (task.name.clone(), reason.into())).collect::<Map<_, _>>(),
+            "unsolved": unsolved.collect::<Map<_, _>>(),
             "library": inventions.collect::<Vec<_>>(),
             "run": folder.to_string_lossy(),
         })
@@ -73,9 +81,8 @@ impl<'a> Outcome<'a> {
         }
         writeln!(out, "\nTraining tasks: {} of {} solved", run.solved(), run.beams().len())?;
         // With test tasks, those are the ones to look at.
-        for (position, task) in
-            run.tasks().train.iter().enumerate().filter(|_| self.answers.is_empty())
-        {
+        let listed = if self.answers.is_empty() { &run.tasks().train[..] } else { &[] };
+        for (position, task) in listed.iter().enumerate() {
             if let Some(program) = run.solution(position) {
                 let remark = if run.is_doubtful(position) { show::DOUBTFUL } else { "" };
                 writeln!(out, "  {}", show::solution(task, &program, remark, run.model()))?;

@@ -1,17 +1,12 @@
-//! From the flags of `learn` to a run, its folder and its plan.
+//! From the flags of `learn` to a run and its folder.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use crate::{Folder, Plan, Run, Settings, StoreError, Task, TaskSets};
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::Learn;
 use crate::cli::exit::Usage;
-use crate::cli::options::library;
-
-const DEFAULT_SECONDS: f64 = 45.0;
-const DEFAULT_ITERATIONS: usize = 10;
-const RUNS: &str = "runs";
+use crate::{Folder, Run, Settings, StoreError, Task, TaskSets, defaults};
 
 impl Learn {
     /// A new run. The input is read first, so that a mistake in it leaves the folder alone.
@@ -27,13 +22,14 @@ impl Learn {
             self.settings(Settings::for_domain(&*self.domain)),
         )?;
         if let Some(file) = &self.library {
-            run = run.starting_from(library(file, &*self.domain)?);
+            run = run.starting_from(self.reading.library(&*self.domain, file)?);
         }
 
-        let path = self.out.clone().unwrap_or_else(|| self.default_folder(self.last_number() + 1));
+        let path = self.out.clone().unwrap_or_else(|| defaults::new_folder(self.domain.name()));
         match Folder::create(&path, self.overwrite) {
             Err(error @ StoreError::Occupied(_)) => {
-                Err(Usage(format!("{error}: add --resume to go on with it or --overwrite to replace it, or choose another --out")).into())
+                let remedy = "add --resume to go on with it or --overwrite to replace it";
+                bail!(Usage(format!("{error}: {remedy}, or choose another --out")))
             }
             folder => Ok((folder?, run)),
         }
@@ -41,42 +37,22 @@ impl Learn {
 
     /// The stored run. Flags that define a run may be repeated, but not changed.
     pub(super) fn reopen(&self) -> Result<(Folder, Run)> {
-        let path =
-            self.out.clone().unwrap_or_else(|| self.default_folder(self.last_number().max(1)));
+        let path = self.out.clone().unwrap_or_else(|| defaults::last_folder(self.domain.name()));
         let (folder, run) = Folder::resume(&path, std::slice::from_ref(&self.domain))?;
         let changed =
             |what: &str| Usage(format!("{}: a resumed run keeps its {what}", path.display()));
         if self.settings(run.settings().clone()) != *run.settings() {
-            return Err(changed("--method, --search, --seed, --batch, --grammar and --objective, which its run.json lists").into());
+            let flags = "--method, --search, --seed, --batch, --grammar and --objective";
+            bail!(changed(&format!("{flags}, which its run.json lists")));
         }
         for (file, stored) in [(&self.train, &run.tasks().train), (&self.test, &run.tasks().test)] {
             if let Some((given, file)) = self.read(file)?.zip(file.as_ref())
                 && given != *stored
             {
-                return Err(
-                    changed(&format!("tasks, and those in {} differ", file.display())).into()
-                );
+                bail!(changed(&format!("tasks, and those in {} differ", file.display())));
             }
         }
         Ok((folder, run))
-    }
-
-    /// With no limit given, a resumed run finishes its plan. --time always counts from now.
-    pub(super) fn plan(&self, run: &Run) -> Plan {
-        let (stored, steps) = (run.plan(), self.searching.steps);
-        let mut plan = Plan {
-            seconds: self.time.map(|time| run.seconds() + time.as_secs_f64()),
-            iterations: self.iterations.map(|iterations| iterations as usize),
-            steps: steps.or(stored.steps.filter(|_| self.time.is_none())),
-        };
-        if plan.seconds.is_none() && plan.iterations.is_none() {
-            match plan.steps {
-                Some(_) => plan.iterations = stored.iterations.or(Some(DEFAULT_ITERATIONS)),
-                None if stored != Plan::default() => plan = stored,
-                None => plan.seconds = Some(DEFAULT_SECONDS),
-            }
-        }
-        plan
     }
 
     fn settings(&self, mut settings: Settings) -> Settings {
@@ -91,21 +67,5 @@ impl Learn {
 
     fn read(&self, file: &Option<PathBuf>) -> Result<Option<Vec<Task>>> {
         Ok(file.as_ref().map(|file| self.reading.tasks(&*self.domain, file)).transpose()?)
-    }
-
-    fn default_folder(&self, number: u64) -> PathBuf {
-        let name = self.domain.name();
-        Path::new(RUNS).join(if number == 1 { name.to_owned() } else { format!("{name}-{number}") })
-    }
-
-    /// The highest number among the domain's default folders; 0 if there is none.
-    fn last_number(&self) -> u64 {
-        let numbers = std::fs::read_dir(RUNS).into_iter().flatten().flatten().filter_map(
-            |folder| match folder.file_name().to_str()?.strip_prefix(self.domain.name())? {
-                "" => Some(1),
-                suffix => suffix.strip_prefix('-')?.parse::<u32>().ok(),
-            },
-        );
-        numbers.max().map_or(0, u64::from)
     }
 }

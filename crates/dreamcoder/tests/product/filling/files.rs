@@ -5,13 +5,9 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::PEOPLE;
-use crate::Scratch;
+use crate::{Scratch, utf16};
 
 type Save = fn(&str) -> Vec<u8>;
-
-fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    text.encode_utf16().flat_map(bytes).collect()
-}
 
 #[test]
 fn every_way_to_save_a_table_gives_the_same_cells_and_keeps_the_rest() {

@@ -38,7 +38,7 @@ fn values(summary: &Json) -> Json {
 }
 
 #[test]
-fn v1_a_spreadsheets_export_keeps_every_other_byte() {
+fn a_spreadsheets_export_keeps_every_other_byte() {
     let file = |tails: [&str; 2]| {
         format!(
             "\u{feff}\"code\",\"note\",\"tail\"\r\nkx-41,\"red, large\",41\r\nb-7,\"two\r\nlines\",7\r\nmmq-305,plain,305\r\nzt-88,\"say \"\"ok\"\"\",{}\r\né-6,,{}\r\n",
@@ -50,7 +50,7 @@ fn v1_a_spreadsheets_export_keeps_every_other_byte() {
 }
 
 #[test]
-fn v2_a_row_that_the_rule_does_not_fit_is_pointed_out() {
+fn a_row_that_the_rule_does_not_fit_is_pointed_out() {
     let file = "item,size\nbolt (M4),M4\nlong screw (M10),M10\nnut (W3),W3\npin (K12),\nwasher,\n";
     let (filled, remarks) = Scratch::new().fill(file, "--column size");
     assert!(String::from_utf8(filled).unwrap().contains("pin (K12),K12\nwasher,"), "{remarks}");

@@ -9,14 +9,10 @@ use std::time::{Duration, Instant};
 use dreamcoder::{Likelihood, Task, parse_tasks};
 use serde_json::{Value as Json, json};
 
-use crate::Scratch;
+use crate::{Scratch, utf16};
 
 fn parse(text: &str) -> Result<Vec<Task>, String> {
     parse_tasks(text, "f", &Likelihood::Exact).map_err(|error| error.to_string())
-}
-
-fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    text.encode_utf16().flat_map(bytes).collect()
 }
 
 /// A command with `FILE` in it, and a file for it, for each reader. Each file has an accent.

@@ -20,7 +20,7 @@ macro_rules! problem {
     };
 }
 
-/// Case Y1, in versions 1 and 2.
+/// One problem, in versions 1 and 2.
 pub const REST: [&str; 2] = [
     problem!(
         "(synth-fun rest ((s String)) String ((Start String (s (str.substr Start N N))) (N Int (1 -1 (str.to.int Start) (str.len Start)))))"

@@ -5,7 +5,7 @@ use dreamcoder::domains;
 use serde_json::json;
 
 use super::{grammar, names};
-use crate::Scratch;
+use crate::{Scratch, utf16};
 
 const REST: &str = "#(lambda (cdr (cdr $0)))";
 
@@ -38,6 +38,15 @@ fn a_grammar_of_the_original_serves_as_a_library() {
     );
     scratch.write("library.json", grammar(&["#(lambda (* $0 $0))"]).to_string());
     scratch.fails("learn text --library library.json", 2, &["`text`", "has no `*`"]);
+}
+
+#[test]
+fn a_library_is_read_in_the_given_encoding() {
+    let scratch = Scratch::new();
+    scratch.write("library.json", utf16(&grammar(&[REST]).to_string(), u16::to_le_bytes));
+    let line = "run f0 [4,5,6] --domain list --library library.json";
+    scratch.fails(line, 2, &["library.json", "--encoding"]);
+    assert_eq!(scratch.text(&format!("{line} --encoding utf-16le")), "[6]\n");
 }
 
 #[test]

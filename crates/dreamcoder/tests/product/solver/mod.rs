@@ -36,7 +36,6 @@ pub fn request(grammar: Json, ty: &str, pairs: Json) -> Json {
     json!({"DSL": grammar, "tasks": [task], "timeout": 60, "verbose": false, "shatter": 10})
 }
 
-/// Case S1.
 pub fn twice_plus_one() -> Json {
     request(grammar(&["0", "1", "+"]), "int -> int", json!([[2, 5], [4, 9], [0, 1]]))
 }
