@@ -2,6 +2,8 @@
 
 use dreamcoder_language::{Term, Type};
 
+use Binding::{Atom, Power, Product, Sum};
+
 /// How tightly a formula holds together.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Binding {
@@ -16,10 +18,18 @@ pub fn of(program: &Term, request: &Type) -> String {
     let (mut numbers, mut vectors) = (names("xyzwt"), names("uvr"));
     let name = |ty: &Type| if ty.element().is_some() { vectors.next() } else { numbers.next() };
     let scope: Vec<_> = request.parameters().filter_map(name).collect();
-    let program = program.inline_all();
+    let body = applied(&program.inline_all(), request.arity()).1;
     let head = format!("f({})", scope.join(", "));
     let mut writer = Writer { inputs: scope.len(), scope };
-    format!("{head} = {}", writer.write(program.strip_lambdas().1).0)
+    format!("{head} = {}", writer.write(&body).0)
+}
+
+/// How many parameters `function` has, and its body. It gets `arity` of them even if it is written
+/// with fewer, as `+.` is.
+fn applied(function: &Term, arity: usize) -> (usize, Term) {
+    let (count, body) = function.strip_lambdas();
+    let missing = arity.saturating_sub(count) as u32;
+    (count.max(arity), body.shift(missing).apply((0..missing).rev().map(Term::Variable)))
 }
 
 fn names(letters: &str) -> impl Iterator<Item = String> {
@@ -42,81 +52,55 @@ impl Writer {
             }
             _ => head.to_string(),
         };
-        let text = match (name.as_str(), arguments) {
+        match (name.as_str(), arguments) {
             ("+.", [a, b]) => {
-                let (a, b) = (self.part(a, Binding::Sum), self.write(b).0);
-                return (
-                    b.strip_prefix('-')
-                        .map_or(format!("{a} + {b}"), |rest| format!("{a} - {rest}")),
-                    Binding::Sum,
-                );
+                let (a, b) = (self.part(a, Sum), self.write(b).0);
+                match b.strip_prefix('-') {
+                    Some(rest) => (format!("{a} - {rest}"), Sum),
+                    None => (format!("{a} + {b}"), Sum),
+                }
             }
-            ("-.", [a, b]) => {
-                return (
-                    format!("{} - {}", self.part(a, Binding::Sum), self.part(b, Binding::Product)),
-                    Binding::Sum,
-                );
-            }
-            ("*.", [a, b]) if a == b => {
-                return (format!("{}^2", self.part(a, Binding::Atom)), Binding::Power);
-            }
+            ("-.", [a, b]) => (format!("{} - {}", self.part(a, Sum), self.part(b, Product)), Sum),
+            ("*.", [a, b]) if a == b => (format!("{}^2", self.part(a, Atom)), Power),
             ("*.", [a, b]) => {
-                return (
-                    format!("{} * {}", self.first_factor(a), self.part(b, Binding::Product)),
-                    Binding::Product,
-                );
+                (format!("{} * {}", self.first_factor(a), self.part(b, Product)), Product)
             }
             ("/.", [a, b]) => {
-                return (
-                    format!("{} / {}", self.first_factor(a), self.part(b, Binding::Power)),
-                    Binding::Product,
-                );
+                (format!("{} / {}", self.first_factor(a), self.part(b, Power)), Product)
             }
-            ("power", [a, b]) => {
-                return (
-                    format!("{}^{}", self.part(a, Binding::Atom), self.part(b, Binding::Atom)),
-                    Binding::Power,
-                );
-            }
+            ("power", [a, b]) => (format!("{}^{}", self.part(a, Atom), self.part(b, Atom)), Power),
+            (number, []) if number.starts_with('-') => (name, Sum),
+            (name, _) => (self.atom(name, arguments), Atom),
+        }
+    }
+
+    fn atom(&mut self, name: &str, arguments: &[Term]) -> String {
+        match (name, arguments) {
             ("map", [function, list]) => self.each(function, &[list]),
             ("zip", [first, second, function]) => self.each(function, &[first, second]),
             ("fold", [list, start, function]) => {
-                match (self.under(function), self.write(start).0.as_str()) {
-                    ((bound, body), "0")
-                        if [
-                            format!("{} + {}", bound[0], bound[1]),
-                            format!("{} + {}", bound[1], bound[0]),
-                        ]
-                        .contains(&body) =>
-                    {
-                        format!("sum({})", self.write(list).0)
-                    }
-                    ((bound, body), start) => format!(
-                        "fold({}, {start}, ({}) => {body})",
-                        self.write(list).0,
-                        bound.join(", ")
-                    ),
+                let (bound, body) = self.under(function, 2);
+                let (list, start) = (self.write(list).0, self.write(start).0);
+                let sums = [[0, 1], [1, 0]].map(|[a, b]| format!("{} + {}", bound[a], bound[b]));
+                if start == "0" && sums.contains(&body) {
+                    format!("sum({list})")
+                } else {
+                    format!("fold({list}, {start}, ({}) => {body})", bound.join(", "))
                 }
             }
-            ("car", [list]) => format!("{}[0]", self.part(list, Binding::Atom)),
-            ("cdr", [list]) => format!("{}[1:]", self.part(list, Binding::Atom)),
+            ("car", [list]) => format!("{}[0]", self.part(list, Atom)),
+            ("cdr", [list]) => format!("{}[1:]", self.part(list, Atom)),
             ("cons", [first, rest]) => match (self.write(first).0, self.write(rest).0.as_str()) {
                 (first, "[]") => format!("[{first}]"),
                 (first, rest) => format!("[{first}, ...{rest}]"),
             },
             ("empty", []) => "[]".into(),
-            (number, []) if number.starts_with('-') => return (name, Binding::Sum),
-            (name, []) => name.trim_end_matches('.').into(),
-            (name, _) => format!(
-                "{name}({})",
-                arguments
-                    .iter()
-                    .map(|argument| self.write(argument).0)
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            ),
-        };
-        (text, Binding::Atom)
+            (_, []) => name.trim_end_matches('.').into(),
+            _ => {
+                let parts: Vec<_> = arguments.iter().map(|part| self.write(part).0).collect();
+                format!("{name}({})", parts.join(", "))
+            }
+        }
     }
 
     /// In brackets, unless it binds at `least` so tightly.
@@ -127,11 +111,11 @@ impl Writer {
 
     /// A negative number needs no brackets at the start of a product.
     fn first_factor(&mut self, term: &Term) -> String {
-        self.part(term, if term.size() == 1 { Binding::Sum } else { Binding::Product })
+        self.part(term, if term.size() == 1 { Sum } else { Product })
     }
 
     fn each(&mut self, function: &Term, lists: &[&Term]) -> String {
-        let (bound, body) = self.under(function);
+        let (bound, body) = self.under(function, lists.len());
         let lists: Vec<_> = lists.iter().map(|list| self.write(list).0).collect();
         let source =
             if let [one] = &lists[..] { one.clone() } else { format!("zip({})", lists.join(", ")) };
@@ -139,11 +123,11 @@ impl Writer {
     }
 
     /// The names of a function's parameters, and its body.
-    fn under(&mut self, function: &Term) -> (Vec<String>, String) {
-        let (count, body) = function.strip_lambdas();
+    fn under(&mut self, function: &Term, arity: usize) -> (Vec<String>, String) {
+        let (count, body) = applied(function, arity);
         let outer = self.scope.len();
         self.scope.extend(names("abcdeg").skip(outer - self.inputs).take(count));
-        let body = self.write(body).0;
+        let body = self.write(&body).0;
         (self.scope.split_off(outer), body)
     }
 }

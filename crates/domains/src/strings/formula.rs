@@ -16,7 +16,7 @@ fn write(term: &Term, scope: &mut Vec<String>) -> String {
     let name = match head {
         Term::Primitive(primitive) => primitive.name(),
         Term::Variable(index) => {
-            scope.iter().rev().nth(*index as usize).map_or("?", String::as_str)
+            return scope.iter().rev().nth(*index as usize).map_or("?", String::as_str).to_owned();
         }
         Term::Lambda(body) => {
             scope.push("it".to_owned());
@@ -26,25 +26,29 @@ fn write(term: &Term, scope: &mut Vec<String>) -> String {
         }
         _ => "?",
     };
-    let name = name.to_owned();
+
     let parts: Vec<_> = arguments.iter().map(|argument| write(argument, scope)).collect();
     let is_layout = PARTS.iter().any(|part| part.0 == name);
-    match (name.as_str(), &parts[..]) {
+    match (name, &parts[..]) {
         ("end" | "no-entries", []) => String::new(),
-        (_, []) => name,
+        (_, []) => name.to_owned(),
         ("concat", [a, b]) => format!("{a} & {b}"),
         ("text", [text]) => text.clone(),
-        ("int" | "number", [text]) if text.trim_matches('"').parse::<f64>().is_ok() => {
-            text.trim_matches('"').to_owned()
+        ("int" | "number", [text])
+            if let Some(bare) = unquoted(text)
+                && bare.parse::<f64>().is_ok() =>
+        {
+            bare.to_owned()
         }
         ("format", [date, layout]) => format!("format({date}, \"{layout}\")"),
-        ("mark", [mark, rest]) => {
-            let bare = mark.strip_prefix('"').and_then(|mark| mark.strip_suffix('"'));
-            format!("{}{rest}", bare.unwrap_or(mark))
-        }
+        ("mark", [mark, rest]) => format!("{}{rest}", unquoted(mark).unwrap_or(mark)),
         (_, [rest]) if is_layout => format!("{name}{rest}"),
         ("entry", [key, value, rest]) if rest.is_empty() => format!("{key}: {value}"),
         ("entry", [key, value, rest]) => format!("{key}: {value}, {rest}"),
         _ => format!("{name}({})", parts.join(", ")),
     }
+}
+
+fn unquoted(literal: &str) -> Option<&str> {
+    literal.strip_prefix('"')?.strip_suffix('"')
 }

@@ -136,6 +136,8 @@ fn formulas_keep_their_meaning() {
             "f(x, u) = x * sum([a^2 for a in u])",
         ),
         ("(λ (u v) (zip u v (λ (a b) (-. a b))))", "f(u, v) = [a - b for a, b in zip(u, v)]"),
+        ("(λ (v) (fold v 0. +.))", "f(u) = sum(u)"),
+        ("(λ (m) (map (/. m)))", "f(x, u) = [x / a for a in u]"),
     ] {
         assert_eq!(describe(&Physics, program), formula);
     }

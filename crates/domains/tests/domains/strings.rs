@@ -117,6 +117,12 @@ fn a_formula_names_its_inputs() {
     let program = Library::of(&Strings).unwrap().parse(program).unwrap();
     let written = formula(&program, &["name".into(), "born".into()]);
     assert_eq!(written, r#"field(name, " ", last) & format(date-dmy(born), "Mon YY")"#);
+
+    // An input may have the name of a primitive, or one that reads as a number.
+    let program = r#"(λ (a b) (concat a (plain (plus (number b) (number "2")))))"#;
+    let program = Library::of(&Strings).unwrap().parse(program).unwrap();
+    let written = formula(&program, &["end".into(), "inf".into()]);
+    assert_eq!(written, "end & plain(plus(number(inf), 2))");
 }
 
 #[test]
