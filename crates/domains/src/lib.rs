@@ -27,10 +27,11 @@ pub use strings::Strings;
 pub use text::Text;
 pub use tower::Tower;
 
+use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
 use dreamcoder_language::task::HeldOut;
-use dreamcoder_language::{Domain, Example, Json, Primitive, Task};
+use dreamcoder_language::{Domain, Example, Json, Primitive, Task, TaskSets};
 
 /// All built-in domains.
 pub fn all() -> Vec<Arc<dyn Domain>> {
@@ -80,4 +81,19 @@ fn generated(
         test: test.collect(),
         ..Task::unchecked(ty.parse().expect("a type"), examples)
     }
+}
+
+/// `tasks`, of which one in `every` is held out.
+fn hold_out(every: usize, tasks: impl IntoIterator<Item = Task>) -> TaskSets {
+    let mut sets = TaskSets::default();
+    for (number, task) in (1usize..).zip(tasks) {
+        if number.is_multiple_of(every) { &mut sets.test } else { &mut sets.train }.push(task);
+    }
+    sets
+}
+
+/// A hash that is the same in every run.
+#[inline]
+fn fingerprint(value: impl Hash) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(value)
 }

@@ -76,14 +76,12 @@ pub fn then(first: &str, second: &str) -> String {
 pub fn tasks(domain: &dyn Domain, programs: Vec<(String, String)>) -> TaskSets {
     let (library, likelihood) = (Library::of(domain).expect("a language"), domain.likelihood());
     let request = likelihood.request().expect("a domain that draws");
-    let (mut sets, mut machine) = (TaskSets::default(), Machine::new(&library, Limits::GENEROUS));
-    for (number, (name, body)) in (1usize..).zip(programs) {
+    let mut machine = Machine::new(&library, Limits::GENEROUS);
+    let tasks = programs.into_iter().map(|(name, body)| {
         let program = library.parse(&format!("(λ (k) {body})")).expect("a program");
         let result = machine.run_on_json(&program, &request, &[]).ok().flatten();
         let output = likelihood.show(json!(result));
-        if number.is_multiple_of(3) { &mut sets.test } else { &mut sets.train }.push(
-            crate::generated(&name, &request.to_string(), [1, 0], || (Vec::new(), output.clone())),
-        );
-    }
-    sets
+        crate::generated(&name, &request.to_string(), [1, 0], || (Vec::new(), output.clone()))
+    });
+    crate::hold_out(3, tasks)
 }

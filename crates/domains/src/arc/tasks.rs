@@ -4,7 +4,7 @@ use dreamcoder_language::{Grid, Random, TaskSets, random};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use crate::generated;
+use crate::{generated, hold_out};
 
 const SEED: u64 = 2019;
 /// One puzzle in this many is a test task.
@@ -80,10 +80,9 @@ const PUZZLES: &[(&str, Scene, &[Rule])] = &[
 ];
 
 pub fn generate() -> TaskSets {
-    let mut sets = TaskSets::default();
-    for (number, (name, scene, rules)) in (1..).zip(PUZZLES) {
-        let random = &mut random(SEED, &[number as u64]);
-        let task = generated(name, "grid -> grid", [3, 1], || {
+    let puzzles = (1..).zip(PUZZLES).map(|(number, (name, scene, rules))| {
+        let random = &mut random(SEED, &[number]);
+        generated(name, "grid -> grid", [3, 1], || {
             loop {
                 let input = scene(random);
                 let output = rules.iter().fold(input.clone(), |grid, rule| rule(&grid));
@@ -91,10 +90,9 @@ pub fn generate() -> TaskSets {
                     return (vec![input.to_json()], output.to_json());
                 }
             }
-        });
-        if number % TEST_EVERY == 0 { &mut sets.test } else { &mut sets.train }.push(task);
-    }
-    sets
+        })
+    });
+    hold_out(TEST_EVERY, puzzles)
 }
 
 fn grid(width: usize, height: usize, cell: impl FnMut(usize, usize) -> u8) -> Grid {

@@ -49,6 +49,12 @@ impl Ways {
 }
 
 impl Motion {
+    pub const AS_IS: Self = Self(0);
+    pub const MIRROR_Y: Self = Self(2);
+    pub const TRANSPOSE: Self = Self(4);
+    pub const TURN_LEFT: Self = Self(5);
+    pub const TURN_RIGHT: Self = Self(6);
+
     /// About the origin.
     #[inline]
     pub fn of(self, [x, y]: Point) -> Point {

@@ -1,7 +1,7 @@
 //! Functions on lists of integers, in the base language of the DreamCoder paper.
 
 pub(crate) mod primitives;
-mod tasks;
+pub(crate) mod tasks;
 
 use dreamcoder_language::{Domain, Primitive, TaskSets};
 

@@ -3,8 +3,8 @@
 //! Most come in families that differ in a number. Every third member of a family is held out, and
 //! so is every second task that chains two ideas.
 
-use dreamcoder_language::task::HeldOut;
-use dreamcoder_language::{Example, Json, Random, Task, TaskSets, Type, random};
+use dreamcoder_language::task::type_of_values;
+use dreamcoder_language::{Json, Random, Task, TaskSets, Type, random};
 use rand::RngExt;
 use serde_json::json;
 
@@ -131,28 +131,23 @@ impl Generator {
     }
 
     fn task(&mut self, name: &str, shortest: usize, function: impl Fn(&[i64]) -> Json) -> Task {
-        let mut draw = || {
+        let task = crate::generated(name, "list(int) -> t0", [EXAMPLES, HELD_OUT], || {
             let length = self.random.random_range(shortest as u32..shortest as u32 + 7);
             let bound = if self.random.random() { 8 } else { 16 };
             let input: Numbers = (0..length).map(|_| self.random.random_range(0..bound)).collect();
-            Example { output: function(&input), inputs: vec![json!(input)] }
-        };
-        let examples: Vec<_> = (0..EXAMPLES).map(|_| draw()).collect();
-        let test = (0..HELD_OUT).map(|_| draw());
-        let test =
-            test.map(|case| HeldOut { inputs: case.inputs, output: Some(case.output) }).collect();
-        let outputs: Vec<_> = examples.iter().map(|example| &example.output).collect();
-        let result = dreamcoder_language::task::type_of_values(&outputs, &Type::int());
-        let request = Type::function(vec![Type::list(Type::int())], result);
-        Task { name: name.to_owned(), test, ..Task::unchecked(request, examples) }
+            (vec![json!(input)], function(&input))
+        });
+        let outputs: Vec<_> = task.examples.iter().map(|example| &example.output).collect();
+        let result = type_of_values(&outputs, &Type::int());
+        Task { request: Type::function(vec![Type::list(Type::int())], result), ..task }
     }
 }
 
-fn each<T>(xs: &[i64], function: impl Fn(i64) -> T) -> Vec<T> {
+pub fn each<T>(xs: &[i64], function: impl Fn(i64) -> T) -> Vec<T> {
     xs.iter().copied().map(function).collect()
 }
 
-fn those(xs: &[i64], keep: impl Fn(i64) -> bool) -> Numbers {
+pub fn those(xs: &[i64], keep: impl Fn(i64) -> bool) -> Numbers {
     xs.iter().copied().filter(|&x| keep(x)).collect()
 }
 
@@ -166,7 +161,7 @@ fn sorted(xs: &[i64]) -> Numbers {
     xs
 }
 
-fn total(xs: &[i64]) -> i64 {
+pub fn total(xs: &[i64]) -> i64 {
     xs.iter().sum()
 }
 

@@ -4,6 +4,8 @@ use dreamcoder_language::{Json, Random, Task, TaskSets, random};
 use rand::RngExt;
 use serde_json::json;
 
+use crate::list::tasks::{each, those, total};
+
 const CASES: [usize; 2] = [12, 8];
 const INTS: &str = "list(int) -> list(int)";
 
@@ -24,8 +26,8 @@ pub fn generate() -> TaskSets {
         on_list("end with one", INTS, random, |xs| json!([xs, &[1]].concat())),
         on_list("twice over", INTS, random, |xs| json!(xs.repeat(2))),
         on_list("zero after each", INTS, random, |xs| json!(each(xs, |x| [x, 0]).concat())),
-        on_list("the positive", INTS, random, |xs| json!(kept(xs, |x| x > 0))),
-        on_list("all but the ones", INTS, random, |xs| json!(kept(xs, |x| x != 1))),
+        on_list("the positive", INTS, random, |xs| json!(those(xs, |x| x > 0))),
+        on_list("all but the ones", INTS, random, |xs| json!(those(xs, |x| x != 1))),
         on_list("add the count", INTS, random, |xs| json!(each(xs, |x| x + xs.len() as i64))),
         on_lists("first of each", "list(list(int)) -> list(int)", random, |lists| {
             json!(lists.iter().map(|xs| xs[0]).collect::<Vec<_>>())
@@ -44,11 +46,11 @@ pub fn generate() -> TaskSets {
         on_number("triangle number", "int -> int", random, |n| json!(n * (n + 1) / 2)),
     ];
     let test = vec![
-        on_list("those above one", INTS, random, |xs| json!(kept(xs, |x| x > 1))),
+        on_list("those above one", INTS, random, |xs| json!(those(xs, |x| x > 1))),
         on_list("three times each, plus one", INTS, random, |xs| json!(each(xs, |x| 3 * x + 1))),
         on_list("add the total", INTS, random, |xs| json!(each(xs, |x| x + total(xs)))),
         on_list("count the positive", "list(int) -> int", random, |xs| {
-            json!(kept(xs, |x| x > 0).len())
+            json!(those(xs, |x| x > 0).len())
         }),
         on_list("backwards", INTS, random, |xs| json!(xs.iter().rev().collect::<Vec<_>>())),
         on_list("count down from the count", INTS, random, |xs| {
@@ -96,16 +98,4 @@ fn on_number(name: &str, ty: &str, random: &mut Random, function: impl Fn(i64) -
 
 fn numbers(least: usize, random: &mut Random) -> Vec<i64> {
     (0..random.random_range(least..7)).map(|_| random.random_range(0..6)).collect()
-}
-
-fn total(xs: &[i64]) -> i64 {
-    xs.iter().sum()
-}
-
-fn each<T>(xs: &[i64], function: impl Fn(i64) -> T) -> Vec<T> {
-    xs.iter().copied().map(function).collect()
-}
-
-fn kept(xs: &[i64], keep: impl Fn(i64) -> bool) -> Vec<i64> {
-    xs.iter().copied().filter(|&x| keep(x)).collect()
 }

@@ -54,18 +54,14 @@ const COLUMNS: [(&str, &str); 45] = [
 ];
 
 pub fn generate() -> TaskSets {
-    let (mut sets, random) = (TaskSets::default(), &mut random(0, &[]));
-    for (number, (name, shape)) in (1usize..).zip(COLUMNS) {
-        let cell = || {
-            (
-                Vec::new(),
-                shape.chars().map(|symbol| draw(symbol, random)).collect::<String>().into(),
-            )
-        };
-        if number.is_multiple_of(3) { &mut sets.test } else { &mut sets.train }
-            .push(crate::generated(name, super::FRAGMENT, [5, 5], cell));
-    }
-    sets
+    let random = &mut random(0, &[]);
+    let tasks = COLUMNS.map(|(name, shape)| {
+        crate::generated(name, super::FRAGMENT, [5, 5], || {
+            let cell: String = shape.chars().map(|symbol| draw(symbol, random)).collect();
+            (Vec::new(), cell.into())
+        })
+    });
+    crate::hold_out(3, tasks)
 }
 
 fn draw(symbol: char, random: &mut Random) -> String {

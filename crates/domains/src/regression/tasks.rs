@@ -11,14 +11,12 @@ const SHAPES: [(usize, usize, usize); 8] =
     [(1, 0, 6), (2, 0, 9), (3, 0, 9), (4, 0, 9), (0, 1, 6), (1, 1, 6), (0, 2, 9), (1, 2, 6)];
 
 pub fn generate() -> TaskSets {
-    let (mut sets, random) = (TaskSets::default(), &mut random(0, &[]));
+    let (mut tasks, random) = (Vec::new(), &mut random(0, &[]));
     for (above, below, count) in SHAPES {
-        let tasks = std::iter::repeat_with(|| rational(above, below, random)).flatten().take(count);
-        for (number, task) in (1usize..).zip(tasks) {
-            if number.is_multiple_of(3) { &mut sets.test } else { &mut sets.train }.push(task);
-        }
+        let drawn = std::iter::repeat_with(|| rational(above, below, random));
+        tasks.extend(drawn.flatten().take(count));
     }
-    sets
+    crate::hold_out(3, tasks)
 }
 
 /// A polynomial over `poles` linear factors, unless too little of its graph is in view.

@@ -21,15 +21,15 @@ fn unary(name: &str, function: fn(&Grid) -> Option<Grid>) -> Primitive {
 }
 
 fn rotate_cw(grid: &Grid) -> Option<Grid> {
-    turn(&Motion(6), grid)
+    turn(&Motion::TURN_RIGHT, grid)
 }
 
 fn rotate_ccw(grid: &Grid) -> Option<Grid> {
-    turn(&Motion(5), grid)
+    turn(&Motion::TURN_LEFT, grid)
 }
 
 fn x_mirror(grid: &Grid) -> Option<Grid> {
-    turn(&Motion(2), grid)
+    turn(&Motion::MIRROR_Y, grid)
 }
 
 fn stack(above: &Grid, below: &Grid) -> Option<Grid> {

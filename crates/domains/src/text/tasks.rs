@@ -1,6 +1,6 @@
-//! The bundled text tasks, generated from a fixed seed. Every fourth member of a family is held out.
+//! The bundled text tasks, generated from a fixed seed. Every fourth is held out.
 
-use dreamcoder_language::{Json, Random, TaskSets, random};
+use dreamcoder_language::{Json, Random, Task, TaskSets, random};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
@@ -9,7 +9,7 @@ const SYLLABLES: [&str; 12] =
     ["ka", "lin", "mo", "ré", "su", "ton", "vi", "del", "an", "or", "ßa", "pe"];
 
 pub fn generate() -> TaskSets {
-    let mut tasks = Generator { sets: TaskSets::default(), random: random(0, &[]), made: 0 };
+    let mut tasks = Generator { made: Vec::new(), random: random(0, &[]) };
     for (position, &d) in DELIMITERS.iter().enumerate() {
         let other = DELIMITERS[(position + 1) % DELIMITERS.len()];
         tasks.on_words(&format!("first field of {d:?}"), d, |words| words[0].clone());
@@ -50,7 +50,7 @@ pub fn generate() -> TaskSets {
             format!("{}{}", words.join(" "), title.trim())
         });
     }
-    tasks.sets
+    crate::hold_out(4, tasks.made)
 }
 
 fn initial(word: &str) -> String {
@@ -58,9 +58,8 @@ fn initial(word: &str) -> String {
 }
 
 struct Generator {
-    sets: TaskSets,
+    made: Vec<Task>,
     random: Random,
-    made: usize,
 }
 
 impl Generator {
@@ -80,10 +79,7 @@ impl Generator {
     }
 
     fn add(&mut self, name: &str, ty: &str, case: impl Fn(&mut Random) -> (Vec<Json>, Json)) {
-        let task = crate::generated(name, ty, [6, 6], || case(&mut self.random));
-        self.made += 1;
-        if self.made.is_multiple_of(4) { &mut self.sets.test } else { &mut self.sets.train }
-            .push(task);
+        self.made.push(crate::generated(name, ty, [6, 6], || case(&mut self.random)));
     }
 }
 

@@ -74,6 +74,8 @@ fn primitives_do_what_their_names_say() {
         ("(stamp \"2,-1,0>4 10,1,0>10\" x)", "020030", "422033"),
         ("(mosaic \"as_is mirror_x / blank as_is\" x)", "12", "1221/0012"),
         ("(by_case \"1>5 2>12/21\" (count_colors x))", "340", "12/21"),
+        // A hash, which stored tables hold.
+        ("(by_case \"29>5\" (value shape (shapes x)))", "11/10", "5"),
     ] {
         let result = crate::run(&Grids, &format!("(λ (x) {body})"), &json!([grid(input)]));
         assert_eq!(result, grid(output), "{body}");

@@ -39,10 +39,14 @@ fn the_languages_are_the_papers() {
             "text" => format!("{core} {lists} char-eq? '.' ',' '-' SPACE LPAREN RPAREN STRING"),
             "origami" => format!("{core} gt? eq? fix1"),
             "physics" => "0. 1. pi +. -. *. /. power zip map fold empty cons car cdr".into(),
-            "logo" => "0 1 2 3 4 5 6 7 8 9 IFTY ZL epsL UL ZA epsA UA MULL DIVL MULA DIVA ADDA SUBA FWRT forLoop GETSET PT"
-  .split(' ').map(|name| if name.len() > 1 { format!("logo_{name}") } else { name.into() }).collect::<Vec<_>>().join(" "),
-"tower" => "1 2 3 4 5 6 7 8 1x3 3x1 moveHand reverseHand tower_loopM tower_embed".into(),
-"regression" => "+. *. /. REAL".into(),
+            "logo" => {
+                let own = "IFTY ZL epsL UL ZA epsA UA MULL DIVL MULA DIVA ADDA SUBA FWRT forLoop GETSET PT";
+                format!("0 1 2 3 4 5 6 7 8 9 logo_{}", own.replace(' ', " logo_"))
+            }
+            "tower" => {
+                "1 2 3 4 5 6 7 8 1x3 3x1 moveHand reverseHand tower_loopM tower_embed".into()
+            }
+            "regression" => "+. *. /. REAL".into(),
             "regex" => {
                 assert_eq!(names.len(), 105);
                 names[..96].join(" ") + " r_dot r_d r_s r_l r_u r_const r_kleene r_maybe r_alt"
@@ -53,13 +57,9 @@ fn the_languages_are_the_papers() {
 
         // The original knows a primitive by its name alone.
         let everything = Library::new(original::primitives(), None).unwrap();
-        assert!(
-            domain.primitives().iter().all(|primitive| everything
-                .find(primitive.name())
-                .unwrap()
-                .ty()
-                == primitive.ty())
-        );
+        for primitive in domain.primitives() {
+            assert_eq!(everything.find(primitive.name()).unwrap().ty(), primitive.ty());
+        }
     }
 }
 

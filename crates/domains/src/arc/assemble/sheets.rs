@@ -1,8 +1,6 @@
 //! The pieces that have the size of the outputs, as sets of cells: where each is right, and where
 //! each condition on it holds.
 
-use std::hash::BuildHasher;
-
 use dreamcoder_language::Grid;
 use dreamcoder_language::assembly::Found;
 use foldhash::{HashMap, HashSet};
@@ -11,6 +9,7 @@ use super::bits::{count, select};
 use super::writer::{Code, Writer};
 use crate::arc::cells::Cells;
 use crate::arc::primitives::{COLORS, LARGEST};
+use crate::fingerprint;
 
 /// The words that the conditions may take in all.
 const MAX_WORDS: usize = 8_000_000;
@@ -183,9 +182,7 @@ impl Sheets {
             .collect::<Vec<_>>()
             .concat();
         found.work += 1_500 + 4 * cells.len() as u64;
-        self.seen
-            .insert(foldhash::quality::FixedState::default().hash_one((kind, &cells)))
-            .then_some(())?;
+        self.seen.insert(fingerprint((kind, &cells))).then_some(())?;
         found.bytes += 500 + 80 * self.words;
         self.pieces.push(code.clone());
         Some(cells)
@@ -202,12 +199,8 @@ impl Sheets {
         let condition = Condition { piece, test, nats: nats + self.pieces[piece].nats };
         self.holds.extend(set);
         let set = &self.holds[start..];
-        let position = (count(set) > 0 && set != self.all).then(|| {
-            *self
-                .known
-                .entry(foldhash::quality::FixedState::default().hash_one(set))
-                .or_insert(next)
-        });
+        let position = (count(set) > 0 && set != self.all)
+            .then(|| *self.known.entry(fingerprint(set)).or_insert(next));
         if position == Some(next) {
             self.conditions.push(condition);
             return position;

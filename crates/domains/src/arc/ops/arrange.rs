@@ -157,7 +157,7 @@ pub fn list(scene: &Scene) -> Option<Grid> {
 /// Their boxes side by side, or with `is_column` one above the other.
 pub fn line_up(is_column: bool) -> impl Fn(&Scene) -> Option<Grid> {
     move |scene| {
-        let facing = Motion(if is_column { 0 } else { 4 });
+        let facing = if is_column { Motion::AS_IS } else { Motion::TRANSPOSE };
         let parts = scene
             .chosen
             .iter()

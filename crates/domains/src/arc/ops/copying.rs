@@ -40,11 +40,9 @@ pub fn orbit(motion: &Motion, scene: &Scene) -> Option<Grid> {
         for &(mut point, color) in &object.cells {
             for _ in 0..3 {
                 point = motion.about(center, point).map(|x| x.div_euclid(2));
-                fill(
-                    Some(point).filter(|&at| grid.get(at) == Some(scene.background)).into_iter(),
-                    color,
-                    &mut grid,
-                );
+                if grid.get(point) == Some(scene.background) {
+                    grid.set(point, color);
+                }
             }
         }
     }
@@ -166,11 +164,7 @@ pub fn share(scene: &Scene) -> Option<Grid> {
     let (all, mut grid) = (pile(scene)?, Grid::clone(&scene.grid));
     for object in &scene.chosen {
         let both = overlay(&scene.grid.cut(object.frame)?, &all)?;
-        fill_with(object.frame, &both, &mut grid);
+        object.frame.points().zip(both.cells).for_each(|(point, color)| grid.set(point, color));
     }
     Some(grid)
-}
-
-fn fill_with(frame: Frame, part: &Grid, grid: &mut Grid) {
-    frame.points().zip(&part.cells).for_each(|(point, &color)| grid.set(point, color));
 }

@@ -124,7 +124,7 @@ pub fn shift(ways: &Ways, grid: &Grid) -> Option<Grid> {
 }
 
 fn keep_lines(grid: &Grid, keep: impl Fn(&[&[u8]], usize) -> bool) -> Option<Grid> {
-    let [columns, rows] = [&turn(&Motion(4), grid)?, grid].map(|grid| {
+    let [columns, rows] = [&turn(&Motion::TRANSPOSE, grid)?, grid].map(|grid| {
         let lines: Vec<_> = grid.rows().collect();
         (0..lines.len()).filter(|&at| keep(&lines, at)).collect::<Vec<_>>()
     });

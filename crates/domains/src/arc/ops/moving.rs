@@ -65,15 +65,8 @@ pub fn point(hits: bool) -> impl Fn(&Scene) -> Option<Grid> {
             {
                 let line = walk(&scene.grid, from, step);
                 let free = line.clone().take_while(|cell| cell.1 == scene.background).count();
-                fill(
-                    line.map(|cell| cell.0).take(free + usize::from(hits)).skip(if hits {
-                        free
-                    } else {
-                        0
-                    }),
-                    color,
-                    grid,
-                );
+                let (skipped, drawn) = if hits { (free, 1) } else { (0, free) };
+                fill(line.map(|cell| cell.0).skip(skipped).take(drawn), color, grid);
             }
         }))
     }

@@ -67,7 +67,7 @@ fn candidates(grid: &Grid) -> impl Iterator<Item = Symmetry> {
     let shifts = move |motion: Motion| {
         let (far, reach) = (
             motion.of(minus(size, [1, 1])),
-            size.map(|side| if motion.0 == 0 { side * 2 / 3 } else { side / 2 }),
+            size.map(|side| if motion == Motion::AS_IS { side * 2 / 3 } else { side / 2 }),
         );
         let centred = [0, 1].map(|axis| (size[axis] - 1 - far[axis]) / 2);
         let near = (-reach[1]..=reach[1])
@@ -75,7 +75,9 @@ fn candidates(grid: &Grid) -> impl Iterator<Item = Symmetry> {
 
         near.filter(move |&shift| motion.allows(shift)).map(move |shift| (motion, shift))
     };
-    Motion::all().flat_map(shifts).filter(|&(motion, shift)| motion.0 != 0 || shift != [0, 0])
+    Motion::all()
+        .flat_map(shifts)
+        .filter(|&(motion, shift)| motion != Motion::AS_IS || shift != [0, 0])
 }
 
 /// With the images of the ink under `motion`, about the centre at which most ink has its image.

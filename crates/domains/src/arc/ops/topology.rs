@@ -3,7 +3,7 @@
 use dreamcoder_language::Grid;
 
 use crate::arc::cells::{
-    Cells, Frame, Point, STEPS, commonest, components, plus, rarest, tally, without,
+    Cells, Counts, Frame, Point, STEPS, commonest, components, plus, rarest, tally, without,
 };
 use crate::arc::values::Color;
 
@@ -116,7 +116,7 @@ pub fn largest_block(grid: &Grid, wanted: impl Fn(u8) -> bool) -> Option<Frame> 
     best
 }
 
-fn fill(grid: &Grid, color: impl Fn(&[Point], &[usize; 10]) -> Option<u8>) -> Option<Grid> {
+fn fill(grid: &Grid, color: impl Fn(&[Point], &Counts) -> Option<u8>) -> Option<Grid> {
     let (background, mut filled) = (grid.background(), grid.clone());
     for region in components(grid, 4, |cell| (cell == background).then_some(0)) {
         let beside = region.iter().flat_map(|&point| {

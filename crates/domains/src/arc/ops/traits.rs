@@ -1,12 +1,11 @@
 //! What can be measured of an object.
 
-use std::hash::BuildHasher;
-
 use super::objects::{Object, Scene};
 use crate::arc::cells::{
     Cells, STEPS, commonest, components, minus, plus, present, rarest, without,
 };
 use crate::arc::values::{Field, Motion, Number, Trait, Ways};
+use crate::fingerprint;
 
 /// Each gets an object and its scene. Those marked `true` give a key, and what is measured is how
 /// many objects share it.
@@ -129,8 +128,9 @@ fn is_symmetric(object: &Object, motion: Motion) -> bool {
 }
 
 /// A hash of where its cells are within its frame, and of what `look` makes of their colours.
+/// Stored tables hold the `shape` that comes of it, so it must never change.
 fn key(object: &Object, look: impl Fn(u8) -> u8) -> usize {
     let cells = object.cells.iter().map(|cell| (minus(cell.0, object.frame.corner), look(cell.1)));
-    let hasher = foldhash::quality::FixedState::default();
-    cells.fold(0u64, |key, cell| key.wrapping_add(hasher.hash_one(cell))) as u32 as usize
+
+    cells.fold(0u64, |key, cell| key.wrapping_add(fingerprint(cell))) as u32 as usize
 }

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::hash::BuildHasher;
 
 use dreamcoder_language::deduction::Host;
 use foldhash::HashMap;
@@ -13,6 +12,7 @@ use super::roots;
 use super::sheet::{Piece, Sheet};
 use super::steps::{self, Step};
 use super::vocabulary::Code;
+use crate::fingerprint;
 use crate::strings::habits::surprise;
 
 /// A ceiling that takes no more than this work.
@@ -20,6 +20,7 @@ const FIRST_CEILING: f64 = 11.0;
 const FIRST_CEILING_WORK: f64 = 500_000.0;
 /// How far it is raised while the work allows. Where texts are short, there is no end to junk.
 const RISE: f64 = 7.0;
+/// The inputs are few, so they take every step if they have at most so many bytes.
 const INPUT_CEILING: f64 = 60.0;
 const SHORT: usize = 1_000;
 /// A chain that is nearer than this to the ceiling is kept only if the outputs hold it.
@@ -109,7 +110,7 @@ impl<'a> Growth<'a> {
             let length = root.code.cost.min(sheet.input(0).cost + ROOT);
             self.consider(
                 length,
-                f64::MAX,
+                f64::INFINITY,
                 |row| root.values[row].as_deref().map(Cow::from),
                 || root.code.clone(),
             );
@@ -121,13 +122,10 @@ impl<'a> Growth<'a> {
             else {
                 continue;
             };
-            // The inputs are few, and take every step if they are short.
+
             let is_short = parent.values.iter().flatten().all(|text| text.len() <= SHORT);
-            let ceiling = if parent.code.term.size() == 1 && is_short {
-                INPUT_CEILING
-            } else {
-                self.ceiling_for(&parent)
-            };
+            let takes_all = parent.code.term.size() == 1 && is_short;
+            let ceiling = if takes_all { INPUT_CEILING } else { self.ceiling_for(&parent) };
             let room = if self.bytes < memory { ceiling - f64::from_bits(rank) } else { 0.0 };
             for step in steps.iter().take_while(|step| step.code.cost <= room) {
                 let mut step_work = 0;
@@ -140,7 +138,7 @@ impl<'a> Growth<'a> {
                     sheet.applied(&step.code, &parent.code)
                 });
                 step_work += std::mem::take(&mut self.work);
-                work += if ceiling == INPUT_CEILING { 0 } else { step_work };
+                work += if takes_all { 0 } else { step_work };
                 host.spend(step_work).then_some(())?;
             }
             bank.pieces.push(parent);
@@ -161,8 +159,7 @@ impl<'a> Growth<'a> {
         if all(|text, _| text.len() <= 1) {
             return 0.0;
         }
-        let alike =
-            self.alike.entry(foldhash::quality::FixedState::default().hash_one(shown)).or_default();
+        let alike = self.alike.entry(fingerprint(shown)).or_default();
         *alike += 1;
         let nearness = if all(borders) {
             NEARNESS
@@ -174,7 +171,7 @@ impl<'a> Growth<'a> {
         self.ceiling + nearness - REPETITION * f64::from(*alike).ln()
     }
 
-    /// Keeps a chain if it is new or cheaper, and may be of use.
+    /// Keeps a chain if it is new or cheaper, and may be of use. With no `ceiling`, any may be.
     fn consider<'v>(
         &mut self,
         cost: f64,
@@ -194,7 +191,7 @@ impl<'a> Growth<'a> {
                 None => rank = cost + PARTIAL,
             }
             let kept = self.ceiling - HEADROOM + if is_near { NEARNESS } else { 0.0 };
-            if rank > if occurs { ceiling } else { kept } && ceiling < f64::MAX {
+            if rank > if occurs { ceiling } else { kept } && ceiling.is_finite() {
                 return;
             }
             values.push(text);
@@ -206,7 +203,7 @@ impl<'a> Growth<'a> {
         // Half, since the rule may yet be the best, or be rescued by a fallback.
         let failures = values[self.folded.len()..].iter().filter(|value| value.is_none()).count();
         rank += if rank > cost { 0.0 } else { surprise(failures as f64) / 2.0 };
-        let behaviour = foldhash::quality::FixedState::default().hash_one(&values[..]);
+        let behaviour = fingerprint(&values[..]);
         match self.known.get(&behaviour) {
             Some(&(_, known)) if known <= rank => return,
             Some(&(dearer, _)) => self.waiting[dearer] = None,

@@ -1,12 +1,12 @@
 //! Running whole rules on a task's rows.
 
-use std::hash::BuildHasher;
 use std::ops::Range;
 
 use dreamcoder_language::eval::{Limits, Native};
 use dreamcoder_language::{Json, Library, Machine, Task, Term};
 use foldhash::HashSet;
 
+use crate::fingerprint;
 use crate::strings::habits::{Habits, surprise, varied};
 
 /// How many test inputs are looked at, and how many of those are tried.
@@ -46,6 +46,10 @@ impl<'a> Rows<'a> {
         Self { arity: task.request.arity(), inputs, outputs, constants: &task.constants, repeats }
     }
 
+    pub fn examples(&self) -> Range<usize> {
+        0..self.outputs.len()
+    }
+
     pub fn probes(&self) -> Range<usize> {
         self.outputs.len()..self.inputs.len()
     }
@@ -81,7 +85,7 @@ pub struct Trial<'a> {
 impl<'a> Trial<'a> {
     pub fn new(rows: &'a Rows<'a>, library: &'a Library) -> Self {
         let machine = Machine::new(library, Limits::GENEROUS);
-        let examples: Vec<_> = rows.cases(0..rows.outputs.len().min(TRIED)).collect();
+        let examples: Vec<_> = rows.cases(rows.examples().take(TRIED)).collect();
         Self { rows, machine, habits: Habits::of(&examples), work: 0 }
     }
 
@@ -136,7 +140,7 @@ impl<'a> Trial<'a> {
         let reads = (0..self.rows.arity as u32).any(|index| body.mentions(&Term::Variable(index)));
         let price =
             surprise(oddness) + self.lopsidedness(body) + if reads { 0.0 } else { IGNORANCE };
-        (price, foldhash::quality::FixedState::default().hash_one(&results))
+        (price, fingerprint(&results))
     }
 
     /// A condition that tells the examples apart should tell the probes apart too.
