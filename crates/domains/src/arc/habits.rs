@@ -6,21 +6,27 @@ use super::cells::{Cells, Counts, components, present, without};
 use super::ops::geometry::turn;
 use super::values::Motion;
 
-/// What breaking a habit takes from the log likelihood, for each example that shows it.
+/// What breaking a habit takes from the log likelihood, for each of the first examples that show it.
 const NATS_PER_EXAMPLE: f64 = 2.5;
+const MOST_EXAMPLES: usize = 4;
 /// One fault often breaks many.
 const MOST_BROKEN: usize = 3;
 
 /// How surprising `prediction` is, in nats. It and each of the `examples` is an input and an output.
 pub fn surprise(examples: &[[&Grid; 2]], prediction: [&Grid; 2]) -> f64 {
-    let shown: Vec<_> = examples.iter().map(|&pair| facts(pair)).collect();
-    let is_broken = |(position, own): &(usize, Option<u64>)| {
-        shown[0][*position].is_some_and(|fact| Some(fact) != *own)
-            && shown.iter().all(|facts| facts[*position] == shown[0][*position])
-    };
-    let broken =
-        facts(prediction).into_iter().enumerate().filter(is_broken).take(MOST_BROKEN).count();
-    NATS_PER_EXAMPLE * (broken * examples.len().min(4)) as f64
+    let Some((&first, others)) = examples.split_first() else { return 0.0 };
+    let (habits, own) = (facts(first), facts(prediction));
+    let mut broken: Vec<_> = (0..habits.len())
+        .filter(|&fact| habits[fact].is_some() && habits[fact] != own[fact])
+        .collect();
+    for &example in others {
+        if broken.is_empty() {
+            break;
+        }
+        let shown = facts(example);
+        broken.retain(|&fact| shown[fact] == habits[fact]);
+    }
+    NATS_PER_EXAMPLE * (broken.len().min(MOST_BROKEN) * examples.len().min(MOST_EXAMPLES)) as f64
 }
 
 /// Each is `None` where the pair says nothing.

@@ -2,9 +2,9 @@
 
 use multiversion::multiversion;
 
-/// The cells of `grids`, one grid after another, for which `holds` is true.
+/// The set of those `cells` for which `holds` is true.
 #[inline]
-pub fn select<'a>(cells: &[u8], holds: impl Fn(u8) -> bool + 'a) -> impl Iterator<Item = u64> {
+pub fn select(cells: &[u8], holds: impl Fn(u8) -> bool) -> impl Iterator<Item = u64> {
     cells.chunks(64).map(move |chunk| {
         let mut flags = [0u8; 64];
         flags.iter_mut().zip(chunk).for_each(|(flag, &cell)| *flag = holds(cell).into());

@@ -1,24 +1,28 @@
 //! Getting from pieces to the outputs.
 //!
-//! A piece may be the answer, or become it by a fitted table. Where the outputs have another size
-//! than the inputs, that is predicted from numbers ([`sizes`]) and pieces are brought to it. Pieces
-//! of the right size are conditions and sources for rules that [`cover`] the outputs.
+//! A piece may be the answer, or become it by [`fitting`] a table. Where the outputs have another
+//! size than the inputs, that is predicted from numbers ([`sizes`]), and [`resizing`] brings pieces
+//! to it. Pieces of the right size are conditions and sources for rules that [`cover`] the outputs.
 
 mod bits;
+mod choice;
 mod cover;
+mod fitting;
+mod resizing;
+mod rule;
 mod sheets;
 mod sizes;
 mod writer;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use dreamcoder_language::assembly::{Assembler, Assembly, Found};
 use dreamcoder_language::eval::Heap;
-use dreamcoder_language::{Deadline, Grammar, Grid, Task, Term, Type, Value};
+use dreamcoder_language::{Deadline, Example, Grammar, Grid, Task, Term, Type, Value};
 use foldhash::HashSet;
 
 use super::Grids;
-use super::ops::{resize, tables};
+use super::ops::tables;
 use super::values::{Color, Field, Number, Part};
 use cover::Cover;
 use sheets::Sheets;
@@ -31,12 +35,20 @@ const FIRST: usize = 40;
 const FAILING_NATS: f64 = 50.0;
 /// How many pieces are kept to be resized, and how many colours for a gauge.
 const MAX_KEPT: usize = 3_000;
+/// How many nats dearer than the best so far a proposal may be.
+const MARGIN: f64 = 30.0;
 
 /// A program that gives grids, and those on the examples and then on the test inputs.
 #[derive(Clone)]
 struct Piece {
     code: Code,
     grids: Vec<Arc<Grid>>,
+}
+
+impl Piece {
+    fn column(&self) -> Vec<&Grid> {
+        self.grids.iter().map(|grid| &**grid).collect()
+    }
 }
 
 struct Workshop<'a> {
@@ -73,7 +85,7 @@ impl Assembler for Grids {
     }
 
     fn reserves(&self, primitive: &str) -> bool {
-        static NAMES: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| {
+        static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
             super::primitives::assembled().iter().map(|p| p.name().to_owned()).collect()
         });
         NAMES.iter().any(|name| name == primitive)
@@ -97,7 +109,7 @@ impl Assembler for Grids {
     }
 
     fn start<'a>(&self, task: &Task, prior: &'a Grammar) -> Box<dyn Assembly + 'a> {
-        let read = |example: &dreamcoder_language::Example| {
+        let read = |example: &Example| {
             Some([Grid::read(example.inputs.first()?).ok()?, Grid::read(&example.output).ok()?])
         };
         let pairs: Vec<_> = task.examples.iter().filter_map(read).collect();
@@ -202,7 +214,7 @@ impl Assembly for Workshop<'_> {
 
 impl Workshop<'_> {
     fn add_grids(&mut self, piece: Piece, found: &mut Found) {
-        let grids: Vec<&Grid> = piece.grids.iter().map(|grid| &**grid).collect();
+        let grids = piece.column();
         if grids.iter().zip(&self.outputs).any(|(grid, output)| grid.size() != output.size()) {
             self.try_table("mosaic", &[(&piece.code, &grids)], found);
             if !self.keeps_size && self.misfits.len() < MAX_KEPT {
@@ -215,13 +227,8 @@ impl Workshop<'_> {
         }
         self.try_table("recolor", &[(&piece.code, &grids)], found);
         if self.sheets.fits(&grids) {
-            self.try_with_first(
-                "by_pair",
-                &piece.code,
-                &grids,
-                if self.first.len() < FIRST { FIRST } else { 2 },
-                found,
-            );
+            let partners = if self.first.len() < FIRST { FIRST } else { 2 };
+            self.try_with_first("by_pair", &piece.code, &grids, partners, found);
             if self.sheets.add_grids(&piece.code, &grids, &self.writer, found)
                 && self.first.len() < FIRST
             {
@@ -232,104 +239,7 @@ impl Workshop<'_> {
         }
     }
 
-    /// Tries the table `name` with `key` before each of the first `count` pieces.
-    fn try_with_first(
-        &mut self,
-        name: &str,
-        key: &Code,
-        keys: &[&Grid],
-        count: usize,
-        found: &mut Found,
-    ) {
-        let first = std::mem::take(&mut self.first);
-        for base in first.iter().take(count) {
-            let grids: Vec<&Grid> = base.grids.iter().map(|grid| &**grid).collect();
-            self.try_table(name, &[(key, keys), (&base.code, &grids)], found);
-        }
-        self.first = first;
-    }
-
-    fn try_table(&mut self, name: &str, arguments: &[(&Code, &[&Grid])], found: &mut Found) {
-        let case =
-            |(row, output)| (arguments.iter().map(|argument| argument.1[row]).collect(), output);
-        let cases: Vec<tables::Case<'_>> = self.outputs.iter().enumerate().map(case).collect();
-        found.work += 700;
-        if let Some((_, price)) = tables::fit(name, &cases) {
-            let arguments = [self.writer.call("TABLE", [])]
-                .into_iter()
-                .chain(arguments.iter().map(|a| a.0.clone()));
-            self.propose(self.writer.call(name, arguments), price, found);
-        }
-    }
-
-    /// Brings more pieces to each predicted size.
-    fn resize(&mut self, work: u64, deadline: &Deadline, found: &mut Found) {
-        let predictions = self.sizes.predictions(&self.writer, found);
-        for ([width, height], sizes) in &predictions {
-            let limit = found.work + work / predictions.len() as u64;
-            let slot =
-                self.resized.iter().position(|known| known.0 == *sizes).unwrap_or_else(|| {
-                    self.resized.push((sizes.clone(), 0));
-                    self.resized.len() - 1
-                });
-            let cells = sizes.iter().map(|[width, height]| width * height).sum::<usize>();
-            while let Some(piece) = self
-                .misfits
-                .get(self.resized[slot].1)
-                .filter(|_| found.work < limit && !deadline.has_passed())
-                .cloned()
-            {
-                self.resized[slot].1 += 1;
-                for (name, resize) in resize::RESIZINGS {
-                    let grids = piece
-                        .grids
-                        .iter()
-                        .zip(sizes)
-                        .map(|(grid, &size)| resize(size, grid).map(Arc::new));
-                    found.work += 1_000
-                        + 3 * (cells + piece.grids.iter().map(|grid| grid.cells()).sum::<usize>())
-                            as u64;
-                    if let Some(grids) = grids.collect() {
-                        let code = self
-                            .writer
-                            .call(name, [width.clone(), height.clone(), piece.code.clone()]);
-                        self.add_grids(Piece { code, grids }, found);
-                    }
-                }
-            }
-            self.try_gauge([width, height], found);
-        }
-    }
-
-    /// Where each output starts with cells of one colour and goes on in black.
-    fn try_gauge(&mut self, [width, height]: [&Code; 2], found: &mut Found) -> Option<()> {
-        let ink = |output: &Grid| {
-            output.cells.iter().take_while(|&&cell| cell == output.cells[0] && cell != 0).count()
-        };
-        let counts: Vec<_> = self.outputs.iter().map(ink).collect();
-        self.outputs
-            .iter()
-            .zip(&counts)
-            .all(|(output, &count)| output.cells[count..].iter().all(|&cell| cell == 0))
-            .then_some(())?;
-        let is_right = |colors: &[u8]| {
-            self.outputs
-                .iter()
-                .zip(colors)
-                .all(|(output, color)| [0, *color].contains(&output.cells[0]))
-        };
-        let (color, _) = self.colors.iter().find(|known| is_right(&known.1))?;
-        let count = self.sizes.cheapest(&counts, &self.writer).into_iter().next()?.0;
-        self.propose(
-            self.writer.call("gauge", [width.clone(), height.clone(), count, color.clone()]),
-            0.0,
-            found,
-        );
-        Some(())
-    }
-
     fn propose(&mut self, program: Code, price: f64, found: &mut Found) {
-        const MARGIN: f64 = 30.0;
         if program.nats + price < self.best + MARGIN && self.proposed.insert(program.term.clone()) {
             self.best = self.best.min(program.nats + price);
             found.programs.push(program.term);
