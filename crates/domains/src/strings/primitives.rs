@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dreamcoder_language::eval::{Heap, Hole, Native, Opaque};
-use dreamcoder_language::{Machine, Primitive, Type, Value};
+use dreamcoder_language::{Example, Machine, Primitive, Type, Value};
 use rust_decimal::Decimal;
 use smallvec::SmallVec;
 
@@ -36,7 +36,7 @@ type Texts = Vec<String>;
 
 pub fn all() -> Vec<Primitive> {
     // The deducer prices every literal, by where it stands.
-    let constant = Hole::Constant { nats_per_character: 0.0, guess: super::deduce::affixes };
+    let constant = Hole::Constant { nats_per_character: 0.0, guess };
     let basics = vec![
         Primitive::with_hole("STRING", "str", constant, |_, [text]| text).with_weight(0.7),
         Primitive::new("concat", "str -> str -> str", concat).with_weight(0.7),
@@ -249,6 +249,12 @@ fn weighted(
     all: impl IntoIterator<Item = Primitive>,
 ) -> impl Iterator<Item = Primitive> {
     all.into_iter().map(move |primitive| primitive.with_weight(weight))
+}
+
+/// The constants for searches other than the deducer's.
+fn guess(examples: &[Example]) -> Vec<String> {
+    let outputs: Vec<_> = examples.iter().filter_map(|example| example.output.as_str()).collect();
+    text::affixes(&outputs).collect()
 }
 
 fn size(number: i64) -> Option<usize> {

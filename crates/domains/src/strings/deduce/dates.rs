@@ -1,7 +1,6 @@
 //! Dates and times in the inputs, and the layouts in which the outputs write them.
 
 use dreamcoder_language::deduction::Host;
-use foldhash::HashSet;
 
 use super::parts::Parts;
 use super::sheet::{Piece, Sheet};
@@ -49,11 +48,7 @@ pub fn read(
             moments.extend(piece);
         }
     }
-    moments.sort_by(|a, b| sheet.rank(a).total_cmp(&sheet.rank(b)));
-    let mut seen = HashSet::default();
-    moments.retain(|moment| seen.insert(moment.values.clone()));
-    moments.truncate(MOMENTS + 2 * sheet.columns());
-    Some(moments)
+    Some(sheet.distinct(moments, MOMENTS + 2 * sheet.columns()))
 }
 
 /// The `moments` and those a round step away that the outputs show something of. Single parts of

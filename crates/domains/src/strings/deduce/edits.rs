@@ -24,13 +24,9 @@ pub fn propose(
     for source in sources.iter().take(sheet.columns() + sources.len() / 16) {
         for (tokenize, is_wordwise) in tokenizers.into_iter().zip([true, false]) {
             let mut work = 0;
-            let replacements = replacements(sheet, source, tokenize, &mut work);
-            let replacements = replacements.filter(|all| is_general(sheet, all, is_wordwise));
-            if let Some(replacements) = replacements {
-                let edit = |piece, &(old, new): &(&str, &str)| {
-                    replaced(sheet, &piece, old, new, is_wordwise)
-                };
-                parts.add_forms(&replacements.iter().fold(source.clone(), edit));
+            let changes = replacements(sheet, source, tokenize, &mut work);
+            if let Some(piece) = changes.and_then(|all| edited(sheet, source, all, is_wordwise)) {
+                parts.add_forms(&piece);
             }
             host.spend(work + parts.take_work()).then_some(())?;
         }
@@ -59,13 +55,24 @@ pub fn reworded(sheet: &Sheet<'_>) -> Vec<Piece> {
                     .filter_map(|&new| Some((*olds.iter().find(|old| is_pair(old, new))?, new))),
             );
         }
-        all.sort_unstable_by_key(|&(old, new)| (std::cmp::Reverse(old.len()), old, new));
-        all.dedup();
-        ((1..=MOST_REPLACEMENTS).contains(&all.len()) && is_general(sheet, &all, true)).then(|| {
-            all.iter().fold(input, |piece, (old, new)| replaced(sheet, &piece, old, new, true))
-        })
+        edited(sheet, &input, all, true)
     };
     sheet.cells().into_iter().enumerate().filter_map(of).collect()
+}
+
+/// `piece` after `all` these replacements, longest first, if they are few and general.
+fn edited(
+    sheet: &Sheet<'_>,
+    piece: &Piece,
+    mut all: Vec<(&str, &str)>,
+    is_wordwise: bool,
+) -> Option<Piece> {
+    all.sort_unstable_by_key(|&(old, new)| (std::cmp::Reverse(old.len()), old, new));
+    all.dedup();
+    let replace =
+        |piece, &(old, new): &(&str, &str)| replaced(sheet, &piece, old, new, is_wordwise);
+    ((1..=MOST_REPLACEMENTS).contains(&all.len()) && is_general(sheet, &all, is_wordwise))
+        .then(|| all.iter().fold(piece.clone(), replace))
 }
 
 fn has(text: &str, word: &str) -> bool {
@@ -104,8 +111,8 @@ fn is_general(sheet: &Sheet<'_>, replacements: &[(&str, &str)], is_wordwise: boo
         && (is_wordwise || words.clone().count() <= 2 && replacements.iter().all(is_short))
 }
 
-fn replaced(sheet: &Sheet<'_>, piece: &Piece, old: &str, new: &str, whole_words: bool) -> Piece {
-    let is_word = whole_words && old.starts_with(is_alphanumeric) && old.ends_with(is_alphanumeric);
+fn replaced(sheet: &Sheet<'_>, piece: &Piece, old: &str, new: &str, is_wordwise: bool) -> Piece {
+    let is_word = is_wordwise && old.starts_with(is_alphanumeric) && old.ends_with(is_alphanumeric);
     let pattern = if is_word { Pattern::Word(old.into()) } else { Pattern::Text(old.into()) };
     let parent = if is_word { REWORDING } else { "replace" };
     let code = match new {
@@ -123,7 +130,7 @@ fn replaced(sheet: &Sheet<'_>, piece: &Piece, old: &str, new: &str, whole_words:
     }
 }
 
-/// What becomes what, longest first, if each output keeps some of the `source` and puts nothing into it.
+/// What becomes what, if each output keeps some of the `source` and puts nothing into it.
 fn replacements<'a>(
     sheet: &Sheet<'a>,
     source: &'a Piece,
@@ -146,9 +153,7 @@ fn replacements<'a>(
             .then_some(())?;
         all.extend(changes);
     }
-    all.sort_unstable_by_key(|&(old, new)| (std::cmp::Reverse(old.len()), old, new));
-    all.dedup();
-    (1..=MOST_REPLACEMENTS).contains(&all.len()).then_some(all)
+    Some(all)
 }
 
 /// The stretches of two `texts` between the `tokens` of their longest common subsequence.

@@ -5,15 +5,15 @@ use foldhash::HashMap;
 use super::bank::Bank;
 use super::vocabulary::Code;
 use super::{FIRST_EFFORT, FIRST_EXAMPLES, Search};
-
 use crate::strings::ops::pattern::{is_alphanumeric, is_digit};
 
+/// How many of the cheapest chains are tried as keys.
 const KEYS: usize = 60;
 const MOST_ENTRIES: usize = 150;
 
 impl Search<'_> {
     pub fn lookups(&mut self) -> Option<Vec<Code>> {
-        let examples = Vec::from_iter(0..self.rows.outputs.len());
+        let examples = Vec::from_iter(self.rows.examples());
         let sheet = self.sheet(&self.some_of(&examples, FIRST_EXAMPLES), &self.first_probes());
         let mut rules = Vec::new();
         for key in Bank::within(&sheet, FIRST_EFFORT / 4, self.host)?.pieces.iter().take(KEYS) {

@@ -3,13 +3,15 @@
 //! The [`bank`] applies [`steps`] to the [`roots`], cheapest first. [`parts`] keeps what occurs in
 //! every output, with the [`numbers`] and [`edits`] that the outputs suggest, and [`paths`] lays
 //! parts, [`dates`] and literals end to end. Where one rule does not serve all the examples,
-//! [`branches`] splits them by [`conditions`]. Each round does four times the work of the last.
+//! [`branches`] splits them, and [`lists`] hands them to rules by [`conditions`], or a [`lookup`]
+//! lists the outputs. Each round does four times the work of the last.
 
 mod bank;
 mod branches;
 mod conditions;
 mod dates;
 mod edits;
+mod lists;
 mod lookup;
 mod numbers;
 mod parts;
@@ -21,9 +23,8 @@ mod trial;
 mod vocabulary;
 
 use dreamcoder_language::deduction::{Deducer, Host};
-use dreamcoder_language::{Example, Grammar, Library, Task, Term, Type};
+use dreamcoder_language::{Grammar, Library, Task, Term, Type};
 
-use super::ops::text::{common_prefix, common_suffix};
 use super::{Strings, spelling, varied};
 use sheet::Sheet;
 use trial::{Rows, Trial};
@@ -53,9 +54,9 @@ impl Deducer for Strings {
 
     fn deduce(&self, task: &Task, guide: &Grammar, host: &mut dyn Host) {
         let rows = Rows::of(task);
-        let (trial, words) =
-            (Trial::new(&rows, guide.library()), Vocabulary::new(guide, rows.arity));
-        Search { rows: &rows, words: &words, trial, host }.run();
+        let trial = Trial::new(&rows, guide.library());
+        let vocabulary = &Vocabulary::new(guide, rows.arity);
+        Search { rows: &rows, vocabulary, trial, host }.run();
     }
 
     fn price(&self, task: &Task, program: &Term, library: &Library) -> f64 {
@@ -64,30 +65,32 @@ impl Deducer for Strings {
         }
         let (rows, program, mut price) = (Rows::of(task), program.inline_all(), 0.0);
         spelling::for_each_literal(&program, "", &mut |parent, text| {
-            price += spelling::price(parent, text, rows.cases(0..rows.outputs.len()));
+            price += spelling::price(parent, text, rows.cases(rows.examples()));
         });
         price + Trial::new(&rows, library).appraise(program.strip_lambdas().1).0
     }
 }
 
-/// What all outputs begin with, and what all end with.
-pub fn affixes(examples: &[Example]) -> Vec<String> {
-    let outputs: Vec<_> = examples.iter().filter_map(|example| example.output.as_str()).collect();
-    let both = [common_prefix(&outputs), common_suffix(&outputs)];
-    both.into_iter().filter(|affix| !affix.is_empty()).map(String::from).collect()
+/// The body of a program that fits.
+struct Rule {
+    body: Term,
+    /// With those that the probes take.
+    nats: f64,
+    /// A hash of its results on the probes.
+    behaviour: u64,
 }
 
 /// Methods give `None` once the host has no more time.
 struct Search<'a> {
     rows: &'a Rows<'a>,
-    words: &'a Vocabulary,
+    vocabulary: &'a Vocabulary,
     trial: Trial<'a>,
     host: &'a mut dyn Host,
 }
 
 impl<'a> Search<'a> {
     fn run(&mut self) -> Option<()> {
-        let examples = Vec::from_iter(0..self.rows.outputs.len());
+        let examples = Vec::from_iter(self.rows.examples());
         let confirmed =
             if examples.len() > FIRST_EXAMPLES { self.listing() / COMPRESSION } else { 0.0 };
         let (mut rules, mut effort) = (Vec::new(), FIRST_EFFORT);
@@ -110,22 +113,23 @@ impl<'a> Search<'a> {
 
     /// Adds what was `found` to the `rules`, which each predict something else, and offers them all.
     /// Returns the nats of the best.
-    fn offer(&mut self, rules: &mut Vec<(f64, u64, Term)>, found: Vec<Code>) -> Option<f64> {
+    fn offer(&mut self, rules: &mut Vec<Rule>, found: Vec<Code>) -> Option<f64> {
         let longest = if self.rows.outputs.len() > 1 { self.listing() + SLACK } else { f64::MAX };
         let known = rules.len();
         for code in found.into_iter().filter(|code| code.cost <= longest) {
             let (price, behaviour) = self.trial.appraise(&code.term);
-            rules.push((code.cost + price, behaviour, code.term));
+            rules.push(Rule { body: code.term, nats: code.cost + price, behaviour });
         }
         self.host.spend(self.trial.take_work()).then_some(())?;
         if rules.len() > known {
-            rules.sort_by(|a, b| a.0.total_cmp(&b.0));
+            rules.sort_by(|a, b| a.nats.total_cmp(&b.nats));
             let mut seen = foldhash::HashSet::default();
-            rules.retain(|rule| seen.insert(rule.1));
-            let programs = rules.iter().map(|rule| rule.2.clone().under_lambdas(self.rows.arity));
+            rules.retain(|rule| seen.insert(rule.behaviour));
+            let programs =
+                rules.iter().map(|rule| rule.body.clone().under_lambdas(self.rows.arity));
             self.host.offer(programs.collect());
         }
-        Some(rules.first().map_or(f64::INFINITY, |rule| rule.0))
+        Some(rules.first().map_or(f64::INFINITY, |rule| rule.nats))
     }
 
     /// Rules without conditions that fit the `examples`, best first.
@@ -170,6 +174,6 @@ impl<'a> Search<'a> {
     }
 
     fn sheet(&self, examples: &[usize], probes: &[usize]) -> Sheet<'a> {
-        Sheet::new(self.rows, self.words, examples, probes)
+        Sheet::new(self.rows, self.vocabulary, examples, probes)
     }
 }

@@ -1,7 +1,7 @@
 //! Numbers in the inputs, and the arithmetic that leads from them to those in the outputs.
 
 use dreamcoder_language::deduction::Host;
-use foldhash::HashSet;
+
 use rust_decimal::Decimal;
 
 use super::parts::Parts;
@@ -24,6 +24,7 @@ const TARGETS: usize = 12;
 const STEPS: [i64; 16] = [
     1, 5, 10, 25, 50, 100, 200, 500, 1_000, 2_000, 2_500, 5_000, 10_000, 50_000, 100_000, 1_000_000,
 ];
+/// What they are multiplied and divided by.
 const SCALES: [i64; 12] =
     [10, 100, 1_000, 1_000_000, 1_000_000_000, 2, 12, 24, 60, 3_600, 1_024, 1_048_576];
 const VALUE_WORK: u64 = 150;
@@ -55,14 +56,16 @@ pub fn propose(
         reckoning.try_value(|row| number.values[row], || number.code.clone());
     }
     operands.iter().for_each(|number| reckoning.compute(number, operands));
-    counts.iter().for_each(|count| {
-        [-1, 1].into_iter().for_each(|by| reckoning.try_with(ARITHMETIC[0], count, by.into()))
-    });
+    let [plus, ..] = ARITHMETIC;
+    for count in counts {
+        reckoning.try_with(plus, count, Decimal::NEGATIVE_ONE);
+        reckoning.try_with(plus, count, Decimal::ONE);
+    }
     host.spend(VALUE_WORK * reckoning.tried).then_some(())?;
 
     let places =
         commonest(reckoning.targets.iter().flatten().map(|target| target.scale() as usize), 4);
-    for number in distinct(sheet, reckoning.found) {
+    for number in sheet.distinct(reckoning.found, NUMBERS) {
         write(sheet, &number, &places).iter().for_each(|piece| parts.add_forms(piece));
         host.spend(VALUE_WORK * rows * 8 + parts.take_work()).then_some(())?;
     }
@@ -76,7 +79,7 @@ pub fn read(sheet: &Sheet<'_>, sources: &[Piece]) -> Vec<Number> {
         let value = |row: usize| number::read(source.values[row].as_ref()?, marks);
         sheet.whole(value, || sheet.call(name, &[&source.code]))
     });
-    distinct(sheet, numbers.collect())
+    sheet.distinct(numbers.collect(), NUMBERS)
 }
 
 /// Lengths, counts and totals.
@@ -106,7 +109,7 @@ pub fn measure(sheet: &Sheet<'_>, sources: &[Piece]) -> Vec<Number> {
             }
         }
     }
-    distinct(sheet, numbers)
+    sheet.distinct(numbers, NUMBERS)
 }
 
 fn intervals(sheet: &Sheet<'_>, moments: &[Piece<Moment>]) -> Vec<Number> {
@@ -117,15 +120,7 @@ fn intervals(sheet: &Sheet<'_>, moments: &[Piece<Moment>]) -> Vec<Number> {
             sheet.whole(value, || sheet.call(name, &[&from.code, &to.code]))
         }));
     }
-    distinct(sheet, numbers)
-}
-
-fn distinct(sheet: &Sheet<'_>, mut numbers: Vec<Number>) -> Vec<Number> {
-    numbers.sort_by(|a, b| sheet.rank(a).total_cmp(&sheet.rank(b)));
-    let mut seen = HashSet::default();
-    numbers.retain(|number| seen.insert(number.values.clone()));
-    numbers.truncate(NUMBERS);
-    numbers
+    sheet.distinct(numbers, NUMBERS)
 }
 
 /// The sizes of the numbers in `output`, however its marks are meant, with their decimal places.
@@ -189,17 +184,18 @@ struct Reckoning<'a> {
 impl Reckoning<'_> {
     fn compute(&mut self, number: &Number, operands: &[Number]) {
         let (sheet, [plus, minus, times, divide, remainder]) = (self.sheet, ARITHMETIC);
+        let [round, floor, _] = ROUNDINGS;
         self.try_value(
             |row| Some(number.values[row]?.abs()),
             || sheet.call("abs", &[&number.code]),
         );
         for scale in SCALES.map(Decimal::from) {
-            [times, divide, remainder]
-                .into_iter()
-                .for_each(|operation| self.try_with(operation, number, scale));
+            for operation in [times, divide, remainder] {
+                self.try_with(operation, number, scale);
+            }
             let Some(quotient) = self.with(divide, number, scale) else { continue };
-            self.try_with(ROUNDINGS[1], &quotient, Decimal::ONE);
-            self.try_with(ROUNDINGS[0], &quotient, Decimal::new(1, 1));
+            self.try_with(floor, &quotient, Decimal::ONE);
+            self.try_with(round, &quotient, Decimal::new(1, 1));
         }
         for (step, rounding) in STEPS
             .into_iter()
@@ -211,21 +207,21 @@ impl Reckoning<'_> {
             else {
                 continue;
             };
-            [step, step - Decimal::ONE, Decimal::ONE - step, Decimal::ONE]
-                .into_iter()
-                .for_each(|by| self.try_with(plus, &end, by));
+            for by in [step, step - Decimal::ONE, Decimal::ONE - step, Decimal::ONE] {
+                self.try_with(plus, &end, by);
+            }
         }
         self.fit(number);
         for other in operands.iter().filter(|other| other.values != number.values) {
             for operation in ARITHMETIC {
                 let Some(result) = self.combined(operation, number, other) else { continue };
-                [times, divide]
-                    .into_iter()
-                    .for_each(|scale| self.try_with(scale, &result, Decimal::ONE_HUNDRED));
+                for scale in [times, divide] {
+                    self.try_with(scale, &result, Decimal::ONE_HUNDRED);
+                }
                 for third in operands.iter().take(sheet.columns()).filter(|_| sheet.columns() > 2) {
-                    [plus, minus, times]
-                        .into_iter()
-                        .for_each(|next| _ = self.combined(next, &result, third));
+                    for next in [plus, minus, times] {
+                        self.combined(next, &result, third);
+                    }
                 }
             }
             // Hours and minutes, or feet and inches.
@@ -263,10 +259,9 @@ impl Reckoning<'_> {
         let roundings =
             |exact: Option<Decimal>| (1..=6).filter_map(move |digits| exact?.round_sf(digits));
         for (position, target) in self.targets[high].clone().into_iter().enumerate() {
-            target
-                .checked_sub(large)
-                .into_iter()
-                .for_each(|term| self.try_with(plus, number, term));
+            if let Some(term) = target.checked_sub(large) {
+                self.try_with(plus, number, term);
+            }
             roundings(target.checked_div(large))
                 .for_each(|factor| self.try_with(times, number, factor));
             roundings(large.checked_div(target))

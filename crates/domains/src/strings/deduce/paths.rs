@@ -32,7 +32,7 @@ const GROUP_WORK: u64 = 6;
 const EDGE_WORK: u64 = 700;
 const WAY_WORK: u64 = 80;
 
-pub type Stop = Vec<usize>;
+type Stop = Vec<usize>;
 
 /// The rest of a rule.
 struct Way {
@@ -59,7 +59,7 @@ pub fn best(
     host: &mut dyn Host,
 ) -> Option<Vec<Code>> {
     let mut paths = Paths { sheet, groups, calendars, host, known: HashMap::default() };
-    let ways = paths.from(vec![0; sheet.examples()], 0)?;
+    let ways = paths.ways_from(vec![0; sheet.examples()], 0)?;
     Some(ways.iter().map(|way| way.code.clone().unwrap_or_else(|| sheet.spelled("", ""))).collect())
 }
 
@@ -72,7 +72,7 @@ struct Paths<'a> {
 }
 
 impl<'a> Paths<'a> {
-    fn from(&mut self, stop: Stop, depth: usize) -> Option<Rc<[Way]>> {
+    fn ways_from(&mut self, stop: Stop, depth: usize) -> Option<Rc<[Way]>> {
         if let Some(ways) = self.known.get(&stop) {
             return Some(ways.clone());
         }
@@ -106,7 +106,7 @@ impl<'a> Paths<'a> {
         groups.sort_by_key(|group| std::cmp::Reverse(group.texts[0].len()));
         self.host.spend(GROUP_WORK * self.groups.len() as u64).then_some(())?;
         for group in groups {
-            let ways = self.from(after(&mut group.texts.iter().map(String::len)), depth)?;
+            let ways = self.ways_from(after(&mut group.texts.iter().map(String::len)), depth)?;
             if !ways.is_empty() {
                 let mut work = 0;
                 for ((_, piece), &oddness) in
@@ -124,7 +124,7 @@ impl<'a> Paths<'a> {
         }
         for calendar in self.calendars {
             for (layout, lengths) in calendar.layouts(rests) {
-                let ways = self.from(after(&mut lengths.into_iter()), depth)?;
+                let ways = self.ways_from(after(&mut lengths.into_iter()), depth)?;
                 self.host.spend(EDGE_WORK * (1 + layout.len() as u64)).then_some(())?;
                 if !ways.is_empty() {
                     let piece = calendar.piece(sheet, &layout);
@@ -143,7 +143,7 @@ impl<'a> Paths<'a> {
             .filter(|&end| end <= LONGEST_LITERAL || end == shared.len())
             .map(|end| &shared[..end])
         {
-            let ways = self.from(after(&mut std::iter::repeat(text.len())), depth)?;
+            let ways = self.ways_from(after(&mut std::iter::repeat(text.len())), depth)?;
             if ways.iter().any(|way| !way.begins_with_literal) {
                 self.host.spend(EDGE_WORK * (3 + text.len() as u64 / 4)).then_some(())?;
                 let piece = Piece {

@@ -1,8 +1,10 @@
 //! The few rows that one search works on, and the search for rules without conditions.
 
+use std::hash::Hash;
 use std::ops::Deref;
 
 use dreamcoder_language::deduction::Host;
+use foldhash::HashSet;
 use rust_decimal::Decimal;
 
 use super::bank::Bank;
@@ -18,7 +20,7 @@ use crate::strings::spelling;
 
 /// Some examples, and after them some probes.
 pub struct Sheet<'a> {
-    words: &'a Vocabulary,
+    vocabulary: &'a Vocabulary,
     pub inputs: Vec<&'a [&'a str]>,
     pub outputs: Vec<&'a str>,
     /// All those of the task.
@@ -36,19 +38,19 @@ impl Deref for Sheet<'_> {
     type Target = Vocabulary;
 
     fn deref(&self) -> &Vocabulary {
-        self.words
+        self.vocabulary
     }
 }
 
 impl<'a> Sheet<'a> {
     pub fn new(
         rows: &'a Rows<'a>,
-        words: &'a Vocabulary,
+        vocabulary: &'a Vocabulary,
         examples: &[usize],
         probes: &[usize],
     ) -> Self {
         Self {
-            words,
+            vocabulary,
             inputs: examples.iter().chain(probes).map(|&row| &rows.inputs[row][..]).collect(),
             outputs: examples.iter().map(|&example| rows.outputs[example]).collect(),
             rows,
@@ -85,11 +87,21 @@ impl<'a> Sheet<'a> {
         &self.inputs[..self.examples()]
     }
 
-    /// The nats of a piece, with those for the probes that it fails on.
-    pub fn rank<T>(&self, piece: &Piece<T>) -> f64 {
-        let failures =
-            piece.values[self.examples()..].iter().filter(|value| value.is_none()).count();
-        piece.code.cost + surprise(failures as f64)
+    /// The best `count` of the `pieces` that differ. Failing on a probe counts against one.
+    pub fn distinct<T: Clone + Eq + Hash>(
+        &self,
+        mut pieces: Vec<Piece<T>>,
+        count: usize,
+    ) -> Vec<Piece<T>> {
+        let rank = |piece: &Piece<T>| {
+            let failures = piece.values[self.examples()..].iter().filter(|value| value.is_none());
+            piece.code.cost + surprise(failures.count() as f64)
+        };
+        pieces.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+        let mut seen = HashSet::default();
+        pieces.retain(|piece| seen.insert(piece.values.clone()));
+        pieces.truncate(count);
+        pieces
     }
 
     /// The piece that `value` gives on each row, if that `suits` each example.

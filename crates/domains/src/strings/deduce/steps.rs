@@ -6,11 +6,12 @@ use std::rc::Rc;
 use super::sheet::{Sheet, commonest};
 use super::vocabulary::Code;
 use crate::strings::ops::pattern::{CLASSES, Class, Pattern, Place, is_alphanumeric};
-use crate::strings::ops::text::{self, common_prefix, common_suffix, matches};
+use crate::strings::ops::text::{self, matches};
 
-/// The furthest match from the front and from the back, and the furthest character.
+/// The furthest match from the front and from the back.
 const FURTHEST: [usize; 2] = [24, 6];
 const LONGEST_SLICE: usize = 48;
+/// How many of the marks and of the recurring words of the inputs are cut at.
 const MARKS: usize = 14;
 const KEYWORDS: usize = 10;
 /// The classes whose matches stand between things. Those of the others are things.
@@ -122,16 +123,17 @@ fn keywords(sheet: &Sheet<'_>) -> Vec<Pattern> {
             && (3 * whole >= sheet.inputs.len() && whole > 1 || sheet.inputs.len() == 1)
     });
     words.truncate(4 * KEYWORDS);
-    let affixes = [common_prefix(&sheet.outputs), common_suffix(&sheet.outputs)];
-    let affixes = affixes.into_iter().filter(|_| sheet.examples() > 1).map(String::from);
+    let affixes = text::affixes(&sheet.outputs).filter(|_| sheet.examples() > 1);
     let given = sheet.rows.constants.iter().take(KEYWORDS).cloned();
     words.into_iter().chain(affixes).chain(given).map(Pattern::Text).collect()
 }
 
 fn cuts(sheet: &Sheet<'_>, landmark: &Landmark) -> Vec<Step> {
-    let is_single = *landmark.pattern == Pattern::Class(Class::Character);
-    let furthest =
-        FURTHEST.map(|most| most.min(if is_single { 0 } else { landmark.count + 1 }) as i64);
+    // Slices already cut by characters.
+    if *landmark.pattern == Pattern::Class(Class::Character) {
+        return Vec::new();
+    }
+    let furthest = FURTHEST.map(|most| most.min(landmark.count + 1) as i64);
     let mut steps = Vec::new();
     for place in (0..furthest[0]).chain(-furthest[1]..0).map(Place) {
         let arguments = [&sheet.subject, &landmark.code, &sheet.place(place)];

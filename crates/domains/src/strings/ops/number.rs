@@ -100,13 +100,13 @@ pub fn plain(number: Decimal) -> String {
     rounded(number, MOST_PLACES).normalize().to_string()
 }
 
-pub fn fixed(number: Decimal, places: usize) -> Option<String> {
+fn fixed(number: Decimal, places: usize) -> Option<String> {
     let text = (places <= MOST_PLACES).then(|| plain(rounded(number, places)))?;
     let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
     Some(if places == 0 { text } else { format!("{whole}.{fraction:0<places$}") })
 }
 
-pub fn grouped(number: Decimal, places: usize) -> Option<String> {
+fn grouped(number: Decimal, places: usize) -> Option<String> {
     let mut text = fixed(number, places)?;
     let (first, point) = (usize::from(text.starts_with('-')), text.find('.').unwrap_or(text.len()));
     (first + 1..=point).rev().step_by(3).skip(1).for_each(|at| text.insert(at, ','));

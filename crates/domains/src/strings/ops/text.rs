@@ -140,6 +140,12 @@ pub fn swap_marks(text: &str) -> String {
     text.chars().map(swap).collect()
 }
 
+/// What all `texts` begin with, and what all end with, unless that is nothing.
+pub fn affixes(texts: &[&str]) -> impl Iterator<Item = String> {
+    let both = [common_prefix(texts), common_suffix(texts)];
+    both.into_iter().filter(|affix| !affix.is_empty()).map(String::from)
+}
+
 pub fn common_prefix<'a>(texts: &[&'a str]) -> &'a str {
     let shared = |a: &'a str, b: &'a str| {
         &a[..a.chars().zip(b.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()]
@@ -147,7 +153,7 @@ pub fn common_prefix<'a>(texts: &[&'a str]) -> &'a str {
     texts.iter().copied().reduce(shared).unwrap_or_default()
 }
 
-pub fn common_suffix<'a>(texts: &[&'a str]) -> &'a str {
+fn common_suffix<'a>(texts: &[&'a str]) -> &'a str {
     let shared = |a: &'a str, b: &'a str| {
         let same = a.chars().rev().zip(b.chars().rev()).take_while(|(a, b)| a == b);
         &a[a.len() - same.map(|(a, _)| a.len_utf8()).sum::<usize>()..]
