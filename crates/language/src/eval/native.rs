@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::operation::{Eager, Operation, Strict};
+use super::operation::{ON_REALS, Operation, PLAIN, Strict};
 use super::{Heap, Machine, Value};
 use crate::Type;
 
@@ -154,8 +154,8 @@ macro_rules! function {
                 };
                 let ty = Type::function(vec![$($parameter::ty()),*], R::ty());
                 match ty.arity() > 0 && ty.parameters().all(|parameter| *parameter == Type::real()) {
-                    true => (ty, Arc::new(Eager::<_, $count>(apply))),
-                    false => (ty, Arc::new(Strict::<_, $count, false>(apply))),
+                    true => (ty, Arc::new(Strict::<_, $count, ON_REALS>(apply))),
+                    false => (ty, Arc::new(Strict::<_, $count, PLAIN>(apply))),
                 }
             }
         }

@@ -30,10 +30,18 @@ pub trait Operation: Send + Sync {
     );
 }
 
-/// A function of `N` values. `FUELLED` ones may spend fuel, and get their own for each row.
-pub(super) struct Strict<F, const N: usize, const FUELLED: bool>(pub F);
+/// A function of `N` values, of one of the kinds below.
+pub(super) struct Strict<F, const N: usize, const KIND: u8>(pub F);
 
-impl<F, const N: usize, const FUELLED: bool> Operation for Strict<F, N, FUELLED>
+/// It spends no fuel.
+pub(super) const PLAIN: u8 = 0;
+/// It may spend fuel, and gets its own for each row.
+pub(super) const FUELLED: u8 = 1;
+/// It takes only reals. On columns it also runs on the rows that have failed, with zeros, since the
+/// compiler will not vectorise floating-point work that a branch might skip.
+pub(super) const ON_REALS: u8 = 2;
+
+impl<F, const N: usize, const KIND: u8> Operation for Strict<F, N, KIND>
 where
     F: Fn(&mut Machine<'_>, [Value; N]) -> Value + Send + Sync,
 {
@@ -48,39 +56,19 @@ where
         results: &mut [Value],
     ) {
         by_row(arguments, results, |row: [Value; N]| {
+            if KIND == ON_REALS {
+                // A real's lowest bit is clear, and an error has all bits set.
+                let failure = (row.iter().fold(0, |bits, value| bits | value.0) & 1).wrapping_neg();
+                let result = self.0(machine, row.map(|value| Value(value.0 & !failure)));
+                return Value(result.0 | failure);
+            }
             if row.iter().fold(false, |failed, value| failed | value.is_error()) {
                 return Value::ERROR;
             }
-            if FUELLED {
+            if KIND == FUELLED {
                 machine.refuel();
             }
             self.0(machine, row)
-        });
-    }
-}
-
-/// A function of `N` reals. On columns it also runs on the rows that have failed, with zeros, since
-/// the compiler will not vectorise floating-point work that a branch might skip.
-pub(super) struct Eager<F, const N: usize>(pub F);
-
-impl<F, const N: usize> Operation for Eager<F, N>
-where
-    F: Fn(&mut Machine<'_>, [Value; N]) -> Value + Send + Sync,
-{
-    fn apply(&self, machine: &mut Machine<'_>, arguments: &[Value]) -> Value {
-        arguments.try_into().map_or(Value::ERROR, |arguments| self.0(machine, arguments))
-    }
-
-    fn apply_to_columns(
-        &self,
-        machine: &mut Machine<'_>,
-        arguments: &[&[Value]],
-        results: &mut [Value],
-    ) {
-        by_row(arguments, results, |row: [Value; N]| {
-            // A real's lowest bit is clear, and an error has all bits set.
-            let failure = (row.iter().fold(0, |bits, value| bits | value.0) & 1).wrapping_neg();
-            Value(self.0(machine, row.map(|value| Value(value.0 & !failure))).0 | failure)
         });
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::operation::{Operation, Strict, Variadic};
+use super::operation::{FUELLED, Operation, PLAIN, Strict, Variadic};
 use super::{Function, Heap, Hole, Machine, Native, Value, hole};
 use crate::syntax::key_of;
 use crate::{Json, Type};
@@ -79,7 +79,7 @@ impl Primitive {
     ) -> Self {
         let ty: Type = ty.parse().unwrap_or_else(|error| panic!("the type of `{name}`: {error}"));
         assert_eq!(ty.arity(), N, "`{name}` has type {ty} but takes {N} arguments");
-        Self::define(name, ty, Arc::new(Strict::<_, N, true>(function)))
+        Self::define(name, ty, Arc::new(Strict::<_, N, FUELLED>(function)))
     }
 
     /// The same for a type that is only known at run time. `function` gets one value per parameter,
@@ -139,7 +139,7 @@ impl Primitive {
     /// A name with a type and no behaviour, for programs that are compressed but never run.
     pub fn symbol(name: &str, ty: Type) -> Self {
         let fail = |_: &mut Machine<'_>, []: [Value; 0]| Value::ERROR;
-        Self::define(name, ty, Arc::new(Strict::<_, 0, false>(fail)))
+        Self::define(name, ty, Arc::new(Strict::<_, 0, PLAIN>(fail)))
     }
 
     /// Lets the search reason backward through this primitive, with an [`Inverse`]. A wrong one
