@@ -2,18 +2,20 @@
 //!
 //! A fragment of such a program is a value: where its marks fit the target ([`shape`]), and where
 //! the cursor ends. One that fits nowhere is dropped. The smallest fragments are [`atoms`], single
-//! calls from the [`catalogue`]. To [`extend`] a fragment, its cheapest [`exits`] are followed to
+//! [`calls`] from the [`catalogue`]. To [`extend`] a fragment, its cheapest [`exits`] are followed to
 //! the poses where an atom starts, or the fragment itself again, which makes a loop and so a new
 //! atom. That takes look-ups and no drawing. Only fragments that cover the whole target become
 //! [`solutions`], for the judge to render.
 //!
 //! Inventions that take a body are run on it ([`wrap`]), and so are [`counting`] loops.
 //!
-//! A round works through an [`agenda`] from small fragments to large ones. The next has twice the
-//! work, and starts from all the atoms so far.
+//! A round works through an [`agenda`] of [`candidates`], from small to large. The next has twice
+//! the work, and starts from all the atoms so far.
 
 mod agenda;
 mod atoms;
+mod calls;
+mod candidates;
 mod catalogue;
 mod counting;
 mod exits;
@@ -39,40 +41,19 @@ use crate::judge::Judge;
 use crate::meter::Meter;
 use agenda::Agenda;
 use atoms::{AtomId, Atoms};
+use calls::MAX_CALLS;
+use candidates::{Candidate, Fragment};
 use catalogue::Catalogue;
-use loops::Turn;
 use moves::Moves;
 use poses::{PoseTable, motion_key};
 use route::{Route, Template};
-use shape::{Shape, Tally};
+use shape::Tally;
 use solutions::Solutions;
 use tracer::Tracer;
 
 /// Far beyond any budget, but it ends the search where little fits.
 const ROUNDS: usize = 32;
-/// How many calls are kept to make moves of, and how many that take a body.
-const MAX_CALLS: usize = 20_000;
 const PLACING_WORK: usize = 80;
-
-/// Atoms in a row, with the moves between them.
-struct Fragment {
-    shape: Rc<Shape>,
-    /// All before the last atom, whose variant is left open until it is known what follows.
-    prefix: Rc<Route>,
-    last: AtomId,
-}
-
-/// A fragment whose shape is not worked out until its turn comes.
-enum Candidate {
-    Atom(AtomId),
-    Join {
-        first: Rc<Shape>,
-        prefix: Rc<Route>,
-        last: AtomId,
-    },
-    /// With its position among the catalogue's loops.
-    Loop(Rc<Turn>, usize),
-}
 
 /// What a round may do.
 #[derive(Clone, Copy)]
@@ -205,108 +186,6 @@ impl Composer<'_, '_> {
     fn is_over(&mut self) -> bool {
         let meter = &self.tracer.bank.meter;
         meter.is_spent() || meter.work() > self.judge.content_at() || self.tracer.bank.is_full()
-    }
-
-    /// Goes on through the catalogue.
-    fn try_more_calls(&mut self) {
-        let limit = self.tracer.bank.meter.work() + self.effort.calling;
-        while self.tracer.bank.meter.work() < limit
-            && let Some((form, data, rank)) = self.catalogue.next()
-        {
-            for split in self.tracer.bank.splits(&form.views, data, data, false) {
-                let mut tuples = self.tracer.bank.tuples(&form.views, &split);
-                while let Some(data) = tuples.next(&self.tracer.bank) {
-                    if self.is_over() {
-                        return;
-                    }
-                    if form.body.is_none() {
-                        self.try_plain_call(&form, data);
-                    } else if self.wrappers.len() < MAX_CALLS {
-                        let template = self.catalogue.template(&form, data, &self.tracer.bank);
-                        Rc::make_mut(&mut self.wrappers).push((rank, Rc::new(template)));
-                        self.tracer.bank.charge(0, 500);
-                    } else {
-                        break;
-                    }
-                }
-            }
-        }
-    }
-
-    fn try_plain_call(
-        &mut self,
-        form: &catalogue::Form<'_>,
-        data: &[super::bank::Item],
-    ) -> Option<()> {
-        let figure =
-            self.tracer.apply(form.rule.production, &form.values(data, &self.tracer.bank))?;
-        let (shape, kept) =
-            (self.tracer.shape(&figure), &mut self.calls[usize::from(!figure.marks.is_empty())]);
-        let is_kept = kept.len() < MAX_CALLS;
-        let shape = shape.filter(|shape| !self.atoms.is_crowded(shape));
-        (is_kept || shape.is_some()).then_some(())?;
-        let call = self.catalogue.template(form, data, &self.tracer.bank).call(figure.end);
-        self.tracer.bank.charge(0, 700);
-        self.tracer.bank.overhead += Atoms::VARIANT_BYTES;
-        kept.extend(is_kept.then(|| call.clone()));
-        let (atom, _) = self.atoms.of(shape?);
-        if self.atoms.offer(atom, call)
-            && self.atoms.shape(atom).tally.coverage == self.tracer.target.parts()
-        {
-            self.enter(atom);
-        }
-        Some(())
-    }
-
-    /// Keeps a `call` that has this `shape`, and puts it on the agenda if it is the cheapest such.
-    fn admit(&mut self, shape: Rc<Shape>, call: Route) {
-        let (bytes, cost) = (shape.bytes(), call.cost);
-        let (atom, is_new) = self.atoms.of(shape);
-        let is_best = is_new || cost < self.atoms.cost(atom) - 1e-9;
-        if self.atoms.offer(atom, call) {
-            self.tracer.bank.overhead += Atoms::VARIANT_BYTES + if is_new { bytes } else { 0 };
-            if is_best || self.atoms.shape(atom).tally.coverage == self.tracer.target.parts() {
-                self.enter(atom);
-            }
-        }
-    }
-
-    fn enter(&mut self, atom: AtomId) {
-        self.atoms.settle(atom);
-        let (shape, cost) = (self.atoms.shape(atom), self.atoms.cost(atom));
-        self.offer(shape.tally, cost, |_| Candidate::Atom(atom));
-    }
-
-    /// Puts a candidate on the agenda if there is room, or proposes it if it covers everything.
-    fn offer(&mut self, tally: Tally, cost: f64, candidate: impl FnOnce(&Self) -> Candidate) {
-        if cost >= self.solutions.bound() {
-            return;
-        }
-        if tally.coverage == self.tracer.target.parts() {
-            self.realise(&candidate(self)).inspect(|fragment| self.propose(fragment));
-        } else if let Some(standing) = self.agenda.room(tally, cost) {
-            self.agenda.push(standing, candidate(self));
-        }
-    }
-
-    /// A loop is no fragment yet. It comes back as an atom.
-    fn realise(&mut self, candidate: &Candidate) -> Option<Fragment> {
-        match *candidate {
-            Candidate::Atom(last) => Some(Fragment {
-                shape: self.atoms.shape(last).clone(),
-                prefix: Rc::default(),
-                last,
-            }),
-            Candidate::Join { ref first, ref prefix, last } => {
-                self.tracer.bank.charge(0, 500 + PLACING_WORK * first.placements.len());
-                let shape = Rc::new(first.then(&prefix.end, self.atoms.shape(last))?);
-                Some(Fragment { shape, prefix: prefix.clone(), last })
-            }
-            Candidate::Loop(ref turn, position) => {
-                self.close_loop(turn, position);
-                None
-            }
-        }
     }
 
     fn make_joinable(&mut self, atom: AtomId) {

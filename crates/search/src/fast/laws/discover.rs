@@ -1,76 +1,16 @@
-//! What lets the search reason backward through a rule.
+//! Finding the laws of each rule, for primitives and inventions alike.
 //!
-//! A domain may declare inverses, and the usual ones are recognised on samples. Other laws are discovered, for primitives and inventions alike:
-//! from the type, that the result is made of a callback's results (`map`); and by testing on
-//! samples, that an argument reappears whole inside the result (`cons`, appending), that a callback
-//! says which elements to keep (a filter), that it is a right fold, or that the result is one of the elements (`car`).
+//! A domain may declare inverses, and the usual ones are recognised on samples. The type shows that
+//! a result is made of a callback's results (`map`). All other laws are tested on samples.
 
 use dreamcoder_language::eval::inverses::USUAL;
 use dreamcoder_language::eval::{Heap, Inverse, Limits, Wanted};
 use dreamcoder_language::{Deadline, Library, Machine, Term, Type, Value};
-use smallvec::SmallVec;
 
-use super::rules::{Argument, Rule, Rules, TypeId};
+use super::{Law, embedded};
+use crate::fast::rules::{Argument, Rule, Rules, TypeId};
 
-/// Stands in for the unknown argument, to see where it ends up.
-const MARKER: Value = Value::int(0x00FA_55C1_7E02_9B4D);
 const SAMPLE_LIMITS: Limits = Limits { fuel: 5_000, length: 100 };
-
-#[derive(Clone, Copy)]
-pub enum Law {
-    Declared(Inverse),
-    /// The argument is one element of the result, or if `spliced` a run of its elements.
-    Embeds {
-        unknown: usize,
-        spliced: bool,
-    },
-    /// The argument is a function, and each element of the result comes from one call of it.
-    Elementwise {
-        unknown: usize,
-    },
-    /// The argument is a test, and the result is the elements of the one other argument on which it
-    /// gives `keeps`.
-    Selects {
-        unknown: usize,
-        keeps: bool,
-    },
-    /// It is a right fold that builds a list: of the other two arguments, the one at `source` is
-    /// folded, and the other is the start.
-    Folds {
-        unknown: usize,
-        source: usize,
-    },
-    /// It is a right fold that gives a number, with its other arguments as for [`Self::Folds`].
-    Counts {
-        unknown: usize,
-        source: usize,
-    },
-    /// It is a right fold over numbers that gives a list. With a function that ignores them, it
-    /// repeats that on the start, so the result says how many numbers there are. Of the other two
-    /// arguments, the one at `function` is the function.
-    Repeats {
-        unknown: usize,
-        function: usize,
-    },
-    /// The result is an element of the only argument, as the first or the greatest is.
-    Picks,
-}
-
-impl Law {
-    /// The argument that the law works out from the others.
-    pub fn unknown(self) -> usize {
-        match self {
-            Self::Declared(Inverse { unknown, .. })
-            | Self::Embeds { unknown, .. }
-            | Self::Elementwise { unknown }
-            | Self::Folds { unknown, .. }
-            | Self::Counts { unknown, .. }
-            | Self::Repeats { unknown, .. }
-            | Self::Selects { unknown, .. } => unknown,
-            Self::Picks => 0,
-        }
-    }
-}
 
 pub fn discover(rules: &mut Rules, library: &Library, deadline: &Deadline) {
     let mut machine = Machine::new(library, SAMPLE_LIMITS);
@@ -79,72 +19,6 @@ pub fn discover(rules: &mut Rules, library: &Library, deadline: &Deadline) {
         rules.rules.iter().map(|rule| laws_of(rule, rules, library, &mut machine)).collect();
     rules.rules.iter_mut().zip(laws).for_each(|(rule, laws)| rule.laws = laws);
     rules.has_all_laws = !machine.has_given_up();
-}
-
-/// What the embedded argument must be for `production` to give `result` on the `known` arguments.
-pub fn embedded(
-    machine: &mut Machine<'_>,
-    production: usize,
-    (unknown, spliced): (usize, bool),
-    known: &[Value],
-    result: Value,
-) -> Wanted {
-    let mut arguments: SmallVec<[Value; 4]> = known.into();
-    arguments.insert(unknown, if spliced { machine.heap.list(&[MARKER]) } else { MARKER });
-    let (mut pattern, mut rest) = (machine.apply(production, &arguments), result);
-    let suffix = loop {
-        let ((expected, more), (found, others)) =
-            (machine.heap.split(pattern), machine.heap.split(rest));
-        match expected {
-            MARKER => break more,
-            _ if pattern == Value::EMPTY && rest == Value::EMPTY => return Wanted::Several,
-            _ if expected.is_error() || expected.identity() != found.identity() => {
-                return Wanted::Impossible;
-            }
-            _ => (pattern, rest) = (more, others),
-        }
-    };
-    if spliced && suffix == Value::EMPTY {
-        return Wanted::Exactly(rest);
-    }
-    let mut middle: SmallVec<[Value; 32]> = SmallVec::new();
-    while rest.identity() != suffix.identity() {
-        let (element, others) = machine.heap.split(rest);
-        if element.is_error() || (!spliced && !middle.is_empty()) {
-            return Wanted::Impossible;
-        }
-        middle.push(element);
-        rest = others;
-    }
-    match spliced {
-        true => Wanted::Exactly(machine.heap.list(&middle)),
-        false => middle.first().map_or(Wanted::Impossible, |&element| Wanted::Exactly(element)),
-    }
-}
-
-/// The first numbers, as many as it takes for `function` to get from `start` to `result`.
-pub fn repetitions(
-    machine: &mut Machine<'_>,
-    function: Value,
-    start: Value,
-    result: Value,
-) -> Wanted {
-    let length = |list, machine: &Machine<'_>| machine.heap.elements(list).count();
-    let (mut value, most) = (start, length(start, machine).max(length(result, machine)) as i64);
-    for count in 0..=most {
-        if value.identity() == result.identity() {
-            return Wanted::Exactly(
-                (0..count).rfold(Value::EMPTY, |rest, number| {
-                    machine.heap.cons(Value::int(number), rest)
-                }),
-            );
-        }
-        let next = machine.call_afresh(function, &[Value::ERROR, value]);
-        if next.is_error() || std::mem::replace(&mut value, next).identity() == next.identity() {
-            break;
-        }
-    }
-    Wanted::Impossible
 }
 
 fn laws_of(rule: &Rule, rules: &Rules, library: &Library, machine: &mut Machine<'_>) -> Vec<Law> {

@@ -1,0 +1,129 @@
+//! One descent by Levenberg-Marquardt.
+
+use smallvec::SmallVec;
+
+use super::{Curve, Fitter, Parameters, dot};
+
+pub const MAX_ITERATIONS: usize = 40;
+/// A descent ends on a step that takes off less than this share of the loss.
+const SLOW: f64 = 0.03;
+
+/// How a difference counts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Distance {
+    Plain,
+    /// Between points of the projective line, on which a pole can move past an example.
+    Chordal,
+    Clipped(Clip),
+}
+
+/// Bounds on how much one wrong result can count.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Clip {
+    /// A result that is larger than this in size counts as this.
+    pub result: f64,
+    /// Likewise a squared error.
+    pub square: f64,
+}
+
+impl Clip {
+    /// No bounds.
+    pub const NONE: Self = Self { result: f64::INFINITY, square: f64::INFINITY };
+
+    /// How far `result` counts as being above `wanted`.
+    pub fn error(self, result: f64, wanted: f64) -> f64 {
+        let within = |number: f64, bound: f64| number.min(bound).max(-bound);
+        within(within(result, self.result) - wanted, self.square.sqrt())
+    }
+}
+
+impl Fitter<'_> {
+    /// Moves `parameters` downhill, and returns the sum of squared distances where they end.
+    pub(super) fn descend(
+        &mut self,
+        curve: &Curve,
+        parameters: &mut Parameters,
+        distance: Distance,
+    ) -> f64 {
+        let (mut residuals, mut trial, mut slopes) =
+            (Vec::new(), Vec::new(), vec![Vec::new(); parameters.len()]);
+        let (mut loss, mut damping) =
+            (self.residuals(curve, parameters, distance, &mut residuals), 1e-3);
+        for _ in 0..MAX_ITERATIONS {
+            if !(loss.is_finite() && loss > 1e-20) {
+                break;
+            }
+            for (moved, slope) in slopes.iter_mut().enumerate() {
+                let (mut nearby, step) =
+                    (parameters.clone(), 1e-7 * (1.0 + parameters[moved].abs()));
+                nearby[moved] += step;
+                self.residuals(curve, &nearby, distance, slope);
+                slope
+                    .iter_mut()
+                    .zip(&residuals)
+                    .for_each(|(slope, here)| *slope = (*slope - here) / step);
+            }
+            let normal: SmallVec<[Parameters; 6]> =
+                slopes.iter().map(|a| slopes.iter().map(|b| dot(a, b)).collect()).collect();
+            let gradient: Parameters = slopes.iter().map(|slope| dot(slope, &residuals)).collect();
+            self.work += (12 * parameters.len() * parameters.len()) as u64;
+            let before = loss;
+            for _ in 0..6 {
+                let moved = parameters
+                    .iter()
+                    .zip(solve(&normal, &gradient, damping))
+                    .map(|(value, step)| value - step)
+                    .collect();
+                let after = self.residuals(curve, &moved, distance, &mut trial);
+                if after < loss {
+                    (*parameters, loss, damping) = (moved, after, damping / 10.0);
+                    std::mem::swap(&mut residuals, &mut trial);
+                    break;
+                }
+                damping = (damping * 8.0).max(1e-4);
+            }
+            if loss > (1.0 - SLOW) * before {
+                break;
+            }
+        }
+        loss
+    }
+
+    /// Writes the distance of each result from its output, and returns the sum of their squares.
+    fn residuals(
+        &mut self,
+        curve: &Curve,
+        parameters: &Parameters,
+        distance: Distance,
+        into: &mut Vec<f64>,
+    ) -> f64 {
+        self.evaluate(curve, parameters, into);
+        let pairs = into.iter_mut().zip(&self.wanted);
+        match distance {
+            Distance::Plain => pairs.for_each(|(result, wanted)| *result -= wanted),
+            Distance::Clipped(clip) => {
+                pairs.for_each(|(result, wanted)| *result = clip.error(*result, *wanted))
+            }
+            Distance::Chordal => pairs.for_each(|(result, wanted)| {
+                *result = (*result - wanted)
+                    / ((1.0 + *result * *result) * (1.0 + wanted * wanted)).sqrt()
+            }),
+        }
+        dot(into, into)
+    }
+}
+
+/// The x for which `normal` x is `gradient`, once its diagonal is raised by `damping` times itself.
+fn solve(normal: &[Parameters], gradient: &[f64], damping: f64) -> Parameters {
+    let (mut rows, mut x): (SmallVec<[Parameters; 6]>, Parameters) =
+        (normal.into(), gradient.into());
+    (0..x.len()).for_each(|i| rows[i][i] += damping * rows[i][i] + 1e-30);
+    for pivot in 0..x.len() {
+        for row in (0..x.len()).filter(|&row| row != pivot) {
+            let factor = rows[row][pivot] / rows[pivot][pivot];
+            (pivot..x.len()).for_each(|column| rows[row][column] -= factor * rows[pivot][column]);
+            x[row] -= factor * x[pivot];
+        }
+    }
+    (0..x.len()).map(|i| x[i] / rows[i][i]).collect()
+}

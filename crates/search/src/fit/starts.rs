@@ -1,0 +1,112 @@
+//! Descending from several starts, and when to stop.
+
+use dreamcoder_language::{Term, random};
+use rand::RngExt;
+use smallvec::SmallVec;
+
+use super::descent::{Clip, Distance, MAX_ITERATIONS};
+use super::{Fitter, Parameters};
+
+const MAX_STARTS: usize = 16;
+const START_RANGES: [f64; 3] = [5.0, 5.0, 15.0];
+/// The starts end once this many have come within `SAME` of the least loss, or once a few have all
+/// stayed above a chordal loss per value that is `HOPELESS`.
+const ARRIVALS: usize = 3;
+const SAME: f64 = 0.1;
+const HOPELESS: f64 = 0.15;
+/// Where the least loss itself is wanted, descents follow each other until they take off only this.
+const SETTLED: f64 = 1e-4;
+/// The starts then go on until there have been this many for each distinct loss that they end at.
+const STARTS_PER_VALLEY: usize = 10;
+
+impl Fitter<'_> {
+    /// The parameters with the least squared error found, unless their mean is far above `limit`.
+    /// The same program with its inventions inlined always gives the same ones.
+    pub(crate) fn fit(&mut self, program: &Term, limit: f64) -> Option<Parameters> {
+        self.with_curve(program, |this, curve| {
+            let (random, enough) = (&mut random(0, &[]), limit * this.outputs.len() as f64);
+            let mut best: Option<(f64, Parameters)> = None;
+            // The least chordal loss so far, and how many starts have ended there.
+            let (mut least, mut arrivals) = (f64::INFINITY, 0);
+            for start in 0..MAX_STARTS {
+                let range = START_RANGES[start % START_RANGES.len()];
+                let mut parameters: Parameters =
+                    (0..curve.parameters).map(|_| random.random_range(-range..range)).collect();
+                if start > 0 {
+                    let loss = this.descend(curve, &mut parameters, Distance::Chordal);
+                    arrivals = if loss < (1.0 - SAME) * least {
+                        1
+                    } else {
+                        arrivals + usize::from(loss < (1.0 + SAME) * least)
+                    };
+                    least = least.min(loss);
+                    if arrivals == ARRIVALS
+                        || (start >= curve.parameters
+                            && least > HOPELESS * this.wanted.len() as f64)
+                    {
+                        break;
+                    }
+                    if loss >= enough {
+                        continue;
+                    }
+                }
+                let loss = this.descend(curve, &mut parameters, Distance::Plain);
+                if loss < best.as_ref().map_or(2.0 * enough, |best| best.0) {
+                    best = Some((loss, parameters));
+                }
+                if loss < 1e-9 * enough {
+                    break;
+                }
+            }
+            best.map(|(_, parameters)| parameters)
+        })
+    }
+
+    /// The values of the first `parameters` of `function`, which the inputs follow, with the least
+    /// mean squared error that up to so many `starts` find, or the first that are below `enough`.
+    /// It is many times as thorough as a search can afford to be.
+    pub fn minimize(
+        &mut self,
+        function: &Term,
+        parameters: usize,
+        starts: usize,
+        enough: f64,
+        clip: Clip,
+    ) -> Option<Vec<f64>> {
+        self.with_function(function, parameters, |this, curve| {
+            let (random, enough) = (&mut random(0, &[]), enough * this.outputs.len() as f64);
+            let (mut least, mut best) = (f64::INFINITY, None);
+            let mut valleys: SmallVec<[f64; 16]> = SmallVec::new();
+            for start in 0..starts {
+                let range = START_RANGES[start % START_RANGES.len()];
+                let mut point =
+                    (0..parameters).map(|_| random.random_range(-range..range)).collect();
+                if start > 0 {
+                    let loss = this.descend(curve, &mut point, Distance::Chordal);
+                    if loss.is_finite()
+                        && valleys.iter().all(|known| (known - loss).abs() > SAME * loss)
+                    {
+                        valleys.push(loss);
+                    }
+                }
+                // Clipped errors have no slope, so the first start descends without them.
+                let clip_now = if start == 0 { Clip::NONE } else { clip };
+                let mut loss = this.descend(curve, &mut point, Distance::Clipped(clip_now));
+                if loss < least {
+                    for _ in 0..MAX_ITERATIONS {
+                        let before = loss;
+                        loss = this.descend(curve, &mut point, Distance::Clipped(clip));
+                        if loss < enough || loss >= (1.0 - SETTLED) * before {
+                            break;
+                        }
+                    }
+                    (least, best) = (loss, Some(point.to_vec()));
+                }
+                if least < enough.max(1e-20) || start >= STARTS_PER_VALLEY * valleys.len().max(1) {
+                    break;
+                }
+            }
+            best
+        })
+    }
+}
