@@ -3,6 +3,7 @@
 use dreamcoder_language::canvas::{Placement, Pose};
 use foldhash::HashSet;
 
+use super::atoms::VariantId;
 use super::poses::motion_key;
 use super::route::Route;
 use super::sums::Sums;
@@ -24,7 +25,7 @@ pub struct Exit {
 #[derive(Clone, Copy)]
 enum Ending {
     /// Its last atom is written as this variant.
-    Variant(usize),
+    Variant(VariantId),
     /// The cursor returns to where it was before this call.
     Return(usize),
     /// This move comes before the fragment, and the cursor returns to where that began. What comes
@@ -45,8 +46,8 @@ impl Exit {
             restore.map_or_else(Route::default, |restore| restore.around(body, Pose::default()))
         };
         let finished = match self.ending {
-            Ending::Variant(number) => {
-                fragment.prefix.then(&composer.atoms.variants(fragment.last)[number])
+            Ending::Variant(variant) => {
+                fragment.prefix.then(composer.atoms.variant(fragment.last, variant))
             }
             Ending::Return(call) => {
                 let [before, after] = composer.plainly(fragment).split(call);
@@ -115,16 +116,15 @@ impl Composer<'_, '_> {
 
     /// `fragment` with the cheapest variant of its last atom.
     pub(super) fn plainly(&self, fragment: &Fragment) -> Route {
-        fragment.prefix.then(&self.atoms.variants(fragment.last)[0])
+        fragment.prefix.then(self.atoms.cheapest(fragment.last))
     }
 
     /// The exits without a move after them: the first `count` variants, and those that return.
     fn endings(&self, fragment: &Fragment, count: usize) -> (Vec<Exit>, Vec<Exit>) {
         let exit = |ending, cost, motion| Exit { motion, cost, ending, onward: 0 };
         let (prefix, mut others) = (&fragment.prefix, Vec::new());
-        let variants = self.atoms.variants(fragment.last).iter().take(count).enumerate();
-        let variants = variants.map(|(number, last)| {
-            exit(Ending::Variant(number), prefix.cost + last.cost, prefix.end.then(&last.end))
+        let variants = self.atoms.variants(fragment.last).take(count).map(|(variant, last)| {
+            exit(Ending::Variant(variant), prefix.cost + last.cost, prefix.end.then(&last.end))
         });
         if let Some(restore) = &self.catalogue.restore {
             let whole = self.plainly(fragment);

@@ -34,7 +34,7 @@ impl Composer<'_, '_> {
         let turns = whole.filter_map(|placement| self.moves.facing(&placement.pose));
         let Some(turn) = turns.min_by(|a, b| a.cost.total_cmp(&b.cost)) else { return };
         let start = turn.then(&fragment.prefix);
-        for last in self.atoms.variants(fragment.last).iter().take(Beam::WIDTH) {
+        for (_, last) in self.atoms.variants(fragment.last).take(Beam::WIDTH) {
             let (cost, bank) = (start.cost + last.cost, &mut self.tracer.bank);
             if cost >= self.solutions.bound() {
                 break;
