@@ -67,7 +67,7 @@ pub fn memorize(library: &Library, beams: &[Beam], settings: &Settings) -> Compr
     let recall = |program: &Term| match Invention::new(program.clone()).map(Term::Invention) {
         Ok(leaf) if grammar.library().position(&leaf).is_some() => {
             let count = program.strip_lambdas().0;
-            leaf.apply((0..count as u32).rev().map(Term::Variable)).under_lambdas(count)
+            leaf.on_variables(count).under_lambdas(count)
         }
         _ => program.clone(),
     };

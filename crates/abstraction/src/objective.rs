@@ -53,7 +53,7 @@ pub fn contracted(body: &Term) -> Term {
         && *last == dropped
         && lambdas > 0
         && matches!(head, Term::Primitive(_) | Term::Invention(_))
-        && !rest.iter().any(|argument| uses_variable(argument, dropped))
+        && rest.iter().all(|argument| argument.uses_of(dropped) == 0)
     {
         (kept, dropped, lambdas) = (rest, dropped + 1, lambdas - 1);
     }
@@ -62,10 +62,4 @@ pub fn contracted(body: &Term) -> Term {
         _ => leaf.clone(),
     });
     shorter.under_lambdas(lambdas)
-}
-
-fn uses_variable(term: &Term, index: u32) -> bool {
-    let mut found = false;
-    term.for_each_leaf(&mut |leaf, depth| found |= *leaf == Term::Variable(index + depth));
-    found
 }

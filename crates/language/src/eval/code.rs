@@ -92,8 +92,7 @@ impl Code {
         if let Term::Primitive(primitive) = head
             && let Some(missing @ 1..) = primitive.ty().arity().checked_sub(arguments.len())
         {
-            let extra = (0..missing as u32).rev().map(Term::Variable);
-            let expanded = term.shift(missing as u32).apply(extra).under_lambdas(missing);
+            let expanded = term.shift(missing as u32).on_variables(missing).under_lambdas(missing);
             return self.compile(&expanded, library, heap);
         }
         let arguments: SmallVec<[Node; 4]> =

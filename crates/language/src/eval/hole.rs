@@ -66,24 +66,17 @@ pub(super) fn spelling(value: &Json) -> String {
 impl Term {
     /// Whether it has an unfilled hole, itself or in an invention.
     pub fn has_hole(&self) -> bool {
-        let mut found = false;
-        self.for_each_leaf(&mut |leaf, _| {
-            found |= match leaf {
-                Self::Primitive(primitive) => primitive.hole().is_some(),
-                Self::Invention(invention) => invention.has_hole(),
-                _ => false,
-            }
-        });
-        found
+        let is_open = |leaf: &Term, _| match leaf {
+            Self::Primitive(primitive) => primitive.hole().is_some(),
+            Self::Invention(invention) => invention.has_hole(),
+            _ => false,
+        };
+        self.count_leaves(is_open) > 0
     }
 
     /// How many holes it has with all inventions inlined.
     pub fn holes(&self) -> usize {
-        let mut count = 0;
-        if self.has_hole() {
-            self.inline_all().for_each_leaf(&mut |leaf, _| count += usize::from(leaf.has_hole()));
-        }
-        count
+        if self.has_hole() { self.inline_all().count_leaves(|leaf, _| leaf.has_hole()) } else { 0 }
     }
 
     /// With every hole as `fill` makes it, from left to right, given the lambdas above it.

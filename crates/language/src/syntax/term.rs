@@ -35,6 +35,11 @@ impl Term {
         if arguments.is_empty() { self } else { Self::Apply(Arc::new(head.clone()), arguments) }
     }
 
+    /// `self` applied to the `count` innermost variables, outermost first.
+    pub fn on_variables(self, count: usize) -> Self {
+        self.apply((0..count as u32).rev().map(Self::Variable))
+    }
+
     /// The head and its arguments, of which there may be none.
     pub fn spine(&self) -> (&Term, &[Term]) {
         match self {
@@ -69,18 +74,26 @@ impl Term {
         walk(self, 0, visit);
     }
 
+    /// How many leaves `counts` accepts, given the number of lambdas above each.
+    pub fn count_leaves(&self, counts: impl Fn(&Term, u32) -> bool) -> usize {
+        let mut count = 0;
+        self.for_each_leaf(&mut |leaf, depth| count += usize::from(counts(leaf, depth)));
+        count
+    }
+
     /// The number of leaves, an invention being one.
     pub fn size(&self) -> usize {
-        let mut size = 0;
-        self.for_each_leaf(&mut |_, _| size += 1);
-        size
+        self.count_leaves(|_, _| true)
     }
 
     /// Whether `leaf` occurs outside all inventions.
     pub fn mentions(&self, leaf: &Term) -> bool {
-        let mut found = false;
-        self.for_each_leaf(&mut |other, _| found |= other == leaf);
-        found
+        self.count_leaves(|other, _| other == leaf) > 0
+    }
+
+    /// How often the free variable `$index` occurs.
+    pub fn uses_of(&self, index: u32) -> usize {
+        self.count_leaves(|leaf, depth| *leaf == Self::Variable(index + depth))
     }
 
     /// Replaces each leaf by what `replace` makes of it and the number of lambdas above it.
@@ -109,6 +122,13 @@ impl Term {
         self.map_leaves(&|leaf, depth| match *leaf {
             Self::Variable(index) if index >= depth => Self::Variable(index + amount),
             _ => leaf.clone(),
+        })
+    }
+
+    /// With `value` in place of the free variable `$0`. The other variables keep their numbers.
+    pub fn with_innermost(&self, value: &Term) -> Term {
+        self.map_leaves(&|leaf, depth| {
+            if *leaf == Self::Variable(depth) { value.shift(depth) } else { leaf.clone() }
         })
     }
 

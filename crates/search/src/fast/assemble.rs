@@ -90,10 +90,10 @@ impl Stream {
                     return;
                 }
                 let (item, mut found) = (bank.items(view)[position], Found::default());
-                let piece = bank.term(item.entry).map_leaves(&|leaf, depth| match &self.stone {
-                    Some(stone) if *leaf == Term::Variable(depth) => stone.shift(depth),
-                    _ => leaf.clone(),
-                });
+                let mut piece = bank.term(item.entry);
+                if let Some(stone) = &self.stone {
+                    piece = piece.with_innermost(stone);
+                }
                 let column = bank.column(item, self.scope)[..bank.rows(self.scope).len()].to_vec();
                 if let Some((assembly, heap)) = bank.assembly() {
                     assembly.add(piece, &rules.types[ty], &column, heap, &mut found);

@@ -87,9 +87,7 @@ impl Search<'_, '_> {
         let step = self.bank.step(self.bank.value(item, ROOT, 0))?;
         // A step may lead from each part of a state to many others.
         self.bank.overhead += self.bank.observation()?.start().len().pow(2) / 2;
-        let mut size = 0;
-        body.inline_all()
-            .for_each_leaf(&mut |leaf, _| size += usize::from(matches!(leaf, Term::Primitive(_))));
+        let size = body.inline_all().count_leaves(|leaf, _| matches!(leaf, Term::Primitive(_)));
         (size > 0).then_some(Fragment { body, step, size, log_prior, holes })
     }
 
@@ -162,7 +160,7 @@ impl Search<'_, '_> {
             let score = self.trim(&mut chain)?;
             let body = chain
                 .iter()
-                .rfold(Term::Variable(0), |rest, fragment| followed_by(&fragment.body, &rest));
+                .rfold(Term::Variable(0), |rest, fragment| fragment.body.with_innermost(&rest));
             programs.offer(
                 score,
                 chain.iter().map(|fragment| fragment.size).sum(),
@@ -267,10 +265,4 @@ impl<T: Clone> Front<T> {
         let (last, count) = (self.0.len().saturating_sub(1), count.min(self.0.len()));
         (0..count).map(|rank| self.0[rank * last / (count - 1).max(1)].2.clone()).collect()
     }
-}
-
-fn followed_by(body: &Term, rest: &Term) -> Term {
-    body.map_leaves(&|leaf, depth| {
-        if *leaf == Term::Variable(depth) { rest.shift(depth) } else { leaf.clone() }
-    })
 }

@@ -26,7 +26,7 @@ impl Plan {
         if production.loops() || arity == 0 || matches!(production.term(), Term::Primitive(_)) {
             return None;
         }
-        let call = production.term().clone().apply((0..arity as u32).rev().map(Term::Variable));
+        let call = production.term().clone().on_variables(arity);
         Self::of_function(&call.under_lambdas(arity), library)
     }
 

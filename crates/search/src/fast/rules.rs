@@ -147,18 +147,11 @@ impl Rules {
 
     fn rule(&self, library: &Library, position: usize, ty: &Type) -> Option<Rule> {
         let production = &library.productions()[position];
-        let arity = ty.arity() as u32;
-        let inlined = (self.most_holes > 0).then(|| {
-            production.term().clone().apply((0..arity).rev().map(Term::Variable)).inline_all()
-        });
-        let count = |counts: &dyn Fn(&Term, u32) -> bool| {
-            let mut count = 0u8;
-            inlined.iter().for_each(|term| {
-                term.for_each_leaf(&mut |leaf, depth| {
-                    count = count.saturating_add(counts(leaf, depth).into())
-                })
-            });
-            count
+        let (term, arity) = (production.term(), ty.arity());
+        // Holes and copies only matter in a language with holes.
+        let inlined = (self.most_holes > 0).then(|| term.clone().on_variables(arity).inline_all());
+        let count = |count: &dyn Fn(&Term) -> usize| {
+            u8::try_from(inlined.as_ref().map_or(0, count)).unwrap_or(u8::MAX)
         };
         let arguments = ty.parameters().enumerate().map(|(argument, ty)| {
             let binds = ty.parameters().map(|bound| self.id(bound)).collect::<Option<_>>()?;
@@ -168,9 +161,7 @@ impl Rules {
                 ty: self.id(ty.result())?,
                 slot: production.slot(argument),
                 detour,
-                copies: count(&|leaf, depth| {
-                    *leaf == Term::Variable(depth + arity - 1 - argument as u32)
-                }),
+                copies: count(&|term| term.uses_of((arity - 1 - argument) as u32)),
             })
         });
         let arguments: Vec<_> = arguments.collect::<Option<_>>()?;
@@ -184,9 +175,9 @@ impl Rules {
             arguments,
             result: self.id(ty.result())?,
             surcharge,
-            is_conditional: matches!(production.term(), Term::Primitive(p) if p.is_conditional()),
-            is_strict: matches!(production.term(), Term::Primitive(p) if !p.is_conditional()),
-            holes: count(&|leaf, _| leaf.has_hole()),
+            is_conditional: matches!(term, Term::Primitive(p) if p.is_conditional()),
+            is_strict: matches!(term, Term::Primitive(p) if !p.is_conditional()),
+            holes: count(&Term::holes),
             laws: Vec::new(),
         })
     }

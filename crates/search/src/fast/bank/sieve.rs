@@ -71,13 +71,17 @@ impl<'a> Bank<'a> {
                 self.scopes[ROOT].rows.push(Row::root(&inputs, Value::ERROR, &mut self.machine));
             }
         }
+        let is_reserved = |leaf: &Term, _| match leaf {
+            Term::Primitive(primitive) => assembler.reserves(primitive.name()),
+            _ => false,
+        };
         // An invention with such a primitive is a piece only if it leaves nothing to work out.
         let reserved = library.productions().iter().map(|production| {
-            let (term, mut uses) = (production.term(), false);
-            term.inline_all().for_each_leaf(&mut |leaf, _| {
-                uses |= matches!(leaf, Term::Primitive(primitive) if assembler.reserves(primitive.name()));
-            });
-            uses && (matches!(term, Term::Primitive(_)) || term.has_hole() || *production.ty() != task.request)
+            let term = production.term();
+            let is_finished = matches!(term, Term::Invention(_))
+                && !term.has_hole()
+                && *production.ty() == task.request;
+            !is_finished && term.inline_all().count_leaves(is_reserved) > 0
         });
         self.sieve = Sieve::Pieces {
             assembly: assembler.start(&shown, prior),

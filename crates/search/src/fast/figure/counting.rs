@@ -95,9 +95,7 @@ impl Composer<'_, '_> {
 /// `term` with some of the leaves that are `old` replaced, and how many. The new leaf depends on the
 /// lambdas above it. Of many such leaves, only each alone and all together are tried.
 fn replacements(term: &Term, old: &Term, new: &dyn Fn(u32) -> Term) -> Vec<(Term, usize)> {
-    let mut count = 0;
-    term.for_each_leaf(&mut |leaf, _| count += u32::from(leaf == old));
-    let choices: Vec<u32> = match count.min(8) {
+    let choices: Vec<u32> = match term.count_leaves(|leaf, _| leaf == old).min(8) {
         few @ ..=3 => (1..1 << few).collect(),
         many => (0..many).map(|one| 1 << one).chain([(1 << many) - 1]).collect(),
     };
