@@ -9,7 +9,7 @@ use crate::improve::is_wrapper;
 use crate::objective::{Objective, contracted};
 use crate::problem::{Given, Problem};
 use crate::rewrite::Rewriter;
-use crate::{Compressor, Frontier, Outcome, Refactoring, Settings};
+use crate::{Compressor, Frontier, Refactoring, Settings};
 
 /// The result of a sleep.
 #[derive(Clone, Debug)]
@@ -114,32 +114,5 @@ impl Compressed {
             beam
         };
         Self { beams: frontiers.into_iter().map(beam).collect(), grammar, score }
-    }
-}
-
-impl Outcome {
-    /// `library` with the typed inventions added, their bodies as `spell` has them, and the
-    /// programs with those in place of the symbols.
-    pub(crate) fn linked(
-        &self,
-        mut library: Library,
-        spell: impl Fn(Term) -> Term,
-    ) -> (Library, Vec<Vec<Term>>) {
-        let mut meanings = foldhash::HashMap::default();
-        let link = |term: &Term, meanings: &foldhash::HashMap<Term, Term>| {
-            term.map_leaves(&|leaf, _| meanings.get(leaf).unwrap_or(leaf).clone())
-        };
-        for definition in &self.inventions {
-            let invention = Invention::new(spell(link(&definition.body, &meanings)))
-                .expect("the judge checked its type");
-            // Two old inventions may have come to be written alike. They are then one.
-            let _ = library.add(definition.symbol.name().to_owned(), invention.clone());
-            meanings.insert(Term::Primitive(definition.symbol.clone()), Term::Invention(invention));
-        }
-        let programs = self
-            .programs
-            .iter()
-            .map(|programs| programs.iter().map(|program| link(program, &meanings)).collect());
-        (library, programs.collect())
     }
 }

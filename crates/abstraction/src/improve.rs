@@ -97,12 +97,9 @@ impl<'a> Improver<'a> {
     }
 
     fn has_stopped(&mut self, corpus: &Corpus<'_>) -> bool {
-        let lacks_memory = self.proposer.judges(corpus) == 0;
-        let limits = [
-            self.compressor.deadline.has_passed().then_some(Limit::Time),
-            lacks_memory.then_some(Limit::Memory),
-        ];
-        self.limit = self.limit.or(limits[0]).or(limits[1]);
+        let time = self.compressor.deadline.has_passed().then_some(Limit::Time);
+        let memory = (self.proposer.judges(corpus) == 0).then_some(Limit::Memory);
+        self.limit = self.limit.or(time).or(memory);
         self.limit.is_some()
     }
 }

@@ -2,11 +2,10 @@
 
 use std::fmt;
 
-use dreamcoder_language::{Deadline, Primitive, Term, Type};
+use dreamcoder_language::{Deadline, Invention, Library, Primitive, Term, Type};
 use foldhash::{HashMap, HashSet};
 
 use crate::SpaceSize;
-
 use crate::corpus::{Corpus, Member};
 
 /// Programs, written with new inventions.
@@ -51,6 +50,33 @@ pub enum Limit {
 impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(if *self == Self::Time { "time" } else { "memory" })
+    }
+}
+
+impl Outcome {
+    /// `library` with the typed inventions added, their bodies as `spell` has them, and the
+    /// programs with those in place of the symbols.
+    pub(crate) fn linked(
+        &self,
+        mut library: Library,
+        spell: impl Fn(Term) -> Term,
+    ) -> (Library, Vec<Vec<Term>>) {
+        let mut meanings = HashMap::default();
+        let link = |term: &Term, meanings: &HashMap<Term, Term>| {
+            term.map_leaves(&|leaf, _| meanings.get(leaf).unwrap_or(leaf).clone())
+        };
+        for definition in &self.inventions {
+            let invention = Invention::new(spell(link(&definition.body, &meanings)))
+                .expect("the judge checked its type");
+            // Two old inventions may have come to be written alike. They are then one.
+            let _ = library.add(definition.symbol.name().to_owned(), invention.clone());
+            meanings.insert(Term::Primitive(definition.symbol.clone()), Term::Invention(invention));
+        }
+        let programs = self
+            .programs
+            .iter()
+            .map(|programs| programs.iter().map(|program| link(program, &meanings)).collect());
+        (library, programs.collect())
     }
 }
 

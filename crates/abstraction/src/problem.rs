@@ -3,7 +3,6 @@
 use dreamcoder_language::{Library, Term};
 
 use crate::Frontier;
-
 use crate::objective::Objective;
 
 pub struct Problem<'a> {

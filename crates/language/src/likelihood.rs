@@ -133,11 +133,11 @@ impl Likelihood {
     }
 
     /// How hard to look for a shorter program before one of so many `nats` is taken for the answer,
-    /// where 1 is a short look. What is put together from pieces can be spelled out piece by piece, so a long one says little.
+    /// where 1 is a short look. What is put together from pieces can be spelled out piece by
+    /// piece, so a long one says little.
     pub fn scrutiny(&self, nats: f64) -> f64 {
         match self {
-            Self::Drawn(_) => (nats / 15.0).powi(3),
-            Self::Assembled(_) => (nats / 15.0).powi(3),
+            Self::Drawn(_) | Self::Assembled(_) => (nats / 15.0).powi(3),
             _ => 0.0,
         }
     }

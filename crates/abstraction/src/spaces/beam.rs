@@ -48,6 +48,28 @@ impl Cost {
     }
 }
 
+/// The smallest members of a space, as an argument and as a function.
+#[derive(Clone, Copy)]
+struct Smallest {
+    cost: Cost,
+    argument: Option<Id>,
+    function: Option<Id>,
+}
+
+impl Smallest {
+    const NONE: Self = Self { cost: Cost::NONE, argument: None, function: None };
+
+    fn or(self, other: Self) -> Self {
+        let better =
+            |cost: fn(Cost) -> u32| if cost(other.cost) < cost(self.cost) { other } else { self };
+        Self {
+            cost: self.cost.or(other.cost),
+            argument: better(|cost| cost.as_argument).argument,
+            function: better(|cost| cost.as_function).function,
+        }
+    }
+}
+
 impl Refactorings {
     /// The `count` terms that would shrink the corpus most as inventions, their free variables
     /// being parameters. Each is the smallest member of a space that two tasks have.
@@ -72,7 +94,7 @@ impl Refactorings {
         let smallest = self.extract(&reachable, &mut arena);
         let mut shared = vec![Span::NONE; arena.len()];
         for &space in &reachable {
-            if let Some(term) = smallest[space as usize].1 {
+            if let Some(term) = smallest[space as usize].argument {
                 shared[term as usize] = shared[term as usize].and(spans[space as usize]);
             }
         }
@@ -87,16 +109,17 @@ impl Refactorings {
                 return Vec::new();
             }
             let own = smallest[space as usize]
-                .1
+                .argument
                 .filter(is_candidate)
                 .map(|term| (term, Cost::both(LEAF + VARIABLE * arena[term].free.count_ones())));
-            beams.add(self, space, own, &|space| smallest[space as usize].0);
+            beams.add(self, space, own, &|space| smallest[space as usize].cost);
         }
 
         let mut gains: HashMap<Id, f64> = HashMap::default();
         for (root, &space) in view.roots.iter().zip(&self.spaces) {
             for &(term, cost) in beams.of(space) {
-                let saved = smallest[space as usize].0.as_argument.saturating_sub(cost.as_argument);
+                let saved =
+                    smallest[space as usize].cost.as_argument.saturating_sub(cost.as_argument);
                 *gains.entry(term).or_insert(-view.price(arena[term].size)) +=
                     root.weight * f64::from(saved) / f64::from(LEAF);
             }
@@ -110,44 +133,31 @@ impl Refactorings {
             .collect()
     }
 
-    /// For each of the `reachable` spaces: the costs, and the smallest member as an argument and as a function.
-    fn extract(
-        &self,
-        reachable: &[Space],
-        arena: &mut Arena,
-    ) -> Vec<(Cost, Option<Id>, Option<Id>)> {
-        let mut smallest = vec![(Cost::NONE, None, None); self.table.len()];
+    /// By space, for those that are `reachable`.
+    fn extract(&self, reachable: &[Space], arena: &mut Arena) -> Vec<Smallest> {
+        let mut smallest = vec![Smallest::NONE; self.table.len()];
         for &space in reachable {
             let of = |space: Space| smallest[space as usize];
-            let mut leaf =
-                |cost, shape| (Cost::both(cost), Some(arena.node(shape)), Some(arena.node(shape)));
+            let both = |cost, term| Smallest { cost, argument: term, function: term };
+            let mut leaf = |cost, shape| both(Cost::both(cost), Some(arena.node(shape)));
             smallest[space as usize] = match self.table.kind(space) {
                 Kind::Void | Kind::Any => continue,
                 Kind::Leaf(position) => leaf(LEAF, Shape::Leaf(position)),
                 Kind::Variable(index) => leaf(VARIABLE, Shape::Variable(index)),
-                Kind::Lambda(body) => (
-                    Cost::lambda(of(body).0),
-                    of(body).1.map(|body| arena.node(Shape::Lambda(body))),
-                    None,
-                ),
+                Kind::Lambda(body) => Smallest {
+                    cost: Cost::lambda(of(body).cost),
+                    argument: of(body).argument.map(|body| arena.node(Shape::Lambda(body))),
+                    function: None,
+                },
                 Kind::Apply(f, x) => {
-                    let term = of(f).2.zip(of(x).1).map(|(f, x)| arena.node(Shape::Apply(f, x)));
-                    (Cost::apply(of(f).0, of(x).0), term, term)
+                    let parts = of(f).function.zip(of(x).argument);
+                    let term = parts.map(|(f, x)| arena.node(Shape::Apply(f, x)));
+                    both(Cost::apply(of(f).cost, of(x).cost), term)
                 }
-                Kind::Union(union) => self
-                    .table
-                    .members(union)
-                    .iter()
-                    .map(|&member| of(member))
-                    .fold((Cost::NONE, None, None), |best, other| {
-                        let argument =
-                            if other.0.as_argument < best.0.as_argument { other.1 } else { best.1 };
-                        (
-                            best.0.or(other.0),
-                            argument,
-                            if other.0.as_function < best.0.as_function { other.2 } else { best.2 },
-                        )
-                    }),
+                Kind::Union(union) => {
+                    let members = self.table.members(union);
+                    members.iter().fold(Smallest::NONE, |best, &member| best.or(of(member)))
+                }
             };
         }
         smallest

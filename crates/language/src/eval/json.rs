@@ -1,6 +1,7 @@
 //! Between JSON and values, directed by their type.
 
 use super::{Grid, Heap, Opaque, Value};
+use crate::text::excerpt;
 use crate::{Json, Type};
 
 /// Floats beyond this may not be the whole number that was meant.
@@ -15,7 +16,7 @@ impl Heap {
     /// The value of type `ty` that `json` spells. For a domain's own type, null is the empty list
     /// and a number is a real.
     pub fn read(&mut self, json: &Json, ty: &Type) -> Result<Value, Mismatch> {
-        let wrong = || Mismatch(format!("expected {ty}, found {}", excerpt(json)));
+        let wrong = || Mismatch(format!("expected {ty}, found {}", excerpt(&json.to_string())));
         match (json, ty.name(), ty.element()) {
             _ if ty.is_foreign() => Ok(self.read_foreign(json)),
             (_, Some(Grid::NAME), _) => Ok(self.hold(Grid::read(json).map_err(Mismatch)?.into())),
@@ -53,8 +54,9 @@ impl Heap {
         }
     }
 
-    /// `value`, of type `ty`, as JSON; `None` for an error, a function, an [`Opaque`] but a grid, or more than `most` parts.
-    /// A value of a domain's own type is written as its structure: integers in nested arrays.
+    /// `value`, of type `ty`, as JSON; `None` for an error, a function, an [`Opaque`] but a grid, or
+    /// more than `most` parts. A value of a domain's own type is written as its structure: integers
+    /// in nested arrays.
     pub fn write(&self, value: Value, ty: &Type, mut most: usize) -> Option<Json> {
         self.write_part(value, ty, &mut most)
     }
@@ -69,7 +71,7 @@ impl Heap {
                 *left = left.checked_sub(grid.cells.len())?;
                 Some(grid.to_json())
             }
-            _ if self.held(value).is_some() => None,
+            _ if self.is_opaque(value) => None,
             ("int", _) => Some(value.as_int().into()),
             ("real", _) => Some(value.as_real().into()),
             ("bool", _) => Some(value.as_bool().into()),
@@ -95,9 +97,4 @@ pub fn is_data(ty: &Type) -> bool {
     let is_plain =
         || [Type::int(), Type::real(), Type::bool(), Type::char(), Type::grid()].contains(ty);
     ty.element().map_or_else(|| is_plain() || (ty.is_foreign() && ty.variables() == 0), is_data)
-}
-
-fn excerpt(json: &Json) -> String {
-    let text = json.to_string();
-    text.char_indices().nth(40).map_or(text.clone(), |(end, _)| format!("{}...", &text[..end]))
 }

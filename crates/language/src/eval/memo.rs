@@ -1,4 +1,5 @@
-//! A cache of the results of costly functions, so that a slow primitive or a loop in an invention runs once per input.
+//! A cache of the results of costly functions, so that a slow primitive or a loop in an invention
+//! runs once per input.
 
 use super::value::mix;
 use super::{Heap, Value};

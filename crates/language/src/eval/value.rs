@@ -146,8 +146,7 @@ impl Default for Heap {
 }
 
 impl Heap {
-    /// The bytes in one cell.
-    pub const CELL_BYTES: usize = size_of::<(Value, Value)>();
+    const CELL_BYTES: usize = size_of::<(Value, Value)>();
     const MAX_CELLS: usize = 1 << 30;
 
     /// Makes allocation fail beyond `bytes`.

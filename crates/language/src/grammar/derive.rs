@@ -92,7 +92,7 @@ impl Library {
         unifier: &mut Unifier<'a>,
     ) -> SmallVec<[u32; 8]> {
         let continues =
-            self.continuation.is_some() && unifier.resolve(request) == self.continuation;
+            self.continuation().is_some_and(|ty| unifier.resolve(request).as_ref() == Some(ty));
         let (mut variables, mut has_plain) = (SmallVec::new(), false);
         for (index, &ty) in (0..).zip(scope.iter().rev()) {
             let is_plain = unifier.as_arrow(ty).is_none();

@@ -68,7 +68,7 @@ pub struct Library {
     productions: Vec<Production>,
     positions: HashMap<Term, usize>,
     slots: usize,
-    pub(super) continuation: Option<Type>,
+    continuation: Option<Type>,
 }
 
 impl Library {

@@ -13,7 +13,6 @@ pub use settle::{MAX_TASK_VALUES, TaskError, type_of_values};
 use serde::{Deserialize, Serialize};
 
 use crate::eval::{Hole, Limits, Mismatch};
-
 use crate::{Library, Likelihood, Machine, Term, Type, Value};
 
 /// Data as it stands in task files.
@@ -29,7 +28,7 @@ pub struct Task {
     pub request: Type,
     /// What a solution must fit.
     pub examples: Vec<Example>,
-    /// Examples that no search sees.
+    /// Examples whose outputs no search sees.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub test: Vec<HeldOut>,
     /// Strings that a program may use, in a language with a [hole](crate::eval::Hole) for them.

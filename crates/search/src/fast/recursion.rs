@@ -7,7 +7,7 @@
 //! along each walk, on the shortest example first. Where the output is a list, the step also becomes
 //! a goal of its own.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use dreamcoder_language::{Library, Term, Type, Value};
 use foldhash::HashSet;
@@ -15,7 +15,6 @@ use smallvec::SmallVec;
 
 use super::bank::{Bank, EntryId, Item, ROOT, ViewId};
 use super::callback::Call;
-use super::column;
 use super::goal::{Context, Goal, GoalId, Search};
 use super::rules::{Argument, TypeId};
 use super::{Cost, nats};
@@ -242,17 +241,12 @@ impl Search<'_, '_> {
 
 impl Walk {
     fn key(&self) -> u64 {
-        let rows: Vec<(usize, column::Column)> = self
-            .rows
-            .iter()
-            .map(|(row, values)| {
-                (
-                    *row,
-                    values.iter().map(|value| Value::int((value.identity() >> 1) as i64)).collect(),
-                )
-            })
-            .collect();
-        foldhash::quality::FixedState::default().hash_one(rows)
+        let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+        for (row, values) in &self.rows {
+            (row, values.len()).hash(&mut hasher);
+            values.iter().for_each(|value| value.identity().hash(&mut hasher));
+        }
+        hasher.finish()
     }
 
     fn skeleton(&self, base: Item) -> Skeleton {

@@ -60,9 +60,9 @@ impl<'a> Machine<'a> {
         Self::build(library, limits, None, &Json::Null)
     }
 
-    /// A machine for searching, which remembers the results of slow primitives and of inventions that loop, keeping up to
-    /// `cells` heap cells alive. It looks them up by [`Value::identity`], so it can be wrong.
-    /// Every hole has `filling` in it.
+    /// A machine for searching, which remembers the results of slow primitives and of inventions
+    /// that loop, keeping up to `cells` heap cells alive. It looks them up by [`Value::identity`],
+    /// so it can be wrong. Every hole has `filling` in it.
     pub fn remembering(library: &'a Library, limits: Limits, cells: usize, filling: &Json) -> Self {
         Self::build(library, limits, Some(cells), filling)
     }
