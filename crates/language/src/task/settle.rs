@@ -9,7 +9,7 @@ use crate::{Likelihood, Type};
 /// How many numbers, booleans, characters and lists one task may hold.
 pub const MAX_TASK_VALUES: usize = 200_000;
 
-const MAX_INPUTS: usize = 32;
+pub const MAX_INPUTS: usize = 32;
 
 /// What is wrong with a task.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

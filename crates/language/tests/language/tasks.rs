@@ -69,6 +69,20 @@ fn faults_are_named_with_line_and_task() {
 }
 
 #[test]
+fn a_sygus_example_is_a_repeat_however_its_reals_are_written() {
+    let formulas = ["(= (f 2) 0)", "(= (f 2.0) 0.0)", "(= (f (/ 4 2)) (- 0))"].join(" ");
+    let text = format!("(synth-fun f ((x Real)) Real) (constraint (and {formulas}))");
+    let examples = json!(parse(&text).unwrap()[0].examples);
+    assert_eq!(examples, json!([{"inputs": [2.0], "output": 0.0}]));
+}
+
+#[test]
+fn too_many_sygus_parameters_are_named_with_their_line() {
+    let text = format!("\n(synth-fun f ({}) Int)", "(x Int)".repeat(33));
+    assert_eq!(parse(&text).unwrap_err(), "f, line 2: it has more than 32 inputs");
+}
+
+#[test]
 fn obstacles_show_without_searching() {
     let obstacle = |task: Result<Task, _>| task.unwrap().obstacle(&library(), &Likelihood::Exact);
     assert_eq!(obstacle(Task::from_pairs("", [(1, 2), (3, 4), (1, 2)])), None);

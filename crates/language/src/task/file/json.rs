@@ -5,10 +5,12 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::{BYTE_ORDER_MARK, MAX_EXAMPLES, TaskFileError, is_blank};
+use super::{BYTE_ORDER_MARK, TaskFileError, is_blank};
 use crate::task::{HeldOut, MAX_TASK_VALUES};
 use crate::{Example, Json, Likelihood, Task, near_fault};
 
+/// Held-out ones included. No fewer than the values, so that every stored task stays within it.
+const MAX_EXAMPLES: usize = MAX_TASK_VALUES;
 const MAX_CONSTANTS: usize = 100;
 /// No value that counts comes with more commas and opening brackets than this.
 const SIGNS_PER_VALUE: usize = 8;

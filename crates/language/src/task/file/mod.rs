@@ -7,11 +7,9 @@ mod sygus;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::{MAX_FILE_BYTES, MAX_TASK_VALUES, Task};
+use super::{MAX_FILE_BYTES, Task};
 use crate::{Encoding, Likelihood, TextError};
 
-/// Held-out ones included. No fewer than the values, so that every stored task stays within it.
-const MAX_EXAMPLES: usize = MAX_TASK_VALUES;
 /// Files that were joined have one at the start of each part.
 const BYTE_ORDER_MARK: char = '\u{feff}';
 

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use foldhash::HashSet;
+use serde_json::Number;
 
+use super::TaskFileError;
 use super::sexpression::Expression::{self, List, Text, Word};
 use super::sexpression::Reader;
-use super::{MAX_EXAMPLES, TaskFileError};
-use crate::task::MAX_TASK_VALUES;
+use crate::task::settle::{MAX_INPUTS, MAX_TASK_VALUES};
 use crate::text::excerpt;
 use crate::{Example, Json, Likelihood, Task, Type};
 
@@ -68,9 +69,8 @@ impl<'a> Function<'a> {
     fn declared_by(parts: &[Expression<'a>]) -> Result<Self, String> {
         const FORM: &str = "expected `(synth-fun NAME ((PARAMETER SORT) ...) SORT ...)`";
         let [Word(name), List(parameters), result, ..] = parts else { return Err(FORM.into()) };
-        // A type nests as deep as it has parameters.
-        if parameters.len() > crate::syntax::MAX_NESTING {
-            return Err("it has too many parameters".into());
+        if parameters.len() > MAX_INPUTS {
+            return Err(format!("it has more than {MAX_INPUTS} inputs"));
         }
         let parameter = |pair| match as_call(pair) {
             Some((_, [sort])) => Sort::read(sort),
@@ -115,15 +115,10 @@ impl<'a> Function<'a> {
         if self.seen.insert((inputs.clone(), output.clone())) {
             self.examples.push(Example { inputs, output });
         }
-        match self.examples.len() {
-            all if all > MAX_EXAMPLES => {
-                Err(format!("there are more than {MAX_EXAMPLES} examples"))
-            }
-            all if all * (count + 1) > MAX_TASK_VALUES => {
-                Err(format!("the examples hold more than {MAX_TASK_VALUES} values"))
-            }
-            _ => Ok(()),
+        if self.examples.len() * (count + 1) > MAX_TASK_VALUES {
+            return Err(format!("the examples hold more than {MAX_TASK_VALUES} values"));
         }
+        Ok(())
     }
 
     /// Those of `expression`, if it is a call of this function.
@@ -170,14 +165,14 @@ impl Sort {
             (Self::String, Text(text), _) => Some(text.as_str().into()),
             (Self::Bool, Word(word), _) => word.parse::<bool>().ok().map(Json::from),
             (Self::Int, Word(word), _) => word.parse::<i64>().ok().map(Json::from),
-            (Self::Real, Word(word), _) => word.parse().ok().map(Json::Number),
+            (Self::Real, Word(word), _) => word.parse::<Number>().ok()?.as_f64().map(Json::from),
             (Self::Int, _, Some(("-", [inner]))) => {
                 self.value(inner)?.as_i64()?.checked_neg().map(Json::from)
             }
             (Self::Real, _, Some(("-", [inner]))) => Some((-self.value(inner)?.as_f64()?).into()),
             (Self::Real, _, Some(("/", [above, below]))) => {
                 let ratio = self.value(above)?.as_f64()? / self.value(below)?.as_f64()?;
-                serde_json::Number::from_f64(ratio).map(Json::Number)
+                Number::from_f64(ratio).map(Json::Number)
             }
             _ => None,
         }
