@@ -3,10 +3,12 @@
 //! The tasks that a search solves grow with the logarithm of its effort. So a quarter of the effort
 //! keeps nearly all that the primitives alone would solve, and costs the learned grammars little.
 
-use dreamcoder_language::{Grammar, Library};
+use dreamcoder_language::grammar::log_sum_exp;
+use dreamcoder_language::{Grammar, Library, Likelihood};
 
 use crate::judge::Judge;
 use crate::meter::Meter;
+use Order::{Blend, Guide, Prior, Unlearned};
 
 /// The log weight of an invention that is not to be used.
 const UNUSED: f64 = -1_000.0;
@@ -15,22 +17,12 @@ const UNUSED: f64 = -1_000.0;
 #[derive(Clone, Copy, PartialEq)]
 enum Order {
     Guide,
+    /// The mean of the guide and the prior.
+    Blend,
     Prior,
+    /// The first weights of the primitives, with none for the inventions.
     Unlearned,
 }
-
-/// The turns of a search, each with its share. All get a short one first, so that a task that is
-/// easy in one order need not wait for the others.
-const TURNS: [(Order, f64); 6] = [
-    (Order::Guide, 0.04),
-    (Order::Prior, 0.02),
-    (Order::Unlearned, 0.02),
-    (Order::Guide, 0.46),
-    (Order::Prior, 0.23),
-    (Order::Unlearned, 0.23),
-];
-/// A training task is tried again and again, and is open because the primitives did not suffice.
-const TRAINING_TURNS: [(Order, f64); 2] = [(Order::Guide, 0.7), (Order::Prior, 0.3)];
 
 /// Runs `search` under `guide` and the more cautious grammars in turn, and hands `meter` back.
 pub fn take_turns<'j>(
@@ -39,41 +31,74 @@ pub fn take_turns<'j>(
     mut meter: Meter,
     search: impl Fn(&Grammar, &mut Judge<'j>, Meter) -> Meter,
 ) -> Meter {
-    let (prior, unlearned) = (judge.prior, unlearned(judge.prior));
-    let grammars = [guide, prior, &unlearned];
-    let mut turns: Vec<(usize, f64)> = Vec::new();
-    for &(order, share) in if judge.is_training { &TRAINING_TURNS[..] } else { &TURNS } {
+    let mut turns: Vec<(Order, Grammar, f64)> = Vec::new();
+    for &(order, share) in schedule(judge) {
+        let grammar = order.grammar(guide, judge.prior);
         // Where nothing was learned, some of the grammars are one.
-        let is_same = |&other: &usize| grammars[other].has_weights_of(grammars[order as usize]);
-        let grammar = (0..).find(is_same).unwrap_or_default();
-        match turns.last_mut().filter(|last| last.0 == grammar) {
-            Some(last) => last.1 += share,
-            None => turns.push((grammar, share)),
+        match turns.last_mut().filter(|last| last.1.has_weights_of(&grammar)) {
+            Some(last) => last.2 += share,
+            None => turns.push((order, grammar, share)),
         }
     }
-    while let [(grammar, share), ..] = turns[..]
-        && !meter.is_spent()
-        && meter.work() <= judge.content_at()
-    {
-        let share = share / turns.iter().map(|turn| turn.1).sum::<f64>();
-        let mut is_finished = false;
-        meter.lend([share; 2], |share| {
-            let share = search(grammars[grammar], judge, share);
+    while !turns.is_empty() && !meter.is_spent() && meter.work() <= judge.content_at() {
+        let left: f64 = turns.iter().map(|turn| turn.2).sum();
+        let ((order, grammar, share), mut is_finished) = (turns.remove(0), false);
+        meter.lend([share / left; 2], |share| {
+            let share = search(&grammar, judge, share);
             is_finished = !share.is_spent();
             share
         });
-        turns.remove(0);
+        turns.retain(|later| !(is_finished && later.0 == order));
         // The prior still looks for a more probable solution, but the primitives are for need only.
-        turns.retain(|&(later, _)| !(is_finished && later == grammar));
-        turns.retain(|&(later, _)| !(judge.is_satisfied() && later == Order::Unlearned as usize));
+        turns.retain(|later| !(judge.is_satisfied() && later.0 == Unlearned));
     }
     meter
 }
 
-/// The first weights of the primitives of `prior`, with none for its inventions.
-fn unlearned(prior: &Grammar) -> Grammar {
-    let library = prior.library();
-    let mut weights = Grammar::initial(library.clone()).weights(Library::ROOT).to_vec();
-    weights[library.primitives().count()..library.variable_head()].fill(UNUSED);
-    Grammar::new(library.clone(), weights)
+/// The turns of a search, each with its share.
+fn schedule(judge: &Judge<'_>) -> &'static [(Order, f64)] {
+    match judge.likelihood {
+        // These soon have some answer and then improve on it, so they lose much by starting again.
+        Likelihood::Generative(_) | Likelihood::Assembled(_) => &[(Blend, 1.0)],
+        Likelihood::Drawn(_) => &[(Guide, 0.05), (Blend, 0.95)],
+        // A training task is tried again and again, and is open because the primitives did not suffice.
+        _ if judge.is_training => &[(Guide, 0.7), (Prior, 0.3)],
+        // All get a short turn first, so that what is easy in one order need not wait for the others.
+        _ => &[
+            (Guide, 0.04),
+            (Prior, 0.02),
+            (Unlearned, 0.02),
+            (Guide, 0.46),
+            (Prior, 0.23),
+            (Unlearned, 0.23),
+        ],
+    }
+}
+
+impl Order {
+    fn grammar(self, guide: &Grammar, prior: &Grammar) -> Grammar {
+        let library = prior.library();
+        match self {
+            Guide => guide.clone(),
+            Blend if !guide.has_weights_of(prior) => {
+                let slots = if guide.is_bigram() { library.slots() } else { 1 };
+                let rows = (0..slots).flat_map(|slot| {
+                    let [a, b] = [guide, prior].map(|grammar| normalised(grammar.weights(slot)));
+                    a.zip(b).map(|pair| log_sum_exp(<[f64; 2]>::from(pair).into_iter()))
+                });
+                Grammar::new(library.clone(), rows.collect())
+            }
+            Blend | Prior => prior.clone(),
+            Unlearned => {
+                let mut weights = Grammar::initial(library.clone()).weights(Library::ROOT).to_vec();
+                weights[library.primitives().count()..library.variable_head()].fill(UNUSED);
+                Grammar::new(library.clone(), weights)
+            }
+        }
+    }
+}
+
+fn normalised(weights: &[f64]) -> impl Iterator<Item = f64> {
+    let total = log_sum_exp(weights.iter().copied());
+    weights.iter().map(move |weight| weight - total)
 }

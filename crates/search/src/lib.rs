@@ -139,8 +139,7 @@ impl Searcher {
     /// The searcher that keeps part of the effort for the prior, and part for the primitives alone,
     /// since what was learned misleads on tasks of another kind.
     pub fn hedging(self) -> Self {
-        // Chains always find something, and lose much by starting again.
-        Self { hedges: !matches!(self.likelihood, Likelihood::Generative(_)), ..self }
+        Self { hedges: true, ..self }
     }
 
     /// `program` with its holes filled for `task`, and its log likelihood, if it fits.

@@ -76,8 +76,8 @@ impl Search<'_, '_> {
         let item = self.bank.items(view)[position];
         let (body, holes) = (self.bank.term(item.entry), self.bank.holes(item.entry));
         let log_probability = |body: &Term| {
-            self.bank
-                .guide
+            self.judge
+                .prior
                 .log_probability(&body.clone().under_lambdas(1), &self.judge.task.request)
         };
         let log_prior = log_probability(&body)?
