@@ -190,7 +190,7 @@ pub fn chained(count: usize, examples: usize) -> Result<Vec<Task>> {
             .map(|place| POSITIONAL[place % POSITIONAL.len()].1);
         let both = |xs: &[i64], k| {
             let ys: Numbers = serde_json::from_value(first(xs, k)?).ok()?;
-            second(&ys, k).or(Some(json!(ys)))
+            second(&ys, k).filter(|zs| *zs != json!([])).or(Some(json!(ys)))
         };
         task(&number.to_string(), &both, &style, number as u64)
     };

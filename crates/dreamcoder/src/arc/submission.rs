@@ -93,11 +93,8 @@ impl<'a> Entry<'a> {
 
     /// Whether that program calls an invention.
     pub fn uses_invention(&self) -> bool {
-        let mut found = false;
-        if let Ok(Answer { sketch: Some(sketch), .. }) = &self.answer {
-            sketch.for_each_leaf(&mut |leaf, _| found |= matches!(leaf, Term::Invention(_)));
-        }
-        found
+        let Ok(Answer { sketch: Some(sketch), .. }) = &self.answer else { return false };
+        sketch.count_leaves(|leaf, _| matches!(leaf, Term::Invention(_))) > 0
     }
 
     /// For each known test output, whether it is one of the attempts.
