@@ -98,7 +98,7 @@ impl<'a> Improver<'a> {
 
     fn has_stopped(&mut self, corpus: &Corpus<'_>) -> bool {
         let time = self.compressor.deadline.has_passed().then_some(Limit::Time);
-        let memory = (self.proposer.judges(corpus) == 0).then_some(Limit::Memory);
+        let memory = (self.proposer.judge.threads(corpus) == 0).then_some(Limit::Memory);
         self.limit = self.limit.or(time).or(memory);
         self.limit.is_some()
     }

@@ -12,6 +12,7 @@ mod beams;
 mod corpus;
 mod frontiers;
 mod improve;
+mod judge;
 mod matching;
 mod objective;
 mod outcome;

@@ -1,12 +1,7 @@
-//! Finding the next invention: two proposers and one judge.
-
-use std::cmp::Reverse;
-
-use dreamcoder_language::Term;
-use rayon::prelude::*;
+//! Finding the next invention: two proposers and one [judge](crate::judge).
 
 use crate::corpus::Corpus;
-use crate::improve::is_wrapper;
+use crate::judge::{BYTES_PER_NODE, Judge};
 use crate::objective::Objective;
 use crate::spaces::Refactorings;
 use crate::view::{Sample, View};
@@ -22,13 +17,10 @@ const SAMPLE_LEAVES: usize = 2000;
 const CLOSE_ENOUGH: f64 = 0.75;
 /// About the nodes that one and two steps of inverse β-reduction take for each subterm.
 const NODES_PER_SUBTERM: [usize; 2] = [50, 300];
-/// About the bytes that a copy of the corpus takes for each subterm, and a version space for each node.
-const BYTES_PER_NODE: usize = 120;
-/// The copies of the corpus that are kept, beside two for each thread that judges.
-const KEPT_COPIES: usize = 4;
 
 pub struct Proposer<'a> {
     compressor: &'a Compressor,
+    pub judge: Judge<'a>,
     /// How many samples have been drawn, and how many times larger than at first they are.
     samples: usize,
     enlargement: usize,
@@ -38,7 +30,8 @@ pub struct Proposer<'a> {
 
 impl<'a> Proposer<'a> {
     pub fn new(compressor: &'a Compressor) -> Self {
-        Self { compressor, samples: 0, enlargement: 1, first_space: None, spaces_won: true }
+        let judge = Judge::new(compressor);
+        Self { compressor, judge, samples: 0, enlargement: 1, first_space: None, spaces_won: true }
     }
 
     /// `corpus` with the best invention, if one pays. Version spaces cost far more than patterns, so
@@ -64,25 +57,14 @@ impl<'a> Proposer<'a> {
 
     /// `corpus` with the best invention that may make up for a `loss`.
     pub fn replacement<'p>(&mut self, corpus: &Corpus<'p>, loss: f64) -> Option<Corpus<'p>> {
-        self.by_patterns(
-            corpus,
-            self.compressor.settings.proposals.div_ceil(2),
-            CLOSE_ENOUGH * loss.max(0.0),
-        )
-    }
-
-    /// How many threads can judge proposals within half the memory.
-    pub fn judges(&self, corpus: &Corpus<'_>) -> usize {
-        let copies =
-            self.compressor.memory / 2 / (BYTES_PER_NODE * corpus.rewriter.arena.len()).max(1);
-        (copies.saturating_sub(KEPT_COPIES) / 2).min(rayon::current_num_threads())
+        self.by_patterns(corpus, self.compressor.settings.proposals.div_ceil(2), loss.max(0.0))
     }
 
     fn by_patterns<'p>(
         &mut self,
         corpus: &Corpus<'p>,
         count: usize,
-        floor: f64,
+        needed: f64,
     ) -> Option<Corpus<'p>> {
         let Compressor { settings, refactoring, pattern_work, deadline, memory, .. } =
             self.compressor;
@@ -93,7 +75,7 @@ impl<'a> Proposer<'a> {
             max_arity: settings.max_arity,
             refactoring: *refactoring,
             count,
-            floor,
+            floor: CLOSE_ENOUGH * needed,
             share_of_best: if let Objective::Size(_) = corpus.problem.objective {
                 CLOSE_ENOUGH
             } else {
@@ -103,7 +85,9 @@ impl<'a> Proposer<'a> {
             memory: memory / 4,
         };
         let proposals = patterns::propose(&mut view, options, deadline);
-        self.judge(corpus, proposals.iter().map(|proposal| view.invention(proposal.body)).collect())
+        let proposals =
+            proposals.iter().map(|found| (view.invention(found.body), Some(found.gain)));
+        self.judge.best(corpus, proposals.collect(), needed)
     }
 
     fn by_spaces<'p>(
@@ -121,34 +105,8 @@ impl<'a> Proposer<'a> {
         let refactorings = Refactorings::of(&mut view, *steps, max_nodes, deadline);
         self.first_space = self.first_space.or_else(|| Some(refactorings.size()));
         let bodies = refactorings.candidates(&mut view, settings.proposals.div_ceil(2), deadline);
-        self.judge(corpus, bodies.into_iter().map(|body| view.invention(body)).collect())
-    }
-
-    /// `corpus` with the best of `bodies` as an invention, if one pays. A tie goes to the earlier.
-    fn judge<'p>(&self, corpus: &Corpus<'p>, mut bodies: Vec<Term>) -> Option<Corpus<'p>> {
-        bodies.retain(|body| {
-            body.strip_lambdas().0 <= self.compressor.settings.max_arity && !is_wrapper(body)
-        });
-        let share = bodies.len().div_ceil(self.judges(corpus).max(1)).max(1);
-        let bodies = bodies
-            .par_iter()
-            .enumerate()
-            .with_min_len(share)
-            .filter(|_| !self.compressor.deadline.has_passed());
-        let if_better = |body| corpus.with(body).filter(|with| with.rank() > corpus.rank());
-        if let (Objective::Size(price), None) = (corpus.problem.objective, &corpus.problem.base) {
-            let mut sized: Vec<_> =
-                bodies.map(|(_, body)| (corpus.size_with(body, price), body)).collect();
-            sized.sort_by(|a, b| a.0.total_cmp(&b.0));
-            return sized
-                .into_iter()
-                .take_while(|&(size, _)| size < -corpus.score)
-                .find_map(|(_, body)| if_better(body));
-        }
-        let paying = bodies.filter_map(|(position, body)| Some((position, if_better(body)?)));
-        paying
-            .max_by_key(|(position, with)| (with.rank(), Reverse(*position)))
-            .map(|(_, with)| with)
+        let proposals = bodies.into_iter().map(|body| (view.invention(body), None));
+        self.judge.best(corpus, proposals.collect(), 0.0)
     }
 
     /// One in how many programs a sample has.

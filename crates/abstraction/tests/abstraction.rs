@@ -251,24 +251,28 @@ fn ties_go_the_same_way_in_any_order() {
     assert!((forward.score + 143.66).abs() < 0.01, "{}", forward.score);
 }
 
+/// Beams of random variations of three random programs.
+fn relatives(grammar: &Grammar, seed: u64) -> Vec<Beam> {
+    let (mut random, request): (_, Type) =
+        (random(seed, &[]), "list(int) -> list(int)".parse().unwrap());
+    let samples = std::iter::repeat_with(|| grammar.sample(&request, 16, &mut random)).flatten();
+    let ancestors: Vec<_> = samples.filter(|(program, _)| program.size() > 9).take(3).collect();
+    let beams = ancestors.iter().cycle().take(24).map(|(ancestor, _)| {
+        let mut beam = Beam::new(request.clone());
+        for varied in (0..6).filter_map(|_| grammar.vary(ancestor, &request, 5, &mut random)) {
+            beam.offer(varied, 0.0, grammar);
+        }
+        beam
+    });
+    beams.collect()
+}
+
 #[test]
 fn inlining_gives_back_random_corpora() {
     let grammar = Grammar::uniform(Arc::new(Library::of(&List).unwrap()));
     let (mut layered, mut higher_order) = (0, 0);
     for seed in 0..20 {
-        let (mut random, request): (_, Type) =
-            (random(seed, &[]), "list(int) -> list(int)".parse().unwrap());
-        let samples =
-            std::iter::repeat_with(|| grammar.sample(&request, 16, &mut random)).flatten();
-        let ancestors: Vec<_> = samples.filter(|(program, _)| program.size() > 9).take(3).collect();
-        let beams = ancestors.iter().cycle().take(24).map(|(ancestor, _)| {
-            let mut beam = Beam::new(request.clone());
-            for varied in (0..6).filter_map(|_| grammar.vary(ancestor, &request, 5, &mut random)) {
-                beam.offer(varied, 0.0, &grammar);
-            }
-            beam
-        });
-        let beams: Vec<_> = beams.collect();
+        let beams = relatives(&grammar, seed);
         let result = sleep(grammar.library(), &beams, &PAPER);
         assert!(result.score > reestimate(grammar.library(), &beams, &PAPER).score);
 
@@ -288,6 +292,22 @@ fn inlining_gives_back_random_corpora() {
         sleep(library, &result.beams[..3], &PAPER);
     }
     assert!(layered > 5 && higher_order > 5, "{layered} {higher_order}");
+}
+
+/// A sleep that adds one invention has judged nothing before, and so judges every proposal.
+#[test]
+fn passing_over_proposals_gains_as_much_as_judging_all() {
+    let grammar = Grammar::uniform(Arc::new(Library::of(&List).unwrap()));
+    for seed in 0..8 {
+        let beams = relatives(&grammar, seed);
+        let start = reestimate(grammar.library(), &beams, &ONE_ROUND);
+        let plain = (0..8).fold(start.clone(), |before, _| {
+            sleep(before.grammar.library(), &before.beams, &ONE_ROUND)
+        });
+        let fast = sleep(grammar.library(), &beams, &Settings { max_inventions: 8, ..ONE_ROUND });
+        let [plain, fast] = [plain.score, fast.score].map(|score| score - start.score);
+        assert!(plain > 0.0 && fast > 0.99 * plain, "seed {seed}: {fast} against {plain}");
+    }
 }
 
 #[test]

@@ -39,7 +39,8 @@ impl Choice {
 
     /// The log of the number of candidates that share the chosen weight.
     pub fn log_alternatives(&self) -> f64 {
-        if self.production.is_none() { (self.variables as f64).ln() } else { 0.0 }
+        let is_shared = self.production.is_none() && self.variables > 1;
+        if is_shared { (self.variables as f64).ln() } else { 0.0 }
     }
 }
 

@@ -1,22 +1,29 @@
 //! Re-estimating a unigram grammar from beams: one step of inside-outside.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use super::{Derivation, Library, log_sum_exp};
+use crate::Beam;
 
 /// The programs of all tasks, reduced to what their probabilities depend on.
 pub struct Estimate<'a> {
     library: &'a Library,
     /// The distinct sets of candidates among which choices were made.
     menus: Vec<Vec<usize>>,
-    tasks: Vec<Vec<Summary>>,
+    /// The menu and the head of each choice of each program.
+    choices: Vec<[u32; 2]>,
+    /// Those of all tasks, in order.
+    programs: Vec<Summary>,
 }
 
 struct Summary {
+    task: usize,
     /// The log likelihood, less what choosing among variables costs.
     constant: f64,
-    /// The menu and the head of each choice.
-    choices: Vec<(usize, usize)>,
+    choices: Range<usize>,
 }
 
 impl<'a> Estimate<'a> {
@@ -26,21 +33,24 @@ impl<'a> Estimate<'a> {
         tasks: impl Iterator<Item = impl Iterator<Item = (&'d Derivation, f64)>>,
     ) -> Self {
         let (mut menus, mut known) = (Vec::new(), HashMap::default());
-        let mut summarise = |(derivation, mut constant): (&'d Derivation, f64)| {
-            let choices = derivation.choices.iter().map(|choice| {
-                constant -= choice.log_alternatives();
-                let menu =
-                    *known.entry((&choice.request, choice.variables > 0)).or_insert_with(|| {
-                        menus.push(library.candidates(choice).collect());
-                        menus.len() - 1
-                    });
-                (menu, choice.head(library))
-            });
-            Summary { choices: choices.collect(), constant }
-        };
-        let tasks = tasks.map(|programs| programs.map(&mut summarise).collect::<Vec<_>>());
-        let tasks = tasks.filter(|programs| !programs.is_empty()).collect();
-        Self { library, menus, tasks }
+        let (mut choices, mut programs) = (Vec::new(), Vec::new());
+        for (task, derivations) in tasks.enumerate() {
+            for (derivation, mut constant) in derivations {
+                let start = choices.len();
+                choices.extend(derivation.choices.iter().map(|choice| {
+                    constant -= choice.log_alternatives();
+                    let menu = *known
+                        .entry((&choice.request, choice.variables > 0))
+                        .or_insert_with(|| {
+                            menus.push(library.candidates(choice).collect());
+                            menus.len() - 1
+                        });
+                    [menu as u32, choice.head(library) as u32]
+                }));
+                programs.push(Summary { task, constant, choices: start..choices.len() });
+            }
+        }
+        Self { library, menus, choices, programs }
     }
 
     /// New log weights, ln(used + c) - ln(possible + c) for the pseudo-count c, counting each
@@ -49,11 +59,11 @@ impl<'a> Estimate<'a> {
         let mut used = vec![pseudo_count; self.library.heads()];
         let mut possible = used.clone();
         let mut visits = vec![0.0; self.menus.len()];
-        for (programs, joints) in self.tasks.iter().zip(self.joints(current)) {
+        for (programs, joints) in self.tasks().zip(self.joints(current)) {
             let total = log_sum_exp(joints.iter().copied());
             for (program, joint) in programs.iter().zip(joints) {
                 let posterior = (joint - total).exp();
-                for &(menu, head) in &program.choices {
+                for [menu, head] in self.choices(program) {
                     used[head] += posterior;
                     visits[menu] += posterior;
                 }
@@ -70,17 +80,25 @@ impl<'a> Estimate<'a> {
         self.joints(weights).map(|joints| log_sum_exp(joints.into_iter())).sum()
     }
 
-    /// For each task, ln(prior × likelihood) of each of its programs, under the log `weights`.
-    pub fn joints(&self, weights: &[f64]) -> impl Iterator<Item = Vec<f64>> {
+    /// For each task that has programs, ln(prior × likelihood) of each, under the log `weights`.
+    pub fn joints(&self, weights: &[f64]) -> impl Iterator<Item = SmallVec<[f64; Beam::WIDTH]>> {
         let total = |menu: &Vec<usize>| log_sum_exp(menu.iter().map(|&head| weights[head]));
         let totals: Vec<f64> = self.menus.iter().map(total).collect();
-        self.tasks.iter().map(move |programs| {
+        self.tasks().map(move |programs| {
             let joint = |program: &Summary| {
                 let choices =
-                    program.choices.iter().map(|&(menu, head)| weights[head] - totals[menu]);
+                    self.choices(program).map(|[menu, head]| weights[head] - totals[menu]);
                 program.constant + choices.sum::<f64>()
             };
             programs.iter().map(joint).collect()
         })
+    }
+
+    fn tasks(&self) -> impl Iterator<Item = &[Summary]> {
+        self.programs.chunk_by(|a, b| a.task == b.task)
+    }
+
+    fn choices(&self, program: &Summary) -> impl Iterator<Item = [usize; 2]> {
+        self.choices[program.choices.clone()].iter().map(|choice| choice.map(|at| at as usize))
     }
 }

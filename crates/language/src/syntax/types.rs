@@ -24,6 +24,8 @@ pub enum Type {
 pub struct Constructed {
     /// Stands for the name and the number of arguments.
     pub(super) key: u64,
+    /// Stands for the whole type, so that hashing need not walk it.
+    digest: u64,
     variables: u32,
     is_arrow: bool,
     pub(super) name: String,
@@ -32,16 +34,17 @@ pub struct Constructed {
 
 impl Hash for Constructed {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.key.hash(state);
-        self.arguments.hash(state);
+        self.digest.hash(state);
     }
 }
 
 impl Type {
     /// The type `name(arguments)`.
     pub fn named(name: &str, arguments: Vec<Type>) -> Self {
+        let key = key_of((name, arguments.len()));
         Self::Constructed(Arc::new(Constructed {
-            key: key_of((name, arguments.len())),
+            key,
+            digest: key_of((key, &arguments)),
             variables: arguments.iter().map(Self::variables).max().unwrap_or(0),
             is_arrow: name == ARROW && arguments.len() == 2,
             name: name.to_owned(),

@@ -1,0 +1,132 @@
+//! Choosing among proposals by the objective itself, on the rewritten corpus.
+//!
+//! That costs far more than proposing, and each round proposes much the same as the last. So a
+//! proposal that has been judged before is judged again only if it may now be the best.
+
+use std::cmp::Reverse;
+use std::sync::mpsc;
+
+use dreamcoder_language::Term;
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::Compressor;
+use crate::corpus::Corpus;
+use crate::improve::is_wrapper;
+use crate::objective::Objective;
+
+/// So many are judged at once. It is fixed, so that the result does not depend on the threads.
+const WAVE: usize = 8;
+/// The nats by which a gain may have grown although its promise has not.
+const DRIFT: f64 = 5.0;
+/// About the bytes that a copy of the corpus takes for each subterm, and a version space for each node.
+pub const BYTES_PER_NODE: usize = 120;
+/// The copies of the corpus that are kept, beside two for each thread that judges.
+const KEPT_COPIES: usize = 4;
+
+/// The body of an invention, and the gain that its proposer expects, if it can tell.
+pub type Proposal = (Term, Option<f64>);
+
+pub struct Judge<'a> {
+    compressor: &'a Compressor,
+    /// For each body: what it last promised, and what it then gained.
+    verdicts: HashMap<Term, [f64; 2]>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(compressor: &'a Compressor) -> Self {
+        Self { compressor, verdicts: HashMap::default() }
+    }
+
+    /// How many threads can judge within half the memory.
+    pub fn threads(&self, corpus: &Corpus<'_>) -> usize {
+        let copies =
+            self.compressor.memory / 2 / (BYTES_PER_NODE * corpus.rewriter.arena.len()).max(1);
+        (copies.saturating_sub(KEPT_COPIES) / 2).min(rayon::current_num_threads())
+    }
+
+    /// `corpus` with the best of `proposals`, if one pays. Those that will hardly gain what is
+    /// `needed` may be passed over.
+    pub fn best<'p>(
+        &mut self,
+        corpus: &Corpus<'p>,
+        mut proposals: Vec<Proposal>,
+        needed: f64,
+    ) -> Option<Corpus<'p>> {
+        proposals.retain(|(body, _)| {
+            body.strip_lambdas().0 <= self.compressor.settings.max_arity && !is_wrapper(body)
+        });
+        match (corpus.problem.objective, &corpus.problem.base) {
+            (Objective::Size(price), None) => self.smallest(corpus, &proposals, price),
+            _ => self.highest(corpus, proposals, needed),
+        }
+    }
+
+    /// Without types, the size is known before anything is written out.
+    fn smallest<'p>(
+        &self,
+        corpus: &Corpus<'p>,
+        proposals: &[Proposal],
+        price: f64,
+    ) -> Option<Corpus<'p>> {
+        let mut sized: Vec<_> = self
+            .in_time(corpus, proposals)
+            .map(|(_, (body, _))| (corpus.size_with(body, price), body))
+            .collect();
+        sized.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut paying = sized.into_iter().take_while(|&(size, _)| size < -corpus.score);
+        paying.find_map(|(_, body)| corpus.with(body).filter(|with| with.rank() > corpus.rank()))
+    }
+
+    /// A tie goes to the one that is judged first.
+    fn highest<'p>(
+        &mut self,
+        corpus: &Corpus<'p>,
+        mut proposals: Vec<Proposal>,
+        needed: f64,
+    ) -> Option<Corpus<'p>> {
+        proposals.sort_by(|a, b| self.hope(b).total_cmp(&self.hope(a)));
+        let (mut best, mut waiting) = (None::<Corpus<'p>>, &proposals[..]);
+        loop {
+            let bar = best.as_ref().map_or(0.0, |best| best.score - corpus.score).max(needed);
+            let [new, hopeful] = [f64::MAX, bar]
+                .map(|bar| waiting.iter().take_while(|proposal| self.hope(proposal) > bar).count());
+            let Some(wave @ [_, ..]) = waiting.split_off(..hopeful.min(new.max(WAVE))) else {
+                return best;
+            };
+            let rank = best.as_ref().unwrap_or(corpus).rank();
+            best = self.winner(corpus, wave).filter(|winner| winner.rank() > rank).or(best);
+        }
+    }
+
+    /// `corpus` with the best of `wave`, whether it pays or not. Notes what each gains.
+    fn winner<'p>(&mut self, corpus: &Corpus<'p>, wave: &[Proposal]) -> Option<Corpus<'p>> {
+        let (sender, gains) = mpsc::channel();
+        let judged = self.in_time(corpus, wave).filter_map(|(position, (body, promise))| {
+            let with = corpus.with(body);
+            let gain = with.as_ref().map_or(f64::MIN, |with| with.score - corpus.score);
+            promise.and_then(|promise| sender.send((body.clone(), [promise, gain])).ok());
+            Some((position, with?))
+        });
+        let winner = judged.max_by_key(|(position, with)| (with.rank(), Reverse(*position)));
+        self.verdicts.extend(gains.try_iter());
+        winner.map(|(_, with)| with)
+    }
+
+    /// About the most that a proposal can gain.
+    fn hope(&self, (body, promise): &Proposal) -> f64 {
+        let earlier = promise.zip(self.verdicts.get(body));
+        earlier.map_or(f64::INFINITY, |(now, [then, gain])| gain + (now - then).max(0.0) + DRIFT)
+    }
+
+    /// The numbered `proposals`, on as many threads as there is memory for, until the deadline.
+    fn in_time<'s>(
+        &'s self,
+        corpus: &Corpus<'_>,
+        proposals: &'s [Proposal],
+    ) -> impl ParallelIterator<Item = (usize, &'s Proposal)> + use<'s, 'a> {
+        let share = proposals.len().div_ceil(self.threads(corpus).max(1)).max(1);
+        let numbered = proposals.par_iter().enumerate().with_min_len(share);
+        numbered.filter(|_| !self.compressor.deadline.has_passed())
+    }
+}
