@@ -81,9 +81,7 @@ impl<'a> Round<'a> {
         threads: usize,
         budget: Budget,
     ) -> Self {
-        let weight = |task| {
-            if run.is_trusted(task) { 1.0 } else { OPEN_WEIGHT }
-        };
+        let weight = |task| if run.is_trusted(task) { 1.0 } else { OPEN_WEIGHT };
         let mut jobs: Vec<_> = tasks.iter().map(|&task| (task, weight(task), 0.0)).collect();
         jobs.sort_by(|a, b| a.1.total_cmp(&b.1));
         jobs.iter_mut().rev().fold(0.0, |later, job| {

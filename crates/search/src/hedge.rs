@@ -3,6 +3,9 @@
 //! The tasks that a search solves grow with the logarithm of its effort. So a quarter of the effort
 //! keeps nearly all that the primitives alone would solve, and costs the learned grammars little.
 
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
 use dreamcoder_language::grammar::log_sum_exp;
 use dreamcoder_language::{Grammar, Library, Likelihood};
 
@@ -31,11 +34,12 @@ pub fn take_turns<'j>(
     mut meter: Meter,
     search: impl Fn(&Grammar, &mut Judge<'j>, Meter) -> Meter,
 ) -> Meter {
-    let mut turns: Vec<(Order, Grammar, f64)> = Vec::new();
+    let (prior, grammars) = (judge.prior, <[OnceCell<_>; 4]>::default());
+    let mut turns: Vec<(Order, &Grammar, f64)> = Vec::new();
     for &(order, share) in schedule(judge) {
-        let grammar = order.grammar(guide, judge.prior);
+        let grammar = &**grammars[order as usize].get_or_init(|| order.grammar(guide, prior));
         // Where nothing was learned, some of the grammars are one.
-        match turns.last_mut().filter(|last| last.1.has_weights_of(&grammar)) {
+        match turns.last_mut().filter(|last| last.1.has_weights_of(grammar)) {
             Some(last) => last.2 += share,
             None => turns.push((order, grammar, share)),
         }
@@ -44,7 +48,7 @@ pub fn take_turns<'j>(
         let left: f64 = turns.iter().map(|turn| turn.2).sum();
         let ((order, grammar, share), mut is_finished) = (turns.remove(0), false);
         meter.lend([share / left; 2], |share| {
-            let share = search(&grammar, judge, share);
+            let share = search(grammar, judge, share);
             is_finished = !share.is_spent();
             share
         });
@@ -76,23 +80,23 @@ fn schedule(judge: &Judge<'_>) -> &'static [(Order, f64)] {
 }
 
 impl Order {
-    fn grammar(self, guide: &Grammar, prior: &Grammar) -> Grammar {
+    fn grammar<'g>(self, guide: &'g Grammar, prior: &'g Grammar) -> Cow<'g, Grammar> {
         let library = prior.library();
         match self {
-            Guide => guide.clone(),
+            Guide => Cow::Borrowed(guide),
             Blend if !guide.has_weights_of(prior) => {
                 let slots = if guide.is_bigram() { library.slots() } else { 1 };
                 let rows = (0..slots).flat_map(|slot| {
                     let [a, b] = [guide, prior].map(|grammar| normalised(grammar.weights(slot)));
                     a.zip(b).map(|pair| log_sum_exp(<[f64; 2]>::from(pair).into_iter()))
                 });
-                Grammar::new(library.clone(), rows.collect())
+                Cow::Owned(Grammar::new(library.clone(), rows.collect()))
             }
-            Blend | Prior => prior.clone(),
+            Blend | Prior => Cow::Borrowed(prior),
             Unlearned => {
                 let mut weights = Grammar::initial(library.clone()).weights(Library::ROOT).to_vec();
                 weights[library.primitives().count()..library.variable_head()].fill(UNUSED);
-                Grammar::new(library.clone(), weights)
+                Cow::Owned(Grammar::new(library.clone(), weights))
             }
         }
     }

@@ -105,7 +105,17 @@ impl Column<'_> {
         effort: Effort,
         resources: &Resources,
     ) -> Result<Filling, FillError> {
-        let mut rules = resources.install(|| self.rules(model, effort, resources))??;
+        resources
+            .install(|| self.follow(self.rules(model, effort, resources)?, model, resources))?
+    }
+
+    /// Runs the first of `rules` on the gaps, and the others to dispute it.
+    fn follow(
+        &self,
+        mut rules: Rules,
+        model: &Model,
+        resources: &Resources,
+    ) -> Result<Filling, FillError> {
         rules.list.truncate(1 + (RIVAL_RUNS / self.gaps.len().max(1)).clamp(2, RIVALS));
         let precedent = self.precedent(&rules.list[0]);
         let fill = |rows: &[Row]| {
@@ -114,7 +124,7 @@ impl Column<'_> {
             rows.map(|&row| self.gap(row, &rules, &precedent, &mut runner)).collect::<Vec<_>>()
         };
         let (gaps, kinds): (Vec<_>, Vec<_>) =
-            resources.install(|| self.gaps.par_chunks(CHUNK).flat_map_iter(fill).unzip())?;
+            self.gaps.par_chunks(CHUNK).flat_map_iter(fill).unzip();
         if resources.interrupt.is_raised() {
             return Err(Error::Interrupted.into());
         }

@@ -106,6 +106,7 @@ pub fn search(
         })
         .collect();
     for (position, &(method, filling, weight)) in attempts.iter().enumerate() {
+        // The first attempt is made even if an earlier turn found a solution, to look for a likelier one.
         if meter.is_spent() || (position > 0 && method != Method::Chains && judge.is_satisfied()) {
             break;
         }
