@@ -42,6 +42,12 @@ pub trait Domain: Send + Sync {
         None
     }
 
+    /// What can be said of an example, as pairs of a property and a value. The network is told those
+    /// that a task's examples share, also beside a picture.
+    fn facts(&self, _example: &Example) -> Vec<(&'static str, i64)> {
+        Vec::new()
+    }
+
     /// The examples of a task, or what a program makes of them, as an SVG picture for people.
     fn draw(&self, _examples: &[Example]) -> Option<String> {
         None

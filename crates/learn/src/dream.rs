@@ -1,6 +1,6 @@
 //! Dream sleep: training the network on replays and fantasies.
 
-use dreamcoder_language::{Deadline, Random, random};
+use dreamcoder_language::{Deadline, Likelihood, Random, random};
 use dreamcoder_recognition::{Lesson, Recognizer, Training};
 use dreamcoder_search::{Budget, Outcome};
 use rand::seq::SliceRandom;
@@ -19,8 +19,10 @@ const STEPS_PER_REPLAY: usize = 30;
 /// Where work is counted, one training step, and four fantasies, stand for this many candidates.
 const CANDIDATES_PER_STEP: u64 = 10_000;
 
-/// The candidates within which a fantasy's most probable program is looked for.
+/// The candidates within which a fantasy's most probable program is looked for. Those that are
+/// drawn cost so much that more fantasies teach more than better solved ones.
 const SOLVING_STEPS: u64 = 400;
+const DRAWING_STEPS: u64 = 30;
 
 enum Job {
     Trained(Recognizer, Training),
@@ -50,8 +52,9 @@ impl Run {
         };
 
         let (searcher, mut fantasies) = (self.model.plain_searcher(), Vec::new());
+        let is_drawn = matches!(self.model.domain().likelihood(), Likelihood::Drawn(_));
         let budget = Budget {
-            steps: Some(SOLVING_STEPS),
+            steps: Some(if is_drawn { DRAWING_STEPS } else { SOLVING_STEPS }),
             patience: 0,
             ..self.budget(session, &deadline.share(FANTASY_SHARE))
         };

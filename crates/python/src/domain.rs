@@ -74,6 +74,10 @@ impl Domain for PythonDomain {
         self.base.as_ref().filter(|_| self.features.is_none())?.painter()
     }
 
+    fn facts(&self, example: &Example) -> Vec<(&'static str, i64)> {
+        self.base.as_ref().map(|base| base.facts(example)).unwrap_or_default()
+    }
+
     fn features(&self, example: &Example) -> Option<Vec<f32>> {
         let features = self.features.as_ref()?.call(&self.bridge, |py, callable| {
             let numbers = callable.call1(self.pair(py, example)?)?.try_iter()?;

@@ -3,10 +3,11 @@
 //! Each example is asked the same questions about its flattened values, such as where a piece of
 //! the output stands in the inputs. An answer that nearly all examples give is a *fact* of the task.
 //! The questions know no primitive: which calls go with which facts is for the network to learn.
+//! A domain may add facts of its own, and those are all that a task has if it is seen as a picture.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use dreamcoder_language::{Example, Json};
+use dreamcoder_language::{Domain, Example, Json};
 
 use crate::features::{CHARACTERS, flatten};
 
@@ -21,27 +22,14 @@ const MAX_PIECES: i64 = 4;
 const EDGE: i64 = i64::MIN;
 
 /// The facts of `examples`, in rising order.
-pub fn of(examples: &[Example]) -> Vec<u16> {
+pub fn of(examples: &[Example], domain: &dyn Domain) -> Vec<u16> {
     let mut poll = Poll::default();
     for example in examples {
-        let flat = |json| {
-            let mut values = Vec::new();
-            flatten(json, &mut values);
-            values
-        };
-        let inputs: Vec<_> = example.inputs.iter().map(flat).collect();
-        let (input, output) = (inputs.concat(), flat(&example.output));
-        poll.answer("inputs", [], inputs.len() as i64);
-        poll.symbols(&input, &output);
-        poll.places(&input, &output);
-        match example.output {
-            Json::Bool(_) | Json::Number(_) => {
-                output.iter().for_each(|&result| poll.measures(&input, result))
-            }
-            _ => {
-                poll.pieces(&inputs, &output);
-                poll.elements(&input, &output);
-            }
+        for (property, value) in BTreeSet::from_iter(domain.facts(example)) {
+            poll.check(property, [value], true);
+        }
+        if domain.painter().is_none() {
+            poll.values(example);
         }
     }
     poll.facts(examples.len())
@@ -52,6 +40,28 @@ pub fn of(examples: &[Example]) -> Vec<u16> {
 struct Poll(BTreeMap<u64, Vec<Option<i64>>>);
 
 impl Poll {
+    fn values(&mut self, example: &Example) {
+        let flat = |json| {
+            let mut values = Vec::new();
+            flatten(json, &mut values);
+            values
+        };
+        let inputs: Vec<_> = example.inputs.iter().map(flat).collect();
+        let (input, output) = (inputs.concat(), flat(&example.output));
+        self.answer("inputs", [], inputs.len() as i64);
+        self.symbols(&input, &output);
+        self.places(&input, &output);
+        match example.output {
+            Json::Bool(_) | Json::Number(_) => {
+                output.iter().for_each(|&result| self.measures(&input, result))
+            }
+            _ => {
+                self.pieces(&inputs, &output);
+                self.elements(&input, &output);
+            }
+        }
+    }
+
     /// Which symbols there are, and which come or go.
     fn symbols(&mut self, input: &[i64], output: &[i64]) {
         let (before, after) = (input.len() as i64, output.len() as i64);
@@ -239,12 +249,13 @@ fn mix(hash: u64, value: i64) -> u64 {
 
 #[cfg(test)]
 mod tests {
+    use dreamcoder_domains::List;
     use serde_json::json;
 
     use super::*;
 
     fn facts(pairs: [(Json, Json); 2]) -> Vec<u16> {
-        of(&pairs.map(|(input, output)| Example { inputs: vec![input], output }))
+        of(&pairs.map(|(input, output)| Example { inputs: vec![input], output }), &List)
     }
 
     #[test]

@@ -39,10 +39,10 @@ pub struct Sequence {
 impl Features {
     pub fn of(task: &Task, domain: &dyn Domain) -> Self {
         let picture = domain.painter().map(|paint| paint(task));
-        let count = if picture.is_some() { 0 } else { MAX_EXAMPLES };
-        let examples = &task.examples[..count.min(task.examples.len())];
-        let sequences = examples.iter().map(|example| Sequence::of(example, domain));
-        Self { examples: sequences.collect(), facts: facts::of(examples), picture }
+        let examples = &task.examples[..MAX_EXAMPLES.min(task.examples.len())];
+        let unpainted = examples.iter().filter(|_| picture.is_none());
+        let sequences = unpainted.map(|example| Sequence::of(example, domain));
+        Self { examples: sequences.collect(), facts: facts::of(examples, domain), picture }
     }
 }
 

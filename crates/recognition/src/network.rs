@@ -76,18 +76,20 @@ impl Network {
 
     /// One vector per task, from what it is shown of each.
     pub fn encode(&self, tasks: &[Glimpse<'_>]) -> Tensor<2> {
-        match self.layers[..].get(Layer::Picture as usize) {
+        let seen = match self.layers[..].get(Layer::Picture as usize) {
             Some(Some(_)) => self.encode_pictures(tasks),
-            _ => self.encode_examples(tasks) + self.encode_facts(tasks),
+            _ => self.encode_examples(tasks),
+        };
+        // The largest layer by far, so it sits out where it would add nothing.
+        match tasks.iter().any(|task| !task.facts.is_empty()) {
+            true => seen + self.encode_facts(tasks),
+            false => seen,
         }
     }
 
     fn encode_facts(&self, tasks: &[Glimpse<'_>]) -> Tensor<2> {
-        let mut facts = vec![0.0; tasks.len() * FACTS];
-        for (row, task) in facts.chunks_mut(FACTS).zip(tasks) {
-            task.facts.iter().for_each(|&fact| row[usize::from(fact)] = 1.0);
-        }
-        self.matrix(facts, FACTS).matmul(self.layer(Layer::Facts))
+        let facts = tasks.iter().map(|task| task.facts.iter().map(|&fact| fact.into()));
+        self.matrix(multi_hot(facts, FACTS), FACTS).matmul(self.layer(Layer::Facts))
     }
 
     fn encode_pictures(&self, tasks: &[Glimpse<'_>]) -> Tensor<2> {
@@ -118,7 +120,8 @@ impl Network {
         // All examples form one sequence, with an empty position between any two.
         let positions = examples.iter().flat_map(|example| [0].iter().chain(&example.positions));
         let positions: Vec<u128> = positions.chain(&[0, 0]).copied().collect();
-        let tokens = self.matrix(multi_hot(&positions, POSITION_TOKENS), POSITION_TOKENS);
+        let tokens = multi_hot(positions.iter().copied().map(bits), POSITION_TOKENS);
+        let tokens = self.matrix(tokens, POSITION_TOKENS);
         let embedded = relu(tokens.matmul(self.layer(Layer::Tokens)));
         let length = positions.len() + 1 - WINDOW;
         let windows = (0..WINDOW).map(|offset| embedded.clone().narrow(0, offset, length));
@@ -127,8 +130,8 @@ impl Network {
 
         let pooled = self
             .means(convolved, examples.iter().map(|example| example.positions.len() + 1).collect());
-        let summaries: Vec<u128> = examples.iter().map(|example| example.summary).collect();
-        let mut summaries = multi_hot(&summaries, SUMMARY_TOKENS);
+        let summaries = examples.iter().map(|example| bits(example.summary));
+        let mut summaries = multi_hot(summaries, SUMMARY_TOKENS);
         for (row, example) in summaries.chunks_mut(SUMMARY_TOKENS).zip(&examples) {
             row[..example.own.len()].copy_from_slice(&example.own);
         }
@@ -207,13 +210,20 @@ impl Network {
     }
 }
 
-fn multi_hot(rows: &[u128], width: usize) -> Vec<f32> {
+/// Rows of zeros, with ones at the places that each lists.
+fn multi_hot(rows: impl ExactSizeIterator<Item: Iterator<Item = usize>>, width: usize) -> Vec<f32> {
     let mut values = vec![0.0; rows.len() * width];
-    for (row, mut tokens) in values.chunks_mut(width).zip(rows.iter().copied()) {
-        while tokens != 0 {
-            row[tokens.trailing_zeros() as usize] = 1.0;
-            tokens &= tokens - 1;
-        }
+    for (row, places) in values.chunks_mut(width).zip(rows) {
+        places.for_each(|place| row[place] = 1.0);
     }
     values
+}
+
+/// The places of the ones in `set`.
+fn bits(mut set: u128) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (set != 0).then_some(set.trailing_zeros())?;
+        set &= set - 1;
+        Some(place as usize)
+    })
 }

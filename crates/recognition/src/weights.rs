@@ -92,9 +92,8 @@ impl Weights {
                 random,
             );
             weights.add([(Layer::Picture, [PICTURE_VALUES, HIDDEN], 0.15)], random);
-        } else {
-            weights.add([(Layer::Facts, [FACTS, HIDDEN], 0.0)], random);
         }
+        weights.add([(Layer::Facts, [FACTS, HIDDEN], 0.0)], random);
         weights
     }
 
@@ -170,7 +169,7 @@ impl Weights {
         for (&layer, matrix) in &mut self.0 {
             let name = layer.name();
             let tensor = match file.tensor(&name) {
-                // Format 1 knows no facts, and the layer's first weights ignore them.
+                // Format 1 has no facts, nor 2 beside a picture, and the layer's first weights ignore them.
                 Err(_) if layer == Layer::Facts => continue,
                 tensor => tensor.map_err(fail)?,
             };

@@ -38,10 +38,10 @@ struct Track {
 }
 
 #[derive(Clone, Copy)]
-struct Line {
+pub struct Line {
     /// At one end, heading for the other.
-    start: Pose,
-    length: f64,
+    pub start: Pose,
+    pub length: f64,
     first_part: usize,
     parts: usize,
 }
@@ -140,7 +140,7 @@ impl Line {
         Self { start, length, first_part: 0, parts: 0 }
     }
 
-    fn at(&self, distance: f64) -> Pose {
+    pub fn at(&self, distance: f64) -> Pose {
         Pose { position: self.start.locate([distance, 0.0]), ..self.start }
     }
 
@@ -218,8 +218,7 @@ impl Line {
 }
 
 /// The longest lines that `segments` make, in an order that depends on the picture alone.
-fn merged(segments: &[Mark]) -> Vec<Line> {
-    let key = |[x, y]: [f64; 2]| [x, y].map(|x| (x * 1e3 + 0.37).floor() as i64);
+pub fn merged(segments: &[Mark]) -> Vec<Line> {
     let oriented = |[x1, y1, x2, y2]: Mark| {
         Line::of(if key([x1, y1]) <= key([x2, y2]) { [x1, y1, x2, y2] } else { [x2, y2, x1, y1] })
     };
@@ -240,6 +239,11 @@ fn merged(segments: &[Mark]) -> Vec<Line> {
     }
     lines.sort_by_key(|line| ends(line).map(key));
     lines
+}
+
+/// The same for points that differ by rounding, unless they lie on an unlikely border.
+pub fn key(point: [f64; 2]) -> [i64; 2] {
+    point.map(|x| (x * 1e3 + 0.37).floor() as i64)
 }
 
 #[inline]

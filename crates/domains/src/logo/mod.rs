@@ -1,6 +1,7 @@
 //! LOGO: drawings made with a turtle.
 
 mod cairo;
+mod facts;
 mod lines;
 mod raster;
 mod tasks;
@@ -49,6 +50,11 @@ impl Domain for Logo {
 
     fn painter(&self) -> Option<fn(&Task) -> Picture> {
         Some(|task| raster::picture(&segments_of(&task.examples).unwrap_or_default()))
+    }
+
+    fn facts(&self, example: &Example) -> Vec<(&'static str, i64)> {
+        let segments = segments_of(std::slice::from_ref(example));
+        segments.filter(|segments| is_on_canvas(segments)).map_or_else(Vec::new, |s| facts::of(&s))
     }
 
     fn draw(&self, examples: &[Example]) -> Option<String> {

@@ -58,7 +58,7 @@ fn a_run_stays_readable_when_moved_away_from_its_tasks() {
     let manifest = scratch.read_json("moved/run.json");
     assert_eq!(
         (&manifest["format"], &manifest["version"]),
-        (&json!(2), &json!(env!("CARGO_PKG_VERSION")))
+        (&json!(3), &json!(env!("CARGO_PKG_VERSION")))
     );
     assert_eq!(
         (&manifest["settings"]["seed"], &manifest["plan"]["steps"]),

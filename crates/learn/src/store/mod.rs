@@ -23,7 +23,7 @@ pub use export::Packed;
 use manifest::Manifest;
 
 /// The version of the format of run folders. Format 1 lacks only the network's `facts`.
-pub const FORMAT: u64 = 2;
+pub const FORMAT: u64 = 3;
 
 /// The name of a run's report in its folder. Saving the run removes it, since it is then out of date.
 pub const REPORT: &str = "report.html";

@@ -52,7 +52,7 @@ use solutions::Solutions;
 use tracer::Tracer;
 
 /// Far beyond any budget, but it ends the search where little fits.
-const ROUNDS: usize = 32;
+const ROUNDS: usize = 35;
 const PLACING_WORK: usize = 80;
 
 /// What a round may do.
@@ -73,11 +73,12 @@ struct Effort {
 }
 
 impl Effort {
+    /// The first rounds are tiny, so that the guide's favourite calls are put together at once.
     fn of(round: usize) -> Self {
-        let scale = std::f64::consts::SQRT_2.powi(round as i32) / 4.0;
+        let scale = std::f64::consts::SQRT_2.powi(round as i32 - 7);
         Self {
             round,
-            calling: (200_000.0 * 1.8f64.powi(round as i32)) as u64,
+            calling: (34_000.0 * 1.8f64.powi(round as i32)) as u64,
             resolution: 3.0 * scale.min(1.0),
             width: scale.round().max(1.0) as usize,
             starts: (8.0 * scale).max(4.0) as usize,

@@ -1,0 +1,140 @@
+//! What can be measured in a drawing, and is too fine for the network to see in 32 × 32 pixels.
+//!
+//! Stored networks depend on the names and the scales.
+
+use std::collections::BTreeMap;
+use std::f64::consts::PI;
+
+use dreamcoder_language::canvas::{Mark, Pose};
+
+use super::lines::{Line, key, merged};
+
+/// Sizes are told apart if they differ by about an eighth of an octave, and headings by 5°.
+const STEPS_PER_OCTAVE: f64 = 8.0;
+const HEADINGS: f64 = 36.0;
+/// Symmetries are looked for up to this order. A harmonic weaker than that share is rounding.
+const MAX_SYMMETRY: i64 = 12;
+const NOISE: f64 = 1e-3;
+
+/// Of `segments` that are on the canvas.
+pub fn of(segments: &[Mark]) -> Vec<(&'static str, i64)> {
+    let lines = merged(segments);
+    let mut lengths = BTreeMap::<_, Vec<_>>::new();
+    let mut ends = BTreeMap::<_, Vec<_>>::new();
+    for line in &lines {
+        lengths.entry(size(line.length)).or_default().push(line);
+        for (at, sign) in [(0.0, 1.0), (line.length, -1.0)] {
+            let inwards = line.start.heading.map(|part| sign * part);
+            ends.entry(key(line.at(at).position)).or_default().push(inwards);
+        }
+    }
+    let Some((&longest, long)) = lengths.last_key_value() else { return Vec::new() };
+    let count = |count: usize| size(count.max(1) as f64);
+    let loose = ends.values().filter(|meeting| meeting.len() == 1).count();
+    let mut facts = vec![
+        ("lines", count(lines.len())),
+        ("ink", size(lines.iter().map(|line| line.length).sum()) / 2),
+        ("lengths", count(lengths.len())),
+        ("longest", longest),
+        ("loose ends", count(1 + loose)),
+        ("symmetry", symmetry(&lines)),
+        ("slant", long.iter().map(|line| heading(line)).min().unwrap_or_default()),
+    ];
+    for (&length, alike) in &lengths {
+        facts.extend([("length", length), ("alike", count(alike.len()))]);
+    }
+    facts.extend(ends.values().map(|meeting| match meeting[..] {
+        [[a, b], [c, d]] => ("turn", size((a * d - b * c).abs().atan2(-a * c - b * d))),
+        _ => ("meeting", meeting.len() as i64),
+    }));
+    facts
+}
+
+fn size(amount: f64) -> i64 {
+    (STEPS_PER_OCTAVE * amount.max(NOISE).log2()).round() as i64
+}
+
+fn heading(line: &Line) -> i64 {
+    let [x, y] = line.start.heading;
+    (y.atan2(x) / PI * HEADINGS).round().rem_euclid(HEADINGS) as i64
+}
+
+/// How many rotations leave `lines` as they are. That is the first harmonic of their ends that does
+/// not cancel out, provided that the next one does.
+fn symmetry(lines: &[Line]) -> i64 {
+    let points = lines.iter().flat_map(|line| [0.0, line.length].map(|at| line.at(at).position));
+    let mean =
+        |axis: usize| points.clone().map(|p| p[axis]).sum::<f64>() / (2 * lines.len()) as f64;
+    let centre = [mean(0), mean(1)];
+    // As complex numbers, whose product is that of headings.
+    let spokes =
+        points.map(|[x, y]| Pose { heading: [x - centre[0], y - centre[1]], ..Pose::default() });
+    let (spokes, mut powers): (Vec<_>, Vec<_>) = spokes.map(|spoke| (spoke, spoke)).unzip();
+    let mut is_present = || {
+        powers.iter_mut().zip(&spokes).for_each(|(power, spoke)| *power = power.then(spoke));
+        let [x, y] = [0, 1].map(|axis| powers.iter().map(|power| power.heading[axis]).sum::<f64>());
+        x.hypot(y)
+            > NOISE
+                * powers.iter().map(|power| power.heading[0].hypot(power.heading[1])).sum::<f64>()
+    };
+    match (2..=MAX_SYMMETRY).find(|_| is_present()) {
+        Some(_) if is_present() => 1,
+        order => order.unwrap_or(MAX_SYMMETRY + 1),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    /// With sides of length 1.
+    fn polygon(sides: i32) -> Vec<Mark> {
+        let turn = 2.0 * PI / f64::from(sides);
+        let step = Pose { position: [1.0, 0.0], heading: [turn.cos(), turn.sin()] };
+        let mut pose = Pose { position: [4.0, 3.0], ..Pose::default() };
+        let side = |_| {
+            let [x1, y1] = pose.position;
+            pose = pose.then(&step);
+            [x1, y1, pose.position[0], pose.position[1]]
+        };
+        (0..sides).map(side).collect()
+    }
+
+    fn facts(segments: &[Mark]) -> BTreeSet<(&'static str, i64)> {
+        of(segments).into_iter().collect()
+    }
+
+    #[test]
+    fn the_facts_are_those_that_stored_networks_know() {
+        let square = [
+            ("alike", 16),
+            ("ink", 8),
+            ("length", 0),
+            ("lengths", 0),
+            ("lines", 16),
+            ("longest", 0),
+            ("loose ends", 0),
+            ("slant", 0),
+            ("symmetry", 4),
+            ("turn", 5),
+        ];
+        assert_eq!(facts(&polygon(4)), square.into());
+        assert!(facts(&[]).is_empty() && facts(&[[1.0; 4]]).is_empty());
+    }
+
+    #[test]
+    fn facts_are_of_the_picture_and_not_of_its_strokes() {
+        for sides in 3..10 {
+            let whole = polygon(sides);
+            let halves = whole.iter().rev().flat_map(|&[x1, y1, x2, y2]| {
+                let [x, y] = [x1.midpoint(x2), y1.midpoint(y2)];
+                [[x2, y2, x, y], [x1, y1, x, y]]
+            });
+            assert_eq!(facts(&whole), facts(&Vec::from_iter(halves)));
+            assert!(facts(&whole).contains(&("symmetry", sides.into())));
+            assert!(facts(&whole[1..]).contains(&("symmetry", 1)));
+        }
+    }
+}
