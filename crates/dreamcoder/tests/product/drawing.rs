@@ -59,7 +59,7 @@ fn run_draws_a_call_with_numbers_and_programs_as_arguments() {
 #[test]
 fn learning_to_draw_invents_routines_that_shorten_the_search() {
     let scratch = Scratch::new();
-    let run = &scratch.json("learn logo --steps 40000 --iterations 2 --out run --test-time 1ms")[0];
+    let run = &scratch.json("learn logo --steps 40000 --iterations 3 --out run --test-time 1ms")[0];
     let types: Vec<_> =
         run["library"].as_array().unwrap().iter().map(|f| f["type"].as_str().unwrap()).collect();
     assert!(

@@ -88,7 +88,7 @@ fn a_damaged_or_newer_run_is_refused() {
         refused_with(name, &|bytes| bytes[..bytes.len() / 2].to_vec(), &[]);
     }
     for (pointer, value, problem) in [
-        ("/format", json!(7), "version is 7, and this dreamcoder reads up to version 2"),
+        ("/format", json!(7), "version is 7, and this dreamcoder reads up to version 3"),
         ("/domain", json!("chess"), "`chess`"),
         ("/primitives/2/name", json!("plus"), "`plus : int -> int -> int`"),
         ("/beams/1/solutions/0/program", json!("(lambda $0)"), "\"third\""),
