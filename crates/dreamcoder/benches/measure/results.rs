@@ -47,8 +47,11 @@ pub fn threads(setting: &Setting) -> Result<()> {
 pub fn scale() -> Result<()> {
     println!("  the first three cycles, each of which wakes on all tasks");
     for (tasks, examples) in [(100, 15), (100, 150), (1_000, 15), (1_000, 150)] {
+        forget_peak();
         last_cycles(tasks, examples, tasks, 3)?;
+        println!("      {} MB at the peak", peak_megabytes());
     }
+    // The process keeps the memory of the largest run, so there is no peak to tell from here on.
     println!("  with the default batch, the three cycles after it has passed over 1,000 tasks");
     let batch = Settings::default().batch;
     for (tasks, examples) in [(100, 15), (1_000, 150)] {
@@ -59,20 +62,18 @@ pub fn scale() -> Result<()> {
 
 /// Prints the means of the last three of so many `cycles`.
 fn last_cycles(tasks: usize, examples: usize, batch: usize, cycles: usize) -> Result<()> {
-    forget_peak();
     let sets = TaskSets { train: lists::chained(tasks, examples)?, test: Vec::new() };
     let mut run = Run::new(Arc::new(List), sets, Settings { batch, ..Settings::default() })?;
     run.learn(Plan::counted(cycles, 100_000), &on_threads(2), None, |_| {})?;
     let mean = |of: fn(&Cycle) -> f64| run.cycles()[cycles - 3..].iter().map(of).sum::<f64>() / 3.0;
     println!(
-        "    {tasks} tasks of {examples} examples: {} solved; a cycle takes {:.1} s ({:.1} + {:.1} + {:.1}) and makes {:.0} inventions; {} MB at the peak",
+        "    {tasks} tasks of {examples} examples: {} solved; a cycle takes {:.1} s ({:.1} + {:.1} + {:.1}) and makes {:.0} inventions",
         run.solved(),
         mean(Cycle::seconds),
         mean(|cycle| cycle.wake_seconds),
         mean(|cycle| cycle.abstraction_seconds),
         mean(|cycle| cycle.dream_seconds),
         mean(|cycle| cycle.invented.len() as f64),
-        peak_megabytes(),
     );
     Ok(())
 }
