@@ -40,8 +40,8 @@ impl Features {
     pub fn of(task: &Task, domain: &dyn Domain) -> Self {
         let picture = domain.painter().map(|paint| paint(task));
         let examples = &task.examples[..MAX_EXAMPLES.min(task.examples.len())];
-        let unpainted = examples.iter().filter(|_| picture.is_none());
-        let sequences = unpainted.map(|example| Sequence::of(example, domain));
+        let unpainted = if picture.is_some() { &[] } else { examples };
+        let sequences = unpainted.iter().map(|example| Sequence::of(example, domain));
         Self { examples: sequences.collect(), facts: facts::of(examples, domain), picture }
     }
 }

@@ -5,7 +5,8 @@
 use std::collections::BTreeMap;
 use std::f64::consts::PI;
 
-use dreamcoder_language::canvas::{Mark, Pose};
+use dreamcoder_language::canvas::Mark;
+use num_complex::Complex;
 
 use super::lines::{Line, key, merged};
 
@@ -23,9 +24,9 @@ pub fn of(segments: &[Mark]) -> Vec<(&'static str, i64)> {
     let mut ends = BTreeMap::<_, Vec<_>>::new();
     for line in &lines {
         lengths.entry(size(line.length)).or_default().push(line);
-        for (at, sign) in [(0.0, 1.0), (line.length, -1.0)] {
+        for (end, sign) in line.ends().into_iter().zip([1.0, -1.0]) {
             let inwards = line.start.heading.map(|part| sign * part);
-            ends.entry(key(line.at(at).position)).or_default().push(inwards);
+            ends.entry(key(end)).or_default().push(inwards);
         }
     }
     let Some((&longest, long)) = lengths.last_key_value() else { return Vec::new() };
@@ -62,23 +63,15 @@ fn heading(line: &Line) -> i64 {
 /// How many rotations leave `lines` as they are. That is the first harmonic of their ends that does
 /// not cancel out, provided that the next one does.
 fn symmetry(lines: &[Line]) -> i64 {
-    let points = lines.iter().flat_map(|line| [0.0, line.length].map(|at| line.at(at).position));
-    let mean =
-        |axis: usize| points.clone().map(|p| p[axis]).sum::<f64>() / (2 * lines.len()) as f64;
-    let centre = [mean(0), mean(1)];
-    // As complex numbers, whose product is that of headings.
-    let spokes =
-        points.map(|[x, y]| Pose { heading: [x - centre[0], y - centre[1]], ..Pose::default() });
-    let (spokes, mut powers): (Vec<_>, Vec<_>) = spokes.map(|spoke| (spoke, spoke)).unzip();
-    let mut is_present = || {
-        powers.iter_mut().zip(&spokes).for_each(|(power, spoke)| *power = power.then(spoke));
-        let [x, y] = [0, 1].map(|axis| powers.iter().map(|power| power.heading[axis]).sum::<f64>());
-        x.hypot(y)
-            > NOISE
-                * powers.iter().map(|power| power.heading[0].hypot(power.heading[1])).sum::<f64>()
+    let ends = lines.iter().flat_map(Line::ends).map(|[x, y]| Complex::new(x, y));
+    let centre = ends.clone().sum::<Complex<f64>>() / (2 * lines.len()) as f64;
+    let norm = |z: Complex<f64>| z.re.hypot(z.im);
+    let is_present = |harmonic: i64| {
+        let powers = ends.clone().map(|end| (end - centre).powi(harmonic as i32));
+        norm(powers.clone().sum()) > NOISE * powers.map(norm).sum::<f64>()
     };
-    match (2..=MAX_SYMMETRY).find(|_| is_present()) {
-        Some(_) if is_present() => 1,
+    match (2..=MAX_SYMMETRY).find(|&harmonic| is_present(harmonic)) {
+        Some(order) if is_present(order + 1) => 1,
         order => order.unwrap_or(MAX_SYMMETRY + 1),
     }
 }
@@ -86,6 +79,8 @@ fn symmetry(lines: &[Line]) -> i64 {
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
+
+    use dreamcoder_language::canvas::Pose;
 
     use super::*;
 

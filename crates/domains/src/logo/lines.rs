@@ -140,8 +140,12 @@ impl Line {
         Self { start, length, first_part: 0, parts: 0 }
     }
 
-    pub fn at(&self, distance: f64) -> Pose {
-        Pose { position: self.start.locate([distance, 0.0]), ..self.start }
+    pub fn ends(&self) -> [[f64; 2]; 2] {
+        [self.start.position, self.at(self.length)]
+    }
+
+    fn at(&self, distance: f64) -> [f64; 2] {
+        self.start.locate([distance, 0.0])
     }
 
     /// How far `point` is along the line and to its left.
@@ -161,15 +165,14 @@ impl Line {
 
     /// This line lengthened by `other`, if that is in line with it and touches it.
     fn joined(&self, other: &Self) -> Option<Self> {
-        let ends = [other.start.position, other.at(other.length).position];
+        let ([start, end], ends) = (self.ends(), other.ends());
         let [[a, left], [b, right]] = ends.map(|end| self.offset(end));
         let slack = ROUNDING * (2.0 + other.length / self.length);
         let touches = a.max(b) >= -ROUNDING && a.min(b) <= self.length + ROUNDING;
         (touches && left.abs().max(right.abs()) <= slack.min(MAX_SLACK)).then(|| {
             let [low, high] = if a < b { ends } else { [ends[1], ends[0]] };
-            let [x1, y1] = if a.min(b) < 0.0 { low } else { self.start.position };
-            let [x2, y2] =
-                if a.max(b) > self.length { high } else { self.at(self.length).position };
+            let [x1, y1] = if a.min(b) < 0.0 { low } else { start };
+            let [x2, y2] = if a.max(b) > self.length { high } else { end };
             Self::of([x1, y1, x2, y2])
         })
     }
@@ -179,7 +182,7 @@ impl Line {
         let step = SIDE / SQUARES as f64 / 4.0;
         let reach = step / 2.0 + MAX_SLACK;
         for sample in 0..=(self.length / step).ceil() as usize {
-            let [x, y] = self.at((sample as f64 * step).min(self.length)).position;
+            let [x, y] = self.at((sample as f64 * step).min(self.length));
             let corners =
                 [-reach, reach].map(|dx| [-reach, reach].map(|dy| square([x + dx, y + dy])));
             corners.into_iter().flatten().flatten().for_each(&mut visit);
@@ -192,8 +195,7 @@ impl Line {
         others.sort_unstable();
         others.dedup();
         let crossing = |other: &Self| {
-            let [[a, left], [b, right]] =
-                [0.0, other.length].map(|at| self.offset(other.at(at).position));
+            let [[a, left], [b, right]] = other.ends().map(|end| self.offset(end));
             let crosses = left.min(right) <= ROUNDING && left.max(right) >= -ROUNDING;
             let at = match [left, right].map(|aside| aside.abs() <= ROUNDING) {
                 [true, _] => a,
@@ -222,12 +224,9 @@ pub fn merged(segments: &[Mark]) -> Vec<Line> {
     let oriented = |[x1, y1, x2, y2]: Mark| {
         Line::of(if key([x1, y1]) <= key([x2, y2]) { [x1, y1, x2, y2] } else { [x2, y2, x1, y1] })
     };
-    let ends = |line: &Line| [line.start.position, line.at(line.length).position];
     let mut pieces: Vec<_> = segments.iter().map(|&segment| oriented(segment)).collect();
     pieces.retain(|piece| piece.length > ROUNDING);
-    pieces.sort_by(|a, b| {
-        ends(a).as_flattened().partial_cmp(ends(b).as_flattened()).expect("numbers")
-    });
+    pieces.sort_by(|a, b| a.ends().partial_cmp(&b.ends()).expect("numbers"));
     let mut lines: Vec<Line> = Vec::new();
     for mut line in pieces {
         lines.retain(|other| {
@@ -237,7 +236,7 @@ pub fn merged(segments: &[Mark]) -> Vec<Line> {
         });
         lines.push(line);
     }
-    lines.sort_by_key(|line| ends(line).map(key));
+    lines.sort_by_key(|line| line.ends().map(key));
     lines
 }
 
