@@ -119,3 +119,57 @@ impl<'a> Proposer<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use dreamcoder_domains::List;
+    use dreamcoder_language::{Grammar, Library, Type, random};
+
+    use super::*;
+    use crate::Frontier;
+    use crate::problem::Problem;
+
+    /// Tasks whose one program is a random variation of one of four others.
+    fn variations(grammar: &Grammar, seed: u64) -> Vec<Frontier> {
+        let (mut random, request): (_, Type) =
+            (random(seed, &[]), "list(int) -> int".parse().unwrap());
+        let samples = std::iter::repeat_with(|| grammar.sample(&request, 16, &mut random));
+        let themes: Vec<_> =
+            samples.flatten().filter(|(term, _)| term.size() > 9).take(4).collect();
+        let varied = themes
+            .iter()
+            .cycle()
+            .filter_map(|(theme, _)| grammar.vary(theme, &request, 5, &mut random));
+        let task = |program| Frontier { request: request.clone(), programs: vec![(program, 0.0)] };
+        varied.take(60).map(task).collect()
+    }
+
+    /// A new proposer's judge has no verdicts, and so judges every proposal.
+    #[test]
+    fn passing_over_proposals_gains_as_much_as_judging_all() {
+        let (compressor, library) = (Compressor::default(), Library::of(&List).unwrap());
+        let (grammar, mut later_rounds) = (Grammar::uniform(Arc::new(library.clone())), 0);
+        for seed in 0..8 {
+            let problem = Problem {
+                objective: Objective::Posterior(&compressor.settings),
+                base: Some(library.clone()),
+                given: Vec::new(),
+                tasks: variations(&grammar, seed),
+                allows_third_order: false,
+            };
+            let (mut corpus, mut remembering) = (Corpus::new(&problem), Proposer::new(&compressor));
+            for round in 0.. {
+                let [plain, fast] = [&mut Proposer::new(&compressor), &mut remembering]
+                    .map(|proposer| proposer.by_patterns(&corpus, 64, 0.0));
+                let scores = [&plain, &fast].map(|with| Some(with.as_ref()?.score));
+                assert_eq!(scores[0], scores[1], "seed {seed}, round {round}");
+                let Some(better) = fast else { break };
+                corpus = better;
+                later_rounds += usize::from(round > 0);
+            }
+        }
+        assert!(later_rounds >= 16, "{later_rounds}");
+    }
+}

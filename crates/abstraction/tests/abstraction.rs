@@ -294,22 +294,6 @@ fn inlining_gives_back_random_corpora() {
     assert!(layered > 5 && higher_order > 5, "{layered} {higher_order}");
 }
 
-/// A sleep that adds one invention has judged nothing before, and so judges every proposal.
-#[test]
-fn passing_over_proposals_gains_as_much_as_judging_all() {
-    let grammar = Grammar::uniform(Arc::new(Library::of(&List).unwrap()));
-    for seed in 0..8 {
-        let beams = relatives(&grammar, seed);
-        let start = reestimate(grammar.library(), &beams, &ONE_ROUND);
-        let plain = (0..8).fold(start.clone(), |before, _| {
-            sleep(before.grammar.library(), &before.beams, &ONE_ROUND)
-        });
-        let fast = sleep(grammar.library(), &beams, &Settings { max_inventions: 8, ..ONE_ROUND });
-        let [plain, fast] = [plain.score, fast.score].map(|score| score - start.score);
-        assert!(plain > 0.0 && fast > 0.99 * plain, "seed {seed}: {fast} against {plain}");
-    }
-}
-
 #[test]
 fn old_inventions_are_used_and_unpaid_ones_inlined() {
     let mut library = Library::of(&List).unwrap();
