@@ -10,6 +10,7 @@ mod results;
 mod scores;
 
 use std::io::Write;
+use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -30,6 +31,9 @@ struct Arguments {
     domain: String,
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// How many seeds `figure7` gives each of its three main methods
+    #[arg(long, default_value = "3")]
+    seeds: NonZeroU64,
     /// The time to learn for [default: 10m, and 1m for each run of `figure7`]
     #[arg(long)]
     time: Option<humantime::Duration>,
@@ -162,7 +166,8 @@ fn main() -> Result<()> {
             Benchmark::Learning => learning::learning(&setting, time(10))?,
             Benchmark::Transfer => learning::transfer(&setting, time(10))?,
             Benchmark::Figure7 => {
-                methods::figure_7(data.as_deref(), time(1), &root.join(&arguments.out))?
+                let out = root.join(&arguments.out);
+                methods::figure_7(data.as_deref(), time(1), arguments.seeds.get(), &out)?
             }
         }
     }

@@ -3,6 +3,7 @@
 //! Each run leaves a record in the output folder, and one that is there is not repeated.
 
 mod plots;
+mod tables;
 
 use std::fs;
 use std::path::Path;
@@ -17,18 +18,19 @@ use crate::results::on_threads;
 use crate::{Setting, scores};
 
 const DOMAINS: [&str; 6] = ["list", "text", "logo", "tower", "regex", "regression"];
-/// Each with its number of seeds.
-const METHODS: [(&str, u64); 9] = [
-    ("full", 3),
-    ("no-library", 3),
-    ("no-recognition", 3),
-    ("memorize", 1),
-    ("memorize-no-recognition", 1),
-    ("ec", 1),
-    ("ec2", 1),
-    ("enumerate", 1),
-    ("robustfill", 1),
+const METHODS: [&str; 9] = [
+    "full",
+    "no-library",
+    "no-recognition",
+    "memorize",
+    "memorize-no-recognition",
+    "ec",
+    "ec2",
+    "enumerate",
+    "robustfill",
 ];
+/// How many of the first [`METHODS`] get more than one seed.
+const MAIN_METHODS: usize = 3;
 /// `full`, with every cycle waking on all the training tasks.
 const UNBATCHED: &str = "full-unbatched";
 /// The comparisons of the paper's text, outside the figure.
@@ -58,16 +60,13 @@ pub struct Record {
     cycles: Vec<(f64, usize)>,
 }
 
-pub fn figure_7(data: Option<&Path>, time: Duration, out: &Path) -> Result<()> {
-    let mut runs = Vec::from_iter(
-        METHODS
-            .iter()
-            .flat_map(|&(method, seeds)| (0..seeds).map(move |seed| (seeds, seed, method))),
-    );
+pub fn figure_7(data: Option<&Path>, time: Duration, seeds: u64, out: &Path) -> Result<()> {
+    let (main, rest) = METHODS.split_at(MAIN_METHODS);
     // The main comparison comes first, one seed at a time.
-    runs.sort_by_key(|&(seeds, seed, _)| (seeds == 1, seed));
-    let grid =
-        runs.into_iter().flat_map(|(_, seed, method)| DOMAINS.map(|domain| (domain, method, seed)));
+    let rounds = (0..seeds).map(|seed| (main, seed)).chain([(rest, 0)]);
+    let grid = rounds.flat_map(|(methods, seed)| {
+        methods.iter().flat_map(move |&method| DOMAINS.map(|domain| (domain, method, seed)))
+    });
     let others = OTHERS.iter().map(|&(domain, method)| (domain, method, 0));
     // Runs of another length or on other tasks are no substitute.
     let tasks = if data.is_some() { "data" } else { "bundled" };
@@ -83,30 +82,19 @@ pub fn figure_7(data: Option<&Path>, time: Duration, out: &Path) -> Result<()> {
         }
         let record: Record =
             serde_json::from_slice(&fs::read(folder.join(&name))?).context(name)?;
-        let Record { score, inventions, depth, solve_times, .. } = &record;
-        let median = solve_times.get(solve_times.len() / 2).map_or(0.0, |seconds| 1e3 * seconds);
+        let Record { score, inventions, depth, cycles, .. } = &record;
+        // The first cycle that reached the final count.
+        let (seconds, solved) =
+            cycles.iter().rev().max_by_key(|cycle| cycle.1).unwrap_or(&(0.0, 0));
         println!(
-            "  {domain}, {method}, seed {seed}: {score:.3}; {inventions} inventions in {depth} layers; median solve time {median:.1} ms"
+            "  {domain}, {method}, seed {seed}: {score:.3}; {inventions} inventions in {depth} layers; {solved} training tasks after {seconds:.0} s"
         );
         records.push(record);
     }
-    print_medians(&records);
+    tables::print(&records);
     plots::draw(&records, &folder)?;
-    println!("  the records and the plots are in {}", folder.display());
+    println!("\n  the records and the plots are in {}", folder.display());
     Ok(())
-}
-
-fn print_medians(records: &[Record]) {
-    println!("  | Median score | {} |", DOMAINS.join(" | "));
-    for (method, _) in METHODS {
-        let median = |domain| {
-            let own = records.iter().filter(|run| run.domain == domain && run.method == method);
-            let mut scores: Vec<_> = own.map(|run| run.score).collect();
-            scores.sort_by(f64::total_cmp);
-            format!("{:.3}", scores[scores.len() / 2])
-        };
-        println!("  | {method} | {} |", DOMAINS.map(median).join(" | "));
-    }
 }
 
 fn measure(setting: &Setting, name: &str, time: Duration) -> Result<Record> {

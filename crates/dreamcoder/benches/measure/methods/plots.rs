@@ -20,7 +20,7 @@ pub fn draw(records: &[Record], folder: &Path) -> Result<()> {
         page.fill(&WHITE)?;
         let (legend, panels) = page.split_vertically(40);
         let mut left = 30;
-        for (number, (method, _)) in METHODS.iter().enumerate() {
+        for (number, method) in METHODS.iter().enumerate() {
             legend.draw(&Circle::new((left, 20), 6, colour(number).filled()))?;
             legend.draw(&Text::new(*method, (left + 10, 14), ("sans-serif", 16)))?;
             left += 50 + 7 * method.len() as i32;
@@ -94,7 +94,7 @@ fn span(values: impl Iterator<Item = f64> + Clone) -> Range<f64> {
 
 /// The place of its method in the legend.
 fn number(record: &Record) -> Option<usize> {
-    METHODS.iter().position(|(method, _)| *method == record.method)
+    METHODS.iter().position(|method| *method == record.method)
 }
 
 fn colour(number: usize) -> RGBAColor {
