@@ -68,14 +68,8 @@ fn schedule(judge: &Judge<'_>) -> &'static [(Order, f64)] {
         // A training task is tried again and again, and is open because the primitives did not suffice.
         _ if judge.is_training => &[(Guide, 0.7), (Prior, 0.3)],
         // All get a short turn first, so that what is easy in one order need not wait for the others.
-        _ => &[
-            (Guide, 0.04),
-            (Prior, 0.02),
-            (Unlearned, 0.02),
-            (Guide, 0.46),
-            (Prior, 0.23),
-            (Unlearned, 0.23),
-        ],
+        // On what is left, one long turn of the blend does as well as a long turn of either part.
+        _ => &[(Guide, 0.04), (Prior, 0.02), (Unlearned, 0.02), (Blend, 0.69), (Unlearned, 0.23)],
     }
 }
 
