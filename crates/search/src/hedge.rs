@@ -67,9 +67,9 @@ fn schedule(judge: &Judge<'_>) -> &'static [(Order, f64)] {
         Likelihood::Drawn(_) => &[(Guide, 0.05), (Blend, 0.95)],
         // A training task is tried again and again, and is open because the primitives did not suffice.
         _ if judge.is_training => &[(Guide, 0.7), (Prior, 0.3)],
-        // All get a short turn first, so that what is easy in one order need not wait for the others.
-        // On what is left, one long turn of the blend does as well as a long turn of either part.
-        _ => &[(Guide, 0.04), (Prior, 0.02), (Unlearned, 0.02), (Blend, 0.69), (Unlearned, 0.23)],
+        // A guide that is right is right soon. The later turns are the same as without one, so it
+        // costs no solution. What is easy for the primitives need not wait for the long turn.
+        _ => &[(Guide, 0.06), (Unlearned, 0.02), (Prior, 0.69), (Unlearned, 0.23)],
     }
 }
 

@@ -143,19 +143,38 @@ fn both_searches_find_the_most_probable_program() {
     }
 }
 
+/// `flat`, but for the log `weight` of the productions in `names`.
+fn weighing(flat: &Grammar, names: &[&str], weight: f64) -> Grammar {
+    let productions = flat.library().productions().iter();
+    let weights = productions.map(|p| if names.contains(&p.name()) { weight } else { 0.0 });
+    Grammar::new(flat.library().clone(), weights.chain([0.0]).collect())
+}
+
+#[test]
+fn a_wrong_guide_costs_no_solution_that_the_prior_finds_late() {
+    let flat = uniform(&List, &[KEEP]);
+    let program = flat.library().parse("(λ (xs) (map (λ (x) (* x (* x (+ x 1)))) xs))").unwrap();
+    let task = imitating(&program, flat.library(), 0).unwrap();
+    let (prior, misled) =
+        (weighing(&flat, &["map", "*", "+"], 3.0), weighing(&flat, &["*"], -60.0));
+    let searcher = Searcher::new(prior.clone(), Likelihood::Exact, Strategy::Fast);
+    let within = |steps| Budget { steps: Some(steps), ..Budget::default() };
+    let needed = searcher.search(&task, &prior, &within(1_000_000), 0).first.unwrap().steps;
+    let budget = within(needed * 8 / 5);
+    for other in [&misled, &flat] {
+        assert!(searcher.search(&task, other, &budget, 0).first.is_none());
+    }
+    assert_fits(&searcher.hedging().search(&task, &misled, &budget, 0), &task, flat.library());
+}
+
 #[test]
 fn hedging_solves_what_the_primitives_do_however_wrong_the_weights() {
     let flat = uniform(&List, &[KEEP]);
     let library = flat.library();
-    let avoiding = |name: &str| {
-        let productions = library.productions().iter();
-        let weights = productions.map(|p| if p.name() == name { -60.0 } else { 0.0 });
-        Grammar::new(library.clone(), weights.chain([0.0]).collect())
-    };
     let task = imitating(&library.parse("(λ (xs) (map (λ (x) (* x x)) xs))").unwrap(), library, 0)
         .unwrap();
     let budget = Budget { steps: Some(50_000), ..Budget::default() };
-    let misled = avoiding("*");
+    let misled = weighing(&flat, &["*"], -60.0);
     for (prior, guide) in [(&flat, &misled), (&misled, &misled)] {
         let searcher = Searcher::new(prior.clone(), Likelihood::Exact, Strategy::Fast);
         assert!(searcher.search(&task, guide, &budget, 0).beam.best().is_none());
