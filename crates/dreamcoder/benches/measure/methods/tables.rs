@@ -22,12 +22,12 @@ pub fn print(records: &[Record]) {
         row(method, |domain| median(times(domain).map(|seconds| 1e3 * seconds)), 1);
     }
     heading("Correlation with the score");
-    let measures: [(_, fn(&Record) -> usize); 2] =
-        [("layers", |run| run.depth), ("inventions", |run| run.inventions)];
-    for (name, measure) in measures {
+    let correlate = |name, measure: fn(&Record) -> usize| {
         let point = |run: &Record| [measure(run) as f64, run.score];
         row(name, |domain| correlation(runs(domain, &COMPRESSING).into_iter().map(point)), 2);
-    }
+    };
+    correlate("layers", |run| run.depth);
+    correlate("inventions", |run| run.inventions);
 }
 
 fn heading(title: &str) {
