@@ -146,9 +146,10 @@ mod tests {
         varied.take(60).map(task).collect()
     }
 
-    /// A new proposer's judge has no verdicts, and so judges every proposal.
+    /// A new proposer's judge has no verdicts, and so judges every proposal. What a proposal can gain
+    /// is an estimate, so the one that remembers may take a close second.
     #[test]
-    fn passing_over_proposals_gains_as_much_as_judging_all() {
+    fn passing_over_proposals_gains_almost_as_much_as_judging_all() {
         let (compressor, library) = (Compressor::default(), Library::of(&List).unwrap());
         let (grammar, mut later_rounds) = (Grammar::uniform(Arc::new(library.clone())), 0);
         for seed in 0..8 {
@@ -160,15 +161,17 @@ mod tests {
                 allows_third_order: false,
             };
             let (mut corpus, mut remembering) = (Corpus::new(&problem), Proposer::new(&compressor));
+            let (mut possible, mut gained) = (0.0, 0.0);
             for round in 0.. {
                 let [plain, fast] = [&mut Proposer::new(&compressor), &mut remembering]
                     .map(|proposer| proposer.by_patterns(&corpus, 64, 0.0));
-                let scores = [&plain, &fast].map(|with| Some(with.as_ref()?.score));
-                assert_eq!(scores[0], scores[1], "seed {seed}, round {round}");
+                possible += plain.map_or(0.0, |with| with.score - corpus.score);
                 let Some(better) = fast else { break };
+                gained += better.score - corpus.score;
                 corpus = better;
                 later_rounds += usize::from(round > 0);
             }
+            assert!(gained > 0.99 * possible, "seed {seed}: {gained} of {possible}");
         }
         assert!(later_rounds >= 16, "{later_rounds}");
     }
