@@ -7,7 +7,7 @@ use dreamcoder_search::{Budget, Searcher};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use crate::{Model, Run, inlined_size};
+use crate::{Model, Run};
 
 /// This share of fantasies vary a real solution, and the others are samples of the prior.
 const VARIATIONS: f64 = 0.7;
@@ -18,8 +18,8 @@ const MAX_LEAVES: usize = 16;
 /// The examples of a fantasy, and of one that is seen as a picture.
 const EXAMPLES: usize = 12;
 const DRAWN_EXAMPLES: usize = 64;
-/// Holes are counted and filled with all inventions inlined, so that form may have only this many.
-const MAX_INLINED_LEAVES: usize = 2_000;
+/// Holes are counted and filled with all inventions inlined, which may take only this many steps.
+const MAX_INLINING_STEPS: usize = 10_000;
 const ATTEMPTS: usize = 30;
 /// The sizes that a parameter is drawn from.
 const PARAMETERS: std::ops::Range<f64> = 0.3..5.0;
@@ -119,7 +119,7 @@ impl<'a> Imagination<'a> {
     ) -> Option<(Term, Option<String>)> {
         match self.model.library().hole().filter(|_| program.has_hole()) {
             None => Some((program.clone(), None)),
-            Some(_) if inlined_size(program) > MAX_INLINED_LEAVES => None,
+            Some(_) if !program.inlines_within(MAX_INLINING_STEPS) => None,
             Some((_, hole)) if program.holes() > hole.most_uses() => None,
             Some((_, Hole::Table(_))) => None,
             Some((_, Hole::Parameter)) => {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use dreamcoder_domains::List;
+use dreamcoder_domains::{List, Text};
 use dreamcoder_language::eval::Limits;
 use dreamcoder_language::{
     Deadline, Domain, Example, Grammar, Invention, Json, Library, Likelihood, Machine, Primitive,
@@ -302,6 +302,22 @@ fn a_full_memory_does_not_end_the_search() {
     let outcome = Searcher::new(grammar.clone(), Likelihood::Exact, Strategy::Fast)
         .search(&task, &grammar, &budget, 0);
     assert!(outcome.beam.best().is_some());
+}
+
+#[test]
+fn a_program_that_would_unfold_without_bound_is_no_solution() {
+    let grammar = uniform(&Text, &[("same", "(λ (s) (if (empty? s) s s))")]);
+    let searcher = Searcher::new(grammar.clone(), Likelihood::Exact, Strategy::Fast);
+    let task = Task::from_pairs("", [("a", "a"), ("bc", "bc")]).unwrap();
+    let task = Task { constants: vec!["x".into()], ..task };
+    for other in ["s", "STRING"] {
+        let fits = |depth: usize| {
+            let nested = format!("{}s{}", "(same ".repeat(depth), ")".repeat(depth));
+            let program = format!("(λ (s) (if (empty? s) {other} {nested}))");
+            searcher.finish(&task, &grammar.library().parse(&program).unwrap()).is_some()
+        };
+        assert!(fits(3) && !fits(30));
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use dreamcoder_language::{Grammar, Library, Primitive, Term, Type};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::{InputError, from_json, inlining};
+use super::{InputError, check_inlining, from_json};
 
 const MAX_PRODUCTIONS: usize = 10_000;
 /// Beyond this, sums of log weights lose the digits that tell programs apart.
@@ -183,7 +183,7 @@ impl<'a> Vocabulary<'a> {
                 )));
             }
             let leaf = known.parse(text).map_err(|error| in_production(number, error))?;
-            inlining::check(&leaf).map_err(|problem| in_production(number, problem))?;
+            check_inlining(&leaf).map_err(|problem| in_production(number, problem))?;
             match &leaf {
                 Term::Primitive(primitive) if primitives.contains(primitive) => {}
                 Term::Primitive(primitive) => primitives.push(primitive.clone()),

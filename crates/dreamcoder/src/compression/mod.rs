@@ -3,17 +3,19 @@
 mod corpus;
 mod grammar;
 mod import;
-mod inlining;
 mod request;
 mod summary;
 
-use dreamcoder_language::near_fault;
+use dreamcoder_language::{Term, near_fault};
 
 pub use corpus::{Corpus, MAX_DEPTH};
 pub(crate) use grammar::{TypeMessage, read_grammar};
 pub use import::import_grammar;
 pub use request::{Reply, Request};
 pub use summary::Summary;
+
+/// Far above what any program of the paper's runs takes.
+const MAX_INLINING_STEPS: usize = 1_000_000;
 
 /// What is wrong with a corpus or a request, and where in it.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -24,6 +26,13 @@ impl InputError {
     pub(crate) fn new(problem: impl Into<String>) -> Self {
         Self(problem.into())
     }
+}
+
+/// Refuses `term` if writing it in primitives alone takes too long.
+fn check_inlining(term: &Term) -> Result<(), String> {
+    let problem =
+        || format!("it is too large: inlining it takes more than {MAX_INLINING_STEPS} steps");
+    term.inlines_within(MAX_INLINING_STEPS).then_some(()).ok_or_else(problem)
 }
 
 /// Reads JSON, naming the field at fault.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::grammar::{GrammarMessage, TypeMessage};
-use super::{InputError, from_json, inlining};
+use super::{InputError, check_inlining, from_json};
 
 /// An `aic` above this asks for no compression.
 const NO_COMPRESSION: f64 = 500.0;
@@ -128,7 +128,7 @@ impl FrontierMessage {
 
         let read = |entry: &ProgramMessage| {
             let program = library.parse(&entry.program).map_err(|error| error.to_string())?;
-            inlining::check(&program)?;
+            check_inlining(&program)?;
             program.infer_as(&request).map_err(|error| format!("ill typed: {error}"))?;
             library.derive(&program, &request).ok_or("the DSL cannot generate it: it must be β-normal, η-long and made of the DSL's productions")?;
             Ok((program, entry.log_likelihood))

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use dreamcoder_language::{Invention, Machine, Random};
-use dreamcoder_learn::{Imagination, inlined_size};
+use dreamcoder_learn::Imagination;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
@@ -21,7 +21,7 @@ const REAL: usize = 8;
 /// The leaves of a sampled argument.
 const MAX_LEAVES: usize = 6;
 /// A domain may describe a program with its inventions inlined.
-const MAX_DESCRIBED_LEAVES: usize = 2_000;
+const MAX_INLINING_STEPS: usize = 10_000;
 
 /// A place where an invention is called, and a task that leads there.
 #[derive(Clone, Copy)]
@@ -185,7 +185,7 @@ impl<'a> Caller<'a> {
 
 /// The field's notation for a `program` that is of a task's type, or else what fills its holes.
 pub fn note(program: &Term, request: Option<&Type>, model: &Model) -> Option<String> {
-    let request = request.filter(|_| inlined_size(program) <= MAX_DESCRIBED_LEAVES);
+    let request = request.filter(|_| program.inlines_within(MAX_INLINING_STEPS));
     request.and_then(|request| model.domain().describe(program, request)).or_else(|| {
         let mut literals = Vec::new();
         program.for_each_leaf(&mut |leaf, _| {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use dreamcoder::learn::{Imagination, inlined_size};
+use dreamcoder::learn::Imagination;
 use dreamcoder::{
     Error, Event, Folder, Model, Plan, Report, Resources, Run, Settings, TaskSets, domains,
 };
@@ -139,7 +139,6 @@ fn a_dream_that_would_unfold_without_bound_is_skipped() {
         let calls = "(#(lambda (+. REAL (*. $0 $0))) ".repeat(depth);
         model.library().parse(&format!("(lambda {calls}$0{})", ")".repeat(depth))).unwrap()
     };
-    assert_eq!(inlined_size(&nested(5)), nested(5).inline_all().size());
     let (source, random) =
         (&model.domain().bundled_tasks().train[0], &mut dreamcoder::language::random(0, &[]));
     let mut is_dreamed =

@@ -1,6 +1,7 @@
 //! Types and terms: their structure, inference, parsing and printing.
 
 mod infer;
+mod inlining;
 mod parse;
 mod readable;
 mod term;

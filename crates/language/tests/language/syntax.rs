@@ -13,6 +13,22 @@ fn both_ways_of_printing_parse_back() {
 }
 
 #[test]
+fn the_steps_of_inlining_go_with_its_size() {
+    for_each_sample(|_, _, program, _| {
+        let size = program.inline_all().size();
+        assert!(!program.inlines_within(size - 1) && program.inlines_within(20 * size));
+    });
+}
+
+#[test]
+fn an_argument_that_is_dropped_takes_its_steps_once() {
+    let nested = |call: &str| format!("{}0{}", format!("({call} ").repeat(60), ")".repeat(60));
+    let is_quick = |text: &str| library().parse(text).unwrap().inlines_within(1_000);
+    assert!(!is_quick(&format!("(#(lambda 1) {})", nested("#(lambda (+ $0 $0))"))));
+    assert!(is_quick(&nested("#(lambda (#(lambda 1) $0))")));
+}
+
+#[test]
 fn types_print_as_they_parse() {
     for text in
         ["int", "(t0 -> t1) -> list(t0) -> list(t1)", "pair(int -> int, list(t3)) -> turtle"]

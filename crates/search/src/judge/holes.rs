@@ -10,14 +10,19 @@ use crate::meter::Meter;
 const WORK_PER_STEP: u64 = 1_000;
 /// Fitted numbers are rounded to this many digits, where that does not harm the fit.
 const DIGITS: usize = 7;
+/// Filling holes, refactoring and describing a solution all inline its inventions. Nested calls
+/// can make that exponential, so a program counts only if it takes at most this many steps.
+const MAX_INLINING_STEPS: usize = 100_000;
 
 impl Judge<'_> {
     /// How `program` fits, with the best that its holes can be filled with.
     pub fn verdict(&mut self, program: &Term, meter: &mut Meter) -> Option<Verdict> {
         self.last_misfit = None;
+        let can_be_inlined = || program.inlines_within(MAX_INLINING_STEPS);
         let Some((_, hole)) = self.prior.library().hole().filter(|_| program.has_hole()) else {
-            return self.run(program.clone(), meter);
+            return self.run(program.clone(), meter).filter(|_| can_be_inlined());
         };
+        can_be_inlined().then_some(())?;
         let holes = Some(program.holes()).filter(|&holes| holes <= hole.most_uses())?;
         if let Hole::Table(tabulate) = hole {
             let (table, price) = self.table_for(program, tabulate)?;
