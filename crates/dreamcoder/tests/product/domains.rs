@@ -90,6 +90,17 @@ fn regex_finds_the_shape_of_a_column() {
 }
 
 #[test]
+fn regex_allows_for_a_constant_that_turns_out_to_vary() {
+    let strings = ["00240", "00169", "00868", "00591", "00753"].map(|n| format!("INV-2031-{n}"));
+    let strings: Vec<_> = strings.iter().map(String::as_str).chain(["INV-2032-00317"]).collect();
+    let answer = &Scratch::new().solve("regex", &[column("invoices", &strings)], 2_000_000)[0];
+    assert_eq!(answer["predictions"], json!([r"INV-2031-00\d\d\d"]));
+    // What `.*` alone would score: its weight falls with each of the five examples, too.
+    let anything = -6.0 * 14.0 * 192f64.ln();
+    assert!(answer["log_predictive"].as_f64().unwrap() > anything / 2.0, "{answer}");
+}
+
+#[test]
 fn regex_heeds_a_rare_string_in_a_long_column() {
     let scratch = Scratch::new();
     let strings =

@@ -8,6 +8,7 @@ use dreamcoder_language::{Step, Term};
 use foldhash::HashMap;
 
 use super::bank::{MAX_COST, ROOT, ViewId, state_key};
+use super::front::Front;
 use super::goal::Search;
 
 const FIRST_WIDTH: usize = 4;
@@ -22,8 +23,9 @@ struct Fragment {
     /// In the scope of the continuation.
     body: Term,
     step: Step,
-    /// Its primitives, with all inventions inlined.
-    size: usize,
+    /// How much it says: its nats with the constant spelled out, and one for each primitive in it.
+    /// Neither alone will do, since an invention may be likely and yet very particular.
+    detail: f64,
     log_prior: f64,
     holes: u8,
 }
@@ -33,7 +35,7 @@ struct Fragment {
 struct Link {
     earlier: Option<usize>,
     fragment: usize,
-    size: usize,
+    detail: f64,
     log_prior: f64,
     holes: u8,
     /// By how many stages it is ahead of its progress.
@@ -80,15 +82,15 @@ impl Search<'_, '_> {
                 .prior
                 .log_probability(&body.clone().under_lambdas(1), &self.judge.task.request)
         };
-        let log_prior = log_probability(&body)?
-            - log_probability(&Term::Variable(0))?
-            - f64::from(holes) * self.judge.price_of_constant();
+        let nats = log_probability(&Term::Variable(0))? - log_probability(&body)?;
+        let log_prior = -nats - f64::from(holes) * self.judge.price_of_constant();
         self.bank.charge(0, 3_000 * body.size());
         let step = self.bank.step(self.bank.value(item, ROOT, 0))?;
         // A step may lead from each part of a state to many others.
         self.bank.overhead += self.bank.observation()?.start().len().pow(2) / 2;
         let size = body.inline_all().count_leaves(|leaf, _| matches!(leaf, Term::Primitive(_)));
-        (size > 0).then_some(Fragment { body, step, size, log_prior, holes })
+        let detail = size as f64 + nats + f64::from(holes) * self.judge.nats_of_constant();
+        (size > 0).then_some(Fragment { body, step, detail, log_prior, holes })
     }
 
     fn beam_search(
@@ -99,9 +101,9 @@ impl Search<'_, '_> {
     ) -> Option<()> {
         let start = self.bank.observation()?.start();
         let empty =
-            Link { earlier: None, fragment: 0, size: 0, log_prior: 0.0, holes: 0, waits: 0 };
+            Link { earlier: None, fragment: 0, detail: 0.0, log_prior: 0.0, holes: 0, waits: 0 };
         let mut finished = Front::default();
-        finished.offer(self.bank.observation()?.log_likelihood(&start), 0, empty);
+        finished.offer(self.bank.observation()?.log_likelihood(&start), 0.0, empty);
         let mut stages = vec![Stage::default()];
         stages[0].offer(0.0, empty, &start, width);
         // The chains that have been extended, with their states.
@@ -127,13 +129,13 @@ impl Search<'_, '_> {
                     let link = Link {
                         earlier: Some(extended.len()),
                         fragment: position,
-                        size: chain.size + fragment.size,
+                        detail: chain.detail + fragment.detail,
                         log_prior,
                         holes: chain.holes + fragment.holes,
                         waits: next - earned,
                     };
                     let score = log_prior + observation.log_likelihood(&after);
-                    finished.offer(score, link.size, link);
+                    finished.offer(score, link.detail, link);
                     if link.waits <= MAX_WAITS {
                         stages.resize_with(stages.len().max(next + 1), Stage::default);
                         stages[next].offer(outlook, link, &after, width);
@@ -150,7 +152,7 @@ impl Search<'_, '_> {
             }
             stage += 1;
         }
-        for (_, _, last) in finished.0 {
+        for (_, last) in finished.into_scored() {
             let links = std::iter::successors(Some(last), |link| Some(extended[link.earlier?].0));
             let mut chain: Vec<_> = links
                 .filter(|link| link.earlier.is_some())
@@ -163,7 +165,7 @@ impl Search<'_, '_> {
                 .rfold(Term::Variable(0), |rest, fragment| fragment.body.with_innermost(&rest));
             programs.offer(
                 score,
-                chain.iter().map(|fragment| fragment.size).sum(),
+                chain.iter().map(|fragment| fragment.detail).sum(),
                 body.under_lambdas(1),
             );
         }
@@ -212,7 +214,7 @@ impl Default for Stage {
 
 impl Stage {
     fn offer(&mut self, outlook: f64, link: Link, state: &[f64], width: usize) {
-        self.front.offer(outlook, link.size, link);
+        self.front.offer(outlook, link.detail, link);
         if outlook > self.floor {
             let known = self.chains.entry(state_key(state, link.holes)).or_insert((outlook, link));
             *known = if outlook > known.0 { (outlook, link) } else { *known };
@@ -228,7 +230,7 @@ impl Stage {
         let mut best = self.ranked();
         best.truncate(width);
         let worst = best.last().map_or(f64::INFINITY, |chain| chain.0);
-        let simpler = self.front.0.into_iter().filter(|chain| chain.0 < worst).map(|chain| chain.2);
+        let simpler = self.front.into_scored().filter(|chain| chain.0 < worst).map(|chain| chain.1);
         best.into_iter().map(|chain| chain.1).chain(simpler).collect()
     }
 
@@ -239,30 +241,5 @@ impl Stage {
             b.0.total_cmp(&a.0).then((a.1.earlier, a.1.fragment).cmp(&(b.1.earlier, b.1.fragment)))
         });
         all
-    }
-}
-
-/// Chains with their scores, of which each has fewer primitives than all that score better. Simpler
-/// chains allow more, so these hedge a prediction, where near copies of the best would not.
-struct Front<T>(Vec<(f64, usize, T)>);
-
-impl<T> Default for Front<T> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-impl<T: Clone> Front<T> {
-    fn offer(&mut self, score: f64, size: usize, chain: T) {
-        if score.is_finite() && !self.0.iter().any(|other| other.0 >= score && other.1 <= size) {
-            self.0.retain(|other| other.0 > score || other.1 < size);
-            self.0.insert(self.0.partition_point(|other| other.0 > score), (score, size, chain));
-        }
-    }
-
-    /// At most `count`, spread evenly from the best to the simplest.
-    fn spread(&self, count: usize) -> Vec<T> {
-        let (last, count) = (self.0.len().saturating_sub(1), count.min(self.0.len()));
-        (0..count).map(|rank| self.0[rank * last / (count - 1).max(1)].2.clone()).collect()
     }
 }

@@ -14,6 +14,7 @@ mod chain;
 mod column;
 mod deduce;
 mod figure;
+mod front;
 mod goal;
 mod laws;
 mod plan;

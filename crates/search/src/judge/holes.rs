@@ -61,12 +61,20 @@ impl Judge<'_> {
         self.constants.first().map_or(0.0, |constant| self.price_of(constant))
     }
 
+    /// What it takes to spell the first constant out.
+    pub fn nats_of_constant(&self) -> f64 {
+        self.constants.first().map_or(0.0, |constant| self.nats_of(constant))
+    }
+
     /// As in the paper, a generative program pays for its constant in training only.
     fn price_of(&self, constant: &str) -> f64 {
+        let is_free = !self.is_training && matches!(self.likelihood, Likelihood::Generative(_));
+        if is_free { 0.0 } else { self.nats_of(constant) }
+    }
+
+    fn nats_of(&self, constant: &str) -> f64 {
         match self.prior.library().hole() {
-            Some((_, Hole::Constant { nats_per_character, .. }))
-                if self.is_training || !matches!(self.likelihood, Likelihood::Generative(_)) =>
-            {
+            Some((_, Hole::Constant { nats_per_character, .. })) => {
                 nats_per_character * constant.chars().count() as f64
             }
             _ => 0.0,
