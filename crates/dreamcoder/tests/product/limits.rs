@@ -61,7 +61,7 @@ fn a_runaway_candidate_costs_only_itself() {
     for search in ["fast", "top-down"] {
         let (answers, _, peak) = measure(
             &scratch,
-            &format!("solve huge.jsonl --domain list --time 2s --search {search}"),
+            &format!("solve huge.jsonl --domain list --time 2s --memory 400MB --search {search}"),
         );
         assert!(
             ["(lambda (+ $0 1))", "(lambda (+ 1 $0))"]
