@@ -9,6 +9,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable
+from typing import Any
 
 import cloudpickle
 import distributed
@@ -22,13 +23,16 @@ from ._session import Tallies, tallies
 SILENCE = 30.0
 NO_WORKERS = 300.0
 _PERIOD = 0.05
+#: Dask pauses a worker at 80% of its memory limit, and kills it at 95%. Its jobs share this much of
+#: the limit, less the bytes for the interpreter and for remembered calls.
+_USABLE, _RESERVED, _LEAST_PER_JOB = 0.7, 300_000_000, 12_000_000
 
 #: run.json, the network, and whether results are compared leniently.
 _Packed = tuple[bytes, bytes, bool]
 
 
 class Transport:
-    """Sends jobs and waits for them. The native half calls it from one thread per slot."""
+    """Sends jobs and waits for them. The native half calls it from one thread per job."""
 
     def __init__(self, client: distributed.Client, language: Compiled, found: Tallies) -> None:
         if not isinstance(client, distributed.Client) or client.asynchronous:
@@ -37,6 +41,8 @@ class Transport:
         self._id, self._has_ended = uuid.uuid4().hex, threading.Event()
         self._slots, self._heard_at = 0, time.monotonic()
         self._staffed_at = self._heard_at
+        #: A cluster that adapts starts a worker only for a task, and keeps one that holds a result.
+        self._anchor: distributed.Future[Any] | None = None
         self.lost = 0
 
     def __enter__(self) -> Transport:
@@ -45,9 +51,14 @@ class Transport:
 
     def __exit__(self, *_: object) -> None:
         self._has_ended.set()
+        if self._anchor is not None:
+            self._anchor.release()
 
     def slots(self, is_interrupted: Callable[[], bool]) -> int:
         """The threads of all workers, once there is one."""
+        if self._anchor is None:
+            self._check()
+            self._anchor = self._submit("greeting", uuid.uuid4)
         while not self._slots and not is_interrupted():
             self._check()
             time.sleep(_PERIOD)
@@ -58,11 +69,7 @@ class Transport:
         self._check()
         # A job carries its model. As a dependency, that would draw all jobs to one worker.
         work = functools.partial(_perform, self._id, self._parcel, model, job)
-        key, is_done = f"dreamcoder-{uuid.uuid4().hex}", threading.Event()
-        try:
-            future = self._client.submit(work, key=key, pure=False)
-        except Exception as error:
-            raise _lost(repr(error)) from error
+        future, is_done = self._submit("dreamcoder", work), threading.Event()
         try:
             future.add_done_callback(lambda _: is_done.set())
             while not is_done.wait(_PERIOD):
@@ -83,6 +90,14 @@ class Transport:
             future.release()
         self._tallies.extend(tally for tally in remote if tally not in self._tallies)
         return str(found)
+
+    def _submit(self, name: str, work: Callable[[], Any]) -> distributed.Future[Any]:
+        key = f"{name}-{uuid.uuid4().hex}"
+        try:
+            future: distributed.Future[Any] = self._client.submit(work, key=key, pure=False)
+        except Exception as error:
+            raise _lost(repr(error)) from error
+        return future
 
     @functools.cached_property
     def _parcel(self) -> bytes:
@@ -128,8 +143,14 @@ def _perform(run: str, parcel: bytes, model: _Packed, job: str) -> tuple[str, Ta
         if task is None or task.state == "cancelled":
             raise concurrent.futures.CancelledError
 
-    found = _worker(run, parcel, model).perform(job, stop_if_cancelled)
+    found = _worker(run, parcel, model).perform(job, _memory_of_job(worker), stop_if_cancelled)
     return found, tallies(_language(run, parcel))
+
+
+def _memory_of_job(worker: distributed.Worker) -> int | None:
+    if not (limit := worker.memory_manager.memory_limit):
+        return None
+    return max(int(_USABLE * limit - _RESERVED) // int(worker.state.nthreads), _LEAST_PER_JOB)
 
 
 @functools.lru_cache(maxsize=2)

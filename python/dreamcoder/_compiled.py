@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import math
+import os
 import types
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from . import _native
@@ -11,15 +15,41 @@ from ._language import Language, Member
 from ._types import FOREIGN, SHARED, Type
 
 
-class Compiled:
-    """A language as it was when some work began, with its native half."""
+@dataclass(frozen=True)
+class Manifest:
+    """What a run folder says of its language."""
 
-    def __init__(self, language: Language | str, order: list[str] | None = None) -> None:
+    domain: str
+    order: list[str]
+    paper: bool
+
+    @staticmethod
+    def read(folder: str | os.PathLike[str]) -> Manifest:
+        file = Path(folder) / "run.json"
+        try:
+            stored = json.loads(file.read_bytes())
+            order = [one["name"] for one in stored["primitives"]]
+            # Before format 4, the paper's was the only version of its languages.
+            return Manifest(stored["domain"], order, stored.get("paper", True))
+        except (ValueError, KeyError, TypeError) as error:
+            raise ValueError(f"{file}: it is damaged, or of a newer release: {error!r}") from None
+
+
+class Compiled:
+    """A language as it was when some work began, with its native half.
+
+    For a stored run, whose `manifest` is given, it has the run's order of primitives and the run's
+    version of its base.
+    """
+
+    def __init__(self, language: Language | str, manifest: Manifest | None = None) -> None:
         if isinstance(language, str):
             language = Language(language)
         elif not isinstance(language, Language):
             raise TypeError(f"expected a Language or the name of a built-in one, not {language!r}")
-        places = {name: place for place, name in enumerate(order or [])}
+        places = {name: place for place, name in enumerate(manifest.order if manifest else [])}
+        was_paper = manifest and manifest.paper and _native.is_in_paper(language.base or "")
+        self.paper = language.paper or bool(was_paper)
         members = sorted(language._members.values(), key=lambda one: places.get(one.name, math.inf))
         self.members = {member.name: member for member in members}
         self.name, self.base, self.timeout = language.name, language.base, language.timeout
@@ -63,8 +93,9 @@ class Compiled:
             )
             for member in self.members.values()
         ]
+        base = None if self.base is None else (self.base, self.paper)
         self.native = _native.Language(
-            self.name, self.base, members, self.hooks, self.codec, self.has_characters, self.timeout
+            self.name, base, members, self.hooks, self.codec, self.has_characters, self.timeout
         )
 
 

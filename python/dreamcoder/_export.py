@@ -12,7 +12,7 @@ from typing import Any
 from . import _native
 from ._compiled import Compiled
 from ._language import Member
-from ._templates import EXPORTABLE, HELPERS, TEMPLATES
+from ._templates import EXPORTABLE, HELPERS, PAPER_TEMPLATES, TEMPLATES
 from ._types import Type
 
 _IMMUTABLE = ("int", "real", "bool", "str", "char")
@@ -83,9 +83,10 @@ class Source:
             case {"primitive": name} if name in self._language.members:
                 return self._own(self._language.members[name], arguments)
             case {"primitive": name}:
-                if (helper := TEMPLATES[name].partition("(")[0]) in HELPERS:
+                template = (TEMPLATES | (PAPER_TEMPLATES if self._language.paper else {}))[name]
+                if (helper := template.partition("(")[0]) in HELPERS:
                     self._helpers[helper] = HELPERS[helper]
-                return f"({TEMPLATES[name].format(*arguments)})"
+                return f"({template.format(*arguments)})"
         return _call(self._expression(head), arguments)
 
     def _own(self, member: Member, arguments: list[str]) -> str:

@@ -16,6 +16,14 @@ from ._values import Vocabulary, about
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+#: The built-in languages that work only under their own likelihood, and why.
+_OWN_LIKELIHOODS = {
+    "regression": "its numbers are fitted by least squares",
+    "regex": "its results are patterns that generate the outputs",
+    "logo": "its results are commands that draw the output",
+    "tower": "its results are commands that build the output",
+}
+
 
 @dataclass(frozen=True)
 class Member:
@@ -37,15 +45,24 @@ class Language:
         base: A built-in language to extend, such as "list" or "text".
         name: What run folders call it.
         timeout: The seconds after which one call of a primitive is stopped and fails.
+        paper: Whether `base` is as in the DreamCoder paper: integers wrap, primes end at 199, `pi`
+            is 3.14, and errors have absolute limits.
     """
 
     def __init__(
-        self, base: str | None = None, *, name: str | None = None, timeout: float = 1.0
+        self,
+        base: str | None = None,
+        *,
+        name: str | None = None,
+        timeout: float = 1.0,
+        paper: bool = False,
     ) -> None:
         if not timeout > 0:
             raise ValueError(f"timeout must be above zero, not {timeout!r}")
-        inherited = _native.built_in(base) if base is not None else []
-        self.base, self.timeout, self._name = base, timeout, name
+        if paper and base is None:
+            raise ValueError('paper=True needs a built-in language, as in Language("list")')
+        inherited = _native.built_in(base, paper) if base is not None else []
+        self.base, self.timeout, self.paper, self._name = base, timeout, paper, name
         self._inherited = {name: Type.parse(text) for name, text in inherited}
         self._members: dict[str, Member] = {}
         self._hooks: dict[str, Callable[..., Any]] = {}
@@ -127,6 +144,10 @@ class Language:
 
     def likelihood(self, function: F) -> F:
         """Judges results by `function(output, result)`: a log likelihood, or None for no fit."""
+        if self.base in _OWN_LIKELIHOODS:
+            raise ValueError(
+                f"{self.base} takes no checker or likelihood, since {_OWN_LIKELIHOODS[self.base]}"
+            )
         self._hooks["likelihood"] = function
         return function
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from . import _native
-from ._compiled import Compiled
+from ._compiled import Compiled, Manifest
 from ._language import Language
 from ._model import Model
-from ._session import changes, count, seconds, session
+from ._session import changes, count, seconds, session, warn_of_outdated
 from ._task import Task, Tasks, from_native, gather, to_native
 
 if TYPE_CHECKING:
@@ -74,12 +74,17 @@ def learn(
     iterations, steps = count("iterations", iterations), count("steps", steps)
     settings = changes(method=method, search=search, seed=seed, batch=count("batch", batch))
 
-    compiled, folder = Compiled(language), None if out is None else Path(out)
+    folder = None if out is None else Path(out)
+    is_stored = resume and folder is not None and (folder / "run.json").exists()
+    compiled = Compiled(language, Manifest.read(folder) if folder and is_stored else None)
     sets = [[to_native(task, compiled) for task in one] for one in _sets(tasks, test, compiled)]
+    if test_time is not None and not sets[1]:
+        raise ValueError("test_time has no effect, since there are no test tasks")
     run = _native.Run(compiled.native, sets[0], sets[1], settings)
     with session(compiled, threads, memory, client, progress) as context:
         if folder is not None and resume:
             run.resume(os.fspath(folder), settings)
+            warn_of_outdated(run.outdated())
         elif folder is not None:
             run.claim(os.fspath(folder), overwrite)
         model = Model._of(run, compiled, folder)

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native, _notebook
-from ._compiled import Compiled
+from ._compiled import Compiled, Manifest
 from ._language import Language
-from ._session import changes, limit, session, tallies, warn, warn_of_failures
+from ._session import changes, limit, session, tallies, warn, warn_of_failures, warn_of_outdated
 from ._solution import Invention, Library, Solution
 from ._task import Task, Tasks, gather, to_native
 
@@ -174,7 +174,8 @@ class Model:
 
     def _attempt(self, result: dict[str, Any]) -> Attempt:
         program = result["program"]
-        solution = program and Solution(program, self._language, result["is_doubtful"])
+        fit = result["log_likelihood"], result["is_doubtful"]
+        solution = program and Solution(program, self._language, *fit)
         figures = (result[key] for key in ("is_correct", "steps", "seconds"))
         return Attempt(result["name"], solution, _plain(result["reason"]), *figures)
 
@@ -195,16 +196,12 @@ def load(path: str | os.PathLike[str], language: Language | str | None = None) -
     """The model in a run folder, which `Model.save`, `learn` or the command line wrote.
 
     A built-in language may be left out. If `language` is not the run's, a ValueError says what
-    differs, and if its primitives now behave differently, a warning does.
+    differs, and if stored programs no longer fit their tasks, a warning does.
     """
-    file = Path(path) / "run.json"
+    manifest = Manifest.read(path)
+    name = manifest.domain
     try:
-        manifest = json.loads(file.read_bytes())
-        name, order = manifest["domain"], [one["name"] for one in manifest["primitives"]]
-    except (ValueError, KeyError, TypeError) as error:
-        raise ValueError(f"{file}: it is damaged, or of a newer release: {error!r}") from None
-    try:
-        compiled = Compiled(name if language is None else language, order)
+        compiled = Compiled(name if language is None else language, manifest)
     except ValueError:
         if language is not None:
             raise
@@ -215,10 +212,12 @@ def load(path: str | os.PathLike[str], language: Language | str | None = None) -
         model = Model._of(_native.Run.open(compiled.native, os.fspath(path)), compiled, Path(path))
     except ValueError as error:
         raise ValueError(_plain(str(error))) from None
-    if compiled.base is None:
-        stale = [name for name, solution in model.solutions.items() if not solution._fits()]
-        if stale:
-            warn(f"the language has changed: stored programs no longer fit the tasks {stale[:5]}")
+    if compiled.base is None or (compiled.members and compiled.types_its_tasks):
+        # Its tasks may hold classes that have not been met yet, so nothing is dropped.
+        warn_of_outdated([name for name, one in model.solutions.items() if not one._fits()])
+    else:
+        model._run.verify()
+        warn_of_outdated(model._run.outdated())
     return model
 
 

@@ -74,6 +74,11 @@ def warn_of_failures(found: Tallies) -> None:
         warn(f"{name if ' ' in name else f'`{name}`'} always failed, first with {error}")
 
 
+def warn_of_outdated(names: list[str]) -> None:
+    if names:
+        warn(f"the language or the tasks have changed: stored programs no longer fit {names[:5]}")
+
+
 def warn(message: str) -> None:
     """Warns at the line that called into the package."""
     frame, level = sys._getframe(), 1

@@ -21,13 +21,23 @@ class Solution:
         program: In the original's syntax, with the inventions written out.
         type: As in "int -> int".
         log_prior: The log probability of the program under the model's library.
-        is_doubtful: Whether the examples say too little to rule out that it fits by chance.
+        log_likelihood: How well it fits its task: 0 for equal outputs, less the price of any
+            constants. None for an invention.
+        is_doubtful: Whether the examples say too little to rule out that it fits by chance, or
+            under a likelihood of your own, whether it fits poorly.
     """
 
-    def __init__(self, native: _native.Program, language: Compiled, is_doubtful: bool) -> None:
+    def __init__(
+        self,
+        native: _native.Program,
+        language: Compiled,
+        log_likelihood: float | None,
+        is_doubtful: bool,
+    ) -> None:
         self._native, self._language = native, language
         self.program, self.type = native.text(), str(Type.parse(native.spelled_type()))
         self.log_prior, self.is_doubtful = native.log_prior(), is_doubtful
+        self.log_likelihood = log_likelihood
 
     def __call__(self, *inputs: Any) -> Any:
         """The result on `inputs`. It raises where the program fails."""
@@ -56,7 +66,7 @@ class Solution:
             _notebook.code(f"{self} : {self.type}"),
             description and _notebook.code(description),
             picture and _notebook.image(picture),
-            "Doubtful: more examples are needed to rule out chance." if self.is_doubtful else None,
+            "Doubtful: it may fit by chance, or fits poorly." if self.is_doubtful else None,
         ]
         return "<br>".join(filter(None, lines))
 
@@ -65,13 +75,13 @@ class Solution:
         return Source(self._native, self._language, is_copying=True).function()
 
     def _fits(self) -> bool:
-        """Whether Python by itself, with no engine and no memo, gets the examples right."""
+        """Whether it gets the examples right when it is called, which uses no memo."""
         try:
             examples = self._native.examples()
         except TypeError:  # A stored task may hold a class that has not been met yet.
             return True
         try:
-            return all(self._language.native.fits(y, self._function(*x)) for x, y in examples)
+            return all(self._language.native.fits(y, self(*x)) for x, y in examples)
         except Exception:
             return False
 
@@ -100,7 +110,7 @@ class Invention(Solution):
     """
 
     def __init__(self, name: str, native: _native.Program, depth: int, language: Compiled) -> None:
-        super().__init__(native, language, is_doubtful=False)
+        super().__init__(native, language, log_likelihood=None, is_doubtful=False)
         self.name, self.depth = name, depth
 
     def __repr__(self) -> str:

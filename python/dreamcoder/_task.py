@@ -9,6 +9,7 @@ from typing import Any
 
 from ._compiled import Compiled
 from ._language import Language
+from ._session import warn
 from ._types import Type
 from ._values import about, as_lists
 
@@ -68,7 +69,10 @@ def read_tasks(path: str | os.PathLike[str], language: Language | str | None = N
 def gather(tasks: Tasks, language: Compiled) -> list[Task]:
     if isinstance(tasks, (str, os.PathLike)):
         os.stat(tasks)
-        return list(map(from_native, language.native.read_tasks(os.fspath(tasks))))
+        read, problems = language.native.read_tasks(os.fspath(tasks))
+        for problem in problems:
+            warn(f"passed over {problem}")
+        return list(map(from_native, read))
     found: list[Task] = [tasks] if isinstance(tasks, Task) else list(tasks)
     for task in found:
         if not isinstance(task, Task):

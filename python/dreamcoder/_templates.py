@@ -4,7 +4,7 @@ EXPORTABLE = ("list", "text", "origami", "physics", "regression")
 
 TEMPLATES = {
     **{number: number for number in ("0", "1")},
-    **{"0.": "0.0", "1.": "1.0", "pi": "3.14"},
+    **{"0.": "0.0", "1.": "1.0", "pi": "3.141592653589793"},
     **{f"{sign}{dot}": f"{{0}} {sign} {{1}}" for sign in "+-*/" for dot in ("", ".")},
     **{"'.'": "'.'", "','": "','", "'-'": "'-'", "SPACE": "' '", "LPAREN": "'('", "RPAREN": "')'"},
     "if": "{1} if {0} else {2}",
@@ -29,6 +29,8 @@ TEMPLATES = {
     "is-square": "is_square({0})",
     "power": "pow({0}, {1})",
 }
+#: Those that the paper's languages have in their place.
+PAPER_TEMPLATES = {"pi": "3.14", "is-prime": "is_small_prime({0})"}
 
 HELPERS = {
     "pow": "from math import pow",
@@ -64,6 +66,16 @@ def remainder(a, b):
     return abs(a) % abs(b) * (-1 if a < 0 else 1)""",
     "is_prime": """\
 def is_prime(n):
+    # Miller-Rabin, which these bases make exact below 2**64.
+    bases = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)
+    if n < 2 or any(n % base == 0 for base in bases):
+        return n in bases
+    twos = ((n - 1) & (1 - n)).bit_length() - 1
+    odd = (n - 1) >> twos
+    powers = ([base.__pow__(odd << k, n) for k in range(twos)] for base in bases)
+    return all(row[0] == 1 or n - 1 in row for row in powers)""",
+    "is_small_prime": """\
+def is_small_prime(n):
     return 2 <= n < 200 and all(n % divisor for divisor in range(2, n))""",
     "is_square": """\
 def is_square(n):

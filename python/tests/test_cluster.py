@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import signal
 import sys
 import threading
@@ -22,15 +23,16 @@ cloudpickle.register_pickle_by_value(languages)
 cloudpickle.register_pickle_by_value(sys.modules[__name__])
 
 
-def start():
+def start(n_workers=2, **options):
     return LocalCluster(
-        n_workers=2,
+        n_workers=n_workers,
         threads_per_worker=1,
         processes=True,
         host="127.0.0.1",
         protocol="tcp://",
         scheduler_port=0,
         dashboard_address="127.0.0.1:0",
+        **options,
     )
 
 
@@ -105,7 +107,8 @@ def test_tasks_and_arc_are_solved_on_the_workers(client):
     result = dc.arc(steps=3_000, client=client)
     assert result == dc.arc(steps=3_000)
     assert result.score["solved"] > 0
-    assert jobs_done(client) - before == len(remote) + result.score["tasks"]
+    greetings = 2
+    assert jobs_done(client) - before == greetings + len(remote) + result.score["tasks"]
 
 
 def test_failures_on_the_workers_are_reported(client):
@@ -140,3 +143,28 @@ def test_a_lost_scheduler_raises_and_keeps_the_finished_cycles():
             )
         thread.join()
     assert len(dc.load("run", arithmetic()).cycles) == len(caught.value.model.cycles) >= 1
+
+
+def test_a_cluster_that_adapts_grows_from_no_workers():
+    hard = [task(f"noise {n}", lambda x, n=n: x**7 * 31 % 1009 + n) for n in range(24)]
+    with start(n_workers=0) as cluster, Client(cluster) as client:
+        cluster.adapt(minimum=0, maximum=2, interval="100ms", target_duration="100ms")
+        model = dc.learn(arithmetic(), polynomials(), time=2, client=client)
+        assert model.solutions
+        backlogs = []
+        watcher = when(
+            lambda: len(cluster.scheduler.tasks) > 12,
+            lambda: backlogs.append(len(cluster.scheduler.tasks)),
+        )
+        attempts = dc.Model("list").solve_all(hard, time=0.3, client=client)
+        watcher.join()
+        assert len(attempts) == 24 and backlogs[0] > 12
+        assert len(cluster.scheduler.total_nthreads_history) > 2
+
+
+def test_a_job_keeps_within_the_memory_of_its_worker():
+    noise = dc.Task("noise", [(([x, x + 3, 7],), [x**5 % 97, x**3 % 89]) for x in range(20)])
+    with start(n_workers=1, memory_limit="500MB") as cluster, Client(cluster) as client:
+        [attempt] = dc.Model("list").solve_all([noise], steps=100_000_000, client=client)
+        [peak] = client.run(lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss).values()
+    assert attempt.reason.startswith("out of steps") and peak < 400_000

@@ -1,7 +1,10 @@
 //! Arithmetic on reals, with its inverses.
 
 use dreamcoder_language::eval::Wanted;
-use dreamcoder_language::{Primitive, Value};
+use dreamcoder_language::{Likelihood, Primitive, Value};
+
+/// A formula must explain 99.9% of the variance of the outputs.
+pub const CLOSE_FIT: Likelihood = Likelihood::Relative(0.001);
 
 pub fn primitives() -> Vec<Primitive> {
     vec![

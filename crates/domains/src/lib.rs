@@ -8,6 +8,7 @@ mod logo;
 mod marks;
 mod origami;
 pub mod original;
+mod paper;
 mod physics;
 mod regex;
 mod regression;

@@ -7,14 +7,10 @@ use dreamcoder_language::{Domain, Primitive};
 pub use crate::logo::{Pixels, Strokes};
 pub use crate::regex::Parser;
 use crate::small::{Bars, Directions, Symmetry};
-use crate::{Grids, Strings};
 
 /// The names and types of the primitives that no built-in domain runs with that type.
-const SYMBOLS: &[(&str, &str)] = &[
-    ("fix2", "t0 -> t1 -> ((t0 -> t1 -> t2) -> t0 -> t1 -> t2) -> t2"),
-    ("input", "input -> grid"),
-    ("reassemble", "list(grid) -> output"),
-];
+const SYMBOLS: &[(&str, &str)] =
+    &[("input", "input -> grid"), ("reassemble", "list(grid) -> output")];
 /// The original's `order` takes this many keys.
 const BARS: usize = 6;
 
@@ -25,8 +21,7 @@ pub fn can_run(primitive: &Primitive) -> bool {
 
 /// The primitives of all the original's base languages. A name means the same in each.
 pub fn primitives() -> Vec<Primitive> {
-    let mut domains = crate::all();
-    domains.retain(|domain| ![Grids.name(), Strings.name()].contains(&domain.name()));
+    let mut domains: Vec<_> = crate::all().iter().filter_map(|domain| domain.paper()).collect();
     let bars = Bars::new(BARS).expect("a possible number of bars");
     domains.extend::<[Arc<dyn Domain>; 3]>([
         Arc::new(Symmetry),
@@ -36,6 +31,9 @@ pub fn primitives() -> Vec<Primitive> {
 
     let symbol = |(name, ty): &(&str, &str)| Primitive::symbol(name, ty.parse().expect("a type"));
     let mut all: Vec<Primitive> = SYMBOLS.iter().map(symbol).collect();
+    all.extend(crate::tower::absolute_moves());
+    all.extend(crate::regex::word_and_plus());
+    all.push(Primitive::binary_fixpoint("fix2"));
     for primitive in domains.iter().flat_map(|domain| domain.primitives()) {
         if !all.contains(&primitive) {
             all.push(primitive);

@@ -1,5 +1,7 @@
 //! The one trait that a field of problems implements.
 
+use std::sync::Arc;
+
 use crate::{Example, Likelihood, Primitive, Task, Term, Type};
 
 /// The most [features](Domain::features) of an example.
@@ -61,6 +63,17 @@ pub trait Domain: Send + Sync {
     /// Tasks to learn from when the user brings none.
     fn bundled_tasks(&self) -> TaskSets {
         TaskSets::default()
+    }
+
+    /// The version of this domain with the DreamCoder paper's primitives and success criterion, if
+    /// it is one of the paper's.
+    fn paper(&self) -> Option<Arc<dyn Domain>> {
+        None
+    }
+
+    /// Whether this is such a version. A run folder records it.
+    fn is_paper(&self) -> bool {
+        false
     }
 
     /// Calls `work`, a thread's run of searches, with whatever the primitives need on that thread.

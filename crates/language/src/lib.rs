@@ -21,7 +21,7 @@ pub use deadline::{Deadline, Interrupt};
 pub use domain::{Domain, MAX_FEATURES, Picture, TaskSets, Tuning};
 pub use eval::{Grid, Machine, Primitive, Value};
 pub use grammar::{Beam, Grammar, Library, Solution};
-pub use likelihood::{Generator, Likelihood, Observation, Step};
+pub use likelihood::{Generator, Likelihood, Observation, Step, numbers_in};
 pub use random::{Random, random};
 pub use syntax::{Invention, Term, Type};
 pub use task::{Example, Json, Task};

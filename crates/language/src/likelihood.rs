@@ -20,6 +20,9 @@ pub enum Likelihood {
     /// Results are real numbers or lists of them. Their squared error, summed over each list and
     /// averaged over the examples, must be below this.
     Close(f64),
+    /// The same, with the limit as a share of the outputs' variance, so that units do not matter.
+    /// What error remains must also look like noise, and not like a part of the law.
+    Relative(f64),
     /// A function of the output and the result, `None` where they do not fit at all.
     /// The output may be any JSON: a description of the result rather than the result itself.
     /// The search cannot reason backward from it.
@@ -87,7 +90,7 @@ impl Likelihood {
             Self::Exact | Self::Assembled(_) | Self::Deduced(_) => {
                 (output == result).then_some(0.0)
             }
-            Self::Close(limit) => (squared_error(output, result) < *limit).then_some(0.0),
+            Self::Close(_) | Self::Relative(_) => self.accepts(&[(output, result)]).then_some(0.0),
             Self::Graded(grade) => grade(output, result).filter(|score| score.is_finite()),
             Self::Generative(generator) => generator.observe(&[output]).explain(result),
             Self::Drawn(canvas) => {
@@ -99,13 +102,28 @@ impl Likelihood {
 
     /// Whether each result fits its output, and all together are close enough.
     pub fn accepts(&self, pairs: &[(&Json, &Json)]) -> bool {
-        match self {
-            Self::Close(limit) => {
+        let outputs: Vec<_> = pairs.iter().map(|(output, _)| *output).collect();
+        match self.error_limit(&outputs) {
+            Some(limit) => {
                 pairs.iter().map(|(output, result)| squared_error(output, result)).sum::<f64>()
                     < limit * pairs.len() as f64
             }
-            _ => pairs.iter().all(|(output, result)| self.of(output, result).is_some()),
+            None => pairs.iter().all(|(output, result)| self.of(output, result).is_some()),
         }
+    }
+
+    /// Where results need only be close: the limit on their mean squared error from `outputs`.
+    pub fn error_limit(&self, outputs: &[&Json]) -> Option<f64> {
+        match *self {
+            Self::Close(limit) => Some(limit),
+            Self::Relative(share) => Some((share * variance(outputs)).max(f64::MIN_POSITIVE)),
+            _ => None,
+        }
+    }
+
+    /// Whether results are reals that need only be close to the outputs.
+    pub fn is_close(&self) -> bool {
+        matches!(self, Self::Close(_) | Self::Relative(_))
     }
 
     /// `result` as people see it; null if it is a drawing that does not fit on the canvas.
@@ -162,7 +180,7 @@ impl Likelihood {
 
     /// Whether outputs are values of the program's result type.
     pub fn has_plain_outputs(&self) -> bool {
-        self.is_exact() || matches!(self, Self::Close(_))
+        self.is_exact() || self.is_close()
     }
 
     /// Whether each result must equal its output.
@@ -188,4 +206,24 @@ fn squared_error(a: &Json, b: &Json) -> f64 {
         }
         _ => a.as_f64().zip(b.as_f64()).map_or(f64::INFINITY, |(a, b)| (a - b).powi(2)),
     }
+}
+
+/// The numbers in `json`, in order.
+pub fn numbers_in(json: &Json) -> Vec<f64> {
+    match json {
+        Json::Array(items) => items.iter().flat_map(numbers_in).collect(),
+        _ => json.as_f64().into_iter().collect(),
+    }
+}
+
+/// The mean squared error of the best constant, or that of 0 if the `outputs` are all the same.
+fn variance(outputs: &[&Json]) -> f64 {
+    /// Outputs that vary by less than this share of their mean square differ only by rounding.
+    const CONSTANT: f64 = 1e-18;
+    let numbers: Vec<_> = outputs.iter().flat_map(|output| numbers_in(output)).collect();
+    let mean = numbers.iter().sum::<f64>() / numbers.len() as f64;
+    let [about_mean, about_zero] =
+        [mean, 0.0].map(|centre| numbers.iter().map(|x| (x - centre).powi(2)).sum::<f64>());
+    (if about_mean > CONSTANT * about_zero { about_mean } else { about_zero })
+        / outputs.len() as f64
 }

@@ -11,11 +11,13 @@ use crate::{Model, Packed};
 
 /// Computers that run searches, each in a [`Worker`]. Scheduling them is up to the cluster.
 pub trait Cluster: Send + Sync {
-    /// How many searches it can run at once, at present.
+    /// How many searches it can run at once, at present. It is first asked before any clock
+    /// starts, so it may wait for a worker.
     fn slots(&self) -> usize;
 
     /// Waits for a worker with `model` to do `job`; `None` if none could. To end the whole
-    /// run instead, raise its [`Interrupt`]. It is called from one thread per slot.
+    /// run instead, raise its [`Interrupt`]. It is called from more threads than there are slots,
+    /// so that a cluster that can grow sees a backlog.
     fn search(&self, model: &Packed, job: &Job) -> Option<Found>;
 }
 
@@ -30,6 +32,13 @@ pub struct Job {
     memory: usize,
     patience: u64,
     seed: u64,
+}
+
+impl Job {
+    /// This job on a worker that can give it at most so many `bytes`.
+    pub fn within_memory(self, bytes: usize) -> Self {
+        Self { memory: self.memory.min(bytes), ..self }
+    }
 }
 
 /// What came of a [`Job`].

@@ -71,7 +71,7 @@ impl Run {
         let mut open = self.open_tasks();
         open.shuffle(&mut self.random(Purpose::Batch, 0));
         open.truncate(if learns_from_solutions { 1 + self.settings.batch / 8 } else { 0 });
-        let workers = session.workers.for_searches();
+        let workers = session.workers.for_searches(session.length.is_some());
         let round =
             Round::new(self, &open, false, workers.threads() - 1, self.budget(session, deadline));
         let job = |job: usize| match job.checked_sub(1) {

@@ -22,10 +22,22 @@ pub struct Solved {
     pub sketch: Term,
     /// With its holes filled.
     pub program: Term,
-    /// Whether it may fit by chance.
+    /// How well it fits. Runs before format 4 do not have it for their test tasks.
+    pub log_likelihood: Option<f64>,
+    /// Whether it may fit by chance, or fits poorly.
     pub is_doubtful: bool,
     /// Whether all known held-out outputs match; `None` if none is known.
     pub is_correct: Option<bool>,
+}
+
+impl Answer {
+    /// Its solution, or the reason that it has none.
+    pub fn result(&self) -> Result<Solved, String> {
+        let program = self.program.clone().map_err(|failure| failure.to_string())?;
+        let sketch = self.sketch.clone().unwrap_or_else(|| program.clone());
+        let Self { log_likelihood, is_doubtful, is_correct, .. } = *self;
+        Ok(Solved { sketch, program, log_likelihood, is_doubtful, is_correct })
+    }
 }
 
 impl Run {
@@ -38,13 +50,8 @@ impl Run {
         progress: impl FnMut(usize),
     ) -> Result<Vec<Answer>, Error> {
         let answers = self.answers(&self.model, effort, resources, progress)?;
-        let result = |answer: &Answer| {
-            let program = answer.program.clone().map_err(|failure| failure.to_string())?;
-            let sketch = answer.sketch.clone().unwrap_or_else(|| program.clone());
-            let Answer { is_doubtful, is_correct, .. } = *answer;
-            Ok(Solved { sketch, program, is_doubtful, is_correct })
-        };
-        let exam = Exam { effort, results: answers.iter().map(result).collect(), unlearned: None };
+        let exam =
+            Exam { effort, results: answers.iter().map(Answer::result).collect(), unlearned: None };
         self.exam = (!answers.is_empty()).then_some(exam);
         Ok(answers)
     }

@@ -26,11 +26,12 @@ pub use model::{Answer, Model, per_character};
 pub use quiz::Quiz;
 pub use run::Run;
 pub use settings::{Effort, Method, Plan, Settings};
-pub use store::{FORMAT, Folder, Packed, REPORT, StoreError, replace_file};
+pub use store::{Draft, ExportOptions, FORMAT, Folder, Packed, REPORT, StoreError};
 pub use workers::{MIN_MEMORY, Resources};
 
 /// Why learning or solving did not finish.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// The interrupt was raised. A run is as it was after its last whole cycle.
     #[error("interrupted")]
@@ -38,6 +39,9 @@ pub enum Error {
     /// The run could not be saved.
     #[error(transparent)]
     Store(#[from] StoreError),
+    /// Training the network for this library takes about so many bytes, which is more than allowed.
+    #[error("the library is too large to train a network within the memory limit: that takes {} MB", .0 / 1_000_000)]
+    Memory(usize),
     /// The threads could not be started.
     #[error("cannot start threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),

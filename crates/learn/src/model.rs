@@ -38,10 +38,13 @@ pub struct Answer {
     pub program: Result<Term, Failure>,
     /// The program as the library writes it, with its holes unfilled.
     pub sketch: Option<Term>,
+    /// How well it fits the examples, less the price of what fills its holes.
+    pub log_likelihood: Option<f64>,
     /// The other programs found that each predict something new, most probable first, with their
     /// predictions. There are none unless results are compared exactly.
     pub rivals: Vec<(Term, Vec<Option<Json>>)>,
-    /// Whether the examples say too little to rule out that the program fits by chance.
+    /// Whether the examples say too little to rule out that the program fits by chance, or under a
+    /// graded likelihood, whether it fits poorly.
     pub is_doubtful: bool,
     /// The program's result on each held-out input; `None` where it fails.
     pub predictions: Vec<Option<Json>>,
@@ -132,7 +135,7 @@ impl Model {
         mut receive: impl FnMut(usize, std::thread::Result<Answer>),
     ) -> Result<(), Error> {
         let is_counted = matches!(effort, Effort::Steps(_));
-        let workers = Workers::new(resources, self, tasks.iter(), is_counted)?.for_searches();
+        let workers = Workers::new(resources, self, tasks.iter(), is_counted)?.for_searches(false);
         let (dispatcher, interrupt) = (Dispatcher::new(self, false), &resources.interrupt);
         let budget = Budget {
             deadline: Deadline::on(interrupt),
@@ -253,7 +256,10 @@ impl Model {
         }
         Answer {
             rivals,
-            is_doubtful: best.as_ref().is_some_and(|(best, _)| best.is_doubtful(task.evidence())),
+            is_doubtful: best.as_ref().is_some_and(|(best, _)| {
+                best.is_doubtful(task.evidence(self.library(), &likelihood))
+            }),
+            log_likelihood: best.as_ref().map(|(best, _)| best.log_likelihood),
             sketch: best.as_ref().map(|(best, _)| best.program.clone()),
             program: best.map(|(_, program)| program).ok_or(outcome.ending),
             is_correct: task.accepts(&results, &likelihood),

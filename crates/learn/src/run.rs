@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use dreamcoder_abstraction::{Compressor, Refactoring, memorize, reestimate};
 use dreamcoder_language::grammar::LibraryError;
-use dreamcoder_language::task::Obstacle;
+use dreamcoder_language::task::{Evidence, Obstacle};
 use dreamcoder_language::{Beam, Deadline, Domain, Grammar, Library, Solution, TaskSets, Term};
 use dreamcoder_search::Failure;
 
@@ -26,6 +26,8 @@ const DECODING_SHARE: f64 = 0.05;
 const SETTLED_CYCLES: usize = 3;
 /// The candidates for each unit of [scrutiny](dreamcoder_language::Likelihood::scrutiny).
 const SHORT_LOOK: f64 = 10_000.0;
+/// For each weight of a bigram: in the network, its optimiser, its copies and its predictions.
+const BYTES_PER_WEIGHT: usize = 150;
 
 /// A model, the tasks that it learns from, and all that it has found so far.
 #[derive(Clone)]
@@ -40,8 +42,10 @@ pub struct Run {
     pub(crate) cycles: Vec<Cycle>,
     pub(crate) quiz: Option<Quiz>,
     pub(crate) exam: Option<Exam>,
+    /// The tasks whose stored solutions did not fit them when the run was opened.
+    pub(crate) outdated: Vec<String>,
     /// For each training task: its evidence, and what makes it unsolvable.
-    facts: Arc<[(f64, Option<Obstacle>)]>,
+    facts: Arc<[(Evidence, Option<Obstacle>)]>,
 }
 
 /// What the phases of a cycle work with.
@@ -81,7 +85,12 @@ impl Run {
         let facts = tasks
             .train
             .iter()
-            .map(|task| (task.evidence(), task.obstacle(model.library(), &likelihood)))
+            .map(|task| {
+                (
+                    task.evidence(model.library(), &likelihood),
+                    task.obstacle(model.library(), &likelihood),
+                )
+            })
             .collect();
         let tried = vec![0; tasks.train.len()];
         Self {
@@ -94,6 +103,7 @@ impl Run {
             cycles: Vec::new(),
             quiz: None,
             exam: None,
+            outdated: Vec::new(),
             facts,
         }
     }
@@ -111,7 +121,14 @@ impl Run {
         folder: Option<&Folder>,
         mut observe: impl FnMut(Event<'_>),
     ) -> Result<(), Error> {
+        let library = self.model.library();
+        let needed = BYTES_PER_WEIGHT * library.slots() * library.heads();
+        if self.settings.method.dreams() && needed > resources.total_memory() {
+            return Err(Error::Memory(needed));
+        }
         self.plan = plan;
+        // The wait for a first worker is not learning time.
+        self.model.cluster.iter().for_each(|cluster| _ = cluster.slots());
         let time_left = plan
             .seconds
             .and_then(|total| Duration::try_from_secs_f64((total - self.seconds()).max(0.0)).ok());
@@ -184,14 +201,21 @@ impl Run {
     /// The solution of the training task at this position, or the reason that it has none.
     pub fn result(&self, position: usize) -> Result<Solved, String> {
         let (searcher, task) = (self.model.searcher(), &self.tasks.train[position]);
-        let best = self.beams[position].solutions().iter().find_map(|solution| {
-            Some((solution.program.clone(), finish(&searcher, task, &solution.program)?))
-        });
-        let (sketch, program) = best.ok_or_else(|| match self.failure(position) {
+        let best = self.beams[position]
+            .solutions()
+            .iter()
+            .find_map(|solution| Some((solution, finish(&searcher, task, &solution.program)?)));
+        let (best, program) = best.ok_or_else(|| match self.failure(position) {
             Some(failure) => failure.to_string(),
             None => "its stored programs do not fit it".to_owned(),
         })?;
-        Ok(Solved { sketch, program, is_doubtful: self.is_doubtful(position), is_correct: None })
+        Ok(Solved {
+            sketch: best.program.clone(),
+            program,
+            log_likelihood: Some(best.log_likelihood),
+            is_doubtful: self.is_doubtful(position),
+            is_correct: None,
+        })
     }
 
     /// The brief test that follows each cycle, once there have been test tasks and a cycle.
@@ -224,7 +248,7 @@ impl Run {
         self.beams[task].best().is_none().then_some(failure)
     }
 
-    /// Whether the training task at this position has solutions, but only ones that may fit by chance.
+    /// Whether the training task at this position has solutions, but only doubtful ones.
     pub fn is_doubtful(&self, task: usize) -> bool {
         let solutions = self.beams[task].solutions();
         !solutions.is_empty()

@@ -96,7 +96,8 @@ pub enum Method {
 }
 
 impl Method {
-    pub(crate) fn dreams(self) -> bool {
+    /// Whether it trains a network.
+    pub fn dreams(self) -> bool {
         matches!(self, Self::Full | Self::NoLibrary | Self::Memorize | Self::Ec2 | Self::Robustfill)
     }
 

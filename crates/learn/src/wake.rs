@@ -31,7 +31,7 @@ impl Run {
         cycle: &mut Cycle,
     ) {
         let batch = schedule::batch(&self.settings, self.cycles.len(), self.beams.len());
-        let workers = session.workers.for_searches();
+        let workers = session.workers.for_searches(session.length.is_some());
         let round =
             Round::new(self, &batch, true, workers.threads(), self.budget(session, deadline));
         let mut found = Vec::new();

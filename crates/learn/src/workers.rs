@@ -18,6 +18,8 @@ const LEAST_PER_SEARCH: usize = 12_000_000;
 const DEFAULT_PER_SEARCH: usize = 1_800_000_000;
 /// The most searches that wait for a cluster at once.
 const MAX_SLOTS: usize = 4096;
+/// The jobs that may wait on a cluster, if each has its own allowance.
+const LEAST_BACKLOG: usize = 64;
 /// The evaluator recurses; untouched stack costs nothing.
 const STACK: usize = 64 << 20;
 
@@ -54,6 +56,10 @@ pub struct Workers {
     pool: Arc<ThreadPool>,
     domain: Arc<dyn Domain>,
     cluster: Option<Arc<dyn Cluster>>,
+    /// How many of the threads queue jobs ahead on the cluster.
+    backlog: usize,
+    /// How many of the last jobs those leave alone, as a wait would take them past their deadline.
+    unqueued: usize,
     /// The bytes for each search.
     pub memory: usize,
 }
@@ -79,18 +85,29 @@ impl Workers {
         };
         let memory = memory.max(LEAST_PER_SEARCH);
         let pool = pool((total / memory).clamp(1, threads))?.into();
-        Ok(Self { pool, domain: model.domain.clone(), cluster: model.cluster.clone(), memory })
+        let (domain, cluster) = (model.domain.clone(), model.cluster.clone());
+        Ok(Self { pool, domain, cluster, backlog: 0, unqueued: 0, memory })
     }
 
-    /// These, or with a cluster one thread for each of its slots, which only waits.
-    pub fn for_searches(&self) -> Self {
-        let slots = self.cluster.as_ref().map(|cluster| cluster.slots().clamp(1, MAX_SLOTS));
-        let waiting = slots.and_then(|slots| pool(slots).ok());
-        Self { pool: waiting.map_or_else(|| self.pool.clone(), Arc::new), ..self.clone() }
+    /// These, or with a cluster one thread for each of its slots, which only waits. Further threads
+    /// queue jobs ahead, since a cluster that adapts grows by its backlog. Where the jobs `share`
+    /// a deadline, they queue only a few.
+    pub fn for_searches(&self, share: bool) -> Self {
+        let Some(cluster) = &self.cluster else { return self.clone() };
+        let slots = cluster.slots().clamp(1, MAX_SLOTS);
+        let backlog = if share { slots.div_ceil(4) } else { slots.max(LEAST_BACKLOG) };
+        let waiting = |pool| Self {
+            pool: Arc::new(pool),
+            backlog,
+            unqueued: if share { 2 * slots } else { 0 },
+            ..self.clone()
+        };
+        pool(slots + backlog).map_or_else(|_| self.clone(), waiting)
     }
 
+    /// How many jobs run at once.
     pub fn threads(&self) -> usize {
-        self.pool.current_num_threads()
+        self.pool.current_num_threads() - self.backlog
     }
 
     /// Runs `work`, and any parallel iterators in it, on these threads.
@@ -108,11 +125,16 @@ impl Workers {
     ) {
         let (next, (sender, receiver)) = (AtomicUsize::new(0), mpsc::channel());
         self.pool.in_place_scope(|scope| {
-            for sender in vec![sender; self.threads()] {
+            for (thread, sender) in
+                vec![sender; self.pool.current_num_threads()].into_iter().enumerate()
+            {
                 let (next, job, domain) = (&next, &job, &self.domain);
+                let end =
+                    count.saturating_sub(if thread < self.threads() { 0 } else { self.unqueued });
+                let claim = move |index| (index < end).then_some(index + 1);
                 let mut work = move || {
-                    while let index = next.fetch_add(1, Ordering::Relaxed)
-                        && index < count
+                    while let Ok(index) =
+                        next.fetch_update(Ordering::Relaxed, Ordering::Relaxed, claim)
                         && sender.send((index, job(index))).is_ok()
                     {}
                 };

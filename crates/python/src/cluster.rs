@@ -85,9 +85,17 @@ impl Worker {
         Ok(Self { worker, bridge: language.domain.bridge.clone() })
     }
 
-    /// `tick` is called now and then, and may raise to end the job.
-    fn perform(&self, py: Python<'_>, job: &str, tick: Py<PyAny>) -> PyResult<String> {
+    /// `tick` is called now and then, and may raise to end the job. `memory` is the most that
+    /// the worker can give it.
+    fn perform(
+        &self,
+        py: Python<'_>,
+        job: &str,
+        memory: Option<usize>,
+        tick: Py<PyAny>,
+    ) -> PyResult<String> {
         let job: Job = serde_json::from_str(job).map_err(value_error)?;
+        let job = job.within_memory(memory.unwrap_or(usize::MAX));
         let work = |interrupt: &Interrupt| self.worker.perform(&job, interrupt);
         let found = supervise(py, &self.bridge, Some(&tick), work)?;
         serde_json::to_string(&found).map_err(value_error)

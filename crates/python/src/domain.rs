@@ -114,6 +114,10 @@ impl Domain for PythonDomain {
         self.base.as_ref().map(|base| base.bundled_tasks()).unwrap_or_default()
     }
 
+    fn is_paper(&self) -> bool {
+        self.base.as_ref().is_some_and(|base| base.is_paper())
+    }
+
     fn host(&self, work: &mut (dyn FnMut() + Send)) {
         host(work);
     }

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use dreamcoder::arc::read_tasks_for;
-use dreamcoder::language::Value;
+use dreamcoder::arc::read_tasks_in;
 use dreamcoder::language::eval::Heap;
+use dreamcoder::language::task::TaskFiles;
+use dreamcoder::language::{Encoding, Value};
 use dreamcoder::{Domain, Library, Primitive, Task, Type, domains};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
@@ -36,10 +37,11 @@ pub struct Member {
 
 #[pymethods]
 impl Language {
+    /// `base` has the name of a built-in domain, and whether the paper's version is meant.
     #[new]
     fn new(
         name: String,
-        base: Option<&str>,
+        base: Option<(String, bool)>,
         members: Vec<Member>,
         mut hooks: HashMap<String, Py<PyAny>>,
         codec: Bound<'_, PyAny>,
@@ -49,7 +51,7 @@ impl Language {
         let py = codec.py();
         let bridge =
             Arc::new(Bridge::new(Codec(codec.unbind()), has_characters, duration(timeout)));
-        let base = base.map(find).transpose()?;
+        let base = base.map(|(name, is_paper)| find(&name, is_paper)).transpose()?;
         let mut primitives = base.as_ref().map(|base| base.primitives()).unwrap_or_default();
         let mut tallies = Vec::new();
         let mut tally = |name: &str| {
@@ -93,9 +95,11 @@ impl Language {
         self.tallies.iter().map(take).collect()
     }
 
-    fn read_tasks(&self, py: Python<'_>, path: PathBuf) -> PyResult<Vec<GivenTask>> {
-        let tasks = py.detach(|| read_tasks_for(&self.domain, &path)).map_err(value_error)?;
-        self.hand_out(py, &tasks)
+    /// Also says what is wrong with each file of a folder that was passed over.
+    fn read_tasks(&self, py: Python<'_>, path: PathBuf) -> PyResult<(Vec<GivenTask>, Vec<String>)> {
+        let read = py.detach(|| read_tasks_in(Encoding::default(), &self.domain, &path));
+        let TaskFiles { tasks, problems } = read.map_err(value_error)?;
+        Ok((self.hand_out(py, &tasks)?, problems.iter().map(ToString::to_string).collect()))
     }
 
     /// The training and the test tasks.
@@ -152,8 +156,18 @@ impl Language {
 
 /// The name and the type of each primitive of a built-in domain.
 #[pyfunction]
-pub fn built_in(name: &str) -> PyResult<Vec<(String, String)>> {
-    Ok(find(name)?.primitives().iter().map(|p| (p.name().into(), p.ty().to_string())).collect())
+pub fn built_in(name: &str, is_paper: bool) -> PyResult<Vec<(String, String)>> {
+    Ok(find(name, is_paper)?
+        .primitives()
+        .iter()
+        .map(|p| (p.name().into(), p.ty().to_string()))
+        .collect())
+}
+
+/// Whether `name` is one of the paper's domains.
+#[pyfunction]
+pub fn is_in_paper(name: &str) -> bool {
+    find(name, true).is_ok()
 }
 
 /// A type as nested pairs of a name and its arguments. A variable's name is as `t0`.
@@ -167,14 +181,16 @@ pub fn parse_type(py: Python<'_>, text: &str) -> PyResult<Py<PyAny>> {
     tree(py, &text.parse().map_err(value_error)?)
 }
 
-fn find(name: &str) -> PyResult<Arc<dyn Domain>> {
-    domains::find(name).ok_or_else(|| {
+fn find(name: &str, is_paper: bool) -> PyResult<Arc<dyn Domain>> {
+    let domain = domains::find(name).ok_or_else(|| {
         let names: Vec<_> = domains::all().iter().map(|domain| domain.name().to_owned()).collect();
         value_error(format!(
             "there is no built-in language {name:?}: choose from {}",
             names.join(", ")
         ))
-    })
+    })?;
+    let version = if is_paper { domain.paper() } else { Some(domain) };
+    version.ok_or_else(|| value_error(format!("the paper has no language {name:?}")))
 }
 
 fn constant(name: &str, ty: Type, value: &Bound<'_, PyAny>, codec: &Codec) -> PyResult<Primitive> {

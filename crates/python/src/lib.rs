@@ -30,7 +30,7 @@ mod _native {
     use crate::{
         cluster::Worker,
         commands::{arc, compress, main, new_folder},
-        language::{Language, built_in, parse_type},
+        language::{Language, built_in, is_in_paper, parse_type},
         program::Program,
         run::Run,
     };

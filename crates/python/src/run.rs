@@ -32,6 +32,7 @@ pub struct Attempt {
     name: String,
     program: Option<Program>,
     reason: Option<String>,
+    log_likelihood: Option<f64>,
     is_doubtful: bool,
     is_correct: Option<bool>,
     steps: Option<u64>,
@@ -61,9 +62,19 @@ impl Run {
     #[staticmethod]
     fn open(language: Bound<'_, Language>, path: PathBuf) -> PyResult<Self> {
         let domain = language.get().with_leniency(language.py(), false)?;
-        let run = language.py().detach(|| dreamcoder::Run::open(&path, &[domain]));
+        let run = language.py().detach(|| dreamcoder::Run::open_unverified(&path, &[domain]));
         let run = run.map_err(store_error)?;
         Ok(Self { run, language: language.unbind(), is_lenient: false, folder: None })
+    }
+
+    /// Drops the stored solutions that do not fit their tasks.
+    fn verify(&mut self, py: Python<'_>) -> PyResult<()> {
+        supervise(py, self.language.get().bridge(), None, |_| self.run.verify())
+    }
+
+    /// The names of the tasks that lost a solution so.
+    fn outdated(&self) -> Vec<String> {
+        self.run.outdated().to_vec()
     }
 
     /// Takes the folder at `path`, to learn in.
@@ -75,8 +86,9 @@ impl Run {
     /// Becomes the run at `path`, which must have its tasks and agree with `changes`.
     fn resume(&mut self, py: Python<'_>, path: PathBuf, changes: &str) -> PyResult<()> {
         let domain = self.language.get().with_leniency(py, self.is_lenient)?;
+        let resume = |_: &_| Folder::resume(&path, &[domain]);
         let (folder, stored) =
-            py.detach(|| Folder::resume(&path, &[domain])).map_err(store_error)?;
+            supervise(py, self.language.get().bridge(), None, resume)?.map_err(store_error)?;
         let (ours, theirs) = (self.run.tasks(), stored.tasks());
         let differing = match () {
             _ if ours.train != theirs.train || ours.test != theirs.test => "tasks",
@@ -138,13 +150,8 @@ impl Run {
         });
         finished?.map_err(engine_error)?;
         let attempt = |(task, answer): (&Task, Answer)| {
-            let Answer { program, sketch, is_doubtful, is_correct, steps, time, .. } = answer;
-            let solved = program.map_err(|failure| failure.to_string()).map(|program| {
-                let sketch = sketch.unwrap_or_else(|| program.clone());
-                Solved { sketch, program, is_doubtful, is_correct }
-            });
-            let seconds = Some(time.as_secs_f64());
-            Attempt { steps: Some(steps), seconds, ..self.attempt(task, solved) }
+            let (steps, seconds) = (Some(answer.steps), Some(answer.time.as_secs_f64()));
+            Attempt { steps, seconds, ..self.attempt(task, answer.result()) }
         };
         Ok(tasks.iter().zip(answers).map(attempt).collect())
     }
@@ -213,6 +220,7 @@ impl Run {
     fn attempt(&self, task: &Task, result: Result<Solved, String>) -> Attempt {
         Attempt {
             name: task.name.clone(),
+            log_likelihood: result.as_ref().ok().and_then(|solved| solved.log_likelihood),
             is_doubtful: result.as_ref().is_ok_and(|solved| solved.is_doubtful),
             is_correct: result.as_ref().ok().and_then(|solved| solved.is_correct),
             reason: result.as_ref().err().cloned(),

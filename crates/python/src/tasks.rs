@@ -64,6 +64,10 @@ impl GivenTask {
         let test = test.iter().map(case).collect::<PyResult<_>>()?;
         let request = request.map(|text| text.parse().map_err(value_error)).transpose()?;
         let task = Task::new(&name, request, examples, test, &domain.likelihood());
-        Ok(Task { constants, cutoff, scored, ..task.map_err(|error| wrong(error.to_string()))? })
+        let task =
+            Task { constants, cutoff, scored, ..task.map_err(|error| wrong(error.to_string()))? };
+        task.check_settings(domain)
+            .map_err(|error| value_error(format!("task '{name}': {error}")))?;
+        Ok(task)
     }
 }

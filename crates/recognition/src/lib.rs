@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 
 use features::Features;
 use network::{Glimpse, Network};
-use weights::Weights;
+use weights::{Layer, Weights};
 
 /// Tasks per training step, and how many of those are replays.
 const BATCH: usize = 32;
@@ -190,6 +190,17 @@ impl Recognizer {
         settings: Settings,
     ) -> Result<Self, WeightsError> {
         let mut recognizer = Self::new(domain, library, settings, &mut random(0, &[]));
-        recognizer.weights.load(bytes).map(|()| recognizer)
+        recognizer.weights.load(bytes, None).map(|()| recognizer)
+    }
+
+    /// The same for a file from before networks were told facts. The model then ignores them.
+    pub fn from_safetensors_without_facts(
+        bytes: &[u8],
+        domain: &dyn Domain,
+        library: &Library,
+        settings: Settings,
+    ) -> Result<Self, WeightsError> {
+        let mut recognizer = Self::new(domain, library, settings, &mut random(0, &[]));
+        recognizer.weights.load(bytes, Some(Layer::Facts)).map(|()| recognizer)
     }
 }

@@ -162,15 +162,15 @@ impl Weights {
         safetensors::serialize(views, None).expect("the header is small")
     }
 
-    /// Replaces every matrix by the one of its name and shape in a file.
-    pub fn load(&mut self, bytes: &[u8]) -> Result<(), WeightsError> {
+    /// Replaces every matrix by the one of its name and shape in a file, which may lack the
+    /// `optional` one.
+    pub fn load(&mut self, bytes: &[u8], optional: Option<Layer>) -> Result<(), WeightsError> {
         let fail = |error: safetensors::SafeTensorError| WeightsError(error.to_string());
         let file = SafeTensors::deserialize(bytes).map_err(fail)?;
         for (&layer, matrix) in &mut self.0 {
             let name = layer.name();
             let tensor = match file.tensor(&name) {
-                // Format 1 has no facts, nor 2 beside a picture, and the layer's first weights ignore them.
-                Err(_) if layer == Layer::Facts => continue,
+                Err(_) if Some(layer) == optional => continue,
                 tensor => tensor.map_err(fail)?,
             };
             matrix.values = tensor

@@ -36,6 +36,9 @@ const FAST_SHARE_OF_STEPS: f64 = 0.999;
 /// A program that is proposed from outside takes so long that the clock is read after each.
 const PROPOSAL_WORK: u64 = 1_000_000;
 
+/// The most rules that are kept for later tasks, over all their types.
+const KEPT_RULES: usize = 30_000;
+
 /// Which search to run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -215,7 +218,10 @@ impl Searcher {
         let mut known = self.rules.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let compile = || Arc::new(Rules::compile(self.prior.library(), request, deadline));
         let rules = known.get(request).cloned().unwrap_or_else(compile);
-        if rules.has_all_laws {
+        if rules.is_complete {
+            if known.values().map(|rules| rules.rules.len()).sum::<usize>() > KEPT_RULES {
+                known.clear();
+            }
             known.insert(request.clone(), rules.clone());
         }
         rules

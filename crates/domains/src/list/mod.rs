@@ -3,7 +3,11 @@
 pub(crate) mod primitives;
 pub(crate) mod tasks;
 
+use std::sync::Arc;
+
 use dreamcoder_language::{Domain, Primitive, TaskSets};
+
+use crate::paper::Paper;
 
 /// The list-processing domain.
 pub struct List;
@@ -19,5 +23,9 @@ impl Domain for List {
 
     fn bundled_tasks(&self) -> TaskSets {
         tasks::generate()
+    }
+
+    fn paper(&self) -> Option<Arc<dyn Domain>> {
+        Some(Arc::new(Paper::of(Self)))
     }
 }

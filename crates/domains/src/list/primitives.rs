@@ -1,4 +1,4 @@
-//! The paper's 22 list primitives.
+//! The 22 list primitives. Arithmetic fails where it overflows.
 
 use dreamcoder_language::eval::inverses::{
     addend, factor, minuend, position, range_end, subtrahend,
@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 type Elements = SmallVec<[Value; 32]>;
 
-/// The paper's `is-prime` knows only the primes up to 199.
+/// Whether each small number is prime. The paper's `is-prime` knows no others.
 const PRIMES: [bool; 200] = {
     let (mut primes, mut n) = ([true; 200], 0);
     while n < primes.len() {
@@ -27,10 +27,9 @@ pub fn core() -> Vec<Primitive> {
     vec![
         Primitive::constant("0", 0),
         Primitive::constant("1", 1),
-        Primitive::function("+", i64::wrapping_add).with_inverse(1, addend),
-        Primitive::function("-", i64::wrapping_sub)
-            .with_inverse(0, minuend)
-            .with_inverse(1, subtrahend),
+        // Integers have 63 bits, so these two are exact.
+        sum(i64::wrapping_add),
+        difference(i64::wrapping_sub),
         Primitive::conditional("if"),
         Primitive::new("empty", "list(t0)", |_, []| Value::EMPTY),
         Primitive::new("cons", "t0 -> list(t0) -> list(t0)", |m, [x, xs]| m.heap.cons(x, xs)),
@@ -53,15 +52,51 @@ pub fn core() -> Vec<Primitive> {
 /// Products, remainders and tests on numbers.
 pub fn numeric() -> Vec<Primitive> {
     vec![
-        Primitive::function("*", i64::wrapping_mul).with_inverse(1, factor),
+        product(saturating_product),
         Primitive::function("mod", i64::checked_rem),
         Primitive::function("gt?", |a: i64, b: i64| a > b),
         Primitive::function("eq?", |a: i64, b: i64| a == b),
         Primitive::function("is-prime", |n: i64| {
-            usize::try_from(n).is_ok_and(|n| PRIMES.get(n) == Some(&true))
+            small_prime(n)
+                .unwrap_or_else(|| u64::try_from(n).is_ok_and(|n| machine_prime::is_prime(n)))
         }),
         Primitive::function("is-square", |n: i64| n.checked_isqrt().map(|root| root * root == n)),
     ]
+}
+
+/// Those that the paper defines otherwise: its arithmetic wraps, and its primes end at 199.
+pub fn of_the_paper() -> Vec<Primitive> {
+    let wrapped = |number| Value::int(number).as_int();
+    vec![
+        sum(move |a, b| wrapped(a.wrapping_add(b))),
+        difference(move |a, b| wrapped(a.wrapping_sub(b))),
+        product(move |a, b| wrapped(a.wrapping_mul(b))),
+        Primitive::function("is-prime", |n: i64| small_prime(n) == Some(true)),
+    ]
+}
+
+fn sum(add: impl Fn(i64, i64) -> i64 + Send + Sync + 'static) -> Primitive {
+    Primitive::function("+", add).with_inverse(1, addend)
+}
+
+fn difference(subtract: impl Fn(i64, i64) -> i64 + Send + Sync + 'static) -> Primitive {
+    Primitive::function("-", subtract).with_inverse(0, minuend).with_inverse(1, subtrahend)
+}
+
+fn product(multiply: impl Fn(i64, i64) -> i64 + Send + Sync + 'static) -> Primitive {
+    Primitive::function("*", multiply).with_inverse(1, factor)
+}
+
+/// The product, or a number beyond 63 bits if it is one. Unlike `checked_mul`, this vectorises.
+#[inline]
+fn saturating_product(a: i64, b: i64) -> i64 {
+    const BETWEEN_63_AND_64_BITS: f64 = 7e18;
+    if (a as f64 * b as f64).abs() < BETWEEN_63_AND_64_BITS { a.wrapping_mul(b) } else { i64::MAX }
+}
+
+#[inline]
+fn small_prime(number: i64) -> Option<bool> {
+    PRIMES.get(usize::try_from(number).ok()?).copied()
 }
 
 fn length(machine: &mut Machine<'_>, [list]: [Value; 1]) -> Value {

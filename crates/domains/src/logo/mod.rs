@@ -18,6 +18,7 @@ use serde_json::json;
 use svg::node::element::{Path, Rectangle, path::Data};
 
 use crate::marks;
+use crate::paper::Paper;
 pub use cairo::{Pixels, Strokes};
 use lines::Lines;
 use raster::Raster;
@@ -83,6 +84,10 @@ impl Domain for Logo {
 
     fn bundled_tasks(&self) -> TaskSets {
         marks::tasks(self, tasks::programs())
+    }
+
+    fn paper(&self) -> Option<Arc<dyn Domain>> {
+        Some(Arc::new(Paper::of(Self)))
     }
 }
 

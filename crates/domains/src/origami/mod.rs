@@ -2,7 +2,11 @@
 
 mod tasks;
 
+use std::sync::Arc;
+
 use dreamcoder_language::{Domain, Primitive, TaskSets, Tuning};
+
+use crate::paper::Paper;
 
 /// The domain in which `fold` and `unfold` have to be discovered.
 pub struct Origami;
@@ -25,5 +29,9 @@ impl Domain for Origami {
 
     fn bundled_tasks(&self) -> TaskSets {
         tasks::generate()
+    }
+
+    fn paper(&self) -> Option<Arc<dyn Domain>> {
+        Some(Arc::new(Paper::of(Self)))
     }
 }

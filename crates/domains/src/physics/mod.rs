@@ -2,14 +2,15 @@
 
 mod tasks;
 
+use std::f64::consts::PI;
+use std::sync::Arc;
+
 use dreamcoder_language::{
     Domain, Likelihood, Machine, Primitive, TaskSets, Term, Tuning, Type, Value,
 };
 use smallvec::SmallVec;
 
-/// The paper's value, in its data too.
-#[expect(clippy::approx_constant)]
-const PI: f64 = 3.14;
+use crate::paper::{self, Paper};
 
 /// The domain in which vector algebra has to be discovered.
 pub struct Physics;
@@ -29,7 +30,7 @@ impl Domain for Physics {
     }
 
     fn likelihood(&self) -> Likelihood {
-        Likelihood::Close(0.001)
+        crate::arithmetic::CLOSE_FIT
     }
 
     fn tuning(&self) -> Tuning {
@@ -41,7 +42,11 @@ impl Domain for Physics {
     }
 
     fn bundled_tasks(&self) -> TaskSets {
-        tasks::generate()
+        tasks::generate(PI)
+    }
+
+    fn paper(&self) -> Option<Arc<dyn Domain>> {
+        Some(Arc::new(Paper::of(Self).within(0.001).with_tasks(|| tasks::generate(paper::PI))))
     }
 }
 

@@ -4,17 +4,15 @@ use dreamcoder_language::{Json, Random, Task, TaskSets, random};
 use rand::RngExt;
 use serde_json::json;
 
-use super::PI;
-
 type Vector = [f64; 3];
 
-pub fn generate() -> TaskSets {
+pub fn generate(pi: f64) -> TaskSets {
     let random = &mut random(0, &[]);
     let train = vec![
         law("speed", random, |[d, t], []| json!(d / t)),
         law("wavelength", random, |[c, f], []| json!(c / f)),
-        law("circumference", random, |[r], []| json!(2.0 * PI * r)),
-        law("area of a sphere", random, |[r], []| json!(4.0 * PI * r * r)),
+        law("circumference", random, |[r], []| json!(2.0 * pi * r)),
+        law("area of a sphere", random, |[r], []| json!(4.0 * pi * r * r)),
         law("area of a triangle", random, |[b, h], []| json!(b * h / 2.0)),
         law("energy of a coil", random, |[l, i], []| json!(l * i * i / 2.0)),
         law("distance of a fall", random, |[g, t], []| json!(g * t * t / 2.0)),
@@ -40,7 +38,7 @@ pub fn generate() -> TaskSets {
         law("direction", random, |[], [v]| json!(scaled(1.0 / dot(v, v).sqrt(), v))),
     ];
     let test = vec![
-        law("period of a circuit", random, |[l, c], []| json!(2.0 * PI * (l * c).sqrt())),
+        law("period of a circuit", random, |[l, c], []| json!(2.0 * pi * (l * c).sqrt())),
         law("energy of a field", random, |[e], [f]| json!(e * dot(f, f) / 2.0)),
         law("potential between two charges", random, |[p, q], [a, b]| {
             json!(p * q / distance(a, b))

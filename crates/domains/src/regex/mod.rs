@@ -16,6 +16,7 @@ use dreamcoder_language::{
     TaskSets, Term, Tuning, Type, Value, random,
 };
 
+use crate::paper::Paper;
 use matcher::Strings;
 pub use parse::Parser;
 use pattern::{CLASSES, Operator, Pattern};
@@ -46,13 +47,7 @@ impl Domain for Regex {
             .chain([" space", "\ttab"])
             .map(|entry| (char::from(entry.as_bytes()[0]), entry[1..].to_owned()));
         let characters = plain.chain(symbols).map(|(c, name)| (format!("string_{name}"), c as i64));
-        let classes =
-            (1..).zip(CLASSES).map(|(number, class)| (format!("r_{}", class.name), -number));
-        let item = |(name, code): (String, i64)| {
-            Primitive::new(&name, FRAGMENT, move |machine, [rest]| {
-                machine.heap.cons(Value::int(code), rest)
-            })
-        };
+        let classes = classes().take(CLASSES.len() - 1);
         let constant = Primitive::with_hole(
             "r_const",
             FRAGMENT,
@@ -110,6 +105,10 @@ impl Domain for Regex {
     fn bundled_tasks(&self) -> TaskSets {
         tasks::generate()
     }
+
+    fn paper(&self) -> Option<Arc<dyn Domain>> {
+        Some(Arc::new(Paper::of(Self)))
+    }
 }
 
 impl Generator for Regex {
@@ -149,6 +148,30 @@ impl Generator for Regex {
     fn fallback(&self) -> &str {
         "(lambda (r_kleene (lambda (r_dot $0)) $0))"
     }
+}
+
+/// What the original's `strConst` language has beside the paper's primitives.
+pub fn word_and_plus() -> impl Iterator<Item = Primitive> {
+    let plus = Primitive::new(
+        "r_plus",
+        &format!("({FRAGMENT}) -> {FRAGMENT}"),
+        |machine, [body, rest]| {
+            let more = group(Operator::Star, &[body], rest, machine);
+            machine.call(body, &[more])
+        },
+    );
+    classes().last().map(item).into_iter().chain([plus])
+}
+
+/// The name and the code of each.
+fn classes() -> impl Iterator<Item = (String, i64)> {
+    (1..).zip(CLASSES).map(|(number, class)| (format!("r_{}", class.name), -number))
+}
+
+fn item((name, code): (String, i64)) -> Primitive {
+    Primitive::new(&name, FRAGMENT, move |machine, [rest]| {
+        machine.heap.cons(Value::int(code), rest)
+    })
 }
 
 /// An `operator` on what its `bodies` make of the empty regex, in front of `rest`.

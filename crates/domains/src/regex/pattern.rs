@@ -13,12 +13,14 @@ pub struct Class {
     ranges: &'static [(char, char)],
 }
 
-pub const CLASSES: [Class; 5] = [
+/// Only the original's `strConst` language has the last.
+pub const CLASSES: [Class; 6] = [
     Class { name: "dot", notation: ".", ranges: &[(' ', '~'), ('\t', '\t')] },
     Class { name: "d", notation: "\\d", ranges: &[('0', '9')] },
     Class { name: "s", notation: "[ \\t]", ranges: &[(' ', ' '), ('\t', '\t')] },
     Class { name: "l", notation: "[a-z]", ranges: &[('a', 'z')] },
     Class { name: "u", notation: "[A-Z]", ranges: &[('A', 'Z')] },
+    Class { name: "w", notation: "[0-9A-Za-z]", ranges: &[('0', '9'), ('A', 'Z'), ('a', 'z')] },
 ];
 
 #[derive(Clone, Copy)]

@@ -3,10 +3,14 @@
 mod plot;
 mod tasks;
 
+use std::sync::Arc;
+
 use dreamcoder_language::eval::Hole;
 use dreamcoder_language::{
     Domain, Example, Likelihood, Picture, Primitive, Task, TaskSets, Term, Tuning, Type,
 };
+
+use crate::paper::Paper;
 
 /// A graph shows x and y up to these sizes.
 const WINDOW: [f64; 2] = [5.0, 10.0];
@@ -27,7 +31,7 @@ impl Domain for Regression {
     }
 
     fn likelihood(&self) -> Likelihood {
-        Likelihood::Close(0.05)
+        crate::arithmetic::CLOSE_FIT
     }
 
     fn tuning(&self) -> Tuning {
@@ -48,6 +52,10 @@ impl Domain for Regression {
 
     fn bundled_tasks(&self) -> TaskSets {
         tasks::generate()
+    }
+
+    fn paper(&self) -> Option<Arc<dyn Domain>> {
+        Some(Arc::new(Paper::of(Self).within(0.05)))
     }
 }
 

@@ -14,6 +14,7 @@ mod spelling;
 
 pub use formula::formula;
 pub use habits::{Habits, outline, shape, varied};
+pub use ops::date::{DateOrder, DateParts};
 
 use std::sync::Arc;
 

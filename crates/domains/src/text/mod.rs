@@ -2,8 +2,12 @@
 
 mod tasks;
 
+use std::sync::Arc;
+
 use dreamcoder_language::eval::Hole;
 use dreamcoder_language::{Domain, Example, Primitive, TaskSets};
+
+use crate::paper::Paper;
 
 /// Constants are guessed from this many examples, and from this many characters of each.
 const SOURCES: usize = 10;
@@ -36,6 +40,10 @@ impl Domain for Text {
 
     fn bundled_tasks(&self) -> TaskSets {
         tasks::generate()
+    }
+
+    fn paper(&self) -> Option<Arc<dyn Domain>> {
+        Some(Arc::new(Paper::of(Self)))
     }
 }
 

@@ -12,6 +12,9 @@ const MOVE: i64 = 2;
 const REVERSE: i64 = 3;
 const SAVE: i64 = 4;
 const RESTORE: i64 = 5;
+/// Followed by a distance, which does not depend on the way that the hand faces.
+const LEFT: i64 = 6;
+const RIGHT: i64 = 7;
 
 /// The width and height of the block that `STAND` and `LAY` drop.
 pub const SIZES: [[f64; 2]; 2] = [[2.0, 6.0], [6.0, 2.0]];
@@ -25,14 +28,23 @@ pub fn primitives() -> Vec<Primitive> {
     let others = [
         plain("1x3", STAND),
         plain("3x1", LAY),
-        Primitive::new("moveHand", "int -> tower -> tower", |machine, [distance, rest]| {
-            command(MOVE, &[distance], rest, machine)
-        }),
+        moving("moveHand", MOVE),
         plain("reverseHand", REVERSE),
         counted_loop("tower_loopM", "tower"),
         bracket("tower_embed", "tower", [SAVE, RESTORE]),
     ];
     numbers(1..=8).chain(others).collect()
+}
+
+/// What the original's default language has in place of `moveHand` and `reverseHand`.
+pub fn absolute_moves() -> [Primitive; 2] {
+    [moving("left", LEFT), moving("right", RIGHT)]
+}
+
+fn moving(name: &str, code: i64) -> Primitive {
+    Primitive::new(name, "int -> tower -> tower", move |machine, [distance, rest]| {
+        command(code, &[distance], rest, machine)
+    })
 }
 
 /// The blocks come to rest on an empty floor.
@@ -41,9 +53,13 @@ pub fn trace(commands: &mut dyn Iterator<Item = Value>) -> Figure {
     while let Some(code) = commands.next() {
         let hand = &mut figure.end;
         match code.as_int() {
-            MOVE => {
-                let distance = commands.next().map_or(0, Value::as_int);
-                hand.position[0] += hand.heading[0] * distance as f64;
+            code @ (MOVE | LEFT | RIGHT) => {
+                let direction = match code {
+                    LEFT => -1.0,
+                    RIGHT => 1.0,
+                    _ => hand.heading[0],
+                };
+                hand.position[0] += direction * commands.next().map_or(0, Value::as_int) as f64;
             }
             REVERSE => hand.heading[0] = -hand.heading[0],
             SAVE => saved.push(*hand),

@@ -14,7 +14,9 @@ use serde_json::json;
 use svg::node::element::{Group, Rectangle};
 
 use crate::marks::{self, span};
+use crate::paper::Paper;
 use building::Building;
+pub use hand::absolute_moves;
 use hand::{SIZES, Skyline};
 
 const MAX_BLOCKS: usize = 1_000;
@@ -71,6 +73,10 @@ impl Domain for Tower {
 
     fn bundled_tasks(&self) -> TaskSets {
         marks::tasks(self, tasks::programs())
+    }
+
+    fn paper(&self) -> Option<Arc<dyn Domain>> {
+        Some(Arc::new(Paper::of(Self)))
     }
 }
 

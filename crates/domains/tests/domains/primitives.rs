@@ -51,7 +51,7 @@ fn reals_are_doubles_and_fail_where_those_are_not_finite() {
     }
     for (program, inputs, expected) in [
         ("power", json!([9, 0.5]), json!(3.0)),
-        ("(*. pi)", json!([100]), json!(314.0)),
+        ("(*. pi)", json!([100]), json!(100.0 * std::f64::consts::PI)),
         ("/.", json!([1, 0]), Json::Null),
         ("/.", json!([0, 0]), Json::Null),
         ("power", json!([-1, 0.5]), Json::Null),

@@ -77,6 +77,31 @@ pub fn written(set: &str) -> Result<()> {
     Ok(())
 }
 
+/// The everyday edits, each as a CSV file with three cells filled in. Odd and even lines count from 1.
+pub fn everyday(data: &Path) -> Result<()> {
+    let tasks = read_tasks(&data.join("strings/everyday.jsonl"), &Likelihood::Exact)?;
+    let shipped = shipped_model()?;
+    for (name, model) in [("shipped", &shipped), ("nothing learned", &shipped.unlearned())] {
+        for (first, lines) in ["odd", "even"].into_iter().enumerate() {
+            let half = tasks.iter().skip(first).step_by(2);
+            let scores: Vec<_> = half.map(|task| score(task, 3, model)).collect::<Result<_>>()?;
+            let rows: Vec<_> = scores.iter().flat_map(|score| score.0.iter().flatten()).collect();
+            let count = |kind| rows.iter().filter(|&&&row| row == kind).count();
+            let [right, wrong, withheld] = [(true, false), (false, false), (true, true)].map(count);
+            let share = |part, rest| 100.0 * part as f64 / (part + rest) as f64;
+            println!(
+                "  {name}, {lines} lines: {} cells written, {:.1}% of them right; that is {:.1}% of the {} that --guess gets right, of {}",
+                right + wrong,
+                share(right, wrong),
+                share(right, withheld),
+                right + withheld,
+                rows.len(),
+            );
+        }
+    }
+    Ok(())
+}
+
 /// Reading, filling and writing longer and longer files, on two threads.
 pub fn rows() -> Result<()> {
     const GIVEN: [&str; 5] = ["Ada", "Jean-Luc", "Zoë", "Mary Ann", "Kwame"];
@@ -107,8 +132,8 @@ pub fn rows() -> Result<()> {
             let table = Table::read(&input, "label", &Dialect::default())?;
             let filling =
                 Column::of(&table, &[])?.fill(&shipped_model()?, DEFAULT_TIME, &resources)?;
-            table.write(filling.cells(), &mut BufWriter::new(File::create(&output)?))?;
-            anyhow::Ok(filling.cells().count())
+            table.write(filling.guesses(), &mut BufWriter::new(File::create(&output)?))?;
+            anyhow::Ok(filling.guesses().count())
         });
         ensure!(filled? == count - 3, "not all rows were filled");
         let size = input.metadata()?.len() / 1_000_000;
@@ -145,7 +170,7 @@ fn score(task: &Task, shown: usize, model: &Model) -> Result<Score> {
         let outcome = |row: usize| {
             // The header is row 1. A row of blank inputs is no gap, and stays as it is.
             let gap = filling.gaps.iter().find(|gap| gap.row == row + 2);
-            let value = gap.and_then(|gap| gap.value.as_deref()).unwrap_or_default();
+            let value = gap.and_then(|gap| gap.guess.as_deref()).unwrap_or_default();
             (
                 cases[row].1.is_some_and(|output| output == value),
                 gap.is_some_and(|gap| gap.doubt.is_some()),

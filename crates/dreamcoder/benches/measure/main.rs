@@ -29,6 +29,9 @@ struct Arguments {
     data: Option<PathBuf>,
     #[arg(long, default_value = "list")]
     domain: String,
+    /// The paper's version of the domains, which `figure7` always uses
+    #[arg(long)]
+    paper: bool,
     #[arg(long, default_value_t = 0)]
     seed: u64,
     /// How many seeds `figure7` gives each of its three main methods
@@ -80,6 +83,8 @@ enum Benchmark {
     Practice,
     /// Filling those that it was not
     HeldOut,
+    /// Which cells of the everyday string edits are written, and how many of those are right
+    Everyday,
     /// Learning, then the test tasks with and without what was learned
     Learning,
     /// Learning, then differently written list tasks
@@ -127,7 +132,10 @@ fn main() -> Result<()> {
     let data = arguments.data.as_ref().map(|data| root.join(data));
     let time = |minutes| arguments.time.map_or(Duration::from_mins(minutes), Into::into);
     let domain = domains::find(&arguments.domain).ok_or(anyhow::anyhow!("no such domain"))?;
-    let load = |domain| Setting::load(domain, data.as_deref(), arguments.seed);
+    let load = |domain: Arc<dyn Domain>| {
+        let domain = domain.paper().filter(|_| arguments.paper).unwrap_or(domain);
+        Setting::load(domain, data.as_deref(), arguments.seed)
+    };
     let setting = load(domain)?;
     let quick =
         Benchmark::value_variants().split_last_chunk::<3>().map_or(&[][..], |(rest, _)| rest);
@@ -149,9 +157,8 @@ fn main() -> Result<()> {
             Benchmark::Searches => engine::searches(&setting)?,
             Benchmark::Rates => {
                 // The other two have searches, and so measures, of their own.
-                let mut papers = domains::all()
-                    .into_iter()
-                    .filter(|domain| !["arc", "strings"].contains(&domain.name()));
+                let mut papers =
+                    domains::all().into_iter().filter(|domain| domain.paper().is_some());
                 papers.try_for_each(|domain| engine::rates(&load(domain)?))?
             }
             Benchmark::Unlearned => results::unlearned(&setting)?,
@@ -163,6 +170,7 @@ fn main() -> Result<()> {
             }
             Benchmark::Practice => filling::written("practice")?,
             Benchmark::HeldOut => filling::written("held-out")?,
+            Benchmark::Everyday => with_data(&filling::everyday)?,
             Benchmark::Learning => learning::learning(&setting, time(10))?,
             Benchmark::Transfer => learning::transfer(&setting, time(10))?,
             Benchmark::Figure7 => {

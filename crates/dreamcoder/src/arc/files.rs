@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::Puzzle;
 use super::outline::{Fields, Outline};
 use crate::domains::Grids;
+use crate::language::task::TaskFiles;
 use crate::language::{Encoding, Grid, near_fault};
 use crate::{Domain, Task, Type, parse_tasks};
 
@@ -156,19 +157,31 @@ impl Puzzles {
 
 /// Reads a task file for `domain`. If that works on grids, ARC's layouts will do as well.
 pub fn read_tasks_for(domain: &dyn Domain, path: &Path) -> Result<Vec<Task>, Malformed> {
-    read_tasks_in(Encoding::default(), domain, path)
+    let TaskFiles { tasks, problems } = read_tasks_in(Encoding::default(), domain, path)?;
+    problems.first().map_or(Ok(tasks), |problem| Err(malformed(problem)))
 }
 
-/// As [`read_tasks_for`], for files in this `encoding`.
+/// As [`read_tasks_for`], for files in this `encoding`, passing over the SyGuS files of a folder
+/// that are no tasks.
 pub fn read_tasks_in(
     encoding: Encoding,
     domain: &dyn Domain,
     path: &Path,
-) -> Result<Vec<Task>, Malformed> {
-    let has_grids = domain.primitives().iter().any(|p| *p.ty().result() == Type::grid());
-    if !has_grids {
-        return encoding.read_tasks(path, &domain.likelihood()).map_err(malformed);
+) -> Result<TaskFiles, Malformed> {
+    if domain.primitives().iter().any(|p| *p.ty().result() == Type::grid()) {
+        return Ok(TaskFiles {
+            tasks: read_grid_tasks(encoding, domain, path)?,
+            problems: Vec::new(),
+        });
     }
+    encoding.read_task_files(path, &domain.likelihood()).map_err(malformed)
+}
+
+fn read_grid_tasks(
+    encoding: Encoding,
+    domain: &dyn Domain,
+    path: &Path,
+) -> Result<Vec<Task>, Malformed> {
     let mut puzzles = Puzzles::default();
     if path.is_dir() {
         puzzles = Puzzles::read_in(encoding, path)?;

@@ -11,6 +11,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod attempts;
 mod files;
 mod outline;
 mod page;
@@ -18,6 +19,7 @@ mod puzzle;
 mod score;
 mod submission;
 
+pub use attempts::Attempts;
 pub use files::{Malformed, Puzzles, read_tasks_for, read_tasks_in};
 pub use puzzle::{Puzzle, Test};
 pub use score::Score;

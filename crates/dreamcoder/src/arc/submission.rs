@@ -58,12 +58,7 @@ impl<'a> Submission<'a> {
 
     /// In Kaggle's format.
     pub fn to_json(&self) -> Json {
-        let attempts = |attempts: &[Grid; 2]| {
-            let [first, second] = attempts.each_ref().map(Grid::to_json);
-            json!({"attempt_1": first, "attempt_2": second})
-        };
-        let entries = self.entries.iter();
-        entries.map(|e| (&e.puzzle.id, Json::from_iter(e.attempts.iter().map(attempts)))).collect()
+        self.entries.iter().map(|entry| (&entry.puzzle.id, entry.to_json())).collect()
     }
 }
 
@@ -84,6 +79,15 @@ impl<'a> Entry<'a> {
             [first, second]
         });
         Self { puzzle, attempts: attempts.collect(), answer }
+    }
+
+    /// Its attempts, in Kaggle's format.
+    pub fn to_json(&self) -> Json {
+        let attempts = |attempts: &[Grid; 2]| {
+            let [first, second] = attempts.each_ref().map(Grid::to_json);
+            json!({"attempt_1": first, "attempt_2": second})
+        };
+        self.attempts.iter().map(attempts).collect()
     }
 
     /// The best program that fits the training pairs, or why there is none.

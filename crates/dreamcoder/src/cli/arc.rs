@@ -8,15 +8,18 @@ use anyhow::{Context, bail};
 use clap::Args;
 use serde_json::json;
 
-use crate::arc::{Entry, Puzzle, Puzzles, Score, Submission, shipped_model};
+use crate::arc::{Attempts, Entry, Puzzle, Puzzles, Score, Submission, shipped_model};
 use crate::cli::exit::{Usage, note};
 use crate::cli::options::{Reading, Searching, duration, model_for};
-use crate::cli::output::Output;
+use crate::cli::output::{Output, Writing, begins_with_mark};
 use crate::cli::progress::Progress;
 use crate::cli::show::{counted, safe};
 use crate::domains::Grids;
 use crate::{Json, Model};
 
+const DEFAULT_OUT: &str = "submission.json";
+/// Near the start of the page.
+const PAGE_MARK: &str = "<title>ARC attempts · dreamcoder";
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 /// A process that is killed loses the answers of at most about this time.
 const SAVE_EVERY: Duration = Duration::from_secs(5);
@@ -25,12 +28,14 @@ const SAVE_EVERY: Duration = Duration::from_secs(5);
 pub struct Arc {
     /// A task's file, a folder of those, or Kaggle's file of tasks [default: bundled examples]
     path: Option<PathBuf>,
-    /// The submission, in Kaggle's format
-    #[arg(long, value_name = "FILE", default_value = "submission.json")]
-    out: PathBuf,
+    /// The submission, in Kaggle's format [default: submission.json]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
     /// Also write a page with each task's grids, attempts and program
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    #[command(flatten)]
+    writing: Writing,
     /// The test outputs to score by, as in Kaggle's {"TASK_ID": [GRID, ...]}
     #[arg(long, value_name = "FILE")]
     answers: Option<PathBuf>,
@@ -55,18 +60,34 @@ impl Arc {
         let (model, Puzzles { list, problems, mut files, .. }) = (self.model()?, self.puzzles()?);
         let stored = self.model.iter().flat_map(std::fs::read_dir).flatten().flatten();
         files.extend(stored.map(|file| file.path()));
-        let out = Output::claim("--out", &self.out, &mut files)?;
+        let path = self.out.as_deref().unwrap_or(DEFAULT_OUT.as_ref());
+        let out = Output::claim("--out", path, &mut files)?;
+        let earlier = out.has_content().then(|| Attempts::read(path)).flatten();
+        let kind = if self.out.is_some() { "a submission" } else { "a submission for these tasks" };
+        out.protect(self.writing, kind, |_| {
+            earlier.as_ref().is_some_and(|earlier| self.out.is_some() || earlier.are_for(&list))
+        })?;
         let html = self.html.as_ref().map(|path| Output::claim("--html", path, &mut files));
         let html = html.transpose()?;
+        if let Some(html) = &html {
+            html.protect(self.writing, "a page of this command", |path| {
+                begins_with_mark(path, PAGE_MARK)
+            })?;
+        }
         problems.iter().for_each(|problem| note(safe(problem)));
 
-        let save = |submission: &Submission<'_>| {
-            out.write(|file| writeln!(file, "{}", submission.to_json()))
+        let save = |attempts: Json| out.write(|file| writeln!(file, "{attempts}"));
+        let so_far = |submission: &Submission<'_>| match &earlier {
+            Some(earlier) => earlier.completed_by(submission),
+            None => submission.to_json(),
         };
-        let save_early =
-            |submission: &Submission<'_>| if out.is_stream() { Ok(()) } else { save(submission) };
+        let save_early = |submission: &Submission<'_>| {
+            if out.is_stream() { Ok(()) } else { save(so_far(submission)) }
+        };
         let mut submission = Submission::new(&list);
-        save_early(&submission)?;
+        if !out.has_content() || earlier.is_some() {
+            save_early(&submission)?;
+        }
 
         let effort = self.searching.effort(self.time.unwrap_or(DEFAULT_TIME));
         let (progress, mut saved) = (Progress::new(), Instant::now());
@@ -82,13 +103,14 @@ impl Arc {
             }
         });
         drop(progress);
-        save(&submission)?;
-        note(format_args!("the submission is in {}", self.out.display()));
+        save(if finished.is_ok() { submission.to_json() } else { so_far(&submission) })?;
+        note(format_args!("the submission is in {}", path.display()));
         let paged = html
+            .filter(|html| finished.is_ok() || !html.has_content())
             .map_or(Ok(()), |html| html.write(|file| submission.write_html(model.library(), file)));
         let printed = self.print(&submission);
 
-        finished.context("interrupted; the submission has guesses for the remaining tasks")?;
+        finished.context("interrupted; the submission keeps its earlier answers, and has guesses for the remaining tasks")?;
         paged?;
         if !problems.is_empty() {
             bail!(Usage(format!(

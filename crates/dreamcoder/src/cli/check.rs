@@ -33,6 +33,7 @@ impl Check {
                 unsolvable += 1;
             }
         }
+        self.reading.finish()?;
         ensure!(unsolvable == 0, "{file}: {unsolvable} of {all} cannot be solved");
         Ok(writeln!(io::stdout(), "{file}: {all}, nothing wrong")?)
     }

@@ -31,6 +31,7 @@ pub fn status(result: anyhow::Result<()>) -> u8 {
     note(format_args!("error: {error:#}"));
     let is_bad_folder = |error: &StoreError| !matches!(error, StoreError::Unwritable(..));
     let is_bad_input = error.is::<Usage>()
+        || matches!(error.downcast_ref(), Some(Error::Memory(_)))
         || error.is::<Malformed>()
         || error.is::<TextError>()
         || error.downcast_ref().is_some_and(is_bad_folder);

@@ -9,7 +9,8 @@ use serde::Serialize;
 use crate::Task;
 use crate::cli::exit::Usage;
 use crate::cli::options::{Computer, Reading, count};
-use crate::cli::picture;
+use crate::cli::output::Writing;
+use crate::cli::picture::PictureFile;
 use crate::cli::progress::Progress;
 use crate::cli::show::safe;
 use crate::domains::small::{self, Bars};
@@ -40,6 +41,8 @@ pub enum Experiment {
         /// Also plot the table, into a .svg or .png file
         #[arg(long, value_name = "FILE")]
         plot: Option<PathBuf>,
+        #[command(flatten)]
+        writing: Writing,
         #[command(flatten)]
         options: Options,
     },
@@ -72,12 +75,14 @@ impl Experiment {
                 let tasks = listed(&folder, &ids, &reading)?;
                 options.conduct(|setup| Symmetry::run(tasks, setup), symmetry).map(drop)
             }
-            Self::Sorting { bars, plot, options } => {
-                // An empty plot shows a bad name or folder before the long wait.
-                let save = |result: &Sorting| {
-                    plot.iter().try_for_each(|file| picture::save(&result.plot(), file))
-                };
-                if plot.as_ref().is_some_and(|file| !file.exists()) {
+            Self::Sorting { bars, plot, writing, options } => {
+                writing.needs("--plot", plot.is_some())?;
+                let plot =
+                    plot.map(|file| PictureFile::claim("--plot", &file, writing)).transpose()?;
+                let save =
+                    |result: &Sorting| plot.iter().try_for_each(|file| file.save(&result.plot()));
+                // An empty plot shows a bad folder before the long wait.
+                if plot.as_ref().is_some_and(PictureFile::is_new) {
                     save(&Sorting { rows: Vec::new() })?;
                 }
                 save(&options.conduct(|setup| Sorting::run(bars, setup), sorting)?)

@@ -5,22 +5,24 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::ensure;
+use anyhow::{anyhow, bail, ensure};
 use clap::Args;
 use serde::Serialize;
 
-use crate::Model;
 use crate::cli::exit::{Usage, note};
 use crate::cli::options::{Searching, duration, model_for};
-use crate::cli::output::Output;
+use crate::cli::output::{Output, Writing};
 use crate::cli::show::{counted, safe};
 use crate::domains::Strings;
 use crate::fill::{self, Column, Dialect, FillError, Filling, Gap, Table, TableError};
 use crate::language::Encoding;
+use crate::{Model, Resources};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 /// How many doubtful rows get a line of their own.
 const DETAILED: usize = 20;
+/// The endings of files that a spreadsheet would not open as text.
+const WORKBOOKS: [&str; 6] = ["xlsx", "xlsm", "xlsb", "xls", "ods", "numbers"];
 
 #[derive(Args)]
 pub struct Fill {
@@ -35,6 +37,11 @@ pub struct Fill {
     /// Where the completed file goes, which may be the input [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    writing: Writing,
+    /// Also write the cells that are in doubt
+    #[arg(long)]
+    guess: bool,
     /// The character between cells, or `tab` [default: comma, semicolon, tab or bar, as the header shows]
     #[arg(long, value_name = "CHARACTER", value_parser = delimiter)]
     delimiter: Option<u8>,
@@ -56,25 +63,37 @@ pub struct Fill {
 
 impl Fill {
     pub fn run(self) -> anyhow::Result<()> {
-        let out = self.out.as_ref().filter(|path| path.as_os_str() != "-");
-        let out = out.map(|path| Output::claim("--out", path, &mut Vec::new())).transpose()?;
-        ensure!(!out.as_ref().is_some_and(Output::is_read_only), "--out: the file is read-only");
+        let (out, resources) = (self.output()?, self.searching.computer.resources()?);
         let malformed = |error: TableError| Usage(error.to_string());
         let dialect =
             Dialect { encoding: self.encoding.map(Into::into), delimiter: self.delimiter };
-        let table = Table::read(&self.file, &self.column, &dialect).map_err(malformed)?;
+        let table =
+            Table::read_within(&self.file, &self.column, &dialect, resources.total_memory());
+        let table = table.map_err(malformed)?;
+        if let Some(out) = &out {
+            out.protect(self.writing, "a table with these columns", |path| {
+                table.has_columns_of(path, &dialect)
+            })?;
+        }
         let (column, model) = (Column::of(&table, &self.from).map_err(malformed)?, self.model()?);
-        let filling = (column.gaps() > 0).then(|| self.fill(&column, &model)).transpose()?;
+        let filling =
+            (column.gaps() > 0).then(|| self.fill(&column, &model, &resources)).transpose()?;
 
-        let write = |to: &mut dyn Write| table.write(filling.iter().flat_map(Filling::cells), to);
+        let cells = || {
+            filling
+                .iter()
+                .flat_map(|filling| &filling.gaps)
+                .filter_map(|gap| Some((gap.row, self.written(gap)?)))
+        };
+        let write = |to: &mut dyn Write| table.write(cells(), to);
         out.as_ref().map_or(Ok(()), |out| out.write(write))?;
         match &filling {
-            Some(filling) => explain(filling, &table, &column),
+            Some(filling) => self.explain(filling, &table, &column),
             None => note(format_args!("{:?} has no gaps: nothing was changed", table.column())),
         }
         let mut stdout = BufWriter::new(io::stdout().lock());
         if self.searching.json {
-            serde_json::to_writer(&mut stdout, &Summary::of(filling.as_ref()))
+            serde_json::to_writer(&mut stdout, &Summary::of(filling.as_ref(), &self))
                 .map_err(io::Error::from)?;
             writeln!(stdout)?;
         } else if out.is_none() {
@@ -83,44 +102,80 @@ impl Fill {
         Ok(stdout.flush()?)
     }
 
+    /// It is claimed before the input is read, so that a later change to the file is noticed.
+    fn output(&self) -> anyhow::Result<Option<Output>> {
+        let path = self.out.as_ref().filter(|path| path.as_os_str() != "-");
+        self.writing.needs("--out", path.is_some())?;
+        let Some(path) = path else { return Ok(None) };
+        let out = Output::claim("--out", path, &mut Vec::new())?;
+        let ending = path.extension().unwrap_or_default();
+        if WORKBOOKS.iter().any(|workbook| ending.eq_ignore_ascii_case(workbook))
+            && !out.is(&self.file)
+        {
+            bail!(Usage(format!(
+                "--out {}: workbooks cannot be written; name a .csv file",
+                path.display()
+            )));
+        }
+        ensure!(!out.is_read_only(), "--out: the file is read-only");
+        Ok(Some(out))
+    }
+
+    fn written<'a>(&self, gap: &'a Gap) -> Option<&'a str> {
+        if self.guess { gap.guess.as_deref() } else { gap.value() }
+    }
+
     fn model(&self) -> anyhow::Result<Model> {
         let run = self.model.as_deref();
         let model = model_for(Arc::new(Strings), run, self.unlearned, fill::shipped_model)?;
         Ok(self.searching.configure(model))
     }
 
-    fn fill(&self, column: &Column<'_>, model: &Model) -> anyhow::Result<Filling> {
+    fn fill(
+        &self,
+        column: &Column<'_>,
+        model: &Model,
+        resources: &Resources,
+    ) -> anyhow::Result<Filling> {
         let effort = self.searching.effort(self.time.unwrap_or(DEFAULT_TIME));
-        column.fill(model, effort, &self.searching.computer.resources()?).map_err(|error| {
-            match error {
-                FillError::Search(error) => error.into(),
-                error => anyhow::Error::new(error).context("nothing was filled"),
-            }
+        let limit = if self.searching.steps.is_some() { "--steps" } else { "--time" };
+        column.fill(model, effort, resources).map_err(|error| match error {
+            FillError::Search(error) => error.into(),
+            FillError::Memory(_) => Usage(format!("{}: {error}", self.file.display())).into(),
+            FillError::NoRule(_) => anyhow!(
+                "{error}: check them for slips, add more, or allow more {limit}. Nothing was filled"
+            ),
+            _ => anyhow!("{}. Nothing was filled", safe(&error.to_string())),
         })
     }
-}
 
-fn explain(filling: &Filling, table: &Table, column: &Column<'_>) {
-    let Filling { rule, gaps, next } = filling;
-    note(safe(&format!("rule: {} = {}", table.column().trim(), rule.formula())));
-    note(safe(&format!("program: {}", rule.program)));
-    let (filled, examples) = (filling.cells().count(), counted(column.examples(), "example"));
-    note(format_args!("filled {filled} of {} from {examples}", counted(gaps.len(), "gap")));
-    let Some(next) = next else { return };
-    let doubtful: Vec<_> = gaps.iter().filter_map(|gap| Some((gap, gap.doubt.as_ref()?))).collect();
-    note(format_args!("{} to check:", counted(doubtful.len(), "row")));
-    let (detailed, rest) = doubtful.split_at(doubtful.len().min(DETAILED));
-    for (Gap { row, value, .. }, doubt) in detailed {
-        let value = value.as_ref().map_or("left empty".into(), |value| format!("{value:?}"));
-        note(format_args!("  row {row}: {value}; {doubt}"));
+    fn explain(&self, filling: &Filling, table: &Table, column: &Column<'_>) {
+        let Filling { rule, gaps, next } = filling;
+        note(safe(&format!("rule: {} = {}", table.column().trim(), rule.formula())));
+        note(safe(&format!("program: {}", rule.program)));
+        let filled = gaps.iter().filter_map(|gap| self.written(gap)).count();
+        let (all, examples) = (counted(gaps.len(), "gap"), counted(column.examples(), "example"));
+        note(format_args!("filled {filled} of {all} from {examples}"));
+        let Some(next) = next else { return };
+        let doubtful = || gaps.iter().filter_map(|gap| Some((gap, gap.doubt.as_ref()?)));
+        note(format_args!("{} to check:", counted(doubtful().count(), "row")));
+        for (Gap { row, guess, .. }, doubt) in doubtful().take(DETAILED) {
+            let cell = match guess {
+                None => "left empty".into(),
+                Some(guess) if self.guess => format!("guessed {guess:?}"),
+                Some(guess) => format!("left empty, perhaps {guess:?}"),
+            };
+            note(format_args!("  row {row}: {cell}; {doubt}"));
+        }
+        let rest: Vec<_> = doubtful().skip(DETAILED).map(|(gap, _)| gap.row).collect();
+        if !rest.is_empty() {
+            note(format_args!("  and {}", fill::rows(&rest)));
+        }
+        note(format_args!("most worth filling in next: row {next}"));
+        if !self.guess && doubtful().any(|(gap, _)| gap.guess.is_some()) {
+            note("fill that in and run the command again, or give --guess to write the guesses");
+        }
     }
-    if !rest.is_empty() {
-        note(format_args!(
-            "  and {}",
-            fill::rows(&rest.iter().map(|(gap, _)| gap.row).collect::<Vec<_>>())
-        ));
-    }
-    note(format_args!("most worth filling in next: row {next}"));
 }
 
 /// What `--json` prints.
@@ -131,25 +186,28 @@ struct Summary<'a> {
     inputs: &'a [String],
     next: Option<usize>,
     #[serde(serialize_with = "cells")]
-    cells: &'a [Gap],
+    cells: (&'a [Gap], &'a Fill),
 }
 
 impl<'a> Summary<'a> {
-    fn of(filling: Option<&'a Filling>) -> Self {
+    fn of(filling: Option<&'a Filling>, command: &'a Fill) -> Self {
         Self {
             rule: filling.map(|filling| filling.rule.formula()),
             program: filling.map(|filling| filling.rule.program.to_string()),
             inputs: filling.map_or(&[], |filling| &filling.rule.inputs),
             next: filling.and_then(|filling| filling.next),
-            cells: filling.map_or(&[], |filling| &filling.gaps),
+            cells: (filling.map_or(&[], |filling| &filling.gaps), command),
         }
     }
 }
 
-fn cells<S: serde::Serializer>(gaps: &[Gap], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(gaps.iter().map(|Gap { row, value, doubt }| {
-        let doubt = doubt.as_ref().map(ToString::to_string);
-        serde_json::json!({"row": row, "value": value, "doubt": doubt})
+fn cells<S: serde::Serializer>(
+    (gaps, command): &(&[Gap], &Fill),
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(gaps.iter().map(|gap| {
+        let (value, doubt) = (command.written(gap), gap.doubt.as_ref().map(ToString::to_string));
+        serde_json::json!({"row": gap.row, "value": value, "guess": gap.guess, "doubt": doubt})
     }))
 }
 

@@ -1,18 +1,22 @@
 //! Options that several commands share, and parsers for their values.
 
+use std::cell::Cell;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::bail;
 use bytesize::ByteSize;
-use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{ArgGroup, Args};
 use serde::de::DeserializeOwned;
 
-use crate::arc::{Malformed, read_tasks_in};
-use crate::cli::exit::Usage;
+use crate::arc::read_tasks_in;
+use crate::cli::exit::{Usage, note};
+use crate::cli::show::{counted, safe};
 use crate::compression::{InputError, import_grammar};
+use crate::language::task::TaskFiles;
 use crate::language::{Encoding, Grammar, TextError};
 use crate::learn::MIN_MEMORY;
 use crate::{
@@ -24,7 +28,8 @@ const LONGEST: Duration = Duration::from_secs(366 * 24 * 3600);
 
 /// Where the language comes from.
 #[derive(Args)]
-#[group(required = true, multiple = true)]
+#[group(skip)]
+#[command(group = ArgGroup::new("language").args(["domain", "model"]).required(true).multiple(true))]
 pub struct Language {
     /// A built-in domain, with nothing learned
     #[arg(long, value_parser = domain())]
@@ -35,13 +40,21 @@ pub struct Language {
     /// With --domain: a grammar of the original DreamCoder, whose inventions and weights to use
     #[arg(long, value_name = "FILE", requires = "domain", conflicts_with = "model")]
     library: Option<PathBuf>,
+    #[command(flatten)]
+    version: Version,
 }
 
 impl Language {
     pub fn load(&self, reading: &Reading) -> anyhow::Result<Model> {
-        Ok(match (&self.model, self.domain.clone()) {
+        let domain = self.domain.as_ref().map(|domain| self.version.of(domain)).transpose()?;
+        Ok(match (&self.model, domain) {
             (Some(path), domain) => {
-                Run::open(path, &domain.map_or_else(domains::all, |d| vec![d]))?.model().clone()
+                let domains = domain.map_or_else(domains::all, |domain| vec![domain]);
+                let model = Run::open_unverified(path, &domains)?.model().clone();
+                if self.version.paper && !model.domain().is_paper() {
+                    bail!(Usage(format!("--paper: {} was learned without it", path.display())));
+                }
+                model
             }
             (None, Some(domain)) => match &self.library {
                 Some(file) => {
@@ -49,8 +62,24 @@ impl Language {
                 }
                 None => Model::new(domain)?,
             },
-            (None, None) => return Err(Usage("give --domain or --model".into()).into()),
+            (None, None) => bail!(Usage("give --domain or --model".into())),
         })
+    }
+}
+
+/// Which version of a built-in domain is meant.
+#[derive(Args)]
+pub struct Version {
+    /// The paper's language and criterion: integers wrap, primes end at 199, pi is 3.14, and errors have absolute limits
+    #[arg(long)]
+    pub paper: bool,
+}
+
+impl Version {
+    pub fn of(&self, domain: &Arc<dyn Domain>) -> Result<Arc<dyn Domain>, Usage> {
+        let version = if self.paper { domain.paper() } else { Some(domain.clone()) };
+        version
+            .ok_or_else(|| Usage(format!("--paper: the paper has no domain `{}`", domain.name())))
     }
 }
 
@@ -62,7 +91,7 @@ pub fn model_for(
     shipped: fn() -> Result<Model, StoreError>,
 ) -> anyhow::Result<Model> {
     Ok(match run {
-        Some(path) => Run::open(path, &[domain])?.model().clone(),
+        Some(path) => Run::open_unverified(path, &[domain])?.model().clone(),
         None if unlearned => Model::new(domain)?,
         None => shipped()?,
     })
@@ -74,6 +103,8 @@ pub struct Reading {
     /// The encoding of files without a byte-order mark, as in windows-1252
     #[arg(long, value_name = "NAME", default_value = "utf-8")]
     pub encoding: Encoding,
+    #[arg(skip)]
+    passed_over: Cell<usize>,
 }
 
 impl Reading {
@@ -81,8 +112,25 @@ impl Reading {
         self.encoding.read_text(file)
     }
 
-    pub fn tasks(&self, domain: &dyn Domain, path: &Path) -> Result<Vec<Task>, Malformed> {
-        read_tasks_in(self.encoding, domain, path)
+    /// Files of a folder that are no tasks are named and passed over, until [`Self::finish`].
+    pub fn tasks(&self, domain: &dyn Domain, path: &Path) -> anyhow::Result<Vec<Task>> {
+        let TaskFiles { tasks, problems } = read_tasks_in(self.encoding, domain, path)?;
+        problems.iter().for_each(|problem| note(safe(&problem.to_string())));
+        self.passed_over.set(self.passed_over.get() + problems.len());
+        for task in &tasks {
+            let unused =
+                |error| Usage(format!("{}, task {:?}: {error}", path.display(), task.name));
+            task.check_settings(domain).map_err(unused)?;
+        }
+        Ok(tasks)
+    }
+
+    /// Once the work is done, fails if a file was passed over.
+    pub fn finish(&self) -> anyhow::Result<()> {
+        match self.passed_over.get() {
+            0 => Ok(()),
+            count => bail!(Usage(format!("passed over {}, see above", counted(count, "file")))),
+        }
     }
 
     /// The original's grammar in `file`, as one for `domain`.

@@ -1,32 +1,87 @@
-//! Files that a command writes: never over its input unless that is the point, and wholly or not at all.
+//! Files that a command writes: wholly or not at all, and never over what someone else made.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::cell::Cell;
+use std::fs::{File, Metadata};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
+use clap::Args;
 
 use crate::cli::exit::Usage;
-use crate::learn::replace_file;
+use crate::learn::Draft;
+
+/// What every command that writes a file takes.
+#[derive(Args, Clone, Copy)]
+pub struct Writing {
+    /// Replace a file that the command would otherwise keep
+    #[arg(long)]
+    pub overwrite: bool,
+}
 
 pub struct Output {
+    /// The option and the path as they were given, for messages.
+    name: String,
     /// With links followed, so that a link stays one.
     path: PathBuf,
+    /// The file as it was when it was claimed or last written.
+    version: Cell<Option<Version>>,
+}
+
+/// Changes when a file is saved.
+#[derive(Clone, Copy, PartialEq)]
+struct Version {
+    bytes: u64,
+    times: [Option<SystemTime>; 2],
+}
+
+impl Writing {
+    /// Refuses `--overwrite` where no file is written, unless the `option` for one `is_given`.
+    pub fn needs(self, option: &str, is_given: bool) -> Result<(), Usage> {
+        match self.overwrite && !is_given {
+            true => Err(Usage(format!("--overwrite has no effect without {option}"))),
+            false => Ok(()),
+        }
+    }
 }
 
 impl Output {
     /// The file that `option` names, unless it is among those `taken`, which it then joins.
     pub fn claim(option: &str, path: &Path, taken: &mut Vec<PathBuf>) -> Result<Self, Usage> {
-        let (real, name) = (resolved(path), path.display());
+        let (real, name) = (resolved(path), format!("{option} {}", path.display()));
         if real.is_dir() {
-            return Err(Usage(format!("{option} {name}: expected a file, and this is a folder")));
+            return Err(Usage(format!("{name}: expected a file, and this is a folder")));
         }
         if taken.iter().any(|other| resolved(other) == real) {
             let problem = "the command already reads or writes this file";
-            return Err(Usage(format!("{option} {name}: {problem}; choose another")));
+            return Err(Usage(format!("{name}: {problem}; choose another")));
         }
         taken.push(real.clone());
-        Ok(Self { path: real })
+        Ok(Self { name, version: Version::of(&real).into(), path: real })
+    }
+
+    /// Refuses a file with content that is not of the `kind` that `is_own` tells.
+    pub fn protect(
+        &self,
+        writing: Writing,
+        kind: &str,
+        is_own: impl FnOnce(&Path) -> bool,
+    ) -> Result<(), Usage> {
+        if writing.overwrite || !self.has_content() || is_own(&self.path) {
+            return Ok(());
+        }
+        let remedy = "choose another name, or give --overwrite to replace it";
+        Err(Usage(format!("{}: the file exists and is not {kind}; {remedy}", self.name)))
+    }
+
+    /// Whether it is the file at `path`.
+    pub fn is(&self, path: &Path) -> bool {
+        self.path == resolved(path)
+    }
+
+    pub fn has_content(&self) -> bool {
+        self.version.get().is_some_and(|version| version.bytes > 0)
     }
 
     /// Whether it is a device or a pipe, which can be written only once and not be replaced.
@@ -39,6 +94,7 @@ impl Output {
         self.path.metadata().is_ok_and(|metadata| metadata.permissions().readonly())
     }
 
+    /// It fails if another program has saved the file in the meantime.
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
         if self.is_stream() {
             let mut stream = BufWriter::new(File::create(&self.path)?);
@@ -46,8 +102,30 @@ impl Output {
         }
         let parts = self.path.parent().zip(self.path.file_name().and_then(|name| name.to_str()));
         let (folder, name) = parts.with_context(|| format!("cannot write {:?}", self.path))?;
-        Ok(replace_file(folder, name, fill)?)
+        let draft = Draft::write(folder, name, fill)?;
+        if Version::of(&self.path).is_some_and(|now| Some(now) != self.version.get()) {
+            let problem = "the file was changed by another program while the command ran";
+            bail!(Usage(format!("{}: {problem}, and is left as it is", self.name)));
+        }
+        draft.commit()?;
+        self.version.set(Version::of(&self.path));
+        Ok(())
     }
+}
+
+impl Version {
+    /// `None` if there is no such plain file.
+    fn of(path: &Path) -> Option<Self> {
+        let file = path.metadata().ok().filter(Metadata::is_file)?;
+        Some(Self { bytes: file.len(), times: [file.modified().ok(), file.created().ok()] })
+    }
+}
+
+/// Whether `mark` stands near the start of the file at `path`.
+pub fn begins_with_mark(path: &Path, mark: &str) -> bool {
+    let mut start = Vec::new();
+    File::open(path).and_then(|file| file.take(1024).read_to_end(&mut start)).is_ok()
+        && String::from_utf8_lossy(&start).contains(mark)
 }
 
 /// `path` without links or dots, as far as it exists.

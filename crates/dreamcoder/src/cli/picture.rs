@@ -7,18 +7,41 @@ use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Options, Resolvers, Tree};
 
 use crate::cli::exit::Usage;
-use crate::cli::output::Output;
+use crate::cli::output::{Output, Writing, begins_with_mark};
 
 /// The pixels along the longer side of a PNG. Between these, there are two to each of the SVG's.
 const SIDES: [f32; 2] = [768.0, 4096.0];
 
-pub fn save(svg: &str, path: &Path) -> anyhow::Result<()> {
-    let bytes = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
-        Some(extension) if extension == "svg" => svg.into(),
-        Some(extension) if extension == "png" => png(svg)?,
-        _ => return Err(Usage(format!("{}: expected a .svg or .png file", path.display())).into()),
-    };
-    Output::claim("the picture", path, &mut Vec::new())?.write(|file| file.write_all(&bytes))
+/// In every picture, so that a command replaces only its own.
+const MARK: &str = "made by dreamcoder";
+
+pub struct PictureFile {
+    output: Output,
+    is_png: bool,
+}
+
+impl PictureFile {
+    /// The file that `option` names.
+    pub fn claim(option: &str, path: &Path, writing: Writing) -> Result<Self, Usage> {
+        let is_png = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+            Some(extension) if extension == "svg" || extension == "png" => extension == "png",
+            _ => return Err(Usage(format!("{}: expected a .svg or .png file", path.display()))),
+        };
+        let output = Output::claim(option, path, &mut Vec::new())?;
+        output
+            .protect(writing, &format!("a picture {MARK}"), |path| begins_with_mark(path, MARK))?;
+        Ok(Self { output, is_png })
+    }
+
+    pub fn is_new(&self) -> bool {
+        !self.output.has_content()
+    }
+
+    pub fn save(&self, svg: &str) -> anyhow::Result<()> {
+        let marked = || svg.replacen("<svg", &format!("<svg data-origin=\"{MARK}\""), 1);
+        let bytes = if self.is_png { png(svg)? } else { marked().into() };
+        self.output.write(|file| file.write_all(&bytes))
+    }
 }
 
 fn png(svg: &str) -> anyhow::Result<Vec<u8>> {
@@ -30,5 +53,10 @@ fn png(svg: &str) -> anyhow::Result<Vec<u8>> {
     let [width, height] = sides.map(|side| (side * scale).round() as u32);
     let mut pixels = Pixmap::new(width, height).context("the picture has no area")?;
     resvg::render(&tree, Transform::from_scale(scale, scale), &mut pixels.as_mut());
-    Ok(pixels.encode_png()?)
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.add_text_chunk("Comment".into(), MARK.into())?;
+    encoder.write_header()?.write_image_data(&pixels.take_demultiplied())?;
+    Ok(bytes)
 }

@@ -8,7 +8,8 @@ use clap::Args;
 
 use crate::cli::exit::Usage;
 use crate::cli::options::{Language, Reading};
-use crate::cli::picture;
+use crate::cli::output::Writing;
+use crate::cli::picture::PictureFile;
 use crate::language::Machine;
 use crate::language::eval::Limits;
 use crate::language::task::MAX_TASK_VALUES;
@@ -27,6 +28,8 @@ pub struct Evaluate {
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
+    writing: Writing,
+    #[command(flatten)]
     reading: Reading,
 }
 
@@ -39,6 +42,7 @@ struct Call {
 
 impl Evaluate {
     pub fn run(self) -> anyhow::Result<()> {
+        self.writing.needs("--out", self.out.is_some())?;
         let model = self.language.load(&self.reading)?;
         let (library, likelihood) = (model.library(), model.domain().likelihood());
         let program = parse(&self.program, "the program", library)?;
@@ -63,7 +67,7 @@ impl Evaluate {
             drawable.context("the result cannot be drawn")?;
             let svg = model.domain().draw(&[Example { inputs, output: output.clone() }]);
             let undrawn = || Usage(format!("--out: `{}` has no pictures", model.domain().name()));
-            picture::save(&svg.ok_or_else(undrawn)?, path)?;
+            PictureFile::claim("--out", path, self.writing)?.save(&svg.ok_or_else(undrawn)?)?;
         }
         Ok(writeln!(io::stdout(), "{output}")?)
     }

@@ -1,6 +1,7 @@
 //! Results as people read them.
 
-use crate::{Answer, Library, Model, Task, Term};
+use crate::cli::exit::note;
+use crate::{Answer, Library, Model, Run, Task, Term};
 
 pub const DOUBTFUL: &str = "  [doubtful: more examples are needed to rule out chance]";
 
@@ -40,6 +41,15 @@ pub fn solution(task: &Task, program: &Term, remark: &str, model: &Model) -> Str
         name(task),
         safe(&model.library().readable(program, &task.request))
     )
+}
+
+/// Says which tasks of a stored run lost their solutions, if any did.
+pub fn outdated(run: &Run) {
+    const NAMED: usize = 5;
+    if let names @ [_, ..] = run.outdated() {
+        let (count, some) = (counted(names.len(), "task"), &names[..names.len().min(NAMED)]);
+        note(format_args!("dropped stored programs that no longer fit {count}, such as {some:?}"));
+    }
 }
 
 /// One line: an invention's name, type and definition.

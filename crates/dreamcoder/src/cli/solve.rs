@@ -60,7 +60,7 @@ impl Solve {
         if let Some(score) = crate::learn::per_character(tasks.iter().zip(scores)) {
             note(format_args!("held-out log likelihood per character: {score:.3}"));
         }
-        Ok(())
+        self.reading.finish()
     }
 }
 

@@ -1,12 +1,12 @@
 //! Plain programs, and a saved library to write them with.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use dreamcoder_abstraction::{Compressor, Outcome};
+use dreamcoder_abstraction::{Compressor, Outcome, Refactoring};
 use dreamcoder_language::{Library, Primitive, Term, Type};
 use serde::Deserialize;
 
+use super::lists::{self, Symbols};
 use super::{InputError, from_json};
 
 /// How deep a program may be, each argument of an application counting as a level.
@@ -17,7 +17,7 @@ const PROPOSALS: usize = 8;
 /// Programs to compress. Without a language they are untyped, and any name is a primitive.
 pub struct Corpus {
     language: Option<Library>,
-    symbols: RefCell<HashMap<String, Term>>,
+    symbols: Symbols,
     known: Vec<(Primitive, Term)>,
     programs: Vec<Term>,
 }
@@ -41,18 +41,19 @@ struct SavedInvention {
 impl Corpus {
     /// An empty corpus, typed by the primitives of `language` if there is one.
     pub fn new(language: Option<Library>) -> Self {
-        Self { language, symbols: RefCell::default(), known: Vec::new(), programs: Vec::new() }
+        Self { language, symbols: Symbols::default(), known: Vec::new(), programs: Vec::new() }
     }
 
     /// Reads the `inventions` of an earlier result, each with a `name` and a `body`.
     pub fn read_library(&mut self, json: &str) -> Result<(), InputError> {
+        let mut used = HashSet::new();
         for (number, SavedInvention { name, body }) in
             (1..).zip(from_json::<Saved>(json)?.inventions)
         {
             let fail =
                 |problem: String| InputError(format!("invention {number}, {name:?}: {problem}"));
             let (body, ty) = self.parse(&body).map_err(fail)?;
-            let symbol = Primitive::symbol(&name, ty);
+            let (symbol, leaf) = (Primitive::symbol(&name, ty), self.symbols.untyped(&name));
             let language = self
                 .language
                 .as_ref()
@@ -60,12 +61,8 @@ impl Corpus {
             let continuation = self.language.as_ref().and_then(Library::continuation).cloned();
             let longer = Library::new([language, vec![symbol.clone()]].concat(), continuation)
                 .map_err(|error| fail(error.to_string()))?;
-            if self
-                .symbols
-                .get_mut()
-                .insert(name.clone(), Term::Primitive(symbol.clone()))
-                .is_some()
-            {
+            body.for_each_leaf(&mut |leaf, _| _ = used.insert(leaf.clone()));
+            if !used.insert(leaf) {
                 return Err(fail("its name is used before it is defined".into()));
             }
             self.language = self.language.as_ref().map(|_| longer);
@@ -103,26 +100,93 @@ impl Corpus {
         self.language.is_some()
     }
 
+    /// Whether the programs are read as curried, so that `((f a) b)` is `(f a b)`. Otherwise they are
+    /// lists as in a Lisp, and every bracket is kept.
+    pub fn is_curried(&self) -> bool {
+        self.is_typed() || !lists::need_brackets(&self.programs)
+    }
+
+    /// Renames each invention of the library whose name an untyped program has a use of its own
+    /// for. Returns the old and the new names.
+    pub fn separate_names(&mut self) -> Vec<[String; 2]> {
+        if self.is_typed() || self.known.is_empty() {
+            return Vec::new();
+        }
+        let own = names_in(self.programs.iter());
+        let mut taken = names_in(self.known.iter().map(|(_, body)| body));
+        taken.extend(self.known.iter().map(|(symbol, _)| symbol.name().to_owned()));
+        let mut fresh = (0..)
+            .map(|n| format!("f{n}"))
+            .filter(|name| !own.contains(name) && !taken.contains(name));
+        let (mut renamed, mut names) = (HashMap::<Term, Term>::new(), Vec::new());
+        for (symbol, body) in &mut self.known {
+            *body = lists::rebuilt(body, &|leaf| renamed.get(leaf).unwrap_or(leaf).clone());
+            if own.contains(symbol.name()) {
+                let new =
+                    Primitive::symbol(&fresh.next().expect("names never end"), symbol.ty().clone());
+                names.push([symbol.name(), new.name()].map(String::from));
+                renamed.insert(Term::Primitive(symbol.clone()), Term::Primitive(new.clone()));
+                *symbol = new;
+            }
+        }
+        names
+    }
+
     /// Makes the programs as small as it can, library included.
-    pub fn compress(self, mut compressor: Compressor) -> Outcome {
+    pub fn compress(mut self, mut compressor: Compressor) -> Outcome {
+        self.separate_names();
         compressor.settings.proposals = PROPOSALS;
-        compressor.programs(self.programs, &self.known, self.language)
+        if !self.is_curried() {
+            return self.compress_lists(compressor);
+        }
+        let known = self.known.iter().map(|(symbol, body)| (symbol.clone(), lists::curried(body)));
+        let programs = self.programs.into_iter().map(|program| lists::curried(&program));
+        compressor.programs(programs.collect(), &Vec::from_iter(known), self.language)
+    }
+
+    /// Each invention is a list with holes, which whole lists fill.
+    fn compress_lists(self, compressor: Compressor) -> Outcome {
+        let symbols = &self.symbols;
+        // A later body calls an earlier invention by the symbol that its name is encoded as.
+        let encode = |(name, body): &(Primitive, Term)| {
+            let (parameters, inner) = body.strip_lambdas();
+            let call = symbols.encode(&Term::Primitive(name.clone()).on_variables(parameters));
+            let Term::Primitive(symbol) = call.spine().0 else { unreachable!("a call has a name") };
+            (symbol.clone(), symbols.encode(inner).under_lambdas(parameters))
+        };
+        let known: Vec<_> = self.known.iter().map(encode).collect();
+        // The language has only the names that new inventions must avoid. Terms type themselves.
+        let mut taken =
+            names_in(self.programs.iter().chain(self.known.iter().map(|(_, body)| body)));
+        taken.extend(self.known.iter().map(|(symbol, _)| symbol.name().to_owned()));
+        taken.retain(|name| name.strip_prefix('f').is_some_and(|rest| rest.parse::<u64>().is_ok()));
+        let taken = taken.iter().map(|name| Primitive::symbol(name, Type::int()));
+        let language = Library::new(taken.collect(), None).expect("they are distinct names");
+
+        let programs = self.programs.iter().map(|program| symbols.encode(program)).collect();
+        let compressor = Compressor { refactoring: Refactoring::Fragments, ..compressor };
+        let mut outcome = compressor.programs(programs, &known, Some(language));
+        let bodies = outcome.inventions.iter_mut().map(|invention| &mut invention.body);
+        // The markers were leaves to the compressor, and are none in the result.
+        let (before, mut after) = (self.programs.iter().map(Term::size).sum(), 0);
+        for term in bodies.chain(outcome.programs.iter_mut().flatten()) {
+            *term = symbols.decode(term);
+            after += term.size();
+        }
+        if after >= before {
+            outcome.inventions.clear();
+            outcome.programs = self.programs.into_iter().map(|program| vec![program]).collect();
+        }
+        outcome.inventions.iter_mut().for_each(|invention| invention.saving = None);
+        outcome.sizes = [before, after.min(before)];
+        outcome
     }
 
     fn parse(&self, text: &str) -> Result<(Term, Type), String> {
-        let symbol = |name: &str| {
-            let known = self.symbols.borrow().get(name).cloned();
-            known.or_else(|| {
-                let term = Term::Primitive(Primitive::symbol(name, Type::Variable(0)));
-                (name != "lam").then(|| {
-                    self.symbols.borrow_mut().entry(name.to_owned()).or_insert(term).clone()
-                })
-            })
+        let term = match &self.language {
+            Some(language) => language.parse(text),
+            None => self.symbols.parse(text),
         };
-        let term = self
-            .language
-            .as_ref()
-            .map_or_else(|| Term::parse(text, &symbol), |language| language.parse(text));
         let term = term.map_err(|error| error.to_string())?;
         if depth(&term) > MAX_DEPTH {
             return Err(format!(
@@ -132,6 +196,12 @@ impl Corpus {
         let ty = if self.is_typed() { term.infer() } else { Ok(Type::Variable(0)) };
         Ok((term, ty.map_err(|error| format!("ill typed: {error}"))?))
     }
+}
+
+fn names_in<'a>(terms: impl Iterator<Item = &'a Term>) -> HashSet<String> {
+    let mut leaves = HashSet::new();
+    terms.for_each(|term| term.for_each_leaf(&mut |leaf, _| _ = leaves.insert(leaf.clone())));
+    leaves.iter().map(Term::to_string).collect()
 }
 
 fn depth(term: &Term) -> usize {

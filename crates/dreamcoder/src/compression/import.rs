@@ -6,6 +6,9 @@ use dreamcoder_language::{Domain, Grammar, Invention, Library, Term, Type};
 
 use super::{InputError, read_grammar};
 
+/// The network has a weight for each pair of a production and an argument of another.
+const MAX_INVENTIONS: usize = 1_000;
+
 /// The original's grammar in `text`, as one for `domain`. Its inventions are named `f0`, `f1`, ...
 /// A bigram grammar gives its weights for whole programs. Primitives that it lacks get its least.
 pub fn import_grammar(text: &str, domain: &dyn Domain) -> Result<Grammar, InputError> {
@@ -16,6 +19,9 @@ pub fn import_grammar(text: &str, domain: &dyn Domain) -> Result<Grammar, InputE
 }
 
 fn adapted(theirs: &Grammar, domain: &dyn Domain) -> Result<Grammar, String> {
+    if theirs.library().inventions().count() > MAX_INVENTIONS {
+        return Err(format!("it has more than {MAX_INVENTIONS} inventions"));
+    }
     let mut library = Library::of(domain).map_err(|error| error.to_string())?;
     let given = theirs.weights(Library::ROOT);
     let least = given.iter().copied().filter(|weight| weight.is_finite()).fold(f64::MAX, f64::min);
@@ -34,6 +40,9 @@ fn adapted(theirs: &Grammar, domain: &dyn Domain) -> Result<Grammar, String> {
         }
     }
     weights.push(given[theirs.library().variable_head()]);
+    if weights.iter().any(|weight| weight.abs() > Grammar::MAX_LOG_WEIGHT) {
+        return Err(format!("it has a log weight beyond ±{}", Grammar::MAX_LOG_WEIGHT));
+    }
     Ok(Grammar::new(Arc::new(library), weights))
 }
 

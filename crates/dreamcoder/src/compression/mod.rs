@@ -3,6 +3,7 @@
 mod corpus;
 mod grammar;
 mod import;
+mod lists;
 mod request;
 mod summary;
 

@@ -1,6 +1,6 @@
 //! The input and the output of the original's `compression` executable.
 
-use dreamcoder_abstraction::{Compressor, Frontier, Outcome, Settings, estimate};
+use dreamcoder_abstraction::{Compressor, Frontier, Outcome, Refactoring, Settings, estimate};
 use dreamcoder_language::{Grammar, Json, Library};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -10,6 +10,8 @@ use super::{InputError, check_inlining, from_json};
 
 /// An `aic` above this asks for no compression.
 const NO_COMPRESSION: f64 = 500.0;
+/// The parameters of an invention that is a subterm as it stands.
+const MOST_FREE_VARIABLES: usize = 16;
 
 /// A grammar, the solutions of tasks, and the constants of Equation 4.
 pub struct Request {
@@ -85,7 +87,10 @@ impl Request {
             aic: message.aic,
             pseudo_count: message.pseudo_counts,
             // There, `arity` counts refactoring steps, and free variables are parameters besides.
-            max_arity: message.arity.saturating_add(1),
+            max_arity: match message.arity {
+                0 => MOST_FREE_VARIABLES,
+                steps => steps.saturating_add(1),
+            },
             max_inventions: if message.aic > NO_COMPRESSION {
                 0
             } else {
@@ -103,7 +108,9 @@ impl Request {
 
     /// Compresses, within the limits of `compressor` but with the request's settings.
     pub fn answer(self, compressor: Compressor) -> Reply {
-        let compressor = Compressor { settings: self.settings.clone(), ..compressor };
+        let refactoring =
+            if self.message.arity == 0 { Refactoring::None } else { compressor.refactoring };
+        let compressor = Compressor { settings: self.settings.clone(), refactoring, ..compressor };
         let (outcome, library, frontiers) =
             compressor.frontiers(&self.grammar, &self.frontiers, self.message.top_k);
         let Message { grammar: mut written, frontiers: mut entries, .. } = self.message;

@@ -14,6 +14,10 @@ pub struct Summary {
     pub programs: Vec<String>,
     /// Whether the types of the inventions mean anything.
     pub is_typed: bool,
+    /// Whether calls were read as [curried](Corpus::is_curried).
+    pub is_curried: bool,
+    /// The old and the new name of each known invention that had to be renamed.
+    pub renamed: Vec<[String; 2]>,
     /// Whether the objective is Equation 4 rather than size.
     pub is_posterior: bool,
 }
@@ -21,7 +25,8 @@ pub struct Summary {
 impl Summary {
     /// Compresses `corpus`. The inventions that it knows are listed first, and if nothing is saved
     /// its programs keep their `texts`.
-    pub fn of_corpus(corpus: Corpus, texts: Vec<String>, compressor: Compressor) -> Self {
+    pub fn of_corpus(mut corpus: Corpus, texts: Vec<String>, compressor: Compressor) -> Self {
+        let (renamed, is_curried) = (corpus.separate_names(), corpus.is_curried());
         let (known, is_typed) = (corpus.known().to_vec(), corpus.is_typed());
         let mut outcome = corpus.compress(compressor);
         let rewritten = || outcome.programs.iter().flatten();
@@ -37,7 +42,7 @@ impl Summary {
         };
         let known: Vec<_> = known.into_iter().map(define).collect();
         outcome.inventions.splice(..0, known);
-        Self { outcome, programs, is_typed, is_posterior: false }
+        Self { outcome, programs, is_typed, is_curried, renamed, is_posterior: false }
     }
 
     /// That of the answer to a request.
@@ -52,7 +57,14 @@ impl Summary {
         };
         let programs = frontiers.iter().flat_map(|frontier| &frontier.programs);
         let programs = programs.map(|(program, _)| program.map_leaves(&by_name).to_string());
-        Self { programs: programs.collect(), outcome, is_typed: true, is_posterior: true }
+        Self {
+            programs: programs.collect(),
+            outcome,
+            is_typed: true,
+            is_curried: true,
+            renamed: Vec::new(),
+            is_posterior: true,
+        }
     }
 
     /// What `compress --json` prints.
@@ -77,6 +89,7 @@ impl Summary {
         json!({
             "inventions": inventions.iter().map(invention).collect::<Json>(),
             "programs": self.programs,
+            "curried": self.is_curried,
             "size": {"before": sizes[0], "after": sizes[1]},
             "score": self.is_posterior.then(|| json!({"before": scores[0], "after": scores[1]})),
             "limit": limit.map(|limit| limit.to_string()),

@@ -15,6 +15,9 @@ const MAX_INPUTS: usize = 32;
 /// How many examples a search begins with, and how many gaps it sees.
 const SEARCHED_EXAMPLES: usize = 100;
 const SEARCHED_GAPS: usize = 200;
+/// The most text that it sees of either, though it always sees so many examples.
+const SEARCHED_BYTES: usize = 100_000;
+const LEAST_EXAMPLES: usize = 3;
 /// A sample is chosen from a few rows of each of so many shapes.
 const SHAPES: usize = 5_000;
 
@@ -104,7 +107,7 @@ impl<'a> Column<'a> {
                 return Err(FillError::Contradiction(earlier.number, later.number));
             }
         }
-        Ok(self.sample(&self.examples, SEARCHED_EXAMPLES))
+        Ok(self.shortest(self.sample(&self.examples, SEARCHED_EXAMPLES), LEAST_EXAMPLES))
     }
 
     /// The task of these `examples`, with a sample of the gaps to test on.
@@ -114,7 +117,7 @@ impl<'a> Column<'a> {
             .iter()
             .map(|&row| Example { inputs: inputs(row), output: self.output(row).into() });
         let gaps = self
-            .sample(&self.gaps, SEARCHED_GAPS)
+            .shortest(self.sample(&self.gaps, SEARCHED_GAPS), 0)
             .into_iter()
             .map(|row| HeldOut { inputs: inputs(row), output: None });
         let text = Type::list(Type::char());
@@ -144,6 +147,20 @@ impl<'a> Column<'a> {
         let mut chosen = varied(&texts, &[], count);
         chosen.sort_unstable();
         chosen.into_iter().map(|position| few[position].0).collect()
+    }
+
+    /// The `rows` without their longest, if they hold too much text, but at `least` so many.
+    fn shortest(&self, mut rows: Vec<Row>, least: usize) -> Vec<Row> {
+        let columns = [&self.inputs[..], &[self.table.target]].concat();
+        let bytes = |row| self.cells(row, &columns).iter().map(|cell| cell.len()).sum::<usize>();
+        rows.sort_by_cached_key(|&row| bytes(row));
+        let totals = rows.iter().scan(0, |total, &row| {
+            *total += bytes(row);
+            Some(*total)
+        });
+        rows.truncate(totals.take_while(|&total| total <= SEARCHED_BYTES).count().max(least));
+        rows.sort_by_key(|row| row.number);
+        rows
     }
 
     /// Of too many columns, keeps those with the most of the examples' pairs of characters.

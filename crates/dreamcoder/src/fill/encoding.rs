@@ -6,13 +6,17 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::records::line_after;
 
-/// The text of a file with its mark, if it has one, and its encoding: that of the mark, or else the
-/// one `given`, or else UTF-8. An error has a line and a problem.
+/// That of the file's mark, or else the one `given`, or else UTF-8.
+pub fn of(bytes: &[u8], given: Option<&'static Encoding>) -> &'static Encoding {
+    Encoding::for_bom(bytes).map(|(marked, _)| marked).or(given).unwrap_or(UTF_8)
+}
+
+/// The text of a file with its mark, if it has one, and its encoding. An error has a line and a problem.
 pub fn decode(
     bytes: Vec<u8>,
     given: Option<&'static Encoding>,
 ) -> Result<(String, &'static Encoding), (usize, String)> {
-    let encoding = Encoding::for_bom(&bytes).map(|(marked, _)| marked).or(given).unwrap_or(UTF_8);
+    let encoding = of(&bytes, given);
     let (text, is_malformed) = encoding.decode_without_bom_handling(&bytes);
     let line = |sought: char| line_after(text.split(sought).next().unwrap_or_default());
     let (name, remedy) = (encoding.name(), "name its encoding with --encoding, such as");
@@ -23,12 +27,7 @@ pub fn decode(
         ));
     }
     if text.contains('\0') {
-        return Err((
-            line('\0'),
-            format!(
-                "it has zero bytes: if it is text, {remedy} utf-16le; save a workbook as CSV first"
-            ),
-        ));
+        return Err((line('\0'), format!("it has zero bytes: if it is text, {remedy} utf-16le")));
     }
     let text = match text {
         Cow::Borrowed(_) => String::from_utf8(bytes).expect("it was decoded as it is"),

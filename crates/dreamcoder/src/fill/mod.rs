@@ -17,16 +17,18 @@
 //! ```
 
 mod column;
+mod doubts;
 mod encoding;
 mod filling;
-mod formulas;
 mod header;
 mod records;
 mod rule;
+mod runner;
 mod table;
 
 pub use column::Column;
-pub use filling::{Doubt, Filling, Gap};
+pub use doubts::Doubt;
+pub use filling::{Filling, Gap};
 pub use rule::Rule;
 pub use table::{Dialect, Table};
 
@@ -34,6 +36,10 @@ use std::sync::Arc;
 
 use crate::domains::Strings;
 use crate::{Model, StoreError};
+
+/// The bytes for the program itself, and the least that a search then works in.
+const RESERVED: usize = 40_000_000;
+const LEAST_ROOM: usize = RESERVED + 12_000_000;
 
 /// A file that is no table, or lacks a column that was asked for.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -46,6 +52,7 @@ pub struct TableError {
 
 /// Why nothing was filled. Rows are numbered as a spreadsheet numbers them.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum FillError {
     /// The column is empty.
     #[error(
@@ -58,8 +65,22 @@ pub enum FillError {
     )]
     Contradiction(usize, usize),
     /// The search found nothing that fits the examples in these rows.
-    #[error("no rule was found that fits the examples in {}: check them for slips, add more, or allow more --time", rows(.0))]
+    #[error("no rule was found that fits the examples in {}", rows(.0))]
     NoRule(Vec<usize>),
+    /// All that was found spells each example out.
+    #[error("no rule was found that does more than list the examples: fill in more of them")]
+    OnlyListed,
+    /// A rule fits all examples but a few.
+    #[error("check {} for slips: all other examples fit the rule {rule}", self::rows(rows))]
+    Slips {
+        /// Those that it misses.
+        rows: Vec<usize>,
+        /// As a formula.
+        rule: String,
+    },
+    /// The work needs about this many bytes, which is more than it may use.
+    #[error("{}", too_large(*.0))]
+    Memory(usize),
     /// The search did not finish.
     #[error(transparent)]
     Search(#[from] crate::Error),
@@ -70,6 +91,11 @@ pub fn shipped_model() -> Result<Model, StoreError> {
     let manifest = include_bytes!("../../models/strings/run.json");
     let network = include_bytes!("../../models/strings/network.safetensors");
     crate::shipped::model(Arc::new(Strings), manifest, network)
+}
+
+fn too_large(needed: usize) -> String {
+    let megabytes = needed.div_ceil(1_000_000);
+    format!("the table is too large for the memory limit: give --memory {megabytes}MB or more")
 }
 
 /// Rising `numbers`, as in "rows 2-4, 7".

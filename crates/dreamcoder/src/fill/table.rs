@@ -8,11 +8,19 @@ use std::path::Path;
 use encoding_rs::Encoding;
 
 use super::records::{self, Cells, Unclosed};
-use super::{TableError, encoding};
+use super::{LEAST_ROOM, TableError, encoding, too_large};
 
 const MAX_BYTES: u64 = 1 << 30;
 const MAX_COLUMNS: usize = 16_384;
 const MAX_ROW_BYTES: usize = 1 << 20;
+/// How ZIP archives (`.xlsx`, `.ods`), `.xls` files and gzip files begin.
+const WORKBOOKS: [&[u8]; 3] = [b"PK\x03\x04", b"\xD0\xCF\x11\xE0", b"\x1F\x8B"];
+/// For each row: its place, its gap without the texts, and what lists it.
+const BYTES_PER_ROW: usize = 112;
+/// For each byte of the row that a rule is run on.
+const RUNNING_BYTES: usize = 100;
+/// For each byte of a file that is not in UTF-8: itself, its text, and that encoded again.
+const DECODING_BYTES: usize = 6;
 
 /// What a file cannot always show by itself.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,7 +36,7 @@ pub struct Table {
     pub(super) file: String,
     pub(super) text: String,
     encoding: &'static Encoding,
-    delimiter: u8,
+    pub(super) delimiter: u8,
     pub(super) header: Row,
     pub(super) names: Vec<String>,
     pub(super) target: usize,
@@ -44,25 +52,52 @@ pub(super) struct Row {
 impl Table {
     /// Reads the file at `path`, or standard input if that is `-`, to fill the `column` of this name.
     pub fn read(path: &Path, column: &str, dialect: &Dialect) -> Result<Self, TableError> {
+        Self::read_within(path, column, dialect, usize::MAX)
+    }
+
+    /// The same, unless filling the table would take more than `memory` bytes.
+    pub fn read_within(
+        path: &Path,
+        column: &str,
+        dialect: &Dialect,
+        memory: usize,
+    ) -> Result<Self, TableError> {
         let is_piped = path == Path::new("-");
         let file = if is_piped { "standard input".into() } else { path.display().to_string() };
-        let mut bytes = Vec::new();
+        let fail = |problem| TableError { file: file.clone(), line: None, problem };
+        let (mut bytes, room) = (Vec::new(), memory.saturating_sub(LEAST_ROOM));
+        let most = MAX_BYTES.min(room as u64);
         let size = match is_piped {
-            true => io::stdin().take(MAX_BYTES + 1).read_to_end(&mut bytes).map(|size| size as u64),
+            true => io::stdin().take(most + 1).read_to_end(&mut bytes).map(|size| size as u64),
             false => File::open(path).and_then(|source| match source.metadata()?.len() {
-                size if size > MAX_BYTES => Ok(size),
+                size if size > most => Ok(size),
                 size => {
                     bytes.reserve_exact(size as usize);
-                    Ok(source.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64)
+                    Ok(source.take(most + 1).read_to_end(&mut bytes)? as u64)
                 }
             }),
         };
-        let problem = match size {
-            Ok(..=MAX_BYTES) => return Self::new(&file, bytes, column, dialect),
-            Ok(_) => format!("the file is larger than {} GiB", MAX_BYTES >> 30),
-            Err(error) => error.to_string(),
-        };
-        Err(TableError { file, line: None, problem })
+        let size = size.map_err(|error| fail(error.to_string()))?;
+        if size > MAX_BYTES {
+            return Err(fail(format!("the file is larger than {} GiB", MAX_BYTES >> 30)));
+        }
+        let is_utf8 = encoding::of(&bytes, dialect.encoding) == encoding_rs::UTF_8;
+        if size as usize * if is_utf8 { 1 } else { DECODING_BYTES } > room {
+            // Its rows are not counted yet, and take several times its size if they are short.
+            return Err(fail(too_large(LEAST_ROOM + 2 * DECODING_BYTES * size as usize)));
+        }
+        let table = Self::new(&file, bytes, column, dialect)?;
+        table.room_within(memory).map_err(|needed| fail(too_large(needed)))?;
+        Ok(table)
+    }
+
+    /// What `memory` leaves beside the table and its rows, or about how much it would have to be.
+    pub(super) fn room_within(&self, memory: usize) -> Result<usize, usize> {
+        let longest = self.text.split(['\n', '\r']).map(str::len).max().unwrap_or(0);
+        let own = self.text.len()
+            + BYTES_PER_ROW * records::line_after(&self.text)
+            + RUNNING_BYTES * longest;
+        memory.checked_sub(own).filter(|&room| room >= LEAST_ROOM).ok_or(LEAST_ROOM + own + own / 2)
     }
 
     /// The same for the `bytes` of a `file`.
@@ -72,6 +107,10 @@ impl Table {
         column: &str,
         dialect: &Dialect,
     ) -> Result<Self, TableError> {
+        if WORKBOOKS.iter().any(|signature| bytes.starts_with(signature)) {
+            let problem = "it is a workbook or an archive, and not text: save the sheet as CSV";
+            return Err(TableError { file: file.to_owned(), line: None, problem: problem.into() });
+        }
         let fail =
             |(line, problem)| TableError { file: file.to_owned(), line: Some(line), problem };
         let (text, encoding) = encoding::decode(bytes, dialect.encoding).map_err(fail)?;
@@ -95,6 +134,18 @@ impl Table {
     /// The name of the column that is to be filled, as the file spells it.
     pub fn column(&self) -> &str {
         &self.names[self.target]
+    }
+
+    /// Whether the file at `path` is a table with the same columns. Only its start is read.
+    pub fn has_columns_of(&self, path: &Path, dialect: &Dialect) -> bool {
+        let mut start = Vec::new();
+        let read = File::open(path)
+            .and_then(|file| file.take(2 * MAX_ROW_BYTES as u64).read_to_end(&mut start));
+        let (text, _, _) = dialect.encoding.unwrap_or(encoding_rs::UTF_8).decode(&start);
+        let plain = Dialect { encoding: None, ..*dialect };
+        read.is_ok()
+            && Self::new("", text.as_bytes().into(), self.column(), &plain)
+                .is_ok_and(|other| other.names == self.names)
     }
 
     /// Writes the file as it was, but for new `cells` in the column: by rising row number, their texts.

@@ -8,6 +8,7 @@ use dreamcoder_learn::Imagination;
 use rand::seq::IndexedRandom;
 use serde::Serialize;
 
+use super::affordable;
 use super::calls::note;
 use super::exhibit::{Exhibit, Look, Specimen};
 use super::source::Source;
@@ -37,7 +38,8 @@ pub struct Sample {
 impl Dreams {
     pub fn of(run: &Run) -> Self {
         let by_ink = run.model().domain().painter().is_some();
-        let counts = if by_ink { PICTURED } else { LISTED };
+        let [most, shown] = if by_ink { PICTURED } else { LISTED };
+        let counts = [ATTEMPTS, most, shown].map(|count| affordable(count, run));
         let [before, after] = [&run.model().unlearned(), run.model()]
             .map(|model| Sample::of(model, &run.tasks().train, counts));
         Self { before, after, by_ink }
@@ -45,7 +47,7 @@ impl Dreams {
 }
 
 impl Sample {
-    fn of(model: &Model, tasks: &[Task], [most, shown]: [usize; 2]) -> Self {
+    fn of(model: &Model, tasks: &[Task], [attempts, most, shown]: [usize; 3]) -> Self {
         let (random, domain) = (&mut random(model.seed, &[]), model.domain());
         let (mut imagination, mut tried, mut seen) =
             (Imagination::new(model), HashSet::new(), HashSet::new());
@@ -66,7 +68,7 @@ impl Sample {
             })
         };
         let mut best = Vec::new();
-        for dream in (0..ATTEMPTS).filter_map(dream).take(most) {
+        for dream in (0..attempts).filter_map(dream).take(most) {
             best.push(dream);
             best.sort_by_key(|dream: &Specimen| Reverse(dream.interest));
             best.truncate(shown);

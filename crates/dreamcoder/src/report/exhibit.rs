@@ -11,6 +11,8 @@ use crate::{Domain, Example, Json, Task};
 
 const ROWS: usize = 4;
 const VALUE_LENGTH: usize = 80;
+/// A larger picture shows only the first example, or else gives way to text.
+const PICTURE_BYTES: usize = 300_000;
 /// The shades in which pictures are told apart. The lightest counts as blank.
 const SHADES: f32 = 3.0;
 
@@ -46,7 +48,10 @@ pub struct Look {
 
 impl Exhibit {
     pub fn of(examples: &[Example], domain: &dyn Domain) -> Self {
-        if let Some(svg) = domain.draw(examples) {
+        let draw = |examples| domain.draw(examples).filter(|svg| svg.len() <= PICTURE_BYTES);
+        if let Some(svg) =
+            draw(examples).or_else(|| draw(examples.get(..1).filter(|_| examples.len() > 1)?))
+        {
             return Self { picture: Some(BASE64_STANDARD.encode(svg)), ..Self::default() };
         }
         let row = |Example { inputs, output }: &Example| {

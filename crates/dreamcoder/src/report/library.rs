@@ -50,7 +50,7 @@ pub fn entries(results: &Results) -> Vec<Entry> {
     let inventions: Vec<_> = model.library().inventions().collect();
     let uses = uses(results, &inventions);
     let attempts = (ALL_ATTEMPTS / inventions.len().max(1)).clamp(LEAST_ATTEMPTS, ATTEMPTS);
-    let mut caller = Caller::new(model, attempts);
+    let mut caller = Caller::new(model, super::affordable(attempts, run));
     let entry = |(position, &(name, invention)): (usize, &(&str, &Invention))| {
         let Uses { sites, tasks, callers } = &uses[position];
         let any = run.tasks().train.iter().map(|task| Site { arguments: &[], task });

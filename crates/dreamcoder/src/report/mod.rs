@@ -15,9 +15,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use dreamcoder_learn::{REPORT, replace_file};
+use dreamcoder_learn::{Draft, REPORT};
 
-use crate::{Run, StoreError};
+use crate::{Run, StoreError, Task};
 use dreams::Dreams;
 use library::Entry;
 use tasks::Results;
@@ -43,7 +43,7 @@ impl Report {
 
     /// Writes the page into a run's `folder`, and gives the path of the file.
     pub fn save(&self, folder: &Path) -> Result<PathBuf, StoreError> {
-        replace_file(folder, REPORT, |file| self.write_html(file))?;
+        Draft::write(folder, REPORT, |file| self.write_html(file))?.commit()?;
         Ok(folder.join(REPORT))
     }
 
@@ -51,6 +51,22 @@ impl Report {
     pub fn picture(&self) -> Option<String> {
         poster::draw(self)
     }
+}
+
+/// `count` tries or examples, or fewer in proportion if the tasks of `run` or its library are large,
+/// so that neither the time of a report nor its size grows with them.
+fn affordable(count: usize, run: &Run) -> usize {
+    /// About those of a task with 1,500 values, and of the largest built-in language.
+    const USUAL_BYTES: usize = 200_000;
+    const USUAL_HEADS: usize = 300;
+    const LEAST: usize = 2;
+    let tasks = &run.tasks().train;
+    let bytes = tasks.iter().map(Task::bytes).sum::<usize>() / tasks.len().max(1);
+    let by_size = USUAL_BYTES as f64 / bytes.max(USUAL_BYTES) as f64;
+    // Each choice in a sample goes through the library, and samples of a large one are longer.
+    let by_library =
+        (USUAL_HEADS as f64 / run.model().library().heads().max(USUAL_HEADS) as f64).powi(3);
+    ((count as f64 * by_size * by_library) as usize).max(LEAST)
 }
 
 /// At most `most` characters of `text`.

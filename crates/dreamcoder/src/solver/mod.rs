@@ -17,6 +17,7 @@
 mod frontier;
 mod goal;
 mod holes;
+mod recursion;
 mod request;
 mod scorer;
 
@@ -116,10 +117,11 @@ impl Request {
         frontiers: &[Frontier],
         deadline: &Deadline,
     ) -> (u64, Option<bool>) {
-        let sweep = Sweep::new(&self.grammar, self.request(), window);
+        let sweep = Sweep::new(&self.space.grammar, &self.space.ty, window);
         let parts = rayon::broadcast(|_| {
             let (mut scorer, mut count) = (Scorer::new(self, deadline), 0);
-            let has_more = sweep.work(deadline, |program, log_prior| {
+            let has_more = sweep.work(deadline, |term, log_prior| {
+                let program = self.space.program(term);
                 let holes = holes::count(&program);
                 if holes <= self.max_holes {
                     count += 1;

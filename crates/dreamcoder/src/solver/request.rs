@@ -5,14 +5,15 @@ use std::ops::Range;
 use std::time::Duration;
 
 use dreamcoder_domains::original;
+use dreamcoder_language::Value;
 use dreamcoder_language::eval::{Heap, Limits, Mismatch, is_data};
 use dreamcoder_language::task::type_of_values;
-use dreamcoder_language::{Grammar, Value};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::COUNT;
 use super::goal::Goal;
+use super::recursion::Space;
 use crate::compression::{InputError, TypeMessage, from_json, read_grammar};
 use crate::{Example, Json, Library, Primitive, Task, Term, Type};
 
@@ -22,7 +23,7 @@ const LEAST_FUEL: u64 = 10_000;
 
 /// A grammar, tasks of one type, and the windows to search.
 pub struct Request {
-    pub(super) grammar: Grammar,
+    pub(super) space: Space,
     /// The grammar's productions, and any other primitives that its inventions use.
     pub(super) runnable: Library,
     pub(super) problems: Vec<Problem>,
@@ -80,10 +81,12 @@ impl Request {
         let runnable = runnable(grammar.library());
         let fuel = (message.program_timeout.unwrap_or(0.1) * FUEL_PER_SECOND) as u64;
         let fuel = fuel.clamp(LEAST_FUEL, Limits::GENEROUS.fuel);
+        let runnable = runnable.map_err(|problem| InputError::new(format!("DSL: {problem}")))?;
+        let problems = problems(message.tasks).map_err(InputError::new)?;
         Ok(Self {
-            runnable: runnable.map_err(|problem| InputError::new(format!("DSL: {problem}")))?,
-            grammar,
-            problems: problems(message.tasks).map_err(InputError::new)?,
+            space: Space::new(&grammar, &problems[0].task.request),
+            runnable,
+            problems,
             bounds: message.lower_bound.unwrap_or(0.0).max(0.0)
                 ..message.upper_bound.unwrap_or(99.0),
             increment,
@@ -103,10 +106,6 @@ impl Request {
     /// How many tasks it has.
     pub fn tasks(&self) -> usize {
         self.problems.len()
-    }
-
-    pub(super) fn request(&self) -> &Type {
-        &self.problems[0].task.request
     }
 }
 

@@ -24,7 +24,7 @@ fn flipped() -> Json {
 }
 
 /// Its outputs have nothing to do with its inputs.
-fn noise() -> Json {
+pub fn noise() -> Json {
     let grid = |seed: u64| -> Json {
         let cell = |at: u64| (at + seed).pow(5) % 1009 % 10;
         (0..9 + seed).map(|y| (0..12 - seed).map(|x| cell(31 * y + x)).collect::<Json>()).collect()

@@ -66,8 +66,29 @@ fn programs_are_compressed_and_further_ones_use_the_saved_library() {
     scratch.write("library.json", result.to_string());
     scratch.write("more.json", r#"["(h (g (lambda (+ $0 (* 2 (k z)))) f0))", "(f1 y)", "z"]"#);
     let more = scratch.json("compress more.json --library library.json").remove(0);
-    assert_eq!(more["programs"], json!(["(h (f1 (k z)))", "(f1 y)", "z"]));
+    assert_eq!(more["programs"], json!(["(h (f2 (k z)))", "(f1 y)", "z"]));
+    assert_eq!(more["inventions"][0]["name"], "f2", "the corpus has an `f1` of its own");
     assert_eq!(more["inventions"][0]["body"], result["inventions"][0]["body"]);
+}
+
+#[test]
+fn an_arity_of_zero_asks_for_subterms_as_they_stand() {
+    let (scratch, mut request) = (Scratch::new(), two_families());
+    let inventions = |request: &Json| {
+        let productions = scratch.reply(request, "")["DSL"]["productions"].take();
+        let all = productions.as_array().unwrap().iter().map(|one| one["expression"].to_string());
+        all.filter(|expression| expression.contains('#')).collect::<String>()
+    };
+    assert!(inventions(&request).contains("is-prime"));
+    request["arity"] = json!(0);
+    assert!(!inventions(&request).contains("is-prime"));
+
+    let shared = "(+ (car $0) (* (length $1) (length $1)))";
+    let programs = ["(is-prime X)", "(is-square X)", "(eq? 1 X)", "(gt? X 0)"];
+    let programs = programs.map(|body| format!("(lambda (lambda {}))", body.replace('X', shared)));
+    let mut request = self::request(programs, "list(int) -> list(int) -> bool");
+    request["arity"] = json!(0);
+    assert!(inventions(&request).contains("(+ (car $"));
 }
 
 #[test]

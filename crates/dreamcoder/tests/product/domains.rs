@@ -158,7 +158,7 @@ fn regression_recovers_known_parameters() {
 }
 
 #[test]
-fn physics_prefers_exact_laws_and_accepts_close_ones() {
+fn the_papers_physics_prefers_exact_laws_and_accepts_close_ones() {
     let scratch = Scratch::new();
     let law = |name: &str, function: fn(f64, f64) -> f64| {
         let inputs =
@@ -170,11 +170,12 @@ fn physics_prefers_exact_laws_and_accepts_close_ones() {
         law("rounded", |a, b| (a / b * 100.0).round() / 100.0),
         law("gravity", |a, _| 9.8 * a),
     ];
-    let answers = scratch.solve("physics", &tasks, 3_000_000);
+    let answers = scratch.solve("physics --paper", &tasks, 3_000_000);
     for (answer, (expected, error)) in answers.iter().zip([(37.5, 1e-9), (0.6, 1e-9), (29.4, 0.03)])
     {
         assert!(
-            (scratch.rerun("physics", answer, &[json!(3), json!(5)]).as_f64().unwrap() - expected)
+            (scratch.rerun("physics --paper", answer, &[json!(3), json!(5)]).as_f64().unwrap()
+                - expected)
                 .abs()
                 < error,
             "{answer}"

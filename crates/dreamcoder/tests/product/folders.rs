@@ -58,7 +58,7 @@ fn a_run_stays_readable_when_moved_away_from_its_tasks() {
     let manifest = scratch.read_json("moved/run.json");
     assert_eq!(
         (&manifest["format"], &manifest["version"]),
-        (&json!(3), &json!(env!("CARGO_PKG_VERSION")))
+        (&json!(4), &json!(env!("CARGO_PKG_VERSION")))
     );
     assert_eq!(
         (&manifest["settings"]["seed"], &manifest["plan"]["steps"]),
@@ -88,13 +88,18 @@ fn a_damaged_or_newer_run_is_refused() {
         refused_with(name, &|bytes| bytes[..bytes.len() / 2].to_vec(), &[]);
     }
     for (pointer, value, problem) in [
-        ("/format", json!(7), "version is 7, and this dreamcoder reads up to version 3"),
+        ("/format", json!(7), "version is 7, and this dreamcoder reads up to version 4"),
         ("/domain", json!("chess"), "`chess`"),
         ("/primitives/2/name", json!("plus"), "`plus : int -> int -> int`"),
         ("/beams/1/solutions/0/program", json!("(lambda $0)"), "\"third\""),
         ("/beams", json!([]), "0 beams for 4 tasks"),
         ("/exam/answers", json!([]), "0 answers for 4 test tasks"),
         ("/exam/answers/2/program", json!("(lambda $0)"), "\"length\""),
+        ("/network", Json::Null, "names no network"),
+        ("/paper", Json::Null, "lacks `paper`"),
+        ("/primitives/2/log_weight", json!(1e6), "the log weight of `+`"),
+        ("/variable_log_weight", json!(-1e6), "beyond ±750"),
+        ("/settings/batch", json!(0), "`batch`"),
         ("/network", json!("../four.jsonl"), "not a file in the folder"),
     ] {
         let damage = |bytes: &[u8]| {
@@ -182,10 +187,7 @@ fn a_folder_from_each_release_still_opens() {
     );
     for release in releases {
         let scratch = Scratch::new();
-        fs::create_dir(scratch.path("old")).unwrap();
-        for file in fs::read_dir(release).unwrap().map(Result::unwrap) {
-            fs::copy(file.path(), scratch.path("old").join(file.file_name())).unwrap();
-        }
+        scratch.copy_run(release.file_name().unwrap().to_str().unwrap(), "old");
         let (stored, weights) = content(&scratch, "old");
         assert!(!stored["library"].as_array().unwrap().is_empty());
 

@@ -100,3 +100,69 @@ fn learning_keeps_to_the_limits() {
     assert!(learned[0]["iterations"].as_u64() > Some(1));
     assert!(seconds < 10.0 && peak < 76_800_000, "{seconds} s, {peak} bytes");
 }
+
+#[test]
+fn deep_types_and_large_libraries_keep_to_the_limits() {
+    let scratch = Scratch::new();
+    let nested =
+        |depth: usize, number: i64| (0..depth).fold(json!(number), |inner, _| json!([inner]));
+    let identity = |depth| task(&format!("{depth}"), [(nested(depth, 3), nested(depth, 3))]);
+    scratch.write_tasks("deep.jsonl", &[9, 100].map(identity));
+    let sum = |n: usize| {
+        (0..10).fold("$1".to_owned(), |inner, bit| format!("(+ {} {inner})", n >> bit & 1))
+    };
+    let inventions = |count| {
+        Vec::from_iter(
+            (0..count)
+                .map(|n| format!("#(lambda (lambda (lambda (if (eq? 1 {}) $0 $2))))", sum(n))),
+        )
+    };
+    scratch.write("large.json", crate::solver::grammar(&inventions(1_000)).to_string());
+    for library in ["", "--library large.json"] {
+        let line = format!("solve deep.jsonl --domain list --steps 1000 --memory 100MB {library}");
+        let (answers, _, peak) = measure(&scratch, &line);
+        assert!(
+            answers.iter().all(|answer| answer["solved"] == true) && peak < 100_000_000,
+            "{peak}"
+        );
+    }
+    scratch.fails("learn list --library large.json --memory 100MB", 2, &["memory limit"]);
+    scratch.write("large.json", crate::solver::grammar(&inventions(1_001)).to_string());
+    scratch.fails(
+        "check deep.jsonl --domain list --library large.json",
+        2,
+        &["more than 1000 inventions"],
+    );
+}
+
+#[test]
+fn a_table_is_filled_within_the_memory_or_refused() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "t.csv",
+        format!("x,y\nAda Byron,Byron\nAlan Turing,Turing\n{}", "Grace Hopper,\n".repeat(600_000)),
+    );
+    let line = |megabytes| format!("fill t.csv --column y --out filled.csv --memory {megabytes}MB");
+    let (status, _, peak) = watch(&scratch, &line(100));
+    assert!(status == Some(2) && peak < 100_000_000 && !scratch.path("filled.csv").exists());
+    let advice = scratch.read("said");
+    let megabytes: u64 =
+        advice.split_once("--memory ").unwrap().1.split_once("MB").unwrap().0.parse().unwrap();
+    let (status, _, peak) = watch(&scratch, &line(megabytes));
+    assert!(status == Some(0) && peak < megabytes * 1_000_000, "{advice}: {peak}");
+}
+
+#[test]
+fn the_report_on_large_grids_is_small() {
+    let scratch = Scratch::new();
+    let puzzle = |number: u64| {
+        let pairs = [0, 1, 2].map(|pair: u64| {
+            let row = |y: u64| Vec::from_iter((0..100).map(|x: u64| (x + 101 * y + 7 * number + pair).pow(3) % 10_007 % 10));
+            json!({"input": Vec::from_iter((0..100).map(row)), "output": Vec::from_iter((0..100).rev().map(row))})
+        });
+        (number.to_string(), json!({"train": pairs, "test": pairs[..1]}))
+    };
+    scratch.write("large.json", (0..4).map(puzzle).collect::<Json>().to_string());
+    scratch.text("learn arc --train large.json --steps 300 --iterations 1 --out run");
+    assert!(scratch.path("run/report.html").metadata().unwrap().len() < 4_000_000);
+}

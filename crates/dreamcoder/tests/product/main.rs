@@ -3,6 +3,7 @@
 mod api;
 mod arc;
 mod bad_input;
+mod brackets;
 #[cfg(unix)]
 mod browser;
 mod compressing;
@@ -15,10 +16,13 @@ mod learning;
 mod limits;
 #[cfg(unix)]
 mod page;
+mod paper;
 mod readers;
+mod replacing;
 mod reports;
 mod solver;
 mod solving;
+mod stored;
 
 use std::fs;
 use std::path::PathBuf;
@@ -59,6 +63,32 @@ impl Scratch {
 
     fn write_tasks(&self, name: &str, tasks: &[Json]) {
         self.write(name, tasks.iter().map(|task| format!("{task}\n")).collect::<String>());
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Changes the JSON in a file.
+    fn edit(&self, name: &str, change: impl FnOnce(&mut Json)) {
+        let mut json = self.read_json(name);
+        change(&mut json);
+        self.write(name, json.to_string());
+    }
+
+    /// Copies a stored run of an earlier release to `folder`.
+    fn copy_run(&self, run: &str, folder: &str) {
+        fs::create_dir(self.path(folder)).unwrap();
+        let stored = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/runs").join(run);
+        for file in fs::read_dir(stored).unwrap().map(Result::unwrap) {
+            fs::copy(file.path(), self.path(folder).join(file.file_name())).unwrap();
+        }
+    }
+
+    /// The exit status of a command, what it prints, and what it says.
+    fn outcome(&self, line: &str) -> (Option<i32>, String, String) {
+        let Output { status, stdout, stderr } = self.command(line).output().unwrap();
+        (status.code(), String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap())
     }
 
     fn read_json(&self, name: &str) -> Json {

@@ -18,6 +18,7 @@ pub trait Native: Sized {
     fn into_value(self, machine: &mut Machine<'_>) -> Value;
 }
 
+/// A result beyond 63 bits is failure.
 impl Native for i64 {
     fn ty() -> Type {
         Type::int()
@@ -30,7 +31,7 @@ impl Native for i64 {
 
     #[inline]
     fn into_value(self, _: &mut Machine<'_>) -> Value {
-        Value::int(self)
+        Value::checked_int(self)
     }
 }
 

@@ -112,6 +112,15 @@ impl Primitive {
         Self::new(name, "t0 -> ((t0 -> t1) -> t0 -> t1) -> t1", fix).with_role(Role::Fixpoint)
     }
 
+    /// The same with two arguments: `(fix x y f)` is `(f self x y)`. Only enumeration writes it.
+    pub fn binary_fixpoint(name: &str) -> Self {
+        let ty = "t0 -> t1 -> ((t0 -> t1 -> t2) -> t0 -> t1 -> t2) -> t2";
+        Self::new(name, ty, |machine, [first, second, body]| {
+            let recurse = machine.recursion(body);
+            machine.call(recurse, &[first, second])
+        })
+    }
+
     /// A primitive of the type spelled `ty` that each task fills in. `function` gets what fills the
     /// `hole` before its arguments. A language has at most one.
     ///

@@ -2,7 +2,7 @@
 //!
 //! | Low bits | Meaning | The other bits |
 //! |---|---|---|
-//! | `0` | integer | the 63-bit number, so arithmetic wraps by itself |
+//! | `0` | integer | the 63-bit number |
 //! | `0` | boolean or character | a rare integer, so that [foreign](super::foreign) functions can tell them apart |
 //! | `0` | real | the double, without the top bit of its exponent |
 //! | `01` | list, or a domain's own value | a hash of the contents, and the first cell |
@@ -40,6 +40,13 @@ impl Value {
     #[inline]
     pub const fn int(number: i64) -> Self {
         Self((number as u64) << 1)
+    }
+
+    /// An integer; an error if it is not among the [`Self::INTEGERS`].
+    #[inline]
+    pub const fn checked_int(number: i64) -> Self {
+        let value = Self::int(number);
+        if value.as_int() == number { value } else { Self::ERROR }
     }
 
     /// A boolean.

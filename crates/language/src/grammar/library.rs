@@ -60,6 +60,9 @@ pub enum LibraryError {
     /// Programs with this name in them would not parse.
     #[error("`{0}` cannot be a name: it is empty, reserved, or has spaces or parentheses")]
     BadName(String),
+    /// The primitive stands for a fitted number, and the likelihood has no error to minimise.
+    #[error("`{0}` is fitted by least squares, which does not work with another likelihood")]
+    Unfittable(String),
 }
 
 /// A domain's primitives, followed by inventions, each after those that it uses.
@@ -79,7 +82,13 @@ impl Library {
 
     /// The base language of `domain`.
     pub fn of(domain: &dyn Domain) -> Result<Self, LibraryError> {
-        Self::new(domain.primitives(), domain.continuation())
+        let library = Self::new(domain.primitives(), domain.continuation())?;
+        match library.hole() {
+            Some((primitive, Hole::Parameter)) if !domain.likelihood().is_close() => {
+                Err(LibraryError::Unfittable(primitive.name().to_owned()))
+            }
+            _ => Ok(library),
+        }
     }
 
     /// The language of `primitives`, with a [continuation type](Domain::continuation) if given.

@@ -28,6 +28,9 @@ pub struct Grammar {
 }
 
 impl Grammar {
+    /// No log weight that is stored is larger than this in size. Every positive double is within it.
+    pub const MAX_LOG_WEIGHT: f64 = 750.0;
+
     /// The unigram grammar with all weights equal.
     pub fn uniform(library: Arc<Library>) -> Self {
         Self { weights: vec![0.0; library.heads()], library }

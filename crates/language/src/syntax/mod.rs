@@ -9,7 +9,7 @@ mod types;
 mod unify;
 
 pub use infer::TypeError;
-pub use parse::{MAX_NESTING, SyntaxError};
+pub use parse::{MAX_NESTING, SyntaxError, is_stitch_notation};
 pub use term::{Invention, Term};
 pub use types::Type;
 pub use unify::{Instance, Unifier};

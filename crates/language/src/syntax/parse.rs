@@ -43,15 +43,28 @@ impl Library {
 
 impl Term {
     /// Reads a closed program, in which `meaning` says what each name stands for.
-    /// `lam` is short for `lambda`, unless it has a meaning.
+    /// `lam` is short for `lambda`, unless it has a meaning. A call is curried: `((f a) b)` is
+    /// `(f a b)`, and `(f)` is `f`.
     pub fn parse(text: &str, meaning: &Meaning<'_>) -> Result<Self, SyntaxError> {
+        Self::parse_lists(text, meaning, &|mut elements| {
+            (!elements.is_empty()).then(|| elements.remove(0).apply(elements))
+        })
+    }
+
+    /// The same, where `list` says what the elements between two brackets stand for, if anything.
+    pub fn parse_lists(
+        text: &str,
+        meaning: &Meaning<'_>,
+        list: &List<'_>,
+    ) -> Result<Self, SyntaxError> {
         let mut cursor = Cursor { text, rest: text };
-        let term = cursor.term(meaning, &mut Vec::new(), 0)?;
+        let term = cursor.term((meaning, list), &mut Vec::new(), 0)?;
         cursor.finish(term)
     }
 }
 
 type Meaning<'a> = dyn Fn(&str) -> Option<Term> + 'a;
+type List<'a> = dyn Fn(Vec<Term>) -> Option<Term> + 'a;
 
 struct Cursor<'a> {
     text: &'a str,
@@ -95,14 +108,20 @@ impl<'a> Cursor<'a> {
     /// `scope` has a name for each enclosing lambda; those of `lambda` are empty.
     fn term(
         &mut self,
-        meaning: &Meaning<'_>,
+        reader @ (meaning, list): (&Meaning<'_>, &List<'_>),
         scope: &mut Vec<&'a str>,
         depth: usize,
     ) -> Result<Term, SyntaxError> {
         self.check_depth(depth)?;
+        if is_stitch_notation(self.word()) && meaning(self.word()).is_none() {
+            let word = excerpt(self.word());
+            return self.fail(format!(
+                "`{word}` is in Stitch's notation: use `lambda` and `$0`, without tags,"
+            ));
+        }
         if self.eat("#") {
             let start = Cursor { ..*self };
-            let body = self.term(meaning, &mut Vec::new(), depth + 1)?;
+            let body = self.term(reader, &mut Vec::new(), depth + 1)?;
             return Invention::new(body)
                 .map(Term::Invention)
                 .or_else(|error| start.fail(format!("{error}, in the invention")));
@@ -111,39 +130,52 @@ impl<'a> Cursor<'a> {
             return self.leaf(meaning, scope);
         }
         let binders = self.binders(meaning)?;
-        let inner = depth + binders.len().max(1);
-        scope.extend(&binders);
-        let head = self.term(meaning, scope, inner)?;
-        let mut arguments = Vec::new();
-        while binders.is_empty() && !self.word_or_bracket().is_empty() {
-            arguments.push(self.term(meaning, scope, inner)?);
-        }
+        let term = if binders.is_empty() {
+            let mut elements = Vec::new();
+            while !self.word_or_bracket().is_empty() {
+                elements.push(self.term(reader, scope, depth + 1)?);
+            }
+            list(elements).map_or_else(|| self.fail("expected a program".into()), Ok)?
+        } else {
+            scope.extend(&binders);
+            let body = self.term(reader, scope, depth + binders.len())?;
+            scope.truncate(scope.len() - binders.len());
+            body.under_lambdas(binders.len())
+        };
         self.expect(")")?;
-        scope.truncate(scope.len() - binders.len());
-        Ok(head.apply(arguments).under_lambdas(binders.len()))
+        Ok(term)
     }
 
+    /// The variables that the list which begins here binds, if it is a function.
     fn binders(&mut self, meaning: &Meaning<'_>) -> Result<Vec<&'a str>, SyntaxError> {
-        let mut names = Vec::new();
-        match self.word() {
-            word if word == "lambda" || (word == "lam" && meaning(word).is_none()) => {
-                self.eat(word);
-                names.push("");
-            }
-            "λ" => {
-                self.eat("λ");
-                self.expect("(")?;
-                while let name = self.word()
-                    && !name.is_empty()
-                {
-                    self.eat(name);
-                    names.push(name);
-                }
-                self.expect(")")?;
-            }
-            _ => {}
+        let word = self.word();
+        if !(["lambda", "λ"].contains(&word) || word == "lam" && meaning(word).is_none()) {
+            return Ok(Vec::new());
         }
+        self.eat(word);
+        let mut ahead = Cursor { ..*self };
+        // After `lambda`, a list of words is the body unless something follows it.
+        let names = match ahead.names() {
+            Some(names) if word == "λ" || !ahead.word_or_bracket().is_empty() => names,
+            None if word == "λ" => return self.fail("expected parameters, as in `(x y)`".into()),
+            _ => return Ok(vec![""]),
+        };
+        if names.is_empty() {
+            return self.fail("a function needs a parameter".into());
+        }
+        *self = ahead;
         Ok(names)
+    }
+
+    fn names(&mut self) -> Option<Vec<&'a str>> {
+        let mut names = self.eat("(").then(Vec::new)?;
+        while let name = self.word()
+            && !name.is_empty()
+        {
+            self.eat(name);
+            names.push(name);
+        }
+        self.eat(")").then_some(names)
     }
 
     fn leaf(&mut self, meaning: &Meaning<'_>, scope: &[&str]) -> Result<Term, SyntaxError> {
@@ -207,5 +239,18 @@ impl<'a> Cursor<'a> {
     fn fail<T>(&self, problem: String) -> Result<T, SyntaxError> {
         let position = self.text[..self.text.len() - self.rest.len()].chars().count() + 1;
         Err(SyntaxError { problem, position })
+    }
+}
+
+/// Whether `word` is a tagged binder or variable (`lam_1`, `$0_1`), or a parameter (`#0`).
+pub fn is_stitch_notation(word: &str) -> bool {
+    let is_number = |text: &str| text.parse::<u64>().is_ok();
+    match word.split_once('_') {
+        Some((bare, tag)) => {
+            is_number(tag)
+                && (["lam", "lambda"].contains(&bare)
+                    || bare.strip_prefix('$').is_some_and(is_number))
+        }
+        None => word.strip_prefix('#').is_some_and(is_number),
     }
 }

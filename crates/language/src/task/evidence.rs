@@ -6,7 +6,8 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{Json, Task};
-use crate::Solution;
+use crate::eval::{Heap, Hole};
+use crate::{Library, Likelihood, Solution};
 
 /// Many programs behave alike, so chance needs this many nats of program per nat of evidence ...
 const NATS_PER_NAT: f64 = 1.25;
@@ -16,9 +17,38 @@ const FREE_NATS: f64 = 6.0;
 /// A real is taken to be known to about three decimals.
 const FRACTION_NATS: f64 = 7.0;
 
-impl Task {
+/// Under a graded likelihood, a solution must get this share of the way from the score of
+/// mismatched outputs to that of the outputs themselves (McFadden's pseudo-R²).
+const EXPLAINED: f64 = 0.9;
+
+/// What a task's examples can show about a solution.
+#[derive(Clone, Copy, Debug)]
+pub struct Evidence {
     /// The nats that it takes to write down the outputs without a program.
-    pub fn evidence(&self) -> f64 {
+    nats: f64,
+    /// The log likelihood below which a solution is only the best of poor fits.
+    least_fit: f64,
+    /// The most that filling a hole takes from a log likelihood.
+    price_of_hole: f64,
+}
+
+impl Task {
+    /// What its examples can show about a solution over `library`.
+    pub fn evidence(&self, library: &Library, likelihood: &Likelihood) -> Evidence {
+        let mut evidence =
+            Evidence { nats: self.nats(), least_fit: f64::NEG_INFINITY, price_of_hole: 0.0 };
+        if let Likelihood::Graded(_) = likelihood {
+            evidence.least_fit = self.cutoff.unwrap_or_else(|| self.least_fit(likelihood));
+            if let Some((_, Hole::Constant { nats_per_character, .. })) = library.hole() {
+                let constants = self.constants_for(library);
+                let longest = constants.iter().map(|constant| constant.chars().count()).max();
+                evidence.price_of_hole = nats_per_character * longest.unwrap_or(0) as f64;
+            }
+        }
+        evidence
+    }
+
+    fn nats(&self) -> f64 {
         let mut seen = HashSet::default();
         let (mut code, mut inputs) = (AdaptiveCode::default(), 0);
         for example in self.examples.iter().filter(|example| seen.insert(&example.inputs)) {
@@ -28,12 +58,32 @@ impl Task {
         // Without inputs there is nothing to generalise to, and so no way to be wrong.
         if inputs == 0 { f64::INFINITY } else { code.nats }
     }
+
+    /// A graded likelihood has no scale of its own, so the outputs are tried as results. One that
+    /// merely describes a result cannot be, and must instead be more likely than not.
+    fn least_fit(&self, likelihood: &Likelihood) -> f64 {
+        let as_result = |output, result: &Json| {
+            Heap::default().read(result, self.request.result()).ok()?;
+            likelihood.of(output, result)
+        };
+        let least = |(output, other)| match as_result(output, output) {
+            None => 0.5f64.ln(),
+            Some(perfect) => {
+                let mismatched = as_result(output, other).unwrap_or(perfect).min(perfect);
+                mismatched + EXPLAINED * (perfect - mismatched)
+            }
+        };
+        self.outputs().zip(self.outputs().cycle().skip(1)).map(least).sum()
+    }
 }
 
 impl Solution {
-    /// Whether this may well fit by chance, given the task's [`evidence`](Task::evidence).
-    pub fn is_doubtful(&self, evidence: f64) -> bool {
-        -self.log_prior > NATS_PER_NAT * evidence + FREE_NATS
+    /// Whether this may well fit by chance, or fits poorly, given its task's `evidence`.
+    pub fn is_doubtful(&self, evidence: Evidence) -> bool {
+        const ROUNDING: f64 = 1e-9;
+        let price = || if self.program.has_hole() { evidence.price_of_hole } else { 0.0 };
+        -self.log_prior > NATS_PER_NAT * evidence.nats + FREE_NATS
+            || self.log_likelihood + price() < evidence.least_fit - ROUNDING
     }
 }
 

@@ -6,7 +6,8 @@ mod obstacle;
 mod settle;
 
 pub use crate::text::MAX_FILE_BYTES;
-pub use file::{TaskFileError, parse_tasks, read_tasks};
+pub use evidence::Evidence;
+pub use file::{TaskFileError, TaskFiles, parse_tasks, read_tasks};
 pub use obstacle::Obstacle;
 pub use settle::{MAX_TASK_VALUES, TaskError, type_of_values};
 
@@ -89,7 +90,16 @@ impl Task {
             .filter_map(|(case, prediction)| Some((case.output.as_ref()?, prediction)));
         let pairs: Option<Vec<_>> =
             known.map(|(output, prediction)| Some((output, prediction.as_ref()?))).collect();
-        pairs.map_or(Some(false), |pairs| (!pairs.is_empty()).then(|| likelihood.accepts(&pairs)))
+        let Some(pairs) = pairs else { return Some(false) };
+        // A few held-out outputs do not show how much the outputs vary.
+        let outputs: Vec<_> = self.outputs().chain(pairs.iter().map(|pair| pair.0)).collect();
+        let close = likelihood.error_limit(&outputs).map(Likelihood::Close);
+        (!pairs.is_empty()).then(|| close.as_ref().unwrap_or(likelihood).accepts(&pairs))
+    }
+
+    /// Those of its examples.
+    pub fn outputs(&self) -> impl Iterator<Item = &Json> + Clone {
+        self.examples.iter().map(|example| &example.output)
     }
 
     /// The constants that it lists, or else those that `library` guesses from its examples.

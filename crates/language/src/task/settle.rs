@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::{Example, HeldOut, Json, Task};
-use crate::eval::{Heap, is_data};
-use crate::{Likelihood, Type};
+use crate::eval::{Heap, Hole, is_data};
+use crate::{Domain, Likelihood, Primitive, Type};
 
 /// How many numbers, booleans, characters and lists one task may hold.
 pub const MAX_TASK_VALUES: usize = 200_000;
@@ -65,6 +65,21 @@ impl Task {
         Ok(Self { name: name.to_owned(), test, ..Self::unchecked(request, examples) })
     }
 
+    /// Says which of its settings would have no effect in `domain`, if one would.
+    pub fn check_settings(&self, domain: &dyn Domain) -> Result<(), TaskError> {
+        let is_constant = |hole| matches!(hole, Hole::Constant { .. });
+        let unused = |key, cause| Err(TaskError(format!("`{key}` has no effect, since {cause}")));
+        if !self.constants.is_empty()
+            && !domain.primitives().iter().filter_map(Primitive::hole).any(is_constant)
+        {
+            return unused("constants", "no primitive of this language stands for one");
+        }
+        if !self.scored && !matches!(domain.likelihood(), Likelihood::Generative(_)) {
+            return unused("scored", "this language is not generative");
+        }
+        Ok(())
+    }
+
     /// About the memory that it takes, at most.
     pub fn bytes(&self) -> usize {
         2 * size_of::<Json>() * values_in(&self.examples, &self.test)
@@ -96,11 +111,11 @@ fn check_type(request: &Type, likelihood: &Likelihood) -> Result<(), String> {
     }
     let innermost = std::iter::successors(Some(request.result()), |ty| ty.element()).last();
     let unwritable = request.parameters().chain([request.result()]).find(|ty| !is_data(ty));
-    match (likelihood, unwritable) {
-        (_, Some(ty)) => Err(format!(
+    match unwritable {
+        Some(ty) => Err(format!(
             "examples cannot hold the type {ty}: use int, real, bool, char, str, grid and list(...)"
         )),
-        (Likelihood::Close(_), _) if innermost != Some(&Type::real()) => Err(format!(
+        _ if likelihood.is_close() && innermost != Some(&Type::real()) => Err(format!(
             "its type is {request}, but this domain's outputs are reals or lists of them"
         )),
         _ => Ok(()),
@@ -114,7 +129,7 @@ fn settle_type(examples: &[Example], likelihood: &Likelihood) -> Result<Type, Ta
     if let Likelihood::Assembled(assembler) = likelihood {
         return Ok(assembler.request());
     }
-    let number = if let Likelihood::Close(_) = likelihood { Type::real() } else { Type::int() };
+    let number = if likelihood.is_close() { Type::real() } else { Type::int() };
     let parameters = (0..examples[0].inputs.len()).map(|position| {
         type_of_values(
             &examples.iter().filter_map(|e| e.inputs.get(position)).collect::<Vec<_>>(),

@@ -41,11 +41,11 @@ fn the_machines_agree_with_a_plain_interpreter() {
 }
 
 #[test]
-fn primitives_follow_the_paper() {
+fn primitives_follow_the_manual() {
     let most = (1i64 << 62) - 1;
     for (program, inputs, expected) in [
-        ("+", json!([most, 1]), json!(-most - 1)),
-        ("*", json!([most, 2]), json!(-2)),
+        ("+", json!([most, 1]), Json::Null),
+        ("*", json!([most, 2]), Json::Null),
         ("-", json!([2, 5]), json!(-3)),
         ("mod", json!([-7, 3]), json!(-1)),
         ("mod", json!([7, -3]), json!(1)),
@@ -53,7 +53,7 @@ fn primitives_follow_the_paper() {
         (
             "(map is-prime)",
             json!([[-2, 0, 1, 2, 9, 199, 211]]),
-            json!([false, false, false, true, false, true, false]),
+            json!([false, false, false, true, false, true, true]),
         ),
         (
             "(map is-square)",

@@ -77,17 +77,19 @@ fn operate(name: &str, values: &[Plain<'_>]) -> Result<Json, Stop> {
     let json = |i: usize| data(values[i].clone());
     let int = |i: usize| i128::from(json(i).as_i64().unwrap());
     let list = |i: usize| json(i).as_array().unwrap().clone();
-    let wrap = |n: i128| Json::from(((n + (1 << 62)).rem_euclid(1 << 63) - (1 << 62)) as i64);
+    let exact = |n: i128| {
+        (-1 << 62..1 << 62).contains(&n).then(|| Json::from(n as i64)).ok_or(Stop::Failed)
+    };
     Ok(match name {
         "0" => 0.into(),
         "1" => 1.into(),
-        "+" => wrap(int(0) + int(1)),
-        "-" => wrap(int(0) - int(1)),
-        "*" => wrap(int(0) * int(1)),
-        "mod" if int(1) != 0 => wrap(int(0) % int(1)),
+        "+" => exact(int(0) + int(1))?,
+        "-" => exact(int(0) - int(1))?,
+        "*" => exact(int(0) * int(1))?,
+        "mod" if int(1) != 0 => exact(int(0) % int(1))?,
         "gt?" => (int(0) > int(1)).into(),
         "eq?" => (int(0) == int(1)).into(),
-        "is-prime" => ((2..200).contains(&int(0)) && (2..int(0)).all(|d| int(0) % d != 0)).into(),
+        "is-prime" => (int(0) > 1 && (2..=int(0).isqrt()).all(|d| int(0) % d != 0)).into(),
         "is-square" if int(0) >= 0 => {
             ((int(0) as f64).sqrt().round().powi(2) == int(0) as f64).into()
         }

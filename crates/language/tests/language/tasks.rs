@@ -114,7 +114,8 @@ fn a_long_program_for_a_few_bits_is_doubtful() {
         let program = library().parse(program).unwrap();
         let log_prior =
             Grammar::uniform(library()).log_probability(&program, &task.request).unwrap();
-        Solution { program, log_prior, log_likelihood: 0.0 }.is_doubtful(task.evidence())
+        Solution { program, log_prior, log_likelihood: 0.0 }
+            .is_doubtful(task.evidence(&library(), &Likelihood::Exact))
     };
     let long = "(λ (x) (is-prime (+ (* x (+ x x)) (mod (* x x) (+ 1 (+ x 1))))))";
     let coin_flips = |count| Task::from_pairs("", (0..count).map(|n| (n, n % 2 == 0))).unwrap();

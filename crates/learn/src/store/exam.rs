@@ -15,8 +15,18 @@ pub struct StoredExam {
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
 enum StoredAnswer {
-    Solved { task: String, sketch: String, program: String, doubtful: bool, correct: Option<bool> },
-    Unsolved { task: String, reason: String },
+    Solved {
+        task: String,
+        sketch: String,
+        program: String,
+        log_likelihood: Option<f64>,
+        doubtful: bool,
+        correct: Option<bool>,
+    },
+    Unsolved {
+        task: String,
+        reason: String,
+    },
 }
 
 impl StoredExam {
@@ -26,6 +36,7 @@ impl StoredExam {
                 task: task.name.clone(),
                 sketch: library.readable(&solved.sketch, &task.request),
                 program: library.readable(&solved.program, &task.request),
+                log_likelihood: solved.log_likelihood,
                 doubtful: solved.is_doubtful,
                 correct: solved.is_correct,
             },
@@ -51,9 +62,12 @@ impl StoredExam {
                 typed.map_err(|problem| format!("task {:?} is damaged: {problem}", task.name))
             };
             Ok(match answer {
-                StoredAnswer::Solved { sketch, program, doubtful, correct, .. } => Ok(Solved {
+                StoredAnswer::Solved {
+                    sketch, program, log_likelihood, doubtful, correct, ..
+                } => Ok(Solved {
                     sketch: parse(sketch)?,
                     program: parse(program)?,
+                    log_likelihood: *log_likelihood,
                     is_doubtful: *doubtful,
                     is_correct: *correct,
                 }),

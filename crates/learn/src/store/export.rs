@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use dreamcoder_language::{Domain, TaskSets};
+use dreamcoder_language::{Domain, Grammar, Library, TaskSets, Term};
 
 use super::manifest::Manifest;
 use super::{Draft, MANIFEST, StoreError, UNFINISHED_PREFIX};
@@ -22,10 +22,29 @@ pub struct Packed {
     pub network: Vec<u8>,
 }
 
+/// What an [export](Run::export_with) may do that it would not by default.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ExportOptions {
+    /// Also export the inventions that hold literals, which are text from the tasks.
+    pub keep_literals: bool,
+    /// Write into a folder that holds other files. A run is never replaced.
+    pub overwrite: bool,
+}
+
 impl Run {
     /// Writes the library, its weights and the network into `folder`, as a run without tasks.
-    /// It replaces an earlier export, and nothing else.
-    pub fn export(&self, folder: &Path) -> Result<(), StoreError> {
+    /// It replaces an earlier export, and nothing else. Inventions that hold literals from the
+    /// tasks are left out, and their names returned.
+    pub fn export(&self, folder: &Path) -> Result<Vec<String>, StoreError> {
+        self.export_with(folder, ExportOptions::default())
+    }
+
+    /// As [`Self::export`], with `options`.
+    pub fn export_with(
+        &self,
+        folder: &Path,
+        options: ExportOptions,
+    ) -> Result<Vec<String>, StoreError> {
         let was_cut_short = folder.join(format!("{UNFINISHED_PREFIX}{MANIFEST}")).exists();
         let is_leftover = |file: fs::DirEntry| {
             let name = file.file_name();
@@ -35,21 +54,25 @@ impl Run {
         let is_empty = fs::read_dir(folder).is_ok_and(|files| files.flatten().all(is_leftover));
         match Manifest::read(folder) {
             Ok(old) if old.tasks.train > 0 => return Err(StoreError::Occupied(folder.to_owned())),
-            Err(_) if folder.exists() && !is_empty => {
+            Err(_) if folder.exists() && !is_empty && !options.overwrite => {
                 return Err(StoreError::Foreign(folder.to_owned()));
             }
             _ => {}
         }
+        let mut export = self.without_tasks();
+        let left_out =
+            if options.keep_literals { Vec::new() } else { export.model.drop_literals() };
         fs::create_dir_all(folder)
             .map_err(|error| StoreError::Unwritable(folder.to_owned(), error))?;
-        let Packed { manifest, network } = self.without_tasks().pack();
+        let Packed { manifest, network } = export.pack();
         let drafts = [
             Draft::write(folder, NETWORK, |file| file.write_all(&network))?,
             Draft::write(folder, MANIFEST, |file| file.write_all(&manifest))?,
         ];
         // An old manifest must not meet the new network. There may be none.
         let _ = fs::remove_file(folder.join(MANIFEST));
-        drafts.into_iter().try_for_each(Draft::commit)
+        drafts.into_iter().try_for_each(Draft::commit)?;
+        Ok(left_out)
     }
 
     fn pack(&self) -> Packed {
@@ -61,6 +84,33 @@ impl Run {
 }
 
 impl Model {
+    /// Removes the inventions that hold a literal, themselves or in one that they call, and names them.
+    fn drop_literals(&mut self) -> Vec<String> {
+        fn has_literal(term: &Term, kept: &Library) -> bool {
+            let holds = |leaf: &Term, _| match leaf {
+                _ if kept.position(leaf).is_some() => false,
+                Term::Primitive(primitive) => primitive.literal().is_some(),
+                Term::Invention(invention) => has_literal(invention.body(), kept),
+                _ => false,
+            };
+            term.count_leaves(holds) > 0
+        }
+        let (old, mut dropped) = (self.grammar.library().clone(), Vec::new());
+        let mut library = old.base();
+        for (name, invention) in old.inventions() {
+            match has_literal(invention.body(), &library) {
+                true => dropped.push(name.to_owned()),
+                false => library.add(name.to_owned(), invention.clone()).expect("it was a member"),
+            }
+        }
+        let heads = library.productions().iter().filter_map(|kept| old.position(kept.term()));
+        let weights = self.grammar.weights(Library::ROOT);
+        let weights = heads.chain([old.variable_head()]).map(|head| weights[head]).collect();
+        self.recognizer.iter_mut().for_each(|network| network.adapt(&old, &library));
+        self.grammar = Grammar::new(Arc::new(library), weights);
+        dropped
+    }
+
     /// All that it takes to search as this model does, for [`Self::from_export`].
     pub fn pack(&self) -> Packed {
         let recognition = self.recognizer.as_ref().map(|network| network.settings());
@@ -83,7 +133,7 @@ impl Model {
             serde_json::from_slice(manifest).map_err(|error| error.to_string())?;
         let mut run = manifest.restore(manifest.domain_among(&[domain])?, TaskSets::default())?;
         if manifest.network.is_some() {
-            run.restore_network(network)?;
+            run.restore_network(network, manifest.format)?;
         }
         Ok(run.model)
     }

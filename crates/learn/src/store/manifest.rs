@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use dreamcoder_language::{Beam, Domain, Grammar, Invention, Library, TaskSets, Term, Type};
 use serde::de::DeserializeOwned;
@@ -11,12 +12,17 @@ use super::exam::StoredExam;
 use super::{FORMAT, MANIFEST, StoreError, unreadable};
 use crate::{Cycle, Plan, Quiz, Run, Settings};
 
+/// Far above what an invention that a solution may call takes.
+const MAX_INLINING_STEPS: usize = 10_000_000;
+
 #[derive(Serialize, Deserialize)]
 pub struct Manifest {
-    format: u64,
+    pub format: u64,
     /// Of the program that wrote it.
     version: String,
     domain: String,
+    /// Whether it is the paper's version of the domain. Before format 4 there was no other.
+    paper: Option<bool>,
     settings: Settings,
     plan: Plan,
     pub tasks: Counts,
@@ -93,6 +99,7 @@ impl Manifest {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION").to_owned(),
             domain: run.model.domain.name().to_owned(),
+            paper: Some(run.model.domain.is_paper()),
             settings: run.settings.clone(),
             plan: run.plan,
             tasks: Counts { train: run.tasks.train.len(), test: run.tasks.test.len() },
@@ -127,14 +134,26 @@ impl Manifest {
         Err(unreadable(&folder.join(MANIFEST), problem))
     }
 
+    /// The run's domain, in the version that it was learned under.
     pub fn domain_among(&self, domains: &[Arc<dyn Domain>]) -> Result<Arc<dyn Domain>, String> {
-        domains.iter().find(|domain| domain.name() == self.domain).cloned().ok_or_else(|| {
+        let Some(domain) = domains.iter().find(|domain| domain.name() == self.domain) else {
             let names: Vec<_> = domains.iter().map(|domain| domain.name()).collect();
-            format!("the run is of the domain `{}`, not of {}", self.domain, names.join(" or "))
-        })
+            let names = names.join(" or ");
+            return Err(format!("the run is of the domain `{}`, not of {names}", self.domain));
+        };
+        match self.paper {
+            None if self.format >= 4 => Err("it is damaged: it lacks `paper`".into()),
+            None => Ok(domain.paper().unwrap_or_else(|| domain.clone())),
+            Some(is_paper) if is_paper == domain.is_paper() => Ok(domain.clone()),
+            Some(true) => domain
+                .paper()
+                .ok_or("the run is of the paper's language, and the domain is not".into()),
+            Some(false) => Err("the run was not learned under the paper's language".into()),
+        }
     }
 
     pub fn restore(&self, domain: Arc<dyn Domain>, tasks: TaskSets) -> Result<Run, String> {
+        self.check_numbers().map_err(|problem| format!("it is damaged: {problem}"))?;
         let mut run =
             Run::new(domain, tasks, self.settings.clone()).map_err(|error| error.to_string())?;
         run.model.grammar = self.grammar(run.model.library().clone())?;
@@ -156,12 +175,35 @@ impl Manifest {
         {
             return Err("it is damaged: its network is not a file in the folder".into());
         }
+        if self.network.is_none() && self.settings.method.dreams() && !self.cycles.is_empty() {
+            return Err("it is damaged: it names no network, though it has trained one".into());
+        }
         run.tried = self.beams.iter().map(|stored| stored.steps).collect();
         for (stored, beam) in self.beams.iter().zip(&mut run.beams) {
             (stored.restore(beam, &run.model.grammar))
                 .map_err(|problem| format!("task {:?} is damaged: {problem}", stored.task))?;
         }
         Ok(run)
+    }
+
+    /// Names a number that no run can have, if it has one.
+    fn check_numbers(&self) -> Result<(), String> {
+        let members = self.primitives.iter().chain(&self.library);
+        let weights = members.map(|member| (member.name.as_str(), member.log_weight));
+        for (name, weight) in weights.chain([("a variable", self.variable_log_weight)]) {
+            if weight.abs() > Grammar::MAX_LOG_WEIGHT {
+                let most = Grammar::MAX_LOG_WEIGHT;
+                return Err(format!("the log weight of `{name}` is {weight}, beyond ±{most}"));
+            }
+        }
+        let is_time = |seconds: f64| Duration::try_from_secs_f64(seconds).is_ok();
+        let rules = [
+            (self.settings.batch > 0, "`batch` must be above 0"),
+            (self.settings.abstraction.pseudo_count > 0.0, "`pseudo_count` must be above 0"),
+            (self.plan.seconds.is_none_or(|seconds| seconds >= 0.0), "`seconds` is negative"),
+            (self.cycles.iter().map(Cycle::seconds).all(is_time), "a cycle has an impossible time"),
+        ];
+        rules.iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, rule)| Err(rule.to_string()))
     }
 
     /// How its primitives differ from those of `library`, which has no inventions.
@@ -193,8 +235,11 @@ impl Manifest {
             let damaged =
                 |problem: String| format!("the invention `{}` is damaged: {problem}", member.name);
             let body = library.parse(member.definition.as_deref().unwrap_or_default());
-            let invention = Invention::new(body.map_err(|error| damaged(error.to_string()))?);
-            let invention = invention.map_err(|error| damaged(error.to_string()))?;
+            let body = body.map_err(|error| damaged(error.to_string()))?;
+            if !body.inlines_within(MAX_INLINING_STEPS) {
+                return Err(damaged(format!("inlining it takes over {MAX_INLINING_STEPS} steps")));
+            }
+            let invention = Invention::new(body).map_err(|error| damaged(error.to_string()))?;
             library
                 .add(member.name.clone(), invention)
                 .map_err(|error| damaged(error.to_string()))?;

@@ -7,6 +7,7 @@
 mod exam;
 mod export;
 mod manifest;
+mod verify;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -19,11 +20,11 @@ use dreamcoder_language::{Domain, Task, TaskSets};
 use dreamcoder_recognition::Recognizer;
 
 use crate::Run;
-pub use export::Packed;
+pub use export::{ExportOptions, Packed};
 use manifest::Manifest;
 
-/// The version of the format of run folders. Format 1 lacks only the network's `facts`.
-pub const FORMAT: u64 = 3;
+/// The version of the format of run folders.
+pub const FORMAT: u64 = 4;
 
 /// The name of a run's report in its folder. Saving the run removes it, since it is then out of date.
 pub const REPORT: &str = "report.html";
@@ -155,23 +156,15 @@ impl Folder {
     }
 }
 
-/// Replaces the file `name` in `folder` by what `fill` writes, wholly or not at all.
-pub fn replace_file(
-    folder: &Path,
-    name: &str,
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<(), StoreError> {
-    Draft::write(folder, name, fill)?.commit()
-}
-
 /// A file that is whole on the disk, under another name. It is removed unless it is committed.
-struct Draft {
+pub struct Draft {
     path: PathBuf,
     unfinished: PathBuf,
 }
 
 impl Draft {
-    fn write(
+    /// What `fill` writes, to become the file `name` in `folder`.
+    pub fn write(
         folder: &Path,
         name: &str,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -190,7 +183,8 @@ impl Draft {
         Ok(draft)
     }
 
-    fn commit(self) -> Result<(), StoreError> {
+    /// Puts it in place, in one step.
+    pub fn commit(self) -> Result<(), StoreError> {
         fs::rename(&self.unfinished, &self.path)
             .map_err(|error| StoreError::Unwritable(self.path.clone(), error))
     }
@@ -203,8 +197,16 @@ impl Drop for Draft {
 }
 
 impl Run {
-    /// Reads the run in the folder at `path`, which belongs to one of `domains`.
+    /// Reads the run in the folder at `path`, which belongs to one of `domains` or to the
+    /// [paper's version](Domain::paper) of one, and [verifies](Self::verify) its solutions.
     pub fn open(path: &Path, domains: &[Arc<dyn Domain>]) -> Result<Self, StoreError> {
+        let mut run = Self::open_unverified(path, domains)?;
+        run.verify();
+        Ok(run)
+    }
+
+    /// The same without running any program, which is enough for using the model.
+    pub fn open_unverified(path: &Path, domains: &[Arc<dyn Domain>]) -> Result<Self, StoreError> {
         let manifest = Manifest::read(path)?;
         let in_manifest = |problem| unreadable(&path.join(MANIFEST), problem);
         let domain = manifest.domain_among(domains).map_err(in_manifest)?;
@@ -216,14 +218,19 @@ impl Run {
         if let Some(name) = &manifest.network {
             let file = path.join(name);
             let bytes = fs::read(&file).map_err(|error| unreadable(&file, error.to_string()))?;
-            run.restore_network(&bytes).map_err(|problem| unreadable(&file, problem))?;
+            run.restore_network(&bytes, manifest.format)
+                .map_err(|problem| unreadable(&file, problem))?;
         }
         Ok(run)
     }
 
-    fn restore_network(&mut self, bytes: &[u8]) -> Result<(), String> {
+    fn restore_network(&mut self, bytes: &[u8], format: u64) -> Result<(), String> {
         let (domain, library) = (self.model.domain(), self.model.library());
-        let network = Recognizer::from_safetensors(bytes, domain, library, self.settings.network());
+        let read = match (format, domain.painter()) {
+            (1, _) | (2, Some(_)) => Recognizer::from_safetensors_without_facts,
+            _ => Recognizer::from_safetensors,
+        };
+        let network = read(bytes, domain, library, self.settings.network());
         self.model.recognizer = Some(network.map_err(|error| format!("it is damaged: {error}"))?);
         Ok(())
     }

@@ -3,8 +3,8 @@
 //! The answer is looked up in the bank, which replaces a loop over it. Where it is not there but the
 //! step was a real clue, it becomes a goal of its own.
 
+use dreamcoder_language::Value;
 use dreamcoder_language::eval::{Inverse, Wanted};
-use dreamcoder_language::{Likelihood, Value};
 use smallvec::SmallVec;
 
 use super::bank::{Head, Item, ViewId, Views};
@@ -202,7 +202,7 @@ impl<'a> Search<'a, '_> {
     /// Whether `target` is one real on all of several rows, where a number close to it will do.
     fn is_constant_to_approach(&self, ty: TypeId, target: &[Value]) -> bool {
         let rows = column::defined(target);
-        matches!(self.judge.likelihood, Likelihood::Close(_))
+        self.judge.likelihood.is_close()
             && rows & 0b111 == 0b111
             && column::holding(target, target[0]) == rows
             && self.bank.rules.types[ty].name() == Some("real")

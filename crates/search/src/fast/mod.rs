@@ -84,7 +84,7 @@ pub fn search(
     let has_parameters = matches!(guide.library().hole(), Some((_, Hole::Parameter)));
     let methods: &[_] = match judge.likelihood {
         likelihood if likelihood.is_exact() => &[(Method::Goals, 1.0)],
-        Likelihood::Close(_) if !has_parameters => {
+        likelihood if likelihood.is_close() && !has_parameters => {
             &[(Method::Goals, EXACT_SHARE), (Method::Behaviours, 1.0 - EXACT_SHARE)]
         }
         Likelihood::Generative(_) => &[(Method::Chains, 1.0)],

@@ -12,8 +12,11 @@ use super::laws::{self, Law};
 use super::plan::Plan;
 use super::{Cost, nats};
 
-/// Bounds the instances of a production with many type variables.
+/// Bounds the instances of a production with many type variables, and those of a large library.
 const MAX_INSTANCES: usize = 64;
+const ALL_INSTANCES: usize = 20_000;
+/// Bounds the partly ground types on the way, most of which may lead to none.
+const TRIES_PER_INSTANCE: usize = 64;
 
 /// For each function argument, and for a loop that takes none and so is remembered.
 const CALLBACK_SURCHARGE: Cost = nats(2.0);
@@ -36,8 +39,8 @@ pub struct Rules {
     pub recursion: Option<[usize; 2]>,
     /// How many holes a program may have.
     pub most_holes: u8,
-    /// False if a slow primitive gave up on its samples at the deadline.
-    pub has_all_laws: bool,
+    /// False if the deadline came first, so that rules or laws may be missing.
+    pub is_complete: bool,
 }
 
 /// A production at ground types.
@@ -106,15 +109,17 @@ impl Rules {
             continuation,
             recursion,
             most_holes,
-            has_all_laws: false,
+            is_complete: false,
         };
-        for production in 0..library.productions().len() {
-            let instances = compiled.instances(library.productions()[production].ty());
+        let most = (ALL_INSTANCES / library.heads()).clamp(1, MAX_INSTANCES);
+        for production in (0..library.productions().len()).take_while(|_| !deadline.has_passed()) {
+            let instances = compiled.instances(library.productions()[production].ty(), most);
             let rules: Vec<_> =
                 instances.iter().filter_map(|ty| compiled.rule(library, production, ty)).collect();
             compiled.rules.extend(rules);
         }
         laws::discover(&mut compiled, library, deadline);
+        compiled.is_complete = !deadline.has_passed();
         compiled
     }
 
@@ -126,11 +131,12 @@ impl Rules {
         self.id(self.types[list].element()?)
     }
 
-    /// The ways to make `ty` ground such that all its data types are known ones.
-    fn instances(&self, ty: &Type) -> Vec<Type> {
+    /// At `most` so many ways to make `ty` ground such that all its data types are known ones.
+    fn instances(&self, ty: &Type, most: usize) -> Vec<Type> {
         let mut instances = vec![ty.clone()];
         let mut ground = Vec::new();
-        while let Some(instance) = instances.pop().filter(|_| ground.len() < MAX_INSTANCES) {
+        for _ in 0..most * TRIES_PER_INSTANCE {
+            let Some(instance) = instances.pop().filter(|_| ground.len() < most) else { break };
             let Some(open) = first_open_part(&instance) else {
                 ground.push(instance);
                 continue;

@@ -49,13 +49,14 @@ impl Fitter<'_> {
             (Vec::new(), Vec::new(), vec![Vec::new(); parameters.len()]);
         let (mut loss, mut damping) =
             (self.residuals(curve, parameters, distance, &mut residuals), 1e-3);
+        let unit = if distance == Distance::Chordal { 1.0 } else { self.unit };
         for _ in 0..MAX_ITERATIONS {
-            if !(loss.is_finite() && loss > 1e-20) {
+            if !(loss.is_finite() && loss > 1e-20 * unit * unit) {
                 break;
             }
             for (moved, slope) in slopes.iter_mut().enumerate() {
                 let (mut nearby, step) =
-                    (parameters.clone(), 1e-7 * (1.0 + parameters[moved].abs()));
+                    (parameters.clone(), 1e-7 * (self.unit.min(1.0) + parameters[moved].abs()));
                 nearby[moved] += step;
                 self.residuals(curve, &nearby, distance, slope);
                 slope
@@ -71,7 +72,7 @@ impl Fitter<'_> {
             for _ in 0..6 {
                 let moved = parameters
                     .iter()
-                    .zip(solve(&normal, &gradient, damping))
+                    .zip(solve(&normal, &gradient, damping, 1e-30 * (unit * unit).min(1.0)))
                     .map(|(value, step)| value - step)
                     .collect();
                 let after = self.residuals(curve, &moved, distance, &mut trial);
@@ -98,26 +99,27 @@ impl Fitter<'_> {
         into: &mut Vec<f64>,
     ) -> f64 {
         self.evaluate(curve, parameters, into);
-        let pairs = into.iter_mut().zip(&self.wanted);
+        let (pairs, per_unit) = (into.iter_mut().zip(&self.wanted), self.unit.recip());
         match distance {
             Distance::Plain => pairs.for_each(|(result, wanted)| *result -= wanted),
             Distance::Clipped(clip) => {
                 pairs.for_each(|(result, wanted)| *result = clip.error(*result, *wanted))
             }
             Distance::Chordal => pairs.for_each(|(result, wanted)| {
-                *result = (*result - wanted)
-                    / ((1.0 + *result * *result) * (1.0 + wanted * wanted)).sqrt()
+                let (a, b) = (*result * per_unit, wanted * per_unit);
+                *result = (a - b) / ((1.0 + a * a) * (1.0 + b * b)).sqrt()
             }),
         }
         dot(into, into)
     }
 }
 
-/// The x for which `normal` x is `gradient`, once its diagonal is raised by `damping` times itself.
-fn solve(normal: &[Parameters], gradient: &[f64], damping: f64) -> Parameters {
+/// The x for which `normal` x is `gradient`, once its diagonal is raised by `damping` times itself,
+/// and by a `floor` that keeps it from 0.
+fn solve(normal: &[Parameters], gradient: &[f64], damping: f64, floor: f64) -> Parameters {
     let (mut rows, mut x): (SmallVec<[Parameters; 6]>, Parameters) =
         (normal.into(), gradient.into());
-    (0..x.len()).for_each(|i| rows[i][i] += damping * rows[i][i] + 1e-30);
+    (0..x.len()).for_each(|i| rows[i][i] += damping * rows[i][i] + floor);
     for pivot in 0..x.len() {
         for row in (0..x.len()).filter(|&row| row != pivot) {
             let factor = rows[row][pivot] / rows[pivot][pivot];

@@ -10,7 +10,7 @@ mod starts;
 pub use descent::Clip;
 
 use dreamcoder_language::eval::{LANES, Limits, Node};
-use dreamcoder_language::{Library, Machine, Task, Term, Value};
+use dreamcoder_language::{Library, Likelihood, Machine, Task, Term, Value};
 use smallvec::SmallVec;
 
 use crate::fast::Plan;
@@ -18,6 +18,8 @@ use crate::judge::{FUEL_WORK, load};
 
 /// The fit sees this many examples. The judge then sees all.
 const MAX_ROWS: usize = 256;
+/// Outputs of these sizes need no unit.
+const USUAL_SIZES: std::ops::Range<f64> = 0.1..10.0;
 
 type Parameters = SmallVec<[f64; 6]>;
 
@@ -30,6 +32,8 @@ pub struct Fitter<'a> {
     outputs: Vec<Value>,
     /// The reals in the outputs, in order.
     wanted: Vec<f64>,
+    /// The size of outputs that the starting points and the distances are made for.
+    unit: f64,
     columns: Vec<Value>,
     scratch: Vec<Value>,
     /// The work that has not been charged yet.
@@ -63,10 +67,23 @@ impl<'a> Fitter<'a> {
             machine,
             outputs,
             wanted,
+            unit: 1.0,
             columns: Vec::new(),
             scratch: Vec::new(),
             work: 0,
         }
+    }
+
+    /// Where `likelihood` is free of units, so is the fit: outputs far from 1 set its unit.
+    pub(crate) fn for_likelihood(mut self, likelihood: &Likelihood) -> Self {
+        let mut sizes: Vec<_> = self.wanted.iter().map(|y| y.abs()).filter(|&y| y > 0.0).collect();
+        sizes.sort_by(f64::total_cmp);
+        if let (Likelihood::Relative(_), Some(median)) = (likelihood, sizes.get(sizes.len() / 2))
+            && !USUAL_SIZES.contains(median)
+        {
+            self.unit = *median;
+        }
+        self
     }
 
     fn with_curve<T>(&mut self, program: &Term, work: impl FnOnce(&mut Self, &Curve) -> T) -> T {

@@ -32,6 +32,11 @@ impl Fitter<'_> {
                 let range = START_RANGES[start % START_RANGES.len()];
                 let mut parameters: Parameters =
                     (0..curve.parameters).map(|_| random.random_range(-range..range)).collect();
+                if this.unit != 1.0 {
+                    // Which of the numbers carry the unit depends on the formula, so it is guessed.
+                    let carries = |_: &&mut f64| start == 0 || random.random();
+                    parameters.iter_mut().filter(carries).for_each(|number| *number *= this.unit);
+                }
                 if start > 0 {
                     let loss = this.descend(curve, &mut parameters, Distance::Chordal);
                     arrivals = if loss < (1.0 - SAME) * least {
@@ -46,7 +51,7 @@ impl Fitter<'_> {
                     {
                         break;
                     }
-                    if loss >= enough {
+                    if loss * this.unit.powi(2) >= enough {
                         continue;
                     }
                 }

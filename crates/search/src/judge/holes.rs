@@ -3,7 +3,7 @@
 use dreamcoder_language::eval::{Hole, Tabulate};
 use dreamcoder_language::{Likelihood, Term, Value};
 
-use super::{Judge, Verdict};
+use super::{Judge, Tolerance, Verdict};
 use crate::meter::Meter;
 
 /// A fit counts as one step for this much of its work.
@@ -28,7 +28,7 @@ impl Judge<'_> {
             let (table, price) = self.table_for(program, tabulate)?;
             return Some(self.run(program.with_constant(&table.into()), meter)?.less(price));
         }
-        if let (Some(fitter), &Likelihood::Close(limit)) = (&mut self.fitter, self.likelihood) {
+        if let (Some(fitter), Some(Tolerance { limit, .. })) = (&mut self.fitter, self.tolerance) {
             let (numbers, work) = (fitter.fit(program, limit), std::mem::take(&mut fitter.work));
             meter.charge(work / WORK_PER_STEP, work);
             let (numbers, price) = (numbers?, holes as f64 * (self.examples.len() as f64).ln());

@@ -2,17 +2,21 @@
 
 mod holes;
 mod run;
+mod tolerance;
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 use std::time::Instant;
 
 use dreamcoder_language::canvas::Target;
 use dreamcoder_language::eval::{Hole, Limits};
+use dreamcoder_language::task::Evidence;
 use dreamcoder_language::{Beam, Deadline, Grammar, Json, Likelihood, Machine, Task, Term, Value};
 
 use crate::fit::Fitter;
 use crate::meter::Meter;
 use crate::{Failure, Outcome, Searcher, Used};
+use tolerance::Tolerance;
 
 /// The work of one unit of fuel.
 pub const FUEL_WORK: u64 = 30;
@@ -42,7 +46,8 @@ pub struct Judge<'a> {
     fitter: Option<Fitter<'a>>,
     /// Each example's inputs, and its output if that is a value.
     examples: Vec<(Vec<Value>, Value)>,
-    evidence: f64,
+    tolerance: Option<Tolerance>,
+    evidence: OnceCell<Evidence>,
     beam: Beam,
     patience: u64,
     start: Instant,
@@ -90,9 +95,10 @@ impl<'a> Judge<'a> {
             is_training: searcher.is_training,
             machine,
             fitter: matches!(library.hole(), Some((_, Hole::Parameter)))
-                .then(|| Fitter::new(task, library, limits)),
+                .then(|| Fitter::new(task, library, limits).for_likelihood(&searcher.likelihood)),
             examples,
-            evidence: task.evidence(),
+            tolerance: Tolerance::of(task, &searcher.likelihood),
+            evidence: OnceCell::new(),
             beam: Beam::with_width(task.request.clone(), width),
             patience,
             start: Instant::now(),
@@ -118,7 +124,8 @@ impl<'a> Judge<'a> {
         let rank = self.beam.offer(program, log_likelihood, self.prior);
         if let (Some(0), Some(best)) = (rank, self.beam.best()) {
             self.first.get_or_insert(Used { steps: meter.steps(), time: self.start.elapsed() });
-            if !best.is_doubtful(self.evidence) && !is_approximate {
+            let evidence = || self.task.evidence(self.prior.library(), self.likelihood);
+            if !best.is_doubtful(*self.evidence.get_or_init(evidence)) && !is_approximate {
                 let patience =
                     self.patience as f64 * self.likelihood.scrutiny(-best.log_joint()).max(1.0);
                 self.content_at =

@@ -2,6 +2,7 @@
 
 use dreamcoder_language::task::HeldOut;
 use dreamcoder_language::{Example, Likelihood, Machine, Term, Value};
+use smallvec::SmallVec;
 
 use super::{FUEL_WORK, Judge, Verdict};
 use crate::meter::Meter;
@@ -11,15 +12,14 @@ const EXPLAINING_WORK: u64 = 500;
 const MARK_WORK: u64 = 100;
 const SURPRISING_TESTS: usize = 4;
 const SURPRISE_WORK: u64 = 15_000;
-/// Where results must be close, an error below this share of the limit is as good as none.
-const NEGLIGIBLE: f64 = 1e-6;
 
 impl Judge<'_> {
     /// How a `program` without holes fits.
     pub(super) fn run(&mut self, program: Term, meter: &mut Meter) -> Option<Verdict> {
-        let Self { task, likelihood, examples, machine, last_misfit, target, .. } = self;
+        let Self { task, likelihood, examples, machine, last_misfit, target, tolerance, .. } = self;
         meter.charge(0, VERDICT_WORK);
-        let (count, mut squares) = (examples.len() as f64, 0.0);
+        let (count, mut squares, mut reals) =
+            (examples.len() as f64, 0.0, SmallVec::<[f64; 64]>::new());
         let mut log_likelihood = machine.with_compiled(&program, |machine, node| {
             let as_json = |result, machine: &Machine<'_>| {
                 machine.heap.write(result, task.request.result(), machine.limits().fuel as usize)
@@ -52,12 +52,12 @@ impl Judge<'_> {
                     Likelihood::Exact | Likelihood::Assembled(_) | Likelihood::Deduced(_) => {
                         machine.heap.equal(result, *output).then_some(0.0)
                     }
-                    Likelihood::Close(limit) => {
-                        (machine
-                            .heap
-                            .pair_reals(result, *output, &mut |a, b| squares += (a - b).powi(2))
-                            && squares < limit * count)
-                            .then_some(0.0)
+                    _ if let Some(tolerance) = tolerance => {
+                        let is_alike = machine.heap.pair_reals(result, *output, &mut |a, b| {
+                            squares += (a - b).powi(2);
+                            reals.push(a);
+                        });
+                        (is_alike && squares < tolerance.limit * count).then_some(0.0)
                     }
                     graded => as_json(result, machine)
                         .and_then(|result| graded.of(&task.examples[position].output, &result)),
@@ -70,12 +70,21 @@ impl Judge<'_> {
             examples.iter().enumerate().map(fit).sum()
         })?;
         log_likelihood -= self.surprise(&program, meter);
+        let mut excess = 0.0;
+        if let Some(tolerance) = self.tolerance {
+            let is_fitted =
+                |leaf: &Term, _| matches!(leaf, Term::Primitive(p) if p.literal().is_some());
+            if !tolerance.admits(
+                self.task,
+                &reals,
+                squares / count,
+                program.count_leaves(is_fitted),
+            ) {
+                return None;
+            }
+            excess = squares / count / tolerance.negligible;
+        }
         // Gaussian noise of the best fitting size, which ranks an exact law above a near one.
-        let excess = if let Likelihood::Close(limit) = self.likelihood {
-            squares / count / (limit * NEGLIGIBLE)
-        } else {
-            0.0
-        };
         log_likelihood -= count / 2.0 * excess.max(1.0).ln();
         let is_enough =
             !self.is_training || self.task.cutoff.is_none_or(|cutoff| log_likelihood >= cutoff);

@@ -19,6 +19,9 @@ const WINDOW: f64 = 1.5;
 /// As in the original. It also ends chains of choices that have no alternative and so cost nothing.
 pub(crate) const MAX_LEAVES: usize = 99;
 const HOLE_WORK: u64 = 100;
+/// So many partial programs in a row that lead to no whole one count as a candidate. Lopsided
+/// weights can make them endless, and a search that is limited by steps must still end.
+const IDLE_PER_STEP: u32 = 1_000;
 /// Threads share out the partial programs that have just reached this cost. Each of those has at
 /// most e⁻⁸ of the probability, and all threads walk through the few thousand cheaper ones.
 const PARCEL_COST: f64 = 8.0;
@@ -81,12 +84,14 @@ impl<'a> Sweep<'a> {
 pub(crate) fn search(guide: &Grammar, judge: &mut Judge<'_>, meter: &mut Meter) {
     let request = &judge.task.request;
     let floors = Floors::new(guide, request);
+    let mut idle = 0;
     for lower in (0..).map(|window| WINDOW * f64::from(window)) {
         let mut visit = |found: Option<(Term, f64)>| {
             if meter.is_spent() || meter.work() > judge.content_at() {
                 return ControlFlow::Break(());
             }
-            meter.charge(found.is_some().into(), HOLE_WORK);
+            idle = if found.is_some() { 0 } else { (idle + 1) % IDLE_PER_STEP };
+            meter.charge((idle == 0).into(), HOLE_WORK);
             if let Some((program, _)) = found {
                 judge.consider(program, meter);
             }

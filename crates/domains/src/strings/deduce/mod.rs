@@ -45,6 +45,8 @@ const FIRST_EXAMPLES: usize = 4;
 const MOST_EXAMPLES: usize = 14;
 /// The rows without an output that tell pieces apart.
 const PROBES: usize = 8;
+/// How many rules are kept that are found without them.
+const UNPROBED: usize = 2;
 
 impl Deducer for Strings {
     fn serves(&self, request: &Type) -> bool {
@@ -95,7 +97,11 @@ impl<'a> Search<'a> {
             if examples.len() > FIRST_EXAMPLES { self.listing() / COMPRESSION } else { 0.0 };
         let (mut rules, mut effort) = (Vec::new(), FIRST_EFFORT);
         while effort <= LAST_EFFORT {
-            let found = self.plain(&examples, &self.first_probes(), effort)?;
+            let mut found = self.plain(&examples, &self.first_probes(), effort)?;
+            if effort == FIRST_EFFORT {
+                // Probes steer a search away from a rule that fails on some, even the simplest.
+                found.extend(self.plain(&examples, &[], effort)?.into_iter().take(UNPROBED));
+            }
             let mut best = self.offer(&mut rules, found)?;
             if effort > FIRST_EFFORT && best > SCRUTINY[0].0.max(confirmed) && examples.len() > 1 {
                 let found = [self.lookups()?, self.branches(effort / 8)?].concat();

@@ -14,6 +14,9 @@ const SCANNED: usize = 1_000;
 const TRIED: usize = 40;
 /// What it takes from a rule's log likelihood that it reads no input.
 const IGNORANCE: f64 = 10.0;
+/// The most that failing on probes takes. A column may have any number of rows that its rule cannot
+/// read, and a rule that never fails is no better for that.
+const UNREADABLE: f64 = 12.0;
 /// The work of a leaf on a row, and of each byte of that.
 const LEAF_WORK: u64 = 60;
 const BYTE_WORK: u64 = 3;
@@ -135,11 +138,12 @@ impl<'a> Trial<'a> {
     /// The nats that the probes take from a rule's log likelihood, and a hash of its results on them.
     pub fn appraise(&mut self, body: &Term) -> (f64, u64) {
         let results = self.results::<String>(body, self.rows.probes());
-        let oddness = self.rows.oddness(&self.habits, &results).sum();
+        let oddness: f64 = self.rows.oddness(&self.habits, &results).sum();
+        let failures = results.iter().filter(|result| result.is_none()).count() as f64;
+        let unlike = surprise(oddness).min(surprise(oddness - failures) + UNREADABLE);
         self.work += ODDNESS_WORK * results.len() as u64;
         let reads = (0..self.rows.arity as u32).any(|index| body.mentions(&Term::Variable(index)));
-        let price =
-            surprise(oddness) + self.lopsidedness(body) + if reads { 0.0 } else { IGNORANCE };
+        let price = unlike + self.lopsidedness(body) + if reads { 0.0 } else { IGNORANCE };
         (price, fingerprint(&results))
     }
 

@@ -84,6 +84,35 @@ pub const INTERVALS: [(&str, Interval); 2] = [
     }),
 ];
 
+/// The order in which a date's numbers are read, as by the primitive of that name.
+#[derive(Clone, Copy, Debug)]
+pub struct DateOrder(Reading);
+
+/// What a text shows of a date and a time that exist.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DateParts {
+    /// With its century, which may be a guess.
+    pub year: Option<i32>,
+    /// Whether it has a month and a day.
+    pub has_day: bool,
+    /// Whether it has a time.
+    pub has_time: bool,
+}
+
+impl DateOrder {
+    /// All three, each with the name of its primitive.
+    pub fn all() -> impl Iterator<Item = (&'static str, Self)> {
+        READINGS[..3].iter().map(|&(name, read)| (name, Self(read)))
+    }
+
+    /// The first date and time in `text`.
+    pub fn read(self, text: &str) -> Option<DateParts> {
+        let moment = self.0(text)?;
+        let [has_day, has_time] = [MONTH | DAY, TIME].map(|parts| moment.with(parts).is_some());
+        Some(DateParts { year: moment.with(YEAR).map(|at| at.year()), has_day, has_time })
+    }
+}
+
 impl Moment {
     /// The date and time, if all the parts `needed` are known.
     pub fn with(self, needed: u8) -> Option<NaiveDateTime> {

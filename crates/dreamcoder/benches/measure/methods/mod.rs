@@ -10,7 +10,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use dreamcoder::learn::{per_character, replace_file};
+use dreamcoder::learn::{Draft, per_character};
 use dreamcoder::{Answer, Effort, Method, Plan, Run, domains};
 use serde::{Deserialize, Serialize};
 
@@ -76,9 +76,14 @@ pub fn figure_7(data: Option<&Path>, time: Duration, seeds: u64, out: &Path) -> 
     for (domain, method, seed) in grid.chain(others) {
         let name = format!("{domain}.{method}.{seed}.json");
         if !folder.join(&name).exists() {
-            let setting = Setting::load(domains::find(domain).context("a domain")?, data, seed)?;
+            let setting = Setting::load(
+                domains::find(domain).and_then(|domain| domain.paper()).context("a domain")?,
+                data,
+                seed,
+            )?;
             let record = measure(&setting, method, time)?;
-            replace_file(&folder, &name, |file| Ok(serde_json::to_writer(file, &record)?))?;
+            Draft::write(&folder, &name, |file| Ok(serde_json::to_writer(file, &record)?))?
+                .commit()?;
         }
         let record: Record =
             serde_json::from_slice(&fs::read(folder.join(&name))?).context(name)?;

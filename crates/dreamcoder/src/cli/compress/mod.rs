@@ -12,8 +12,10 @@ use clap::Args;
 
 use crate::abstraction::{Compressor, Limit, Settings};
 use crate::cli::exit::{Usage, note};
-use crate::cli::options::{Computer, Reading, count, domain, duration, located, within_cores};
-use crate::cli::show::counted;
+use crate::cli::options::{
+    Computer, Reading, Version, count, domain, duration, located, within_cores,
+};
+use crate::cli::show::{counted, safe};
 use crate::compression::{Corpus, Request, Summary};
 use crate::language::Deadline;
 use crate::{Domain, Error, Library, Resources};
@@ -35,6 +37,8 @@ pub struct Compress {
     /// Keep the programs well typed in this domain [default: untyped, any name being a primitive]
     #[arg(long, value_parser = domain())]
     domain: Option<Arc<dyn Domain>>,
+    #[command(flatten)]
+    version: Version,
     /// Write the programs with the inventions in this file, which --json printed
     #[arg(long, value_name = "FILE")]
     library: Option<PathBuf>,
@@ -76,6 +80,8 @@ impl Compress {
     pub fn run(self) -> anyhow::Result<()> {
         let (mut compressor, resources) = self.effort.begin()?;
         let (name, text) = self.effort.read(&self.file, &mut compressor)?;
+        let domain = self.domain.as_ref().map(|domain| self.version.of(domain)).transpose()?;
+        ensure!(domain.is_some() || !self.version.paper, Usage("--paper needs a --domain".into()));
         let summary = if text.trim_start().starts_with('{') {
             let advice =
                 "a request has its own library and types: leave out --library and --domain";
@@ -87,7 +93,7 @@ impl Compress {
             self.restrict(&mut request.settings);
             Summary::of_reply(resources.install(|| request.answer(compressor))?)
         } else {
-            let mut corpus = Corpus::new(self.domain.as_deref().map(Library::of).transpose()?);
+            let mut corpus = Corpus::new(domain.as_deref().map(Library::of).transpose()?);
             if let Some(file) = &self.library {
                 let (name, text) = self.effort.read(file, &mut compressor)?;
                 corpus.read_library(&text).map_err(located(&name))?;
@@ -99,6 +105,11 @@ impl Compress {
             resources.install(|| Summary::of_corpus(corpus, texts, compressor))?
         };
         finish(summary.outcome.limit, &resources)?;
+        for [old, new] in &summary.renamed {
+            note(safe(&format!(
+                "the library's `{old}` is now `{new}`, as the programs have an `{old}` of their own"
+            )));
+        }
         Ok(print::print(&summary, self.json)?)
     }
 
@@ -128,6 +139,10 @@ impl Compression {
 impl Effort {
     /// The clock starts here, so that reading counts.
     fn begin(&self) -> anyhow::Result<(Compressor, Resources)> {
+        ensure!(
+            self.max_nodes.is_none() || self.refactoring_steps != Some(0),
+            Usage("--max-nodes has no effect, since there are no --refactoring-steps".into())
+        );
         let (resources, default) = (self.computer.resources()?, Compressor::default());
         let compressor = Compressor {
             steps: self.refactoring_steps.map_or(default.steps, usize::from),

@@ -11,7 +11,7 @@ use anyhow::Context;
 use clap::Args;
 
 use crate::cli::exit::note;
-use crate::cli::options::{Reading, Searching, choice, count, domain, duration};
+use crate::cli::options::{Reading, Searching, Version, choice, count, domain, duration};
 use crate::cli::progress::Progress;
 use crate::cli::show;
 use crate::recognition::{Objective, Output};
@@ -23,6 +23,8 @@ pub struct Learn {
     /// The domain
     #[arg(value_parser = domain())]
     domain: Arc<dyn Domain>,
+    #[command(flatten)]
+    version: Version,
     /// Tasks to learn from [default: the domain's bundled training and test tasks]
     #[arg(long, value_name = "FILE")]
     train: Option<PathBuf>,
@@ -83,6 +85,7 @@ impl Learn {
         } else {
             format!("learning from {} into {path}", show::counted(run.tasks().train.len(), "task"))
         });
+        show::outdated(&run);
         let is_showcase = self.train.is_none()
             && self.test.is_none()
             && self.test_time.is_none()
@@ -105,7 +108,8 @@ impl Learn {
                     }
                     Err(error) => note(format_args!("warning: there is no report: {error}")),
                 }
-                Ok(printed?)
+                printed?;
+                self.reading.finish()
             }
             Err(Error::Interrupted) => Err(Error::Interrupted).context(format!(
                 "interrupted; {path} holds {}. To go on: dreamcoder learn {} --resume --out {:?}",

@@ -1,5 +1,6 @@
 //! `dreamcoder fill`: the rules that it finds, and what it says of them.
 
+mod doubts;
 mod files;
 mod writing;
 
@@ -33,8 +34,13 @@ impl Scratch {
     }
 }
 
-fn values(summary: &Json) -> Json {
-    summary["cells"].as_array().unwrap().iter().map(|cell| cell["value"].clone()).collect()
+fn each(summary: &Json, key: &str) -> Json {
+    summary["cells"].as_array().unwrap().iter().map(|cell| cell[key].clone()).collect()
+}
+
+/// What `--guess` would write.
+fn guesses(summary: &Json) -> Json {
+    each(summary, "guess")
 }
 
 #[test]
@@ -87,7 +93,7 @@ fn rules_of_each_kind_are_found_and_run_as_printed() {
     ];
     for (rows, wanted) in cases {
         let summary = scratch.fill_rows(rows);
-        assert_eq!(values(&summary), json!([wanted]), "{summary}");
+        assert_eq!(guesses(&summary), json!([wanted]), "{summary}");
         let cells: Vec<_> = rows[rows.len() - 1].split('|').collect();
         let cell = |name: &Json| {
             json!(cells[name.as_str().unwrap()[1..].parse::<usize>().unwrap()]).to_string()
@@ -104,13 +110,13 @@ fn the_unfilled_rows_are_evidence_and_disputes_are_listed() {
     let scratch = Scratch::new();
     let examples = ["03/04/2021|March", "01/02/2020|January"];
     let summary = scratch.fill_rows(&[&examples[..], &["05/06/2019|"]].concat());
-    assert_eq!(values(&summary), json!(["May"]));
+    assert_eq!(guesses(&summary), json!(["May"]));
     // Both orders fit these examples, and only one can read the third gap.
     let examples = ["03/03/2021|March", "01/01/2020|January", "06/06/2018|", "05/07/2019|"];
     let summary = scratch.fill_rows(&examples);
     assert_eq!((&summary["cells"][0]["doubt"], &summary["next"]), (&Json::Null, &json!(5)));
     let summary = scratch.fill_rows(&[&examples[..], &["25/12/2019|", "31/08/2019|"]].concat());
-    assert_eq!(values(&summary), json!(["June", "July", "December", "August"]));
+    assert_eq!(guesses(&summary), json!(["June", "July", "December", "August"]));
 }
 
 #[test]
@@ -118,7 +124,7 @@ fn a_late_example_that_refutes_the_rule_changes_it() {
     let mut rows: Vec<_> = (1_000..3_000).map(|n| format!("id-{n}|{n}")).collect();
     rows.extend(["id-7777|closed", "id-7778|closed", "id-7779|", "id-1234|"].map(String::from));
     let summary = Scratch::new().fill_rows(&rows.iter().map(String::as_str).collect::<Vec<_>>());
-    assert_eq!(values(&summary), json!(["closed", "1234"]), "{summary}");
+    assert_eq!(guesses(&summary), json!(["closed", "1234"]), "{summary}");
 }
 
 #[test]
@@ -143,7 +149,7 @@ fn a_filled_cell_is_no_formula_that_the_examples_are_not() {
     let summary = scratch
         .fill_rows(&[&["a:one two|one two", "bb:3.x|3.x", "ccc:#(z)|#(z)"], &gaps[..]].concat());
     assert_eq!(
-        values(&summary),
+        guesses(&summary),
         json!([null, null, null, null, "-5.5", null, "plain"]),
         "{summary}"
     );
@@ -151,7 +157,7 @@ fn a_filled_cell_is_no_formula_that_the_examples_are_not() {
     let summary = scratch
         .fill_rows(&[&["a:+1 (2) 3|+1 (2) 3", "bb:3.x|3.x", "ccc:#z|#z"], &gaps[..]].concat());
     assert_eq!(
-        values(&summary),
+        guesses(&summary),
         json!([null, null, null, null, "-5.5", "+44 (0) 20", "plain"]),
         "{summary}"
     );
@@ -177,7 +183,7 @@ fn a_users_own_run_fills_and_solves() {
         scratch.json("solve mine.jsonl --model run").iter().all(|answer| answer["solved"] == true)
     );
     for model in ["--model run", "--unlearned"] {
-        let (filled, _) = scratch.fill(PEOPLE, &format!("--column initials {model}"));
+        let (filled, _) = scratch.fill(PEOPLE, &format!("--column initials --guess {model}"));
         assert!(filled.ends_with("É.B.\n".as_bytes()));
     }
     scratch.text(&crate::LEARN.replace("run", "lists"));

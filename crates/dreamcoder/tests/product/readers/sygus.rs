@@ -122,3 +122,20 @@ fn faults_are_named_with_their_line() {
         }
     }
 }
+
+#[test]
+fn a_file_that_is_not_by_example_is_reported_and_the_others_go_on() {
+    let scratch = crate::Scratch::new();
+    std::fs::create_dir(scratch.path("all")).unwrap();
+    for (name, constraint) in
+        [("a", r#"(= (f "xy") "y")"#), ("b", "(= (f s) (f (f s)))"), ("c", r#"(= (f "z") "z")"#)]
+    {
+        scratch.write(
+            &format!("all/{name}.sl"),
+            format!("(synth-fun f ((s String)) String)\n(constraint {constraint})"),
+        );
+    }
+    let (status, printed, said) = scratch.outcome("solve all --domain text --steps 1000 --json");
+    assert_eq!((status, printed.matches("\"solved\":true").count()), (Some(2), 2));
+    assert!(said.contains("b.sl, line 2"), "{said}");
+}

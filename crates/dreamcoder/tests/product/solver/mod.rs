@@ -94,8 +94,8 @@ fn the_solver_answers_or_says_why_not() {
         ("/DSL", grammar(&["0", "1", "0"]), "production 3: it is repeated"),
         (
             "/DSL",
-            grammar(&["#(lambda (fix2 $0))"]),
-            "`fix2` is no primitive that the solver can run",
+            grammar(&["#(lambda (reassemble $0))"]),
+            "`reassemble` is no primitive that the solver can run",
         ),
         ("/DSL", grammar(&["REAL", "STRING"]), "both `REAL` and `STRING`"),
         ("/DSL/productions/1/logProbability", json!("low"), "DSL.productions[1].logProbability"),
@@ -240,4 +240,55 @@ fn tasks_share_one_enumeration_and_keep_their_own_frontiers() {
             .collect::<Vec<_>>(),
         ["(lambda (car $0))"]
     );
+}
+
+#[test]
+fn recursion_is_enumerated_as_the_original_does() {
+    let lisp = ["0", "1", "+", "-", "if", "empty", "cons", "car", "cdr", "empty?", "gt?", "eq?"];
+    let lengths = json!([[[], 0], [[5, 5], 2], [[7, 1, 9], 3], [[4], 1]]);
+    let [recursive, plain] =
+        [&["fix1", "fix2"][..], &[]].map(|more| grammar(&[&lisp[..], more].concat()));
+    let found = hits(&with(
+        &request(recursive.clone(), "list(int) -> int", lengths),
+        json!({"upperBound": 17.5}),
+    ));
+    assert!(
+        found[0].0.starts_with("(lambda (fix1 $0 (lambda (lambda (if (empty? $0) 0 (+"),
+        "{found:?}"
+    );
+    assert!((found[0].1 + 16.7).abs() < 0.05, "{found:?}");
+
+    // A program that does not recurse comes without the fixpoint, and without the parameter.
+    let first = |grammar| {
+        hits(&with(
+            &request(grammar, "list(int) -> int", json!([[[8, 3], 8], [[6], 6]])),
+            json!({"upperBound": 6}),
+        ))
+    };
+    assert_eq!([&first(recursive)[0].0, &first(plain)[0].0], ["(lambda (car $0))"; 2]);
+
+    let mut append = request(
+        grammar(&["fix2", "if", "empty?", "cons", "car", "cdr"]),
+        "list(int) -> list(int) -> list(int)",
+        json!([]),
+    );
+    append["tasks"][0]["examples"] = json!([{"inputs": [[1, 2, 3], [4]], "output": [1, 2, 3, 4]}, {"inputs": [[], [5, 6]], "output": [5, 6]}]);
+    append["tasks"][0]["maximumFrontier"] = json!(1);
+    assert!(hits(&append)[0].0.starts_with("(lambda (lambda (fix2 $1 $0 (lambda"));
+}
+
+/// As the manual has it: a script that the driver runs by its path, with a request on its input.
+#[cfg(unix)]
+#[test]
+fn a_wrapper_script_stands_in_for_the_executable() {
+    let scratch = Scratch::new();
+    scratch.write("request.json", twice_plus_one().to_string());
+    let manual = include_str!("../../../../../docs/original.md");
+    let steps = manual.split("```sh\n").nth(1).unwrap().split("```").next().unwrap();
+    ["solver", "compression"].into_iter().for_each(|name| scratch.write(name, "the original"));
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-ec", &format!("{steps}./solver < request.json")]).current_dir(scratch.path(""));
+    let output = shell.env("DREAMCODER", env!("CARGO_BIN_EXE_dreamcoder")).output().unwrap();
+    assert!(serde_json::from_slice::<Json>(&output.stdout).unwrap()["t"][0]["program"].is_string());
+    assert_eq!(scratch.read("solver.ocaml"), "the original");
 }

@@ -231,3 +231,31 @@ fn a_cutoff_brings_the_price_of_the_constant() {
     assert_near(score(-5.0, "ab"), -(100f64.ln()) - 2.0 * 96f64.ln());
     assert_eq!([score(-4.0, "ab"), score(-5.0, "")], [None, None]);
 }
+
+#[test]
+fn the_originals_other_tower_and_regex_languages_run() {
+    let mut tower = request(
+        grammar(&["1x3", "3x1", "left", "right", "4", "reverseHand"]),
+        "tower -> tower",
+        json!([]),
+    );
+    tower = special("supervisedTower", json!({"plan": [[0, 2, 6], [-4, 6, 2]]}), tower, 9.0);
+    assert_eq!(likelihood_of("(lambda (1x3 (left 4 (3x1 $0))))", &tower), Some(0.0));
+    assert_eq!(likelihood_of("(lambda (3x1 (right 4 (1x3 $0))))", &tower), Some(0.0));
+    assert_eq!(likelihood_of("(lambda (1x3 (right 4 (3x1 $0))))", &tower), None);
+
+    let mut regex = request(grammar(&["r_w", "r_plus", "r_d"]), "pregex -> pregex", json!([]));
+    regex["tasks"][0]["examples"] = json!([{"inputs": [], "output": characters("aZ7")}]);
+    regex = special("regex", json!({"cutoff": null, "str_const": null}), regex, 8.0);
+    let word = "(lambda (r_plus (lambda (r_w $0)) $0))";
+    assert_near(likelihood_of(word, &regex), -3.0 * (2.0 * 62f64).ln());
+
+    for (mut request, program) in [(tower, "(lambda (left 4 (right 4 $0)))"), (regex, word)] {
+        let programs = json!([{"program": program, "logLikelihood": 0}]);
+        request["frontiers"] =
+            json!([{"request": request["tasks"][0]["request"], "programs": programs}]);
+        let settings =
+            json!({"arity": 3, "topK": 2, "aic": 1, "pseudoCounts": 30, "structurePenalty": 1});
+        dreamcoder::compression::Request::parse(&with(&request, settings).to_string()).unwrap();
+    }
+}

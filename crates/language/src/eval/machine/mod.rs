@@ -40,7 +40,6 @@ pub struct Machine<'a> {
     pub heap: Heap,
     /// That of the search, for slow primitives to [give up](Self::gives_up) at.
     pub deadline: Deadline,
-    has_given_up: bool,
     library: &'a Library,
     operations: Vec<&'a dyn Operation>,
     code: Code,
@@ -76,7 +75,6 @@ impl<'a> Machine<'a> {
         let mut machine = Self {
             heap: Heap::default(),
             deadline: Deadline::default(),
-            has_given_up: false,
             library,
             operations: library.primitives().map(|primitive| primitive.operation()).collect(),
             code: Code::default(),
@@ -275,13 +273,7 @@ impl<'a> Machine<'a> {
 
     /// Whether the deadline has passed. A slow primitive asks, and then fails at once.
     pub fn gives_up(&mut self) -> bool {
-        self.has_given_up |= self.deadline.has_passed();
-        self.has_given_up
-    }
-
-    /// Whether some failure may have been for lack of time.
-    pub fn has_given_up(&self) -> bool {
-        self.has_given_up
+        self.deadline.has_passed()
     }
 
     /// Counts the work of `amount` fuel, and takes none. A slow primitive says so with it.

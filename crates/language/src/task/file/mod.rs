@@ -53,6 +53,15 @@ pub fn read_tasks(path: &Path, likelihood: &Likelihood) -> Result<Vec<Task>, Tas
     Encoding::default().read_tasks(path, likelihood)
 }
 
+/// The tasks at a path. Of a folder, each file that is no task is passed over.
+#[derive(Clone, Debug, Default)]
+pub struct TaskFiles {
+    /// In order.
+    pub tasks: Vec<Task>,
+    /// What is wrong with each file that was passed over.
+    pub problems: Vec<TaskFileError>,
+}
+
 impl Encoding {
     /// As [`read_tasks`], for files in this encoding.
     pub fn read_tasks(
@@ -60,17 +69,30 @@ impl Encoding {
         path: &Path,
         likelihood: &Likelihood,
     ) -> Result<Vec<Task>, TaskFileError> {
+        let TaskFiles { tasks, problems } = self.read_task_files(path, likelihood)?;
+        problems.into_iter().next().map_or(Ok(tasks), Err)
+    }
+
+    /// The same, but a folder is refused only if none of its files is a task.
+    pub fn read_task_files(
+        self,
+        path: &Path,
+        likelihood: &Likelihood,
+    ) -> Result<TaskFiles, TaskFileError> {
+        let mut read = TaskFiles::default();
         if !path.is_dir() {
             let (file, text) = self.read_text(path)?;
-            return parse_tasks(&text, &file, likelihood);
+            return Ok(TaskFiles { tasks: parse_tasks(&text, &file, likelihood)?, ..read });
         }
-        let read = |path: &PathBuf| {
-            let (file, text) = self.read_text(path)?;
-            sygus::parse(&text, &file, likelihood)
-        };
         let files = sygus_files(path);
-        let files = files.map_err(|why| TaskFileError::new(&path.to_string_lossy(), None, why))?;
-        files.iter().map(read).collect()
+        for path in files.map_err(|why| TaskFileError::new(&path.to_string_lossy(), None, why))? {
+            let text = self.read_text(&path).map_err(TaskFileError::from);
+            match text.and_then(|(file, text)| sygus::parse(&text, &file, likelihood)) {
+                Ok(task) => read.tasks.push(task),
+                Err(problem) => read.problems.push(problem),
+            }
+        }
+        if read.tasks.is_empty() { Err(read.problems.swap_remove(0)) } else { Ok(read) }
     }
 }
 

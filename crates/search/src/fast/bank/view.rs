@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use dreamcoder_language::Library;
 use dreamcoder_language::grammar::log_sum_exp;
 use hashbrown::HashTable;
 
@@ -19,25 +20,22 @@ impl<'a> Bank<'a> {
     /// The view for `argument` in `scope`, of which it `binds` the last variables.
     pub fn view(&mut self, scope: ScopeId, argument: &Argument, binds: usize) -> ViewId {
         let nonterminal = self.nonterminal(scope, argument.ty);
-        let place = (argument.slot, argument.detour, binds);
+        // Under a unigram grammar all slots are alike.
+        let slot = if self.guide.is_bigram() { argument.slot } else { Library::ROOT };
+        let place = (slot, argument.detour, binds);
         if let Some(&(_, view)) =
             self.nonterminals[nonterminal].views.iter().find(|known| known.0 == place)
         {
             return view;
         }
         // Scopes with as many variables of the type have the same heads, at the same costs.
-        let key = (
-            argument.ty,
-            self.nonterminals[nonterminal].producers.len(),
-            argument.slot,
-            argument.detour,
-        );
-        let costs = self
-            .known_costs
-            .get(&key)
-            .cloned()
-            .unwrap_or_else(|| self.costs(nonterminal, argument));
-        self.known_costs.insert(key, costs.clone());
+        let heads = self.nonterminals[nonterminal].producers.len();
+        let key = (argument.ty, heads, slot, argument.detour);
+        if !self.known_costs.contains_key(&key) {
+            self.known_costs.insert(key, self.costs(nonterminal, argument));
+            self.overhead += heads * size_of::<Cost>();
+        }
+        let costs = self.known_costs[&key].clone();
         let mut known = self.nonterminals[nonterminal].views.iter().map(|known| known.1);
         let view = known
             .find(|&view| self.views[view].binds == binds && self.views[view].costs == costs)

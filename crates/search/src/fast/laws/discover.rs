@@ -11,14 +11,19 @@ use super::{Law, embedded};
 use crate::fast::rules::{Argument, Rule, Rules, TypeId};
 
 const SAMPLE_LIMITS: Limits = Limits { fuel: 5_000, length: 100 };
+/// Lists that are nested deeper than this have one element, or a sample would grow exponentially.
+const LONG_LEVELS: usize = 2;
 
 pub fn discover(rules: &mut Rules, library: &Library, deadline: &Deadline) {
     let mut machine = Machine::new(library, SAMPLE_LIMITS);
     machine.deadline = deadline.clone();
-    let laws: Vec<_> =
-        rules.rules.iter().map(|rule| laws_of(rule, rules, library, &mut machine)).collect();
+    let laws = rules.rules.iter().take_while(|_| !deadline.has_passed()).map(|rule| {
+        let (cells, laws) = (machine.heap.cells(), laws_of(rule, rules, library, &mut machine));
+        machine.heap.truncate(cells);
+        laws
+    });
+    let laws: Vec<_> = laws.collect();
     rules.rules.iter_mut().zip(laws).for_each(|(rule, laws)| rule.laws = laws);
-    rules.has_all_laws = !machine.has_given_up();
 }
 
 fn laws_of(rule: &Rule, rules: &Rules, library: &Library, machine: &mut Machine<'_>) -> Vec<Law> {
@@ -160,6 +165,18 @@ fn folds(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> Option<Vec<La
 
 /// A small number, or a list of distinct, unsorted elements that such a number can index.
 fn sample(ty: TypeId, trial: i64, next: &mut i64, rules: &Rules, heap: &mut Heap) -> Option<Value> {
+    sample_below(0, ty, trial, next, rules, heap)
+}
+
+/// The same within so many `lists`.
+fn sample_below(
+    lists: usize,
+    ty: TypeId,
+    trial: i64,
+    next: &mut i64,
+    rules: &Rules,
+    heap: &mut Heap,
+) -> Option<Value> {
     let Some(element) = rules.element(ty) else {
         return match rules.types[ty].name()? {
             "bool" => Some(Value::bool(trial % 2 == 0)),
@@ -169,9 +186,11 @@ fn sample(ty: TypeId, trial: i64, next: &mut i64, rules: &Rules, heap: &mut Heap
             _ => None,
         };
     };
-    let elements = (0..7 + trial).map(|_| {
+    let length = if lists < LONG_LEVELS { 7 + trial } else { 1 };
+    let elements = (0..length).map(|_| {
         *next += 1;
-        sample(
+        sample_below(
+            lists + 1,
             element,
             if rules.element(element).is_some() { 0 } else { *next * 37 % 101 },
             next,

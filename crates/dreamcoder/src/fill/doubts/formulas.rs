@@ -1,7 +1,14 @@
 //! Keeping data from turning into something that a spreadsheet would run.
 
+/// Where a spreadsheet may begin a new cell, if it takes the file for one with another delimiter.
+const BREAKS: [char; 6] = [',', ';', '\t', '|', '\r', '\n'];
+
 /// The kinds of formula that the examples are, which filled cells may be too.
-pub struct Formulas(Vec<Kind>);
+pub struct Formulas {
+    kinds: Vec<Kind>,
+    /// The file's own, which a cell holds only in quotes.
+    delimiter: char,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 struct Kind {
@@ -12,21 +19,29 @@ struct Kind {
 }
 
 impl Formulas {
-    pub fn of<'a>(examples: impl Iterator<Item = &'a str>) -> Self {
+    pub fn of<'a>(examples: impl Iterator<Item = &'a str>, delimiter: u8) -> Self {
+        let delimiter = delimiter.into();
         let mut kinds = Vec::new();
-        for kind in examples.filter_map(kind) {
+        for kind in examples.flat_map(|example| kinds_in(example, delimiter)) {
             kinds.extend((!kinds.contains(&kind)).then_some(kind));
         }
-        Self(kinds)
+        Self { kinds, delimiter }
     }
 
     pub fn allow(&self, text: &str) -> bool {
-        kind(text).is_none_or(|new| {
-            self.0.iter().any(|known| {
+        kinds_in(text, self.delimiter).all(|new| {
+            self.kinds.iter().any(|known| {
                 known.lead == new.lead && known.names >= new.names && known.calls >= new.calls
             })
         })
     }
+}
+
+/// Those of the cell `text`, and of each cell that it may be split into.
+fn kinds_in(text: &str, delimiter: char) -> impl Iterator<Item = Kind> {
+    let pieces = BREAKS.into_iter().filter(move |&mark| mark != delimiter && text.contains(mark));
+    let pieces = pieces.flat_map(|mark| text.split(mark).skip(1));
+    [text].into_iter().chain(pieces.map(|piece| piece.trim_start_matches('"'))).filter_map(kind)
 }
 
 /// `None` for text, and for a number with a sign.
