@@ -88,4 +88,4 @@ def test_a_file_of_a_folder_that_is_no_task_is_passed_over(folder):
         text = f"(synth-fun f ((s String)) String) (constraint {constraint})"
         (folder / f"{name}.sl").write_text(text)
     with pytest.warns(dc.DreamcoderWarning, match=r"b\.sl"):
-        assert [task.name for task in dc.read_tasks(folder)] == ["a"]
+        assert [task.name for task in dc.read_tasks(folder)] == ["a.sl"]
