@@ -11,14 +11,14 @@ use serde_json::{Value as Json, json};
 use crate::reports::{NO_ANSWERS, page};
 use crate::{LEARN, Scratch};
 
-/// The manifest without the times, and the weights.
+/// The manifest without the times, and the weights, which are empty if there is no network.
 pub fn content(scratch: &Scratch, folder: &str) -> (Json, Vec<u8>) {
     let mut manifest = scratch.read_json(&format!("{folder}/run.json"));
     for cycle in manifest["cycles"].as_array_mut().unwrap() {
         cycle.as_object_mut().unwrap().retain(|key, _| !key.ends_with("seconds"));
     }
-    let weights =
-        fs::read(scratch.path(folder).join(manifest["network"].as_str().unwrap())).unwrap();
+    let read = |name| fs::read(scratch.path(folder).join(name)).unwrap();
+    let weights = manifest["network"].as_str().map(read).unwrap_or_default();
     (manifest, weights)
 }
 
@@ -204,16 +204,13 @@ fn a_folder_from_each_release_still_opens() {
         scratch.text(&resume);
         let (saved, saved_weights) = content(&scratch, "old");
         assert!(["library", "settings", "cycles"].iter().all(|key| saved[key] == stored[key]));
-        let [before, after] =
-            [&weights, &saved_weights].map(|file| SafeTensors::deserialize(file).unwrap());
-        assert!(
-            before.iter().all(|(name, tensor)| after.tensor(name).is_ok_and(|kept| kept == tensor))
-        );
+        let [before, after] = [&weights, &saved_weights]
+            .map(|file| SafeTensors::deserialize(file).map_or(Vec::new(), |file| file.tensors()));
+        assert_eq!(before.is_empty(), stored["network"].is_null());
+        assert!(before.iter().all(|tensor| after.contains(tensor)));
         let is_neutral =
             |data: &[u8]| data.as_chunks().0.iter().all(|&x| f32::from_le_bytes(x) == 0.0);
-        assert!(
-            after.iter().all(|(name, new)| before.tensor(name).is_ok() || is_neutral(new.data()))
-        );
+        assert!(after.iter().all(|new| before.contains(new) || is_neutral(new.1.data())));
         assert!(
             scratch
                 .json("solve old/train.jsonl --model old --steps 200000")
