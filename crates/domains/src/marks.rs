@@ -2,6 +2,7 @@
 
 use dreamcoder_language::canvas::Mark;
 use dreamcoder_language::eval::Limits;
+use dreamcoder_language::task::{generated, hold_out};
 use dreamcoder_language::{Domain, Json, Library, Machine, Primitive, TaskSets, Value};
 use serde_json::json;
 
@@ -81,7 +82,7 @@ pub fn tasks(domain: &dyn Domain, programs: Vec<(String, String)>) -> TaskSets {
         let program = library.parse(&format!("(λ (k) {body})")).expect("a program");
         let result = machine.run_on_json(&program, &request, &[]).ok().flatten();
         let output = likelihood.show(json!(result));
-        crate::generated(&name, &request.to_string(), [1, 0], || (Vec::new(), output.clone()))
+        generated(&name, &request.to_string(), [1, 0], || (Vec::new(), output.clone()))
     });
-    crate::hold_out(3, tasks)
+    hold_out(3, tasks)
 }

@@ -12,14 +12,13 @@ pub mod arc;
 pub mod cli;
 pub mod compression;
 pub mod defaults;
+pub mod domains;
 pub mod experiments;
 pub mod fill;
+pub mod original;
 mod report;
-mod shipped;
-pub mod solver;
-mod templates;
 
-pub use dreamcoder_language::task::{parse_tasks, read_tasks};
+pub use dreamcoder_formats::{parse_tasks, read_tasks};
 pub use dreamcoder_language::{
     Domain, Example, Interrupt, Json, Library, Likelihood, Picture, Primitive, Task, TaskSets,
     Term, Tuning, Type,
@@ -31,7 +30,7 @@ pub use dreamcoder_learn::{
 pub use dreamcoder_search::{Failure, Strategy};
 pub use report::Report;
 pub use {
-    dreamcoder_abstraction as abstraction, dreamcoder_domains as domains,
+    dreamcoder_abstraction as abstraction, dreamcoder_formats as formats,
     dreamcoder_language as language, dreamcoder_learn as learn,
     dreamcoder_recognition as recognition, dreamcoder_search as search,
 };

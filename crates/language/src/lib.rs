@@ -15,7 +15,6 @@ mod likelihood;
 mod random;
 pub mod syntax;
 pub mod task;
-mod text;
 
 pub use deadline::{Deadline, Interrupt};
 pub use domain::{Domain, MAX_FEATURES, Picture, TaskSets, Tuning};
@@ -23,6 +22,5 @@ pub use eval::{Grid, Machine, Primitive, Value};
 pub use grammar::{Beam, Grammar, Library, Solution};
 pub use likelihood::{Generator, Likelihood, Observation, Step, numbers_in};
 pub use random::{Random, random};
-pub use syntax::{Invention, Term, Type};
+pub use syntax::{Invention, Term, Type, fingerprint};
 pub use task::{Example, Json, Task};
-pub use text::{Encoding, TextError, near_fault, read_text};

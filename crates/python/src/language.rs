@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use dreamcoder::arc::read_tasks_in;
+use dreamcoder::language::Value;
 use dreamcoder::language::eval::Heap;
-use dreamcoder::language::task::TaskFiles;
-use dreamcoder::language::{Encoding, Value};
 use dreamcoder::{Domain, Library, Primitive, Task, Type, domains};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;

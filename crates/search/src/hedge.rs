@@ -9,8 +9,8 @@ use std::cell::OnceCell;
 use dreamcoder_language::grammar::log_sum_exp;
 use dreamcoder_language::{Grammar, Library, Likelihood};
 
-use crate::judge::Judge;
 use crate::meter::Meter;
+use crate::verifier::Judge;
 use Order::{Blend, Guide, Prior, Unlearned};
 
 /// The log weight of an invention that is not to be used.

@@ -5,12 +5,14 @@
 //! backward from the outputs. Both hand what they find to the same judge, which runs it exactly on
 //! every example and scores it under the exact prior.
 
-mod fast;
+mod bank;
+mod bidirectional;
 mod fit;
 mod hedge;
-mod judge;
 mod meter;
 mod top_down;
+mod verifier;
+mod witness;
 
 pub use fit::{Clip, Fitter};
 pub use top_down::{Sweep, enumerate};
@@ -23,9 +25,9 @@ use dreamcoder_language::{Beam, Deadline, Grammar, Likelihood, Task, Term, Type}
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use fast::Rules;
-use judge::Judge;
+use bank::rules::Rules;
 use meter::Meter;
+use verifier::Judge;
 
 /// The fast search merges programs that agree on its probes, and knows a bounded set of types.
 /// If it finds nothing, the rest of its time goes to enumeration, which misses nothing.
@@ -168,12 +170,12 @@ impl Searcher {
         if self.strategy == Strategy::Fast {
             meter.lend([FAST_SHARE, FAST_SHARE_OF_STEPS], |share| match &self.likelihood {
                 Likelihood::Deduced(deducer) if deducer.serves(&task.request) => {
-                    fast::deduce(&**deducer, guide, &mut judge, share, budget.memory)
+                    bidirectional::deduce(&**deducer, guide, &mut judge, share, budget.memory)
                 }
                 _ => {
                     let rules = self.rules_for(&task.request, &budget.deadline);
                     let search = |guide: &Grammar, judge: &mut Judge<'_>, share| {
-                        fast::search(&rules, guide, judge, share, budget.memory, seed)
+                        bidirectional::search(&rules, guide, judge, share, budget.memory, seed)
                     };
                     match self.hedges {
                         true => hedge::take_turns(guide, &mut judge, share, search),

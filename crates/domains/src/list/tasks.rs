@@ -3,7 +3,7 @@
 //! Most come in families that differ in a number. Every third member of a family is held out, and
 //! so is every second task that chains two ideas.
 
-use dreamcoder_language::task::type_of_values;
+use dreamcoder_language::task::{generated, type_of_values};
 use dreamcoder_language::{Json, Random, Task, TaskSets, Type, random};
 use rand::RngExt;
 use serde_json::json;
@@ -131,7 +131,7 @@ impl Generator {
     }
 
     fn task(&mut self, name: &str, shortest: usize, function: impl Fn(&[i64]) -> Json) -> Task {
-        let task = crate::generated(name, "list(int) -> t0", [EXAMPLES, HELD_OUT], || {
+        let task = generated(name, "list(int) -> t0", [EXAMPLES, HELD_OUT], || {
             let length = self.random.random_range(shortest as u32..shortest as u32 + 7);
             let bound = if self.random.random() { 8 } else { 16 };
             let input: Numbers = (0..length).map(|_| self.random.random_range(0..bound)).collect();

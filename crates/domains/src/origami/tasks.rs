@@ -1,5 +1,6 @@
 //! The bundled origami tasks, generated from a fixed seed. Held-out ones combine what the others teach.
 
+use dreamcoder_language::task::generated;
 use dreamcoder_language::{Json, Random, Task, TaskSets, random};
 use rand::RngExt;
 use serde_json::json;
@@ -71,7 +72,7 @@ pub fn generate() -> TaskSets {
 }
 
 fn on_list(name: &str, ty: &str, random: &mut Random, function: impl Fn(&[i64]) -> Json) -> Task {
-    crate::generated(name, ty, CASES, || {
+    generated(name, ty, CASES, || {
         let xs = numbers(0, random);
         (vec![json!(xs)], function(&xs))
     })
@@ -83,14 +84,14 @@ fn on_lists(
     random: &mut Random,
     function: impl Fn(&[Vec<i64>]) -> Json,
 ) -> Task {
-    crate::generated(name, ty, CASES, || {
+    generated(name, ty, CASES, || {
         let lists: Vec<_> = (0..random.random_range(1..5)).map(|_| numbers(1, random)).collect();
         (vec![json!(lists)], function(&lists))
     })
 }
 
 fn on_number(name: &str, ty: &str, random: &mut Random, function: impl Fn(i64) -> Json) -> Task {
-    crate::generated(name, ty, CASES, || {
+    generated(name, ty, CASES, || {
         let n = random.random_range(0..12);
         (vec![json!(n)], function(n))
     })

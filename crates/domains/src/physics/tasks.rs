@@ -1,5 +1,6 @@
 //! The bundled physics tasks, generated from a fixed seed.
 
+use dreamcoder_language::task::generated;
 use dreamcoder_language::{Json, Random, Task, TaskSets, random};
 use rand::RngExt;
 use serde_json::json;
@@ -65,7 +66,7 @@ fn law<const N: usize, const V: usize>(
 ) -> Task {
     let result = if function([1.0; N], [[1.0; 3]; V]).is_array() { "list(real)" } else { "real" };
     let ty = format!("{}{}{result}", "real -> ".repeat(N), "list(real) -> ".repeat(V));
-    crate::generated(name, &ty, [16, 16], || {
+    generated(name, &ty, [16, 16], || {
         let numbers: [f64; N] = std::array::from_fn(|_| random.random_range(0.5..12.0));
         let vectors: [Vector; V] =
             std::array::from_fn(|_| std::array::from_fn(|_| random.random_range(-9.0..9.0)));

@@ -1,5 +1,6 @@
 //! The bundled regex tasks: made-up columns, from a fixed seed. Every third is held out.
 
+use dreamcoder_language::task::{generated, hold_out};
 use dreamcoder_language::{Random, TaskSets, random};
 use rand::RngExt;
 
@@ -56,12 +57,12 @@ const COLUMNS: [(&str, &str); 45] = [
 pub fn generate() -> TaskSets {
     let random = &mut random(0, &[]);
     let tasks = COLUMNS.map(|(name, shape)| {
-        crate::generated(name, super::FRAGMENT, [5, 5], || {
+        generated(name, super::FRAGMENT, [5, 5], || {
             let cell: String = shape.chars().map(|symbol| draw(symbol, random)).collect();
             (Vec::new(), cell.into())
         })
     });
-    crate::hold_out(3, tasks)
+    hold_out(3, tasks)
 }
 
 fn draw(symbol: char, random: &mut Random) -> String {

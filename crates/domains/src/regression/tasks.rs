@@ -1,5 +1,6 @@
 //! The bundled regression tasks, generated from a fixed seed. Every third is held out.
 
+use dreamcoder_language::task::hold_out;
 use dreamcoder_language::{Example, Random, Task, TaskSets, random};
 use rand::RngExt;
 
@@ -16,7 +17,7 @@ pub fn generate() -> TaskSets {
         let drawn = std::iter::repeat_with(|| rational(above, below, random));
         tasks.extend(drawn.flatten().take(count));
     }
-    crate::hold_out(3, tasks)
+    hold_out(3, tasks)
 }
 
 /// A polynomial over `poles` linear factors, unless too little of its graph is in view.

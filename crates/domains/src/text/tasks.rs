@@ -1,5 +1,6 @@
 //! The bundled text tasks, generated from a fixed seed. Every fourth is held out.
 
+use dreamcoder_language::task::{generated, hold_out};
 use dreamcoder_language::{Json, Random, Task, TaskSets, random};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -50,7 +51,7 @@ pub fn generate() -> TaskSets {
             format!("{}{}", words.join(" "), title.trim())
         });
     }
-    crate::hold_out(4, tasks.made)
+    hold_out(4, tasks.made)
 }
 
 fn initial(word: &str) -> String {
@@ -79,7 +80,7 @@ impl Generator {
     }
 
     fn add(&mut self, name: &str, ty: &str, case: impl Fn(&mut Random) -> (Vec<Json>, Json)) {
-        self.made.push(crate::generated(name, ty, [6, 6], || case(&mut self.random)));
+        self.made.push(generated(name, ty, [6, 6], || case(&mut self.random)));
     }
 }
 

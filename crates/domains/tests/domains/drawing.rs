@@ -1,7 +1,7 @@
 //! What the programs of `logo` and `tower` make, and which targets they can have.
 
 use dreamcoder_domains::{Logo, Tower};
-use dreamcoder_language::task::parse_tasks;
+use dreamcoder_formats::parse_tasks;
 use dreamcoder_language::{Domain, Json, Library};
 use serde_json::json;
 

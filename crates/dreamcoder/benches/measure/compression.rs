@@ -29,7 +29,7 @@ pub fn figure_2() -> Result<()> {
             "(lambda (fix1 $0 (lambda (lambda (if (empty? $0) empty (cons {each} ($1 (cdr $0))))))))"
         )
     };
-    let library = Library::new(dreamcoder::domains::original::primitives(), None)?;
+    let library = Library::new(dreamcoder::original::primitives(), None)?;
     let programs =
         ["(+ (car $0) (car $0))", "(- (car $0) 1)"].map(|each| library.parse(&recursion(each)));
     let programs = programs.into_iter().collect::<Result<Vec<_>, _>>()?;

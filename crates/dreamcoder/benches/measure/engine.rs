@@ -30,7 +30,7 @@ pub fn enumeration() -> Result<()> {
 pub fn columns() -> Result<()> {
     const ROWS: usize = 32;
     const REPEATS: usize = 2_000_000;
-    let mut library = Library::new(domains::original::primitives(), None)?;
+    let mut library = Library::new(dreamcoder::original::primitives(), None)?;
     let mut machine = Machine::new(&library, Limits::GENEROUS);
 
     let mut results = [Value::ERROR; ROWS];

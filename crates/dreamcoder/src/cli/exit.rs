@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
+use dreamcoder_formats::TextError;
+
 use crate::arc::Malformed;
-use crate::language::TextError;
 use crate::{Error, StoreError};
 
 /// Bad usage or malformed input.

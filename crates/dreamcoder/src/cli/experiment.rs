@@ -7,13 +7,13 @@ use clap::{Args, Subcommand};
 use serde::Serialize;
 
 use crate::Task;
+use crate::arc::small::{self, Bars};
 use crate::cli::exit::Usage;
 use crate::cli::options::{Computer, Reading, count};
 use crate::cli::output::Writing;
 use crate::cli::picture::PictureFile;
 use crate::cli::progress::Progress;
 use crate::cli::show::safe;
-use crate::domains::small::{self, Bars};
 use crate::experiments::{Addition, Directions, Finding, Setup, Sorting, Symmetry};
 
 #[derive(Subcommand)]

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{anyhow, bail, ensure};
 use clap::Args;
+use dreamcoder_formats::Encoding;
 use serde::Serialize;
 
 use crate::cli::exit::{Usage, note};
@@ -15,7 +16,6 @@ use crate::cli::output::{Output, Writing};
 use crate::cli::show::{counted, safe};
 use crate::domains::Strings;
 use crate::fill::{self, Column, Dialect, FillError, Filling, Gap, Table, TableError};
-use crate::language::Encoding;
 use crate::{Model, Resources};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);

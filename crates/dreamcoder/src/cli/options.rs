@@ -10,14 +10,14 @@ use anyhow::bail;
 use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args};
+use dreamcoder_formats::{Encoding, TaskFiles, TextError};
 use serde::de::DeserializeOwned;
 
 use crate::arc::read_tasks_in;
 use crate::cli::exit::{Usage, note};
 use crate::cli::show::{counted, safe};
 use crate::compression::{InputError, import_grammar};
-use crate::language::task::TaskFiles;
-use crate::language::{Encoding, Grammar, TextError};
+use crate::language::Grammar;
 use crate::learn::MIN_MEMORY;
 use crate::{
     Domain, Effort, Interrupt, Model, Resources, Run, StoreError, Strategy, Task, domains,

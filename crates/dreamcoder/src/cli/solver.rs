@@ -9,7 +9,7 @@ use clap::Args;
 use crate::cli::exit::note;
 use crate::cli::options::{Reading, located, resources, threads, within_cores};
 use crate::cli::show::counted;
-use crate::solver::Request;
+use crate::original::solver::Request;
 
 #[derive(Args)]
 pub struct Solver {

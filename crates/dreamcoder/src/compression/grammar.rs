@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use dreamcoder_domains::original;
+use crate::original;
 use dreamcoder_language::{Grammar, Library, Primitive, Term, Type};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};

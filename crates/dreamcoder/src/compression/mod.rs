@@ -7,7 +7,8 @@ mod lists;
 mod request;
 mod summary;
 
-use dreamcoder_language::{Term, near_fault};
+use dreamcoder_formats::near_fault;
+use dreamcoder_language::Term;
 
 pub use corpus::{Corpus, MAX_DEPTH};
 pub(crate) use grammar::{TypeMessage, read_grammar};

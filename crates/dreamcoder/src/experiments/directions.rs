@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::concept::{Concept, Finding};
 use super::{PENALTY, Setup};
 use crate::abstraction::{Compressor, Definition};
-use crate::domains::small;
+use crate::arc::small;
 use crate::language::Invention;
 use crate::{Domain, Effort, Error, Method, Model, Run, Task};
 

@@ -2,16 +2,17 @@
 
 use std::collections::HashSet;
 
+use dreamcoder_formats::templates;
 use minijinja::context;
 use minijinja::value::Serde;
 use rand::RngExt;
 use serde::Serialize;
 
 use super::Setup;
-use crate::domains::small::Bars;
+use crate::arc::small::Bars;
 use crate::language::random;
 use crate::recognition::Objective;
-use crate::{Effort, Error, Method, Model, Settings, Task, TaskSets, templates};
+use crate::{Effort, Error, Method, Model, Settings, Task, TaskSets};
 
 const STEPS: u64 = 10_000_000;
 const DRAWS: usize = 700;

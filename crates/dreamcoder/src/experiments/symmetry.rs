@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Setup;
 use super::concept::{Concept, Finding};
-use crate::domains::small;
+use crate::arc::small;
 use crate::{Error, Example, Method, Task, TaskSets};
 
 const PLAN: (usize, u64) = (5, 20_000);

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use dreamcoder_formats::templates;
 use minijinja::value::Serde;
 use minijinja::{Error, Value, context};
 use sha2::{Digest, Sha256};
@@ -10,7 +11,6 @@ use sha2::{Digest, Sha256};
 use super::Report;
 use super::graph::Graph;
 use super::progress::{Progress, duration};
-use crate::templates;
 
 const SCRIPT: &str = include_str!("templates/script.js");
 const TEMPLATES: [(&str, &str); 6] = [

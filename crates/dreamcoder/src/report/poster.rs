@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
+use dreamcoder_formats::templates;
 use minijinja::context;
 use minijinja::value::Serde;
 
 use super::Report;
 use super::exhibit::Specimen;
-use crate::templates;
 
 const INVENTIONS: usize = 9;
 const PICTURES: usize = 4;

@@ -1,5 +1,8 @@
 //! Each domain through the commands.
 
+use std::collections::HashSet;
+
+use dreamcoder::{Library, parse_tasks};
 use serde_json::{Value as Json, json};
 
 use crate::{Scratch, task};
@@ -272,4 +275,30 @@ fn tasks_of_another_domain_are_refused() {
             &["bad.jsonl, line 2", cause],
         );
     }
+}
+
+#[test]
+fn bundled_tasks_are_valid_distinct_and_always_the_same() {
+    for domain in dreamcoder::domains::all() {
+        let (sets, library, likelihood) =
+            (domain.bundled_tasks(), Library::of(&*domain).unwrap(), domain.likelihood());
+        assert!(sets.train.len() >= 20 && sets.test.len() >= 9);
+        assert_eq!(sets.train, domain.bundled_tasks().train);
+
+        let tasks = [sets.train, sets.test].concat();
+        let file = serde_json::to_string(&tasks).unwrap();
+        assert_eq!(parse_tasks(&file, "bundled", &likelihood).unwrap(), tasks);
+        for task in &tasks {
+            assert_eq!(task.obstacle(&library, &likelihood), None, "{}", task.name);
+            let outputs: HashSet<_> = task.examples.iter().map(|example| &example.output).collect();
+            assert!(outputs.len() > 1 || task.examples.len() == 1, "{} is constant", task.name);
+        }
+    }
+}
+
+#[test]
+fn the_originals_primitives_include_those_of_its_arc_experiments() {
+    let original = Library::new(dreamcoder::original::primitives(), None).unwrap();
+    let sorting = "(lambda (reassemble (arrange (objects (input $0)) (order 0 1 2 3 4 5))))";
+    assert_eq!(original.parse(sorting).unwrap().infer().unwrap().to_string(), "input -> output");
 }

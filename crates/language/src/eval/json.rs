@@ -1,7 +1,7 @@
 //! Between JSON and values, directed by their type.
 
 use super::{Grid, Heap, Opaque, Value};
-use crate::text::excerpt;
+use crate::syntax::excerpt;
 use crate::{Json, Type};
 
 /// Floats beyond this may not be the whole number that was meant.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::operation::{FUELLED, Operation, PLAIN, Strict, Variadic};
 use super::{Function, Heap, Hole, Machine, Native, Value, hole};
-use crate::syntax::key_of;
+use crate::syntax::fingerprint;
 use crate::{Json, Type};
 
 /// A named, typed operation. Primitives with equal names are equal.
@@ -90,7 +90,7 @@ impl Primitive {
         function: impl Fn(&mut Machine<'_>, &[Value]) -> Value + Send + Sync + 'static,
     ) -> Self {
         let is_first_order = ty.arity() > 0 && !ty.parameters().any(Type::has_arrow);
-        let key = is_first_order.then(|| key_of(name));
+        let key = is_first_order.then(|| fingerprint(name));
         Self::define(name, ty, Arc::new(Variadic { function, key }))
     }
 
@@ -223,7 +223,7 @@ impl Primitive {
 
     fn define(name: &str, ty: Type, operation: Arc<dyn Operation>) -> Self {
         Self(Arc::new(Definition {
-            key: key_of(name),
+            key: fingerprint(name),
             name: name.to_owned(),
             ty,
             operation,

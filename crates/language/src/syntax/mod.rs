@@ -16,7 +16,14 @@ pub use unify::{Instance, Unifier};
 
 use std::hash::{BuildHasher, Hash};
 
-/// A hash that is the same in every run, cached to make comparisons quick.
-pub(crate) fn key_of(value: impl Hash) -> u64 {
+/// A hash that is the same in every run.
+#[inline]
+pub fn fingerprint(value: impl Hash) -> u64 {
     foldhash::quality::FixedState::default().hash_one(value)
+}
+
+/// The start of a user's `text`, short enough for a message and safe for a terminal.
+pub fn excerpt(text: &str) -> String {
+    let start: String = text.chars().take(60).collect();
+    start.replace(char::is_control, "\u{fffd}") + if start.len() < text.len() { "..." } else { "" }
 }

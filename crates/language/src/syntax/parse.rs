@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use super::{Invention, Term, Type};
 use crate::Library;
-use crate::text::excerpt;
+use crate::syntax::excerpt;
 
 /// How deeply a type or a program may nest.
 pub const MAX_NESTING: usize = 200;

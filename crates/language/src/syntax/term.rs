@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Type, TypeError, key_of};
+use super::{Type, TypeError, fingerprint};
 use crate::Primitive;
 
 /// A program or a part of one. It prints in the original's syntax, inventions written out.
@@ -195,7 +195,7 @@ impl Invention {
             }
         });
         Ok(Self(Arc::new(Definition {
-            key: key_of(&body),
+            key: fingerprint(&body),
             ty: body.infer()?,
             depth,
             has_hole: body.has_hole(),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::key_of;
+use super::fingerprint;
 
 const ARROW: &str = "->";
 
@@ -41,10 +41,10 @@ impl Hash for Constructed {
 impl Type {
     /// The type `name(arguments)`.
     pub fn named(name: &str, arguments: Vec<Type>) -> Self {
-        let key = key_of((name, arguments.len()));
+        let key = fingerprint((name, arguments.len()));
         Self::Constructed(Arc::new(Constructed {
             key,
-            digest: key_of((key, &arguments)),
+            digest: fingerprint((key, &arguments)),
             variables: arguments.iter().map(Self::variables).max().unwrap_or(0),
             is_arrow: name == ARROW && arguments.len() == 2,
             name: name.to_owned(),

@@ -196,7 +196,7 @@ impl<'a> Unifier<'a> {
                 seen.iter().take_while(|&&v| v != variable).count() as u64
             }
             Type::Constructed(parts) => parts.arguments.iter().fold(parts.key, |hash, a| {
-                super::key_of((hash, self.shape_of_parts(ty.part(a), seen)))
+                super::fingerprint((hash, self.shape_of_parts(ty.part(a), seen)))
             }),
         }
     }

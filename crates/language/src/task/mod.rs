@@ -1,15 +1,14 @@
 //! Problems to solve, given by examples.
 
 mod evidence;
-mod file;
+mod generate;
 mod obstacle;
 mod settle;
 
-pub use crate::text::MAX_FILE_BYTES;
 pub use evidence::Evidence;
-pub use file::{TaskFileError, TaskFiles, parse_tasks, read_tasks};
+pub use generate::{generated, hold_out};
 pub use obstacle::Obstacle;
-pub use settle::{MAX_TASK_VALUES, TaskError, type_of_values};
+pub use settle::{MAX_INPUTS, MAX_TASK_VALUES, TaskError, type_of_values};
 
 use serde::{Deserialize, Serialize};
 

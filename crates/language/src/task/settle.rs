@@ -9,6 +9,7 @@ use crate::{Domain, Likelihood, Primitive, Type};
 /// How many numbers, booleans, characters and lists one task may hold.
 pub const MAX_TASK_VALUES: usize = 200_000;
 
+/// How many inputs a task may have.
 pub const MAX_INPUTS: usize = 32;
 
 /// What is wrong with a task.

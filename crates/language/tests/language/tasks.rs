@@ -1,4 +1,5 @@
-use dreamcoder_language::task::{MAX_TASK_VALUES, Obstacle, parse_tasks};
+use dreamcoder_formats::parse_tasks;
+use dreamcoder_language::task::{MAX_TASK_VALUES, Obstacle};
 use dreamcoder_language::{Grammar, Likelihood, Solution, Task};
 use serde_json::json;
 

@@ -137,4 +137,17 @@ impl Model {
         }
         Ok(run.model)
     }
+
+    /// The same for an export that is compiled into the executable.
+    pub fn built_in(
+        domain: Arc<dyn Domain>,
+        manifest: &[u8],
+        network: &[u8],
+    ) -> Result<Self, StoreError> {
+        Self::from_export(domain, manifest, network).map_err(|problem| {
+        StoreError::Unreadable(format!(
+            "the built-in model is out of date ({problem}): give --model or --unlearned, or remake it with `dreamcoder export`"
+        ))
+    })
+    }
 }

@@ -15,13 +15,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use dreamcoder_language::task::parse_tasks;
+use dreamcoder_formats::parse_tasks;
 use dreamcoder_language::{Domain, Task, TaskSets};
 use dreamcoder_recognition::Recognizer;
 
 use crate::Run;
-pub use export::{ExportOptions, Packed};
 use manifest::Manifest;
+
+pub use export::{ExportOptions, Packed};
 
 /// The version of the format of run folders.
 pub const FORMAT: u64 = 4;

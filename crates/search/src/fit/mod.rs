@@ -13,8 +13,8 @@ use dreamcoder_language::eval::{LANES, Limits, Node};
 use dreamcoder_language::{Library, Likelihood, Machine, Task, Term, Value};
 use smallvec::SmallVec;
 
-use crate::fast::Plan;
-use crate::judge::{FUEL_WORK, load};
+use crate::bank::plan::Plan;
+use crate::verifier::{FUEL_WORK, load};
 
 /// The fit sees this many examples. The judge then sees all.
 const MAX_ROWS: usize = 256;

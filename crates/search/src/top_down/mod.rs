@@ -1,6 +1,6 @@
 //! The paper's search: every program, depth first, within windows of description length.
 
-mod floors;
+mod bounds;
 
 use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
@@ -11,9 +11,9 @@ use dreamcoder_language::syntax::{Instance, Unifier};
 use dreamcoder_language::{Beam, Deadline, Grammar, Library, Term, Type};
 use foldhash::HashMap;
 
-use crate::judge::Judge;
 use crate::meter::Meter;
-use floors::Floors;
+use crate::verifier::Judge;
+use bounds::Floors;
 
 const WINDOW: f64 = 1.5;
 /// As in the original. It also ends chains of choices that have no alternative and so cost nothing.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use dreamcoder::language::{Grammar, random};
-use dreamcoder::solver::{Ending, Request};
+use dreamcoder::original::solver::{Ending, Request};
 use dreamcoder::{Domain, Library, Resources, domains};
 use rand::RngExt;
 use serde_json::{Value as Json, json};

@@ -1,0 +1,40 @@
+//! Trying pieces under the primitives that take a table.
+
+use dreamcoder_language::Grid;
+use dreamcoder_language::assembly::Found;
+
+use super::Workshop;
+use super::writer::Code;
+use crate::grids::ops::tables;
+
+impl Workshop<'_> {
+    /// Tries the table `name` with `key` before each of the first `count` pieces.
+    pub fn try_with_first(
+        &mut self,
+        name: &str,
+        key: &Code,
+        keys: &[&Grid],
+        count: usize,
+        found: &mut Found,
+    ) {
+        let first = std::mem::take(&mut self.first);
+        for base in first.iter().take(count) {
+            self.try_table(name, &[(key, keys), (&base.code, &base.column())], found);
+        }
+        self.first = first;
+    }
+
+    /// Proposes the primitive `name` on these `arguments`, if some table leads to the outputs.
+    pub fn try_table(&mut self, name: &str, arguments: &[(&Code, &[&Grid])], found: &mut Found) {
+        let case =
+            |(row, output)| (arguments.iter().map(|argument| argument.1[row]).collect(), output);
+        let cases: Vec<tables::Case<'_>> = self.outputs.iter().enumerate().map(case).collect();
+        found.work += 700;
+        if let Some((_, price)) = tables::fit(name, &cases) {
+            let arguments = [self.writer.call("TABLE", [])]
+                .into_iter()
+                .chain(arguments.iter().map(|a| a.0.clone()));
+            self.propose(self.writer.call(name, arguments), price, found);
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! From objects back to grids: showing and recolouring them.
+
+use dreamcoder_language::Grid;
+
+use super::geometry::turn;
+use super::objects::{Object, Scene};
+use super::strokes::{distance, fill, ink, points, put, redrawn};
+use crate::grids::cells::{Cells, Frame, minus, plus, rarest};
+use crate::grids::values::{Color, Motion};
+
+/// Only the chosen ones.
+pub fn draw(scene: &Scene) -> Option<Grid> {
+    Some(redrawn(scene, scene.grid.blank(), |object, grid| put(object, [0, 0], grid)))
+}
+
+/// The grid without them.
+pub fn remove(scene: &Scene) -> Option<Grid> {
+    Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
+        fill(points(object), scene.background, grid)
+    }))
+}
+
+/// What is in the box of the first.
+pub fn cut(scene: &Scene) -> Option<Grid> {
+    scene.grid.cut(scene.chosen[0].frame)
+}
+
+/// The same with a margin of one cell.
+pub fn surroundings(scene: &Scene) -> Option<Grid> {
+    scene.grid.cut(scene.chosen[0].frame.grown(1))
+}
+
+/// The rim of the box of each, in its colour.
+pub fn rims(scene: &Scene) -> Option<Grid> {
+    Some(redrawn(scene, scene.grid.blank(), |object, grid| {
+        let rim = object.frame.points().filter(|&point| !object.frame.grown(-1).contains(point));
+        fill(rim, ink(object, scene), grid);
+    }))
+}
+
+/// The box of each, filled with its colour.
+pub fn boxes(scene: &Scene) -> Option<Grid> {
+    Some(redrawn(scene, scene.grid.blank(), |object, grid| {
+        fill(object.frame.points(), ink(object, scene), grid)
+    }))
+}
+
+/// The middle cells of the box of each.
+pub fn centers(scene: &Scene) -> Option<Grid> {
+    Some(redrawn(scene, scene.grid.blank(), |object, grid| {
+        let center = object.frame.double_center();
+        let middle = Frame { corner: center.map(|x| x / 2), size: center.map(|x| 1 + x % 2) };
+        fill(middle.points(), ink(object, scene), grid);
+    }))
+}
+
+/// Each all in its commonest ink.
+pub fn flatten(scene: &Scene) -> Option<Grid> {
+    Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
+        fill(points(object), ink(object, scene), grid)
+    }))
+}
+
+/// Each all in its rarest colour.
+pub fn stain(scene: &Scene) -> Option<Grid> {
+    Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
+        fill(points(object), rarest(&object.counts).unwrap_or(0), grid)
+    }))
+}
+
+/// In each, the colours from the outside in are put in reverse order.
+pub fn evert(scene: &Scene) -> Option<Grid> {
+    Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
+        let mut order = Vec::new();
+        object
+            .cells
+            .iter()
+            .for_each(|cell| order.extend(Some(cell.1).filter(|color| !order.contains(color))));
+        let opposite = |color| {
+            order
+                .iter()
+                .rev()
+                .zip(&order)
+                .find(|pair| *pair.1 == color)
+                .map_or(color, |pair| *pair.0)
+        };
+        object.cells.iter().for_each(|&(point, color)| grid.set(point, opposite(color)));
+    }))
+}
+
+/// Each takes the colour of the nearest of the others.
+pub fn borrow(scene: &Scene) -> Option<Grid> {
+    (!scene.others.is_empty()).then_some(())?;
+    Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
+        let nearest = scene.others.iter().min_by_key(|other| distance(object.frame, other.frame));
+        fill(points(object), nearest.map_or(0, |other| ink(other, scene)), grid);
+    }))
+}
+
+/// Each takes the colour of another that has its shape.
+pub fn liken(scene: &Scene) -> Option<Grid> {
+    (!scene.others.is_empty()).then_some(())?;
+    Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
+        let step = |other: &Object| minus(object.frame.corner, other.frame.corner);
+        let is_alike = |other: &&std::sync::Arc<Object>| {
+            points(other).map(|point| plus(point, step(other))).eq(points(object))
+        };
+        scene
+            .others
+            .iter()
+            .find(is_alike)
+            .into_iter()
+            .for_each(|other| put(other, step(other), grid));
+    }))
+}
+
+/// All on top of each other, middle on middle, the first in front.
+pub fn pile(scene: &Scene) -> Option<Grid> {
+    let size = [0, 1]
+        .map(|axis| scene.chosen.iter().map(|object| object.frame.size[axis]).max().unwrap_or(0));
+    let empty = Grid::from_fn(size[0] as usize, size[1] as usize, |_, _| scene.background)?;
+    Some(scene.chosen.iter().rev().fold(empty, |mut grid, object| {
+        let step = minus(minus(size, object.frame.size).map(|x| x / 2), object.frame.corner);
+        let ink = object.cells.iter().filter(|cell| cell.1 != scene.background);
+        ink.for_each(|&(point, color)| grid.set(plus(point, step), color));
+        grid
+    }))
+}
+
+/// One cell for each, in its commonest ink, laid out as they lie.
+pub fn summary(scene: &Scene) -> Option<Grid> {
+    let [columns, rows] = [0, 1].map(|axis| {
+        let mut spans: Vec<_> = scene
+            .chosen
+            .iter()
+            .map(|o| [o.frame.corner[axis], o.frame.corner[axis] + o.frame.size[axis]])
+            .collect();
+        spans.sort_unstable();
+        spans.dedup_by(|later, first| later[0] < first[1]);
+        spans
+    });
+    let mut grid = Grid::from_fn(columns.len(), rows.len(), |_, _| scene.background)?;
+    for object in &scene.chosen {
+        let place = |spans: &[[i32; 2]], axis: usize| {
+            spans.partition_point(|span| span[0] <= object.frame.corner[axis]) as i32 - 1
+        };
+        grid.set([place(&columns, 0), place(&rows, 1)], ink(object, scene));
+    }
+    Some(grid)
+}
+
+/// A row with one cell for each, in order.
+pub fn list(scene: &Scene) -> Option<Grid> {
+    Grid::from_fn(scene.chosen.len(), 1, |x, _| ink(&scene.chosen[x], scene))
+}
+
+/// Their boxes side by side, or with `is_column` one above the other.
+pub fn line_up(is_column: bool) -> impl Fn(&Scene) -> Option<Grid> {
+    move |scene| {
+        let facing = if is_column { Motion::AS_IS } else { Motion::TRANSPOSE };
+        let parts = scene
+            .chosen
+            .iter()
+            .take(12)
+            .map(|object| turn(&facing, &scene.grid.cut(object.frame)?));
+        let parts: Vec<_> = parts.collect::<Option<_>>()?;
+        let rows: Vec<_> = parts.iter().flat_map(Grid::rows).collect();
+        let width = parts.iter().map(|part| part.width).max()?;
+        turn(
+            &facing,
+            &Grid::from_fn(width, rows.len(), |x, y| {
+                rows[y].get(x).copied().unwrap_or(scene.background)
+            })?,
+        )
+    }
+}
+
+pub fn color(scene: &Scene) -> Option<Color> {
+    Some(Color(ink(&scene.chosen[0], scene)))
+}

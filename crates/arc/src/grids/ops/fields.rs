@@ -1,0 +1,121 @@
+//! Numbers that each cell has.
+
+use dreamcoder_language::Grid;
+
+use super::topology::spread;
+use crate::grids::cells::{Cells, Point, STEPS, plus, walk};
+use crate::grids::values::{Field, Ways};
+
+/// How many steps it is to the nearest edge in these ways, counting from 1.
+pub fn depth(ways: &Ways, grid: &Grid) -> Option<Field> {
+    let size = (ways.0 < 16).then(|| grid.frame().size)?;
+    along(grid, |point| {
+        let far = |step: Point| {
+            (0..2)
+                .map(|axis| {
+                    [point[axis] + 1, 0, size[axis] - point[axis]][(step[axis] + 1) as usize]
+                })
+                .sum::<i32>()
+        };
+        ways.steps().map(far).min().unwrap_or(0) as usize
+    })
+}
+
+/// One more than the number of neighbours of its colour in these ways.
+pub fn alike(ways: &Ways, grid: &Grid) -> Option<Field> {
+    along(grid, |point| {
+        1 + ways.steps().filter(|&step| grid.get(plus(point, step)) == grid.get(point)).count()
+    })
+}
+
+/// One more than the number of these ways in which there is ink, however far.
+pub fn sight(ways: &Ways, grid: &Grid) -> Option<Field> {
+    let (background, mut seen) = (grid.background(), grid.map(|_| 1));
+    for (step, (point, _)) in
+        ways.steps().flat_map(|step| grid.ink().into_iter().map(move |cell| (step, cell)))
+    {
+        for (place, color) in walk(grid, point, step.map(|x| -x)) {
+            seen.set(place, seen.get(place)? + 1);
+            if color != background {
+                break;
+            }
+        }
+    }
+    Some(Field(seen))
+}
+
+/// The length of the run of its colour through it, in these ways.
+pub fn run(ways: &Ways, grid: &Grid) -> Option<Field> {
+    (ways.0.count_ones() <= 2 && ways.0 < 16).then_some(())?;
+    along(grid, |point| {
+        let length = |step| {
+            walk(grid, point, step).take_while(|cell| Some(cell.1) == grid.get(point)).count()
+        };
+        1 + ways.steps().map(length).sum::<usize>()
+    })
+}
+
+/// One more than the ink in its row or its column.
+pub fn line_ink(ways: &Ways, grid: &Grid) -> Option<Field> {
+    let (axis, mut counts) =
+        ([12, 3].iter().position(|&both| both == ways.0)?, [1; Grid::MAX_SIDE]);
+    grid.ink().iter().for_each(|cell| counts[cell.0[1 - axis] as usize] += 1);
+    along(grid, |point| counts[point[1 - axis] as usize])
+}
+
+/// The steps of a king to the nearest ink.
+pub fn distance(grid: &Grid) -> Option<Field> {
+    Some(Field(spread(grid, 8).1))
+}
+
+/// The side of the largest square of its colour that it is in, up to 4.
+pub fn thickness(grid: &Grid) -> Option<Field> {
+    let (mut ending, mut sides) = (grid.map(|_| 1), grid.map(|_| 1));
+    for point in grid.frame().points() {
+        let before = [STEPS[0], STEPS[2], STEPS[4]].map(|step| plus(point, step));
+        let side = before
+            .map(|at| ending.get(at).filter(|_| grid.get(at) == grid.get(point)).unwrap_or(0));
+        let side = (1 + side[0].min(side[1]).min(side[2])).min(4);
+        ending.set(point, side);
+        for back in (0..i32::from(side))
+            .flat_map(|y| (0..i32::from(side)).map(move |x| plus(point, [-x, -y])))
+        {
+            sides.set(back, sides.get(back)?.max(side));
+        }
+    }
+    Some(Field(sides))
+}
+
+/// How many cells have its colour.
+pub fn frequency(grid: &Grid) -> Option<Field> {
+    let (counts, background) = (grid.counts(), grid.background());
+    Some(Field(grid.map(|color| {
+        if color == background { 0 } else { counts[usize::from(color)].min(255) as u8 }
+    })))
+}
+
+/// 1 for the highest number, 2 for the next, and so on; or from the lowest.
+pub fn rank(from_lowest: bool) -> impl Fn(&Field) -> Option<Field> {
+    move |Field(field)| {
+        let (mut ranks, mut count) = ([0u8; 256], 0);
+        field.cells.iter().for_each(|&number| ranks[usize::from(number)] = u8::from(number > 0));
+        for at in (1..256).map(|at| if from_lowest { at } else { 256 - at }) {
+            count += ranks[at];
+            ranks[at] *= count;
+        }
+        Some(Field(field.map(|number| ranks[usize::from(number)])))
+    }
+}
+
+/// Counting from 1 to `period` again and again.
+pub fn cycle(period: u8) -> impl Fn(&Field) -> Option<Field> {
+    move |Field(field)| {
+        Some(Field(
+            field.map(|number| number.checked_sub(1).map_or(0, |before| 1 + before % period)),
+        ))
+    }
+}
+
+fn along(grid: &Grid, number: impl Fn(Point) -> usize) -> Option<Field> {
+    Some(Field(grid.each(|point, _| number(point).min(255) as u8)))
+}

@@ -1,0 +1,39 @@
+//! What the operations on objects draw and measure with.
+
+use dreamcoder_language::Grid;
+
+use super::objects::{Object, Scene};
+use crate::grids::cells::{Cells, Frame, Point, commonest, plus, without};
+
+pub fn redrawn(scene: &Scene, mut grid: Grid, draw: impl Fn(&Object, &mut Grid)) -> Grid {
+    scene.chosen.iter().for_each(|object| draw(object, &mut grid));
+    grid
+}
+
+pub fn points(object: &Object) -> impl Iterator<Item = Point> {
+    object.cells.iter().map(|cell| cell.0)
+}
+
+/// Its commonest colour but for the background, unless that is all it has.
+pub fn ink(object: &Object, scene: &Scene) -> u8 {
+    commonest(&without(object.counts, scene.background)).unwrap_or(scene.background)
+}
+
+pub fn put(object: &Object, step: Point, grid: &mut Grid) {
+    object.cells.iter().for_each(|&(point, color)| grid.set(plus(point, step), color));
+}
+
+pub fn fill(points: impl Iterator<Item = Point>, color: u8, grid: &mut Grid) {
+    points.for_each(|point| grid.set(point, color));
+}
+
+/// The cells between two boxes, along both axes.
+pub fn distance(a: Frame, b: Frame) -> i32 {
+    apart(a, b, 0) + apart(a, b, 1)
+}
+
+pub fn apart(a: Frame, b: Frame, axis: usize) -> i32 {
+    (((a.double_center()[axis] - b.double_center()[axis]).abs() - a.size[axis] - b.size[axis]) / 2
+        + 1)
+    .max(0)
+}

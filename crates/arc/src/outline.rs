@@ -1,0 +1,87 @@
+//! JSON that is taken apart only as far as it is needed. Built values take a hundred times the room
+//! of their text, so the limits are checked before any is built.
+
+use std::fmt;
+
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use dreamcoder_language::Grid;
+
+/// Beside spaces. The largest grid takes a fiftieth of this.
+const MAX_GRID_BYTES: usize = 1 << 20;
+
+/// The text of a well-formed value.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(transparent)]
+pub struct Outline<'a>(#[serde(borrow)] &'a RawValue);
+
+/// The keys and values of an object, in order.
+#[derive(Default)]
+pub struct Fields<'a>(pub Vec<(String, Outline<'a>)>);
+
+impl<'a> Outline<'a> {
+    pub fn parse(text: &'a str) -> serde_json::Result<Self> {
+        serde_json::from_str(text)
+    }
+
+    /// Whether its text begins with these `signs`, spaces aside.
+    pub fn starts_with(self, signs: &str) -> bool {
+        self.signs().take(signs.len()).eq(signs.bytes())
+    }
+
+    /// Its fields; none unless it is an object.
+    pub fn fields(self) -> Fields<'a> {
+        let mut json = serde_json::Deserializer::from_str(self.0.get());
+        let fields = self.starts_with("{").then(|| json.deserialize_map(Fields::default()).ok());
+        fields.flatten().unwrap_or_default()
+    }
+
+    /// How many items it has; `None` unless it is an array.
+    pub fn count(self) -> Option<usize> {
+        serde_json::from_str(self.0.get()).ok().map(|items: Vec<IgnoredAny>| items.len())
+    }
+
+    /// Its items; `None` unless it is an array.
+    pub fn items(self) -> Option<Vec<Self>> {
+        serde_json::from_str(self.0.get()).ok()
+    }
+
+    pub fn grid(self) -> Result<Grid, String> {
+        if self.signs().nth(MAX_GRID_BYTES).is_some() {
+            return Err(format!("the grid is too large: the limit is {0} by {0}", Grid::MAX_SIDE));
+        }
+        let json = serde_json::from_str(self.0.get());
+        Grid::read(&json.map_err(|error| format!("{error} of the grid"))?)
+    }
+
+    fn signs(self) -> impl Iterator<Item = u8> {
+        self.0.get().bytes().filter(|byte| !byte.is_ascii_whitespace())
+    }
+}
+
+impl<'a> Fields<'a> {
+    pub fn get(&self, key: &str) -> Option<Outline<'a>> {
+        self.0.iter().rfind(|(own, _)| own == key).map(|&(_, value)| value)
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = Outline<'a>> {
+        self.0.iter().map(|&(_, value)| value)
+    }
+}
+
+impl<'a> Visitor<'a> for Fields<'a> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(field) = map.next_entry()? {
+            self.0.push(field);
+        }
+        Ok(self)
+    }
+}

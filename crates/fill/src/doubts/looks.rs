@@ -1,0 +1,61 @@
+//! What all outputs of the examples have in common, which a result should have too.
+
+use std::collections::HashSet;
+
+use super::{Case, digit_runs};
+use crate::strings::{Habits, shape};
+
+/// From this oddness on, a result is unlike the examples.
+const ODD: f64 = 0.54;
+
+pub struct Looks {
+    habits: Habits,
+    /// Their marks, if they are codes of one format, as dates and phone numbers are.
+    marks: Vec<char>,
+    /// Their length, if they are such codes.
+    length: Option<usize>,
+    /// Whether each is one piece of an input.
+    are_copied: bool,
+    /// The difference between their two numbers, if they are ranges of one width.
+    width: Option<i64>,
+}
+
+impl Looks {
+    pub fn of(examples: &[Case<'_>]) -> Self {
+        let outputs = || examples.iter().map(|case| case.result);
+        let formats: HashSet<_> = outputs().map(|output| shape([output])).collect();
+        let code =
+            outputs().nth(1).filter(|code| formats.len() == 1 && code.contains(char::is_numeric));
+        let length = |text: &str| text.chars().count();
+        let vary = outputs().any(|output| output != examples[0].result);
+        Self {
+            habits: Habits::of(&Vec::from_iter(outputs().map(|output| (&[][..], output)))),
+            marks: code.unwrap_or_default().chars().filter(|c| !c.is_alphanumeric()).collect(),
+            length: code
+                .map(length)
+                .filter(|&usual| outputs().all(|output| length(output) == usual)),
+            are_copied: vary && examples.iter().all(|&case| is_copied(case)),
+            width: width(examples[0].result)
+                .filter(|&usual| vary && outputs().all(|output| width(output) == Some(usual))),
+        }
+    }
+
+    pub fn are_unlike(&self, case: Case<'_>) -> bool {
+        let result = case.result;
+        self.habits.oddness(&[], Some(result)) >= ODD
+            || self.marks.iter().any(|&mark| !result.contains(mark))
+            || self.length.is_some_and(|usual| result.chars().count() > 2 * usual + 1)
+            || (self.are_copied && !is_copied(case))
+            || (self.width.is_some() && width(result) != self.width)
+    }
+}
+
+fn is_copied(case: Case<'_>) -> bool {
+    case.inputs.iter().any(|input| input.contains(case.result))
+}
+
+fn width(range: &str) -> Option<i64> {
+    let mut numbers = digit_runs(range).map(|run| run.parse::<i64>().ok());
+    let (low, high) = (numbers.next()??, numbers.next()??);
+    numbers.next().is_none().then_some(high - low)
+}

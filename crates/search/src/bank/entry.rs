@@ -1,0 +1,208 @@
+//! What can be had from an entry: its values, its code and its term.
+
+use dreamcoder_language::eval::{LANES, Node};
+use dreamcoder_language::{Machine, Term, Value};
+use smallvec::SmallVec;
+
+use super::{Bank, EntryId, Head, Item, Payload, ScopeId, ViewId};
+use crate::bank::column::{self, Column};
+use crate::bank::rules::Rule;
+
+impl<'a> Bank<'a> {
+    /// The value of `item` on one row of the `scope` in which it is an argument.
+    #[inline]
+    pub fn value(&self, item: Item, scope: ScopeId, row: usize) -> Value {
+        match item.payload {
+            Payload::Column(start) => self.columns[start as usize * LANES + row],
+            Payload::Body(node) => Machine::closure(node, self.scopes[scope].rows[row].environment),
+        }
+    }
+
+    /// The values of `items` on one row.
+    #[inline]
+    pub fn values(&self, items: &[Item], scope: ScopeId, row: usize) -> SmallVec<[Value; 4]> {
+        let mut values = SmallVec::new();
+        items.iter().for_each(|&item| values.push(self.value(item, scope, row)));
+        values
+    }
+
+    /// The function of `arity` arguments that always gives `result`.
+    pub fn constant_function(&mut self, arity: usize, result: Value) -> Value {
+        *self
+            .constant_functions
+            .entry((arity, result))
+            .or_insert_with(|| self.machine.constant_function(arity, result))
+    }
+
+    /// The stored column of `item` in `scope`; a function has none.
+    #[inline]
+    pub fn column(&self, item: Item, scope: ScopeId) -> &[Value] {
+        match item.payload {
+            Payload::Column(start) => {
+                &self.columns[start as usize * LANES..][..self.scopes[scope].width()]
+            }
+            Payload::Body(_) => &[],
+        }
+    }
+
+    /// Applies `rule` to the first `rows` of some columns, whatever they are columns of.
+    pub fn apply(
+        &mut self,
+        rule: &Rule,
+        arguments: &[&[Value]],
+        results: &mut [Value],
+        rows: usize,
+    ) {
+        match &self.rules.plans[rule.production] {
+            Some(plan) => plan.run(&mut self.machine, arguments, results, &mut self.scratch),
+            None => {
+                _ = self.machine.apply_to_columns(rule.production, arguments, results, rows, true)
+            }
+        }
+    }
+
+    pub fn holes(&self, entry: EntryId) -> u8 {
+        self.behaviours[self.entries[entry as usize].behaviour as usize].holes
+    }
+
+    /// The holes of `head` on `arguments`, unless they are too many.
+    #[inline]
+    pub(super) fn holes_of(&self, head: Head<'_>, arguments: &[Item]) -> Option<u8> {
+        let (Head::Rule(rule), 1..) = (head, self.rules.most_holes) else { return Some(0) };
+        let inside = rule
+            .arguments
+            .iter()
+            .zip(arguments)
+            .map(|(argument, item)| argument.copies.saturating_mul(self.holes(item.entry)));
+        Some(inside.fold(rule.holes, u8::saturating_add))
+            .filter(|&holes| holes <= self.rules.most_holes)
+    }
+
+    pub fn term(&self, entry: EntryId) -> Term {
+        match self.head(entry) {
+            Head::Variable(index) => Term::Variable(index),
+            Head::Rule(rule) => {
+                self.call(rule, self.children_of(entry).iter().map(|child| self.term(child.entry)))
+            }
+        }
+    }
+
+    /// `rule` on the `bodies` of its arguments, each put under the lambdas that it needs.
+    pub fn call(&self, rule: &Rule, bodies: impl Iterator<Item = Term>) -> Term {
+        let arguments =
+            bodies.zip(&rule.arguments).map(|(body, a)| body.under_lambdas(a.binds.len()));
+        self.guide.library().productions()[rule.production].term().clone().apply(arguments)
+    }
+
+    /// Computes the column of `head` on `arguments`. Returns false if a row ran out of fuel.
+    #[inline]
+    pub(super) fn evaluate(
+        &mut self,
+        head: Head<'_>,
+        arguments: &[Item],
+        scope: ScopeId,
+        results: &mut [Value],
+    ) -> bool {
+        let (rows, width) = (&self.scopes[scope].rows, results.len());
+        let rule = match head {
+            Head::Rule(rule) => rule,
+            Head::Variable(index) => {
+                let values =
+                    rows.iter().map(|row| row.values[row.values.len() - 1 - index as usize]);
+                results.copy_from_slice(&column::padded(values));
+                return true;
+            }
+        };
+        self.closures.clear();
+        for item in arguments {
+            if let Payload::Body(node) = item.payload {
+                self.closures
+                    .extend(rows.iter().map(|row| Machine::closure(node, row.environment)));
+                self.closures.resize(self.closures.len().next_multiple_of(width), Value::ERROR);
+            }
+        }
+        let (mut columns, mut closures) = (SmallVec::<[&[Value]; 4]>::new(), &self.closures[..]);
+        for item in arguments {
+            columns.push(match item.payload {
+                Payload::Column(start) => &self.columns[start as usize * LANES..][..width],
+                Payload::Body(_) => closures.split_off(..width).unwrap_or_default(),
+            });
+        }
+        let Some(plan) = &self.rules.plans[rule.production] else {
+            return self.machine.apply_to_columns(
+                rule.production,
+                &columns,
+                results,
+                rows.len(),
+                false,
+            );
+        };
+        plan.run(&mut self.machine, &columns, results, &mut self.scratch);
+        results[rows.len()..].fill(Value::ERROR);
+        true
+    }
+
+    /// Readies `entry` for the slot of `view`.
+    pub(super) fn item(&mut self, entry: EntryId, view: ViewId) -> Item {
+        let payload = match self.views[view].binds {
+            0 => Payload::Column(
+                self.stored_column(entry, self.nonterminals[self.views[view].nonterminal].scope),
+            ),
+            binds => {
+                let body = self.node(entry);
+                Payload::Body((1..binds).fold(body, |body, _| self.machine.compile_lambda(body)))
+            }
+        };
+        Item { entry, payload }
+    }
+
+    pub(super) fn store_column(&mut self, column: &[Value]) -> u32 {
+        let start = self.columns.len() / LANES;
+        self.columns.extend_from_slice(column);
+        start as u32
+    }
+
+    fn stored_column(&mut self, entry: EntryId, scope: ScopeId) -> u32 {
+        let behaviour = self.entries[entry as usize].behaviour as usize;
+        if let Some(start) = self.behaviours[behaviour].column {
+            return start;
+        }
+        let mut column = Column::from_elem(Value::ERROR, self.scopes[scope].width());
+        let children: SmallVec<[Item; 4]> = self.children_of(entry).into();
+        self.evaluate(self.head(entry), &children, scope, &mut column);
+        self.charge(0, 100);
+        let start = self.store_column(&column);
+        *self.behaviours[behaviour].column.insert(start)
+    }
+
+    fn node(&mut self, entry: EntryId) -> Node {
+        if let Some(node) = self.entries[entry as usize].node {
+            return node;
+        }
+        let node = match self.head(entry) {
+            Head::Variable(index) => self.machine.compile_variable(index),
+            Head::Rule(rule) => {
+                let children: SmallVec<[Item; 4]> = self.children_of(entry).into();
+                let arguments = children.iter().map(|child| match child.payload {
+                    Payload::Column(_) => self.node(child.entry),
+                    Payload::Body(body) => self.machine.compile_lambda(body),
+                });
+                let arguments: SmallVec<[Node; 4]> = arguments.collect();
+                self.machine.compile_call(rule.production, &arguments)
+            }
+        };
+        *self.entries[entry as usize].node.insert(node)
+    }
+
+    pub(super) fn head(&self, entry: EntryId) -> Head<'a> {
+        self.producers[self.entries[entry as usize].producer as usize].head
+    }
+
+    fn children_of(&self, entry: EntryId) -> &[Item] {
+        let arity = match self.head(entry) {
+            Head::Variable(_) => 0,
+            Head::Rule(rule) => rule.arguments.len(),
+        };
+        &self.children[self.entries[entry as usize].children as usize..][..arity]
+    }
+}

@@ -1,0 +1,267 @@
+//! The bank: programs built bottom-up, one per behaviour, by cost and on demand.
+//!
+//! A *scope* is a set of variables with a few rows of values for them: the examples at the root,
+//! probes under a lambda. A *nonterminal* is a type in a scope. Each of its heads is a *producer*,
+//! which makes *entries* from smaller ones and drops those whose column is known. With bigrams the
+//! cost of a head depends on the slot that it fills, so producers file entries by the cost of their
+//! arguments alone, and a *view* merges them in the order of one slot.
+
+pub mod column;
+mod entry;
+mod grow;
+pub mod plan;
+pub mod rules;
+mod scope;
+mod sieve;
+#[cfg(test)]
+mod tests;
+mod view;
+
+pub use grow::Split;
+pub use scope::Row;
+pub use sieve::state_key;
+
+use std::rc::Rc;
+
+use dreamcoder_language::eval::Node;
+use dreamcoder_language::grammar::Slot;
+use dreamcoder_language::{Grammar, Json, Likelihood, Machine, Random, Value, random};
+use foldhash::HashMap;
+use hashbrown::HashTable;
+use smallvec::SmallVec;
+
+use crate::meter::Meter;
+use crate::verifier::{FUEL_WORK, Judge, load};
+use rules::{Rule, Rules, TypeId};
+use scope::Scope;
+use sieve::Sieve;
+
+/// A description length, in units of [`QUANTUM`] nats.
+pub type Cost = usize;
+pub const QUANTUM: f64 = 0.4;
+
+pub const fn nats(amount: f64) -> Cost {
+    (amount / QUANTUM + 0.5) as Cost
+}
+
+pub type ScopeId = usize;
+pub type NonterminalId = usize;
+pub type ProducerId = usize;
+pub type ViewId = usize;
+pub type EntryId = u32;
+pub type Views = SmallVec<[ViewId; 4]>;
+
+pub const ROOT: ScopeId = 0;
+/// Nothing costs more: far beyond any search, but it ends the search of a finite language.
+pub const MAX_COST: Cost = 400;
+/// The rest of the memory is for streaming, and for hash tables while they grow.
+const STORED_SHARE: f64 = 0.75;
+/// A bank of more than `SMALL` bytes moves to arrays of at least `LARGE` bytes.
+const SMALL: usize = 4 << 20;
+const LARGE: usize = 40 << 20;
+
+pub struct Bank<'a> {
+    pub machine: Machine<'a>,
+    pub meter: Meter,
+    pub rules: &'a Rules,
+    /// Bytes in small collections, which are counted as they grow.
+    pub overhead: usize,
+    pub guide: &'a Grammar,
+    sieve: Sieve<'a>,
+    closed_scope: Option<ScopeId>,
+    random: Random,
+    /// The bytes that it may store.
+    pub capacity: usize,
+    is_full: bool,
+    charged_fuel: u64,
+    scopes: Vec<Scope>,
+    nonterminals: Vec<Nonterminal>,
+    producers: Vec<Producer<'a>>,
+    views: Vec<View>,
+    entries: Vec<Entry>,
+    children: Vec<Item>,
+    behaviours: Vec<Behaviour>,
+    columns: Vec<Value>,
+    scratch: Vec<Value>,
+    closures: Vec<Value>,
+    known_costs: HashMap<(TypeId, usize, Slot, Cost), Rc<[Cost]>>,
+    constant_functions: HashMap<(usize, Value), Value>,
+}
+
+/// A slot, its detour, and the variables that it binds.
+type Place = (Slot, Cost, usize);
+
+struct Nonterminal {
+    scope: ScopeId,
+    producers: std::ops::Range<ProducerId>,
+    views: Vec<(Place, ViewId)>,
+    /// Fingerprints, with their behaviours.
+    known: HashTable<(u64, u32)>,
+    /// The fingerprint of the answer. Storing it would only breed padded copies of the answer.
+    answer: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Head<'a> {
+    Variable(u32),
+    Rule(&'a Rule),
+}
+
+struct Producer<'a> {
+    head: Head<'a>,
+    nonterminal: NonterminalId,
+    /// The views of its arguments, once they are needed.
+    arguments: Option<Views>,
+    /// Its entries, by the cost of everything but the head.
+    levels: Vec<Vec<EntryId>>,
+    grown: Cost,
+    /// Whether it is known to make nothing of use.
+    is_dead: bool,
+}
+
+struct View {
+    nonterminal: NonterminalId,
+    /// How many of the scope's variables the slot binds. Its items are functions unless this is 0.
+    binds: usize,
+    /// The cost of each producer in this slot.
+    costs: Rc<[Cost]>,
+    /// The least of those.
+    least: Option<Cost>,
+    items: Vec<Item>,
+    /// Where the items of each finished cost end.
+    ends: Vec<u32>,
+    /// The costs that have items.
+    occupied: Vec<Cost>,
+    /// The behaviours among the items, as bits.
+    seen: Vec<u64>,
+}
+
+/// An entry, ready to be an argument.
+#[derive(Clone, Copy)]
+pub struct Item {
+    pub entry: EntryId,
+    payload: Payload,
+}
+
+#[derive(Clone, Copy)]
+enum Payload {
+    /// Where its column starts, in vectors.
+    Column(u32),
+    /// Its code as a function's body.
+    Body(Node),
+}
+
+struct Entry {
+    producer: u32,
+    /// Where its arguments start among the bank's children.
+    children: u32,
+    behaviour: u32,
+    node: Option<Node>,
+}
+
+struct Behaviour {
+    first: EntryId,
+    /// Its number within its nonterminal.
+    number: u32,
+    /// Most entries under a lambda are never arguments, so their columns are stored on demand.
+    column: Option<u32>,
+    cost: u16,
+    /// The holes in its programs. With other holes, the same column is another behaviour.
+    holes: u8,
+    /// The producers that have an entry for it, as bits.
+    producers: u64,
+}
+
+impl<'a> Bank<'a> {
+    /// A bank whose root rows are the `examples` of the judge's task, with `filling` in all holes.
+    pub fn new(
+        rules: &'a Rules,
+        guide: &'a Grammar,
+        judge: &Judge<'_>,
+        (examples, filling): (&[usize], &Json),
+        meter: Meter,
+        memory: usize,
+        seed: u64,
+    ) -> Self {
+        let mut machine =
+            Machine::remembering(guide.library(), judge.limits(), memory / 128, filling);
+        machine.heap.limit(memory);
+        machine.deadline = meter.deadline().clone();
+        // A generative program has one result, whatever the example.
+        let count =
+            if let Likelihood::Generative(_) = judge.likelihood { 1 } else { examples.len() };
+        let rows = examples[..count].iter().map(|&example| {
+            let (inputs, output) = load(judge.task, example, &mut machine);
+            Row::root(&inputs, output, &mut machine)
+        });
+        let root = Scope::new(rules.inputs.clone(), rows.collect(), 0);
+        Self {
+            machine,
+            meter,
+            rules,
+            overhead: 0,
+            guide,
+            sieve: Sieve::for_task(judge, examples, guide.library()),
+            closed_scope: None,
+            random: random(seed, &[1]),
+            capacity: (memory as f64 * STORED_SHARE) as usize,
+            is_full: false,
+            charged_fuel: 0,
+            scopes: vec![root],
+            nonterminals: Vec::new(),
+            producers: Vec::new(),
+            views: Vec::new(),
+            entries: Vec::new(),
+            children: Vec::new(),
+            behaviours: Vec::new(),
+            columns: Vec::new(),
+            scratch: Vec::new(),
+            closures: Vec::new(),
+            known_costs: HashMap::default(),
+            constant_functions: HashMap::default(),
+        }
+    }
+
+    /// Charges `steps`, `work`, and the fuel burnt since the last charge.
+    #[inline]
+    pub fn charge(&mut self, steps: usize, work: usize) {
+        let burnt = self.machine.burnt();
+        let fuel = burnt - std::mem::replace(&mut self.charged_fuel, burnt);
+        self.meter.charge(steps as u64, work as u64 + FUEL_WORK * fuel);
+    }
+
+    /// Whether the memory is used up. Once it is, nothing more is stored.
+    #[inline]
+    pub fn is_full(&mut self) -> bool {
+        let arrays = size_of_val(&self.entries[..])
+            + size_of_val(&self.children[..])
+            + size_of_val(&self.behaviours[..])
+            + size_of_val(&self.columns[..]);
+        let bytes = arrays + self.overhead + self.machine.bytes();
+        if bytes > SMALL && self.entries.capacity() * size_of::<Entry>() < LARGE {
+            self.move_to_large_arrays();
+        }
+        // Offsets are 32 bits wide.
+        self.is_full |= bytes > self.capacity || self.children.len() > 1 << 30;
+        self.is_full
+    }
+
+    /// Allocators keep the middle-sized blocks that a growing array leaves behind, which can double
+    /// the memory in use. Large ones come from the system, cost nothing until touched, and go back.
+    #[cold]
+    fn move_to_large_arrays(&mut self) {
+        fn enlarge<T>(array: &mut Vec<T>) {
+            array.reserve(LARGE.div_ceil(size_of::<T>()));
+        }
+        enlarge(&mut self.entries);
+        enlarge(&mut self.children);
+        enlarge(&mut self.behaviours);
+        enlarge(&mut self.columns);
+        self.machine.heap.reserve(LARGE);
+    }
+}
+
+/// The key of the behaviour that has this column and this many holes.
+fn with_holes(fingerprint: u64, holes: u8) -> u64 {
+    fingerprint ^ u64::from(holes).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+}

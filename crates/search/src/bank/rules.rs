@@ -1,0 +1,205 @@
+//! A library with its types compiled away.
+//!
+//! Each production is instantiated at the ground types that the request and the primitives mention.
+//! Programs that pass through other types are left to the top-down search.
+
+use dreamcoder_language::grammar::Slot;
+use dreamcoder_language::syntax::Unifier;
+use dreamcoder_language::{Deadline, Library, Primitive, Term, Type};
+use smallvec::SmallVec;
+
+use super::plan::Plan;
+use super::{Cost, nats};
+use crate::witness::{self, Law};
+
+/// Bounds the instances of a production with many type variables, and those of a large library.
+const MAX_INSTANCES: usize = 64;
+const ALL_INSTANCES: usize = 20_000;
+/// Bounds the partly ground types on the way, most of which may lead to none.
+const TRIES_PER_INSTANCE: usize = 64;
+
+/// For each function argument, and for a loop that takes none and so is remembered.
+const CALLBACK_SURCHARGE: Cost = nats(2.0);
+const LOOP_SURCHARGE: Cost = nats(1.2);
+const DETOUR: Cost = nats(1.2);
+
+/// A position in [`Rules::types`].
+pub type TypeId = usize;
+
+pub struct Rules {
+    /// The ground types, none of them a function.
+    pub types: Vec<Type>,
+    pub inputs: Vec<TypeId>,
+    pub output: TypeId,
+    pub rules: Vec<Rule>,
+    /// By production, for inventions that are straight-line code.
+    pub plans: Vec<Option<Plan>>,
+    pub continuation: Option<TypeId>,
+    /// The fixpoint and the conditional, if the library has both.
+    pub recursion: Option<[usize; 2]>,
+    /// How many holes a program may have.
+    pub most_holes: u8,
+    /// False if the deadline came first, so that rules or laws may be missing.
+    pub is_complete: bool,
+}
+
+/// A production at ground types.
+pub struct Rule {
+    pub production: usize,
+    pub arguments: Vec<Argument>,
+    pub result: TypeId,
+    /// Programs are best tried in order of probability per second, so slow ones are put off.
+    pub surcharge: Cost,
+    pub is_conditional: bool,
+    /// Whether it fails whenever an argument does.
+    pub is_strict: bool,
+    /// The holes in the production itself.
+    pub holes: u8,
+    pub laws: Vec<Law>,
+}
+
+pub struct Argument {
+    /// The variables that it binds, if it is a function.
+    pub binds: SmallVec<[TypeId; 2]>,
+    /// Its type under those.
+    pub ty: TypeId,
+    pub slot: Slot,
+    /// What anything but a leaf costs on top here, so that loops are tried on the inputs first.
+    pub detour: Cost,
+    /// How often it occurs once the production is inlined.
+    pub copies: u8,
+}
+
+impl Argument {
+    /// The body of a whole program.
+    pub fn root(ty: TypeId) -> Self {
+        Self { binds: SmallVec::new(), ty, slot: Library::ROOT, detour: 0, copies: 1 }
+    }
+}
+
+impl Rules {
+    pub fn compile(library: &Library, request: &Type, deadline: &Deadline) -> Self {
+        let mut types = Vec::new();
+        for ty in [request].into_iter().chain(library.primitives().map(|primitive| primitive.ty()))
+        {
+            collect_ground(ty, &mut types);
+        }
+        let mut position = |ty: &Type| {
+            types.iter().position(|known| known == ty).unwrap_or_else(|| {
+                types.push(ty.clone());
+                types.len() - 1
+            })
+        };
+        let inputs = request.parameters().map(&mut position).collect();
+        let output = position(request.result());
+        let plans =
+            library.productions().iter().map(|production| Plan::of(production, library)).collect();
+
+        let continuation = types.iter().position(|ty| Some(ty) == library.continuation());
+        let find = |is: fn(&Primitive) -> bool| library.primitives().position(is);
+        let recursion =
+            find(Primitive::is_fixpoint).zip(find(Primitive::is_conditional)).map(Into::into);
+        let most_holes = library.hole().map_or(0, |(_, hole)| hole.most_uses() as u8);
+        let mut compiled = Self {
+            types,
+            inputs,
+            output,
+            rules: Vec::new(),
+            plans,
+            continuation,
+            recursion,
+            most_holes,
+            is_complete: false,
+        };
+        let most = (ALL_INSTANCES / library.heads()).clamp(1, MAX_INSTANCES);
+        for production in (0..library.productions().len()).take_while(|_| !deadline.has_passed()) {
+            let instances = compiled.instances(library.productions()[production].ty(), most);
+            let rules: Vec<_> =
+                instances.iter().filter_map(|ty| compiled.rule(library, production, ty)).collect();
+            compiled.rules.extend(rules);
+        }
+        witness::discover(&mut compiled, library, deadline);
+        compiled.is_complete = !deadline.has_passed();
+        compiled
+    }
+
+    pub fn id(&self, ty: &Type) -> Option<TypeId> {
+        self.types.iter().position(|known| known == ty)
+    }
+
+    pub fn element(&self, list: TypeId) -> Option<TypeId> {
+        self.id(self.types[list].element()?)
+    }
+
+    /// At `most` so many ways to make `ty` ground such that all its data types are known ones.
+    fn instances(&self, ty: &Type, most: usize) -> Vec<Type> {
+        let mut instances = vec![ty.clone()];
+        let mut ground = Vec::new();
+        for _ in 0..most * TRIES_PER_INSTANCE {
+            let Some(instance) = instances.pop().filter(|_| ground.len() < most) else { break };
+            let Some(open) = first_open_part(&instance) else {
+                ground.push(instance);
+                continue;
+            };
+            instances.extend(self.types.iter().rev().filter_map(|known| {
+                let mut unifier = Unifier::default();
+                let (whole, known) = (unifier.instantiate(&instance), unifier.instantiate(known));
+                let fits = unifier.unify(whole.part(open), known);
+                unifier.resolve(whole).filter(|closer| fits && *closer != instance)
+            }));
+        }
+        ground
+    }
+
+    fn rule(&self, library: &Library, position: usize, ty: &Type) -> Option<Rule> {
+        let production = &library.productions()[position];
+        let (term, arity) = (production.term(), ty.arity());
+        // Holes and copies only matter in a language with holes.
+        let inlined = (self.most_holes > 0).then(|| term.clone().on_variables(arity).inline_all());
+        let count = |count: &dyn Fn(&Term) -> usize| {
+            u8::try_from(inlined.as_ref().map_or(0, count)).unwrap_or(u8::MAX)
+        };
+        let arguments = ty.parameters().enumerate().map(|(argument, ty)| {
+            let binds = ty.parameters().map(|bound| self.id(bound)).collect::<Option<_>>()?;
+            let detour = if production.is_first_order() || ty.has_arrow() { 0 } else { DETOUR };
+            Some(Argument {
+                binds,
+                ty: self.id(ty.result())?,
+                slot: production.slot(argument),
+                detour,
+                copies: count(&|term| term.uses_of((arity - 1 - argument) as u32)),
+            })
+        });
+        let arguments: Vec<_> = arguments.collect::<Option<_>>()?;
+        let callbacks = arguments.iter().filter(|argument| !argument.binds.is_empty()).count();
+        let surcharge = match callbacks {
+            0 if production.loops() && !arguments.is_empty() => LOOP_SURCHARGE,
+            _ => callbacks * CALLBACK_SURCHARGE,
+        };
+        Some(Rule {
+            production: position,
+            arguments,
+            result: self.id(ty.result())?,
+            surcharge,
+            is_conditional: matches!(term, Term::Primitive(p) if p.is_conditional()),
+            is_strict: matches!(term, Term::Primitive(p) if !p.is_conditional()),
+            holes: count(&Term::holes),
+            laws: Vec::new(),
+        })
+    }
+}
+
+fn collect_ground(ty: &Type, types: &mut Vec<Type>) {
+    ty.arguments().iter().for_each(|part| collect_ground(part, types));
+    if ty.variables() == 0 && !ty.has_arrow() && !types.contains(ty) {
+        types.push(ty.clone());
+    }
+}
+
+/// The first data type within the arrows of `ty` that has variables.
+fn first_open_part(ty: &Type) -> Option<&Type> {
+    match ty.as_arrow() {
+        Some((from, to)) => first_open_part(from).or_else(|| first_open_part(to)),
+        None => (ty.variables() > 0).then_some(ty),
+    }
+}

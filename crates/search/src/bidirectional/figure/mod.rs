@@ -1,0 +1,208 @@
+//! The search for programs that draw.
+//!
+//! A fragment of such a program is a value: where its marks fit the target ([`shape`]), and where
+//! the cursor ends. One that fits nowhere is dropped. The smallest fragments are [`atoms`], single
+//! [`calls`] from the [`catalogue`]. To [`extend`] a fragment, its cheapest [`exits`] are followed to
+//! the poses where an atom starts, or the fragment itself again, which makes a loop and so a new
+//! atom. That takes look-ups and no drawing. Only fragments that cover the whole target become
+//! [`solutions`], for the judge to render.
+//!
+//! Inventions that take a body are run on it ([`wrap`]), and so are [`counting`] loops.
+//!
+//! A round works through an [`agenda`] of [`candidates`], from small to large. The next has twice
+//! the work, and starts from all the atoms so far.
+
+mod agenda;
+mod atoms;
+mod calls;
+mod candidates;
+mod catalogue;
+mod counting;
+mod exits;
+mod extend;
+mod loops;
+mod moves;
+mod poses;
+mod route;
+mod shape;
+mod solutions;
+mod sums;
+mod tracer;
+mod wrap;
+
+use std::rc::Rc;
+
+use dreamcoder_language::Term;
+use dreamcoder_language::canvas::{Canvas, Target};
+use foldhash::{HashMap, HashSet};
+
+use crate::bank::Bank;
+use crate::meter::Meter;
+use crate::verifier::Judge;
+use agenda::Agenda;
+use atoms::{AtomId, Atoms};
+use calls::MAX_CALLS;
+use candidates::{Candidate, Fragment};
+use catalogue::Catalogue;
+use moves::Moves;
+use poses::{PoseTable, motion_key};
+use route::{Route, Template};
+use shape::Tally;
+use solutions::Solutions;
+use tracer::Tracer;
+
+/// Far beyond any budget, but it ends the search where little fits.
+const ROUNDS: usize = 35;
+const PLACING_WORK: usize = 80;
+
+/// What a round may do.
+#[derive(Clone, Copy)]
+struct Effort {
+    round: usize,
+    /// The work of trying more calls.
+    calling: u64,
+    /// How finely the agenda tells coverages apart.
+    resolution: f64,
+    /// How many fragments of each class are extended.
+    width: usize,
+    /// For each of those: the placements that it is tried in, the exits times those, and the work
+    /// of wrapping it.
+    starts: usize,
+    lookups: usize,
+    wrapping: u64,
+}
+
+impl Effort {
+    /// The first rounds are tiny, so that the guide's favourite calls are put together at once.
+    fn of(round: usize) -> Self {
+        let scale = std::f64::consts::SQRT_2.powi(round as i32 - 7);
+        Self {
+            round,
+            calling: (34_000.0 * 1.8f64.powi(round as i32)) as u64,
+            resolution: 3.0 * scale.min(1.0),
+            width: scale.round().max(1.0) as usize,
+            starts: (8.0 * scale).max(4.0) as usize,
+            lookups: (600.0 * scale) as usize,
+            wrapping: (60_000.0 * scale.max(1.0)) as u64,
+        }
+    }
+}
+
+struct Composer<'a, 'j> {
+    tracer: Tracer<'a>,
+    judge: &'a mut Judge<'j>,
+    catalogue: Catalogue<'a>,
+    atoms: Atoms,
+    /// The first calls that leave no mark, and that leave some.
+    calls: [Vec<Route>; 2],
+    /// The calls that take a body, each with its cost under the guide.
+    wrappers: Rc<Vec<(f64, Rc<Template>)>>,
+    /// The loops that have been tried, with the shapes of their bodies.
+    closed: HashSet<(u64, Term)>,
+    solutions: Solutions,
+
+    effort: Effort,
+    moves: Moves,
+    agenda: Agenda<Candidate>,
+    /// The atoms that fragments may be joined to in this round, and each of their placements.
+    joinable: HashSet<AtomId>,
+    placed: PoseTable<[u32; 2]>,
+    tallies: Vec<Tally>,
+    /// The part of the bank's overhead that ends with the round.
+    passing_bytes: usize,
+}
+
+/// Searches until the judge is content or the bank's meter or memory is spent.
+pub fn search<'a, 'j: 'a>(
+    bank: Bank<'a>,
+    judge: &'a mut Judge<'j>,
+    (canvas, target): (&'a dyn Canvas, &'a dyn Target),
+) -> Meter {
+    let mut tracer = Tracer::new(bank, canvas, target);
+    let mut composer = Composer {
+        catalogue: Catalogue::new(&mut tracer, judge.prior),
+        tracer,
+        judge,
+        atoms: Atoms::default(),
+        calls: Default::default(),
+        wrappers: Rc::default(),
+        closed: HashSet::default(),
+        solutions: Solutions::default(),
+        effort: Effort::of(0),
+        moves: Moves::none(),
+        agenda: Agenda::new(target.parts(), 1.0, 1),
+        joinable: HashSet::default(),
+        placed: PoseTable::default(),
+        tallies: Vec::new(),
+        passing_bytes: 0,
+    };
+    for round in 0..ROUNDS {
+        if !composer.is_over() {
+            composer.round(Effort::of(round));
+        }
+    }
+    composer.tracer.bank.meter
+}
+
+impl Composer<'_, '_> {
+    fn round(&mut self, effort: Effort) {
+        self.effort = effort;
+        self.tracer.bank.overhead -= std::mem::take(&mut self.passing_bytes);
+        self.agenda = Agenda::new(self.tracer.target.parts(), effort.resolution, effort.width);
+        (self.joinable, self.placed) = Default::default();
+        self.try_more_calls();
+        let ([blank, inked], count) = (&self.calls, (effort.lookups / 2).min(MAX_CALLS));
+        self.moves = Moves::new(blank, inked, &self.catalogue, count);
+        self.borrow_memory(Moves::BYTES * count, Moves::WORK * count);
+
+        (0..self.atoms.len()).for_each(|atom| self.enter(atom));
+        let atom = |leader: &Candidate| {
+            if let Candidate::Atom(atom) = leader { Some(*atom) } else { None }
+        };
+        let leaders: Vec<_> = self.agenda.leaders().filter_map(atom).collect();
+        leaders.into_iter().for_each(|atom| self.make_joinable(atom));
+
+        let mut extended: HashMap<_, f64> = HashMap::default();
+        while let Some((standing, candidate)) = self.agenda.pop().filter(|_| !self.is_over()) {
+            if standing.cost < self.solutions.bound()
+                && let Some(fragment) = self.realise(&candidate)
+                && let key = (fragment.shape.key, fragment.last, motion_key(&fragment.prefix.end))
+                && extended.get(&key).is_none_or(|&cost| standing.cost < cost - 1e-9)
+            {
+                extended.insert(key, standing.cost);
+                self.agenda.note_extended(standing);
+                if let Candidate::Atom(atom) = candidate {
+                    self.make_joinable(atom);
+                }
+                self.borrow_memory(
+                    fragment.shape.bytes(),
+                    PLACING_WORK * fragment.shape.placements.len(),
+                );
+                self.atoms.settle(fragment.last);
+                self.extend(&fragment);
+            }
+        }
+    }
+
+    fn is_over(&mut self) -> bool {
+        let meter = &self.tracer.bank.meter;
+        meter.is_spent() || meter.work() > self.judge.content_at() || self.tracer.bank.is_full()
+    }
+
+    fn make_joinable(&mut self, atom: AtomId) {
+        if self.joinable.insert(atom) {
+            let placements = &self.atoms.shape(atom).placements;
+            (0..)
+                .zip(placements)
+                .for_each(|(number, p)| self.placed.insert(&p.pose, [atom as u32, number]));
+            let count = placements.len();
+            self.borrow_memory(PoseTable::<u32>::ENTRY_BYTES * count, PLACING_WORK * count);
+        }
+    }
+
+    fn borrow_memory(&mut self, bytes: usize, work: usize) {
+        self.passing_bytes += bytes;
+        self.tracer.bank.overhead += bytes;
+        self.tracer.bank.charge(0, work);
+    }
+}

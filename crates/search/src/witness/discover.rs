@@ -1,0 +1,217 @@
+//! Finding the laws of each rule, for primitives and inventions alike.
+//!
+//! A domain may declare inverses, and the usual ones are recognised on samples. The type shows that
+//! a result is made of a callback's results (`map`). All other laws are tested on samples.
+
+use dreamcoder_language::eval::inverses::USUAL;
+use dreamcoder_language::eval::{Heap, Inverse, Limits, Wanted};
+use dreamcoder_language::{Deadline, Library, Machine, Term, Type, Value};
+
+use super::{Law, embedded};
+use crate::bank::rules::{Argument, Rule, Rules, TypeId};
+
+const SAMPLE_LIMITS: Limits = Limits { fuel: 5_000, length: 100 };
+/// Lists that are nested deeper than this have one element, or a sample would grow exponentially.
+const LONG_LEVELS: usize = 2;
+
+pub fn discover(rules: &mut Rules, library: &Library, deadline: &Deadline) {
+    let mut machine = Machine::new(library, SAMPLE_LIMITS);
+    machine.deadline = deadline.clone();
+    let laws = rules.rules.iter().take_while(|_| !deadline.has_passed()).map(|rule| {
+        let (cells, laws) = (machine.heap.cells(), laws_of(rule, rules, library, &mut machine));
+        machine.heap.truncate(cells);
+        laws
+    });
+    let laws: Vec<_> = laws.collect();
+    rules.rules.iter_mut().zip(laws).for_each(|(rule, laws)| rule.laws = laws);
+}
+
+fn laws_of(rule: &Rule, rules: &Rules, library: &Library, machine: &mut Machine<'_>) -> Vec<Law> {
+    let production = &library.productions()[rule.production];
+    if !production.is_first_order() {
+        return elementwise(production.ty())
+            .or_else(|| selects(rule, rules, machine))
+            .map_or_else(|| folds(rule, rules, machine).unwrap_or_default(), |law| vec![law]);
+    }
+    let mut laws = Vec::new();
+    if let Term::Primitive(primitive) = production.term() {
+        let inverses =
+            primitive.inverses().iter().filter(|inverse| inverse.unknown < rule.arguments.len());
+        laws.extend(inverses.copied().map(Law::Declared));
+        let usual = USUAL.into_iter().filter(|&(inverse, arity)| {
+            primitive.inverses().is_empty()
+                && arity == rule.arguments.len()
+                && inverts(inverse, rule, rules, machine)
+        });
+        laws.extend(usual.map(|(inverse, _)| Law::Declared(inverse)));
+    }
+    if picks(rule, rules, machine) {
+        laws.push(Law::Picks);
+    }
+    if let Some(element) = rules.element(rule.result).filter(|_| !rule.is_conditional) {
+        for (unknown, argument) in rule.arguments.iter().enumerate() {
+            let spliced = argument.ty == rule.result;
+            if (spliced || argument.ty == element)
+                && embeds(rule, (unknown, spliced), rules, machine)
+            {
+                laws.push(Law::Embeds { unknown, spliced });
+            }
+        }
+    }
+    laws
+}
+
+/// Whether `inverse` recovers its integer on every sample.
+fn inverts(inverse: Inverse, rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> bool {
+    rules.types[rule.arguments[inverse.unknown].ty] == Type::int()
+        && [[1, 4], [5, 2], [3, 8], [4, 0]].into_iter().all(|trials| {
+            let (heap, next) = (&mut machine.heap, &mut 0);
+            let samples =
+                rule.arguments.iter().zip(trials).map(|(a, n)| sample(a.ty, n, next, rules, heap));
+            let Some(mut arguments) = samples.collect::<Option<Vec<_>>>() else { return false };
+            let result = machine.apply(rule.production, &arguments);
+            let hidden = arguments.remove(inverse.unknown);
+            !result.is_error()
+                && (inverse.solve)(&machine.heap, result, &arguments) == Wanted::Exactly(hidden)
+        })
+}
+
+/// Whether [`embedded`] recovers the argument on every sample.
+fn embeds(rule: &Rule, place: (usize, bool), rules: &Rules, machine: &mut Machine<'_>) -> bool {
+    (0..3).all(|trial| {
+        let mut next = 20 * trial;
+        let samples =
+            rule.arguments.iter().map(|a| sample(a.ty, trial, &mut next, rules, &mut machine.heap));
+        let Some(mut arguments) = samples.collect::<Option<Vec<_>>>() else { return false };
+        let result = machine.apply(rule.production, &arguments);
+        let hidden = arguments.remove(place.0);
+        matches!(embedded(machine, rule.production, place, &arguments, result),
+            Wanted::Exactly(found) if !result.is_error() && machine.heap.equal(found, hidden))
+    })
+}
+
+/// Whether the rule gives one of the elements of each sample, and so the only one of a single one.
+fn picks(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> bool {
+    let [source] = &rule.arguments[..] else { return false };
+    rules.element(source.ty) == Some(rule.result)
+        && (0..3).all(|trial| {
+            let Some(list) = sample(source.ty, trial, &mut (20 * trial), rules, &mut machine.heap)
+            else {
+                return false;
+            };
+            let picked = machine.apply(rule.production, &[list]);
+            let alone = machine.heap.list(&[picked]);
+            machine.heap.elements(list).any(|element| element == picked)
+                && machine.apply(rule.production, &[alone]) == picked
+        })
+}
+
+fn selects(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> Option<Law> {
+    let element = rules.element(rule.result)?;
+    let is_test = |a: &Argument| a.binds[..] == [element] && rules.types[a.ty] == Type::bool();
+    let unknown = rule.arguments.iter().position(is_test).filter(|_| rule.arguments.len() == 2)?;
+    let source = &rule.arguments[1 - unknown];
+    let list = sample(source.ty, 0, &mut 0, rules, &mut machine.heap)
+        .filter(|_| source.binds.is_empty())?;
+    let [with_false, with_true] = [false, true].map(|answer| {
+        let mut arguments = [list; 2];
+        arguments[unknown] = machine.constant_function(1, Value::bool(answer));
+        machine.apply(rule.production, &arguments)
+    });
+    let keeps = with_false == Value::EMPTY;
+    let (all, none) = if keeps { (with_true, with_false) } else { (with_false, with_true) };
+    (none == Value::EMPTY && machine.heap.equal(all, list))
+        .then_some(Law::Selects { unknown, keeps })
+}
+
+/// With a callback that lists its arguments, a right fold of `[a, b]` from `[]` is `[a, [b, []]]`.
+fn folds(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> Option<Vec<Law>> {
+    let function =
+        rule.arguments.iter().position(|a| a.binds.len() == 2 && a.binds[1] == rule.result)?;
+    let (element, own) = (rule.arguments[function].binds[0], rules.element(rule.result));
+    let others: Vec<_> = (0..rule.arguments.len())
+        .filter(|&position| position != function && rule.arguments[position].binds.is_empty())
+        .collect();
+    (rule.arguments.len() == 3 && others.len() == 2).then_some(())?;
+    let source = (0..2).find(|&source| {
+        let (ty, start) =
+            (rule.arguments[others[source]].ty, rule.arguments[others[1 - source]].ty);
+        let Some(list) = sample(ty, 0, &mut 0, rules, &mut machine.heap)
+            .filter(|_| rules.element(ty) == Some(element) && start == rule.result)
+        else {
+            return false;
+        };
+        let elements: Vec<_> = machine.heap.elements(list).collect();
+        let nested = elements
+            .iter()
+            .rfold(Value::EMPTY, |rest, &element| machine.heap.list(&[element, rest]));
+        let mut arguments = [Value::EMPTY; 3];
+        (arguments[others[source]], arguments[function]) = (list, machine.recorder(2));
+        let result = machine.apply(rule.production, &arguments);
+        machine.heap.equal(result, nested)
+    })?;
+    let repeats = Law::Repeats {
+        unknown: others[source],
+        function: function - usize::from(others[source] < function),
+    };
+    let is_int = |ty: TypeId| rules.types[ty] == Type::int();
+    let laws = [
+        (own == Some(element)).then_some(Law::Folds { unknown: function, source }),
+        is_int(rule.result).then_some(Law::Counts { unknown: function, source }),
+        (own.is_some() && is_int(element)).then_some(repeats),
+    ];
+    Some(laws.into_iter().flatten().collect())
+}
+
+/// A small number, or a list of distinct, unsorted elements that such a number can index.
+fn sample(ty: TypeId, trial: i64, next: &mut i64, rules: &Rules, heap: &mut Heap) -> Option<Value> {
+    sample_below(0, ty, trial, next, rules, heap)
+}
+
+/// The same within so many `lists`.
+fn sample_below(
+    lists: usize,
+    ty: TypeId,
+    trial: i64,
+    next: &mut i64,
+    rules: &Rules,
+    heap: &mut Heap,
+) -> Option<Value> {
+    let Some(element) = rules.element(ty) else {
+        return match rules.types[ty].name()? {
+            "bool" => Some(Value::bool(trial % 2 == 0)),
+            "real" => Some(Value::real(trial as f64 + 1.5)),
+            "int" => Some(Value::int(trial + 1)),
+            "char" => Some(Value::char((trial as u8 + 1).into())),
+            _ => None,
+        };
+    };
+    let length = if lists < LONG_LEVELS { 7 + trial } else { 1 };
+    let elements = (0..length).map(|_| {
+        *next += 1;
+        sample_below(
+            lists + 1,
+            element,
+            if rules.element(element).is_some() { 0 } else { *next * 37 % 101 },
+            next,
+            rules,
+            heap,
+        )
+    });
+    let elements: Vec<_> = elements.collect::<Option<_>>()?;
+    Some(heap.list(&elements))
+}
+
+/// If the elements of the result have a variable type that only one callback's result shares, they
+/// can have come from nowhere else, and cannot have been looked at.
+fn elementwise(ty: &Type) -> Option<Law> {
+    fn mentions(ty: &Type, variable: &Type) -> bool {
+        ty == variable || ty.arguments().iter().any(|part| mentions(part, variable))
+    }
+    let element = ty.result().element().filter(|element| element.name().is_none())?;
+    let (unknown, callback) = ty.parameters().enumerate().find(|(_, ty)| ty.has_arrow())?;
+    let others = ty.parameters().enumerate().filter(|&(position, _)| position != unknown);
+    let mut others = others.map(|(_, ty)| ty).chain(callback.parameters());
+    (callback.result() == element && others.all(|ty| !ty.has_arrow() && !mentions(ty, element)))
+        .then_some(Law::Elementwise { unknown })
+}
