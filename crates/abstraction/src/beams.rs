@@ -6,7 +6,7 @@ use dreamcoder_language::{Beam, Grammar, Invention, Library, Term};
 
 use crate::frontiers::estimate_charging;
 use crate::improve::is_wrapper;
-use crate::objective::{Objective, contracted};
+use crate::objective::{CompressionObjective, contracted};
 use crate::problem::{Given, Problem};
 use crate::rewrite::Rewriter;
 use crate::{Compressor, Frontier, Refactoring, Settings};
@@ -32,7 +32,7 @@ impl Compressor {
         };
         let tasks = beams.iter().map(Frontier::of).collect();
         let problem = Problem {
-            objective: Objective::Posterior(&self.settings),
+            objective: CompressionObjective::Posterior(&self.settings),
             base: Some(base.clone()),
             given,
             tasks,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use dreamcoder_language::grammar::{Derivation, Estimate};
 use dreamcoder_language::{Grammar, Library, Term, Type};
 
-use crate::objective::{Objective, charged_leaves, contracted, posterior};
+use crate::objective::{CompressionObjective, charged_leaves, contracted, posterior};
 use crate::problem::{Given, Problem};
 use crate::rewrite::Rewriter;
 use crate::{Compressor, Outcome, Settings};
@@ -50,7 +50,7 @@ impl Compressor {
             programs: chosen.iter().map(|&position| frontier.programs[position].clone()).collect(),
         };
         let problem = Problem {
-            objective: Objective::Posterior(&self.settings),
+            objective: CompressionObjective::Posterior(&self.settings),
             base: Some(library.clone()),
             given: Given::all_of(library, true),
             allows_third_order: true,

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use dreamcoder_language::Term;
 
 use crate::arena::Leaf;
-use crate::corpus::Corpus;
+use crate::corpus::IndexedCorpus;
 use crate::propose::Proposer;
 use crate::{Compressor, Limit, SpaceSize};
 
@@ -22,14 +22,14 @@ impl<'a> Improver<'a> {
     /// The best library that it finds for `corpus`, what cut that short, and the first version space.
     pub fn run<'p>(
         compressor: &'a Compressor,
-        corpus: Corpus<'p>,
-    ) -> (Corpus<'p>, Option<Limit>, Option<SpaceSize>) {
+        corpus: IndexedCorpus<'p>,
+    ) -> (IndexedCorpus<'p>, Option<Limit>, Option<SpaceSize>) {
         let mut improver = Self { compressor, proposer: Proposer::new(compressor), limit: None };
         let corpus = improver.improved(corpus);
         (corpus, improver.limit, improver.proposer.first_space)
     }
 
-    fn improved<'p>(&mut self, mut corpus: Corpus<'p>) -> Corpus<'p> {
+    fn improved<'p>(&mut self, mut corpus: IndexedCorpus<'p>) -> IndexedCorpus<'p> {
         if self.has_stopped(&corpus) {
             return corpus;
         }
@@ -49,7 +49,7 @@ impl<'a> Improver<'a> {
     }
 
     /// Adds the best invention while one pays.
-    fn grown<'p>(&mut self, mut corpus: Corpus<'p>) -> Corpus<'p> {
+    fn grown<'p>(&mut self, mut corpus: IndexedCorpus<'p>) -> IndexedCorpus<'p> {
         while new_leaves(&corpus).len() < self.compressor.settings.max_inventions
             && !self.has_stopped(&corpus)
             && let Some(better) = self.proposer.addition(&corpus)
@@ -62,7 +62,7 @@ impl<'a> Improver<'a> {
 
     /// Greed takes inventions that later ones would have made needless, or different. So each new
     /// one is dropped in turn, and the best that can then be found is put in its place.
-    fn exchanged<'p>(&mut self, mut corpus: Corpus<'p>) -> Corpus<'p> {
+    fn exchanged<'p>(&mut self, mut corpus: IndexedCorpus<'p>) -> IndexedCorpus<'p> {
         for leaf in new_leaves(&corpus) {
             if !self.has_stopped(&corpus)
                 && let Some(smaller) = corpus.without(leaf)
@@ -78,7 +78,7 @@ impl<'a> Improver<'a> {
     }
 
     /// Inlines the inventions that do not pay, the worst first.
-    fn pruned<'p>(&mut self, mut corpus: Corpus<'p>) -> Corpus<'p> {
+    fn pruned<'p>(&mut self, mut corpus: IndexedCorpus<'p>) -> IndexedCorpus<'p> {
         let in_time = corpus.free_members().take_while(|_| !self.compressor.deadline.has_passed());
         let mut unpaid: Vec<_> = in_time
             .filter_map(|member| Some((corpus.without(member.leaf)?.rank(), member.leaf)))
@@ -96,9 +96,9 @@ impl<'a> Improver<'a> {
         corpus
     }
 
-    fn has_stopped(&mut self, corpus: &Corpus<'_>) -> bool {
+    fn has_stopped(&mut self, corpus: &IndexedCorpus<'_>) -> bool {
         let time = self.compressor.deadline.has_passed().then_some(Limit::Time);
-        let memory = (self.proposer.judge.threads(corpus) == 0).then_some(Limit::Memory);
+        let memory = (self.proposer.scorer.threads(corpus) == 0).then_some(Limit::Memory);
         self.limit = self.limit.or(time).or(memory);
         self.limit.is_some()
     }
@@ -114,16 +114,16 @@ pub fn is_wrapper(body: &Term) -> bool {
         && arguments.iter().enumerate().all(is_parameter)
 }
 
-fn new_leaves(corpus: &Corpus<'_>) -> Vec<Leaf> {
+fn new_leaves(corpus: &IndexedCorpus<'_>) -> Vec<Leaf> {
     corpus.members.iter().filter(|member| member.is_new).map(|member| member.leaf).collect()
 }
 
-fn tidied(corpus: Corpus<'_>) -> Corpus<'_> {
+fn tidied(corpus: IndexedCorpus<'_>) -> IndexedCorpus<'_> {
     corpus.tidied().filter(|tidy| tidy.rank() > corpus.rank()).unwrap_or(corpus)
 }
 
 /// Without the inventions that have come to be wrappers, whatever they are worth.
-fn cleaned(mut corpus: Corpus<'_>) -> Corpus<'_> {
+fn cleaned(mut corpus: IndexedCorpus<'_>) -> IndexedCorpus<'_> {
     loop {
         let cleaner = corpus
             .free_members()

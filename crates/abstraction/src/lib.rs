@@ -12,7 +12,6 @@ mod beams;
 mod corpus;
 mod frontiers;
 mod improve;
-mod judge;
 mod matching;
 mod objective;
 mod outcome;
@@ -20,6 +19,7 @@ mod patterns;
 mod problem;
 mod propose;
 mod rewrite;
+mod scorer;
 mod spaces;
 mod view;
 
@@ -33,9 +33,9 @@ use std::time::{Duration, Instant};
 use dreamcoder_language::{Deadline, Library, Primitive, Term, Type};
 use serde::{Deserialize, Serialize};
 
-use corpus::Corpus;
+use corpus::IndexedCorpus;
 use improve::Improver;
-use objective::Objective;
+use objective::CompressionObjective;
 use problem::{Given, Problem};
 
 /// The constants of Equation 4, and the limits on inventions.
@@ -144,7 +144,7 @@ impl Compressor {
         let tasks = programs.into_iter().map(task).collect();
         self.solve(
             Problem {
-                objective: Objective::Size(self.leaf_price),
+                objective: CompressionObjective::Size(self.leaf_price),
                 allows_third_order: true,
                 base: language,
                 given: known.iter().map(given).collect(),
@@ -158,7 +158,7 @@ impl Compressor {
     fn solve(&self, mut problem: Problem<'_>, has_savings: bool) -> Outcome {
         let start = Instant::now();
         let origins = problem.sort();
-        let before = Corpus::new(&problem);
+        let before = IndexedCorpus::new(&problem);
         // Ending a round and writing the result out take a few times as long as reading did.
         let reading = start.elapsed();
         let time_for = |share: f64, readings: u32| {

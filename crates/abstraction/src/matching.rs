@@ -2,18 +2,18 @@
 
 use smallvec::SmallVec;
 
-use crate::arena::{Arena, Id, Ids, Shape, innermost, outermost_first};
+use crate::arena::{Arena, Id, Ids, NodeShape, innermost, outermost_first};
 
 const UNKNOWN: Id = Id::MAX;
 
 /// An invention's body, under the lambdas of its first `arity` parameters.
 #[derive(Clone, Copy)]
-pub struct Pattern {
+pub struct InventionPattern {
     pub arity: u32,
     pub body: Id,
 }
 
-impl Pattern {
+impl InventionPattern {
     /// The arguments, each smaller than `id`. In a typed language a parameter never stands for the
     /// start of an application, which would not be η-long.
     pub fn arguments_for(self, id: Id, is_typed: bool, arena: &mut Arena) -> Option<Ids> {
@@ -46,7 +46,7 @@ impl Matcher<'_> {
         }
         let could_be_callback = self.is_typed || node.free & innermost(depth) != 0;
         if could_be_callback
-            && matches!(node.shape, Shape::Apply(..))
+            && matches!(node.shape, NodeShape::Apply(..))
             && self.parameter(self.arena.head(part), depth).is_some()
         {
             let before = (self.found.clone(), self.calls.len());
@@ -65,8 +65,8 @@ impl Matcher<'_> {
             return self.bind(parameter, id, depth, &[]);
         }
         match (self.arena[part].shape, self.arena[id].shape) {
-            (Shape::Lambda(part), Shape::Lambda(id)) => self.part(part, id, depth + 1),
-            (Shape::Apply(f, x), Shape::Apply(g, y)) => {
+            (NodeShape::Lambda(part), NodeShape::Lambda(id)) => self.part(part, id, depth + 1),
+            (NodeShape::Apply(f, x), NodeShape::Apply(g, y)) => {
                 // Inlining would reduce a redex whose lambda is an argument.
                 (self.arena.is_lambda(f) == self.arena.is_lambda(g)).then_some(())?;
                 self.part(x, y, depth)?;
@@ -95,7 +95,7 @@ impl Matcher<'_> {
     }
 
     fn parameter(&self, part: Id, depth: u32) -> Option<usize> {
-        let Shape::Variable(index) = self.arena[part].shape else { return None };
+        let NodeShape::Variable(index) = self.arena[part].shape else { return None };
         Some(index.checked_sub(depth)? as usize)
     }
 

@@ -6,7 +6,7 @@ use dreamcoder_language::{Library, Term};
 use crate::Settings;
 
 #[derive(Clone, Copy)]
-pub enum Objective<'a> {
+pub enum CompressionObjective<'a> {
     /// Minus the leaves of all programs, and those of all inventions at this price.
     Size(f64),
     /// The paper's Equation 4.

@@ -6,7 +6,7 @@ use dreamcoder_language::{Deadline, Invention, Library, Primitive, Term, Type};
 use foldhash::{HashMap, HashSet};
 
 use crate::SpaceSize;
-use crate::corpus::{Corpus, Member};
+use crate::corpus::{CorpusInvention, IndexedCorpus};
 
 /// Programs, written with new inventions.
 #[derive(Clone, Debug)]
@@ -67,7 +67,7 @@ impl Outcome {
         };
         for definition in &self.inventions {
             let invention = Invention::new(spell(link(&definition.body, &meanings)))
-                .expect("the judge checked its type");
+                .expect("the scorer checked its type");
             // Two old inventions may have come to be written alike. They are then one.
             let _ = library.add(definition.symbol.name().to_owned(), invention.clone());
             meanings.insert(Term::Primitive(definition.symbol.clone()), Term::Invention(invention));
@@ -80,7 +80,7 @@ impl Outcome {
     }
 }
 
-impl Corpus<'_> {
+impl IndexedCorpus<'_> {
     /// The inventions that are not fixed, and all programs in the corpus's order.
     /// Savings are worked out until the `deadline`, if there is one.
     pub fn named(&self, deadline: Option<&Deadline>) -> (Vec<Definition>, Vec<Term>) {
@@ -101,7 +101,7 @@ impl Corpus<'_> {
                 uses.get_mut(leaf).into_iter().for_each(|uses| *uses += 1)
             });
         }
-        let define = |member: &&Member| Definition {
+        let define = |member: &&CorpusInvention| Definition {
             symbol: symbols[&member.stand_in].clone(),
             body: spell(&member.body.form),
             uses: uses[&member.stand_in],
@@ -115,7 +115,11 @@ impl Corpus<'_> {
         )
     }
 
-    fn after_callees<'a>(&'a self, member: &'a Member, ordered: &mut Vec<&'a Member>) {
+    fn after_callees<'a>(
+        &'a self,
+        member: &'a CorpusInvention,
+        ordered: &mut Vec<&'a CorpusInvention>,
+    ) {
         if !member.is_fixed && ordered.iter().all(|earlier| earlier.leaf != member.leaf) {
             let callees =
                 self.members.iter().filter(|callee| member.body.form.mentions(&callee.stand_in));
@@ -125,7 +129,7 @@ impl Corpus<'_> {
     }
 
     /// An old invention keeps its name. New ones are numbered on from the last.
-    fn symbols(&self, members: &[&Member]) -> HashMap<Term, Primitive> {
+    fn symbols(&self, members: &[&CorpusInvention]) -> HashMap<Term, Primitive> {
         let given = || self.problem.given.iter();
         let in_base = self
             .problem
@@ -144,7 +148,7 @@ impl Corpus<'_> {
         let mut fresh = (last.map_or(0, |last| u64::from(last) + 1)..)
             .map(|number| format!("f{number}"))
             .filter(|name| !taken.contains(name.as_str()));
-        let symbol = |member: &&Member| {
+        let symbol = |member: &&CorpusInvention| {
             let term = &member.stand_in;
             let old = given()
                 .find(|given| !member.is_new && given.leaf == *term)

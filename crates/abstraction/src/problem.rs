@@ -3,10 +3,10 @@
 use dreamcoder_language::{Library, Term};
 
 use crate::Frontier;
-use crate::objective::Objective;
+use crate::objective::CompressionObjective;
 
 pub struct Problem<'a> {
-    pub objective: Objective<'a>,
+    pub objective: CompressionObjective<'a>,
     /// All that programs may use, other than the inventions that are not fixed. Untyped programs
     /// have none.
     pub base: Option<Library>,

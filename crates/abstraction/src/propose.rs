@@ -1,10 +1,10 @@
-//! Finding the next invention: two proposers and one [judge](crate::judge).
+//! Finding the next invention: two proposers and one [scorer](crate::scorer).
 
-use crate::corpus::Corpus;
-use crate::judge::{BYTES_PER_NODE, Judge};
-use crate::objective::Objective;
+use crate::corpus::IndexedCorpus;
+use crate::objective::CompressionObjective;
+use crate::scorer::{BYTES_PER_NODE, CandidateScorer};
 use crate::spaces::Refactorings;
-use crate::view::{Sample, View};
+use crate::view::{CorpusView, Sample};
 use crate::{Compressor, Refactoring, SpaceSize, patterns};
 
 /// A corpus gets the pattern search of one with this many more distinct subterms.
@@ -20,7 +20,7 @@ const NODES_PER_SUBTERM: [usize; 2] = [50, 300];
 
 pub struct Proposer<'a> {
     compressor: &'a Compressor,
-    pub judge: Judge<'a>,
+    pub scorer: CandidateScorer<'a>,
     /// How many samples have been drawn, and how many times larger than at first they are.
     samples: usize,
     enlargement: usize,
@@ -30,14 +30,14 @@ pub struct Proposer<'a> {
 
 impl<'a> Proposer<'a> {
     pub fn new(compressor: &'a Compressor) -> Self {
-        let judge = Judge::new(compressor);
-        Self { compressor, judge, samples: 0, enlargement: 1, first_space: None, spaces_won: true }
+        let scorer = CandidateScorer::new(compressor);
+        Self { compressor, scorer, samples: 0, enlargement: 1, first_space: None, spaces_won: true }
     }
 
     /// `corpus` with the best invention, if one pays. Version spaces cost far more than patterns, so
     /// they propose when the patterns have run out. Where two steps fit, they also propose from the
     /// start, for as long as they win.
-    pub fn addition<'p>(&mut self, corpus: &Corpus<'p>) -> Option<Corpus<'p>> {
+    pub fn addition<'p>(&mut self, corpus: &IndexedCorpus<'p>) -> Option<IndexedCorpus<'p>> {
         let count = self.compressor.settings.proposals;
         let mut by_patterns = self.by_patterns(corpus, count, 0.0);
         while by_patterns.is_none()
@@ -50,33 +50,37 @@ impl<'a> Proposer<'a> {
         let by_spaces = (self.spaces_won || by_patterns.is_none())
             .then(|| self.by_spaces(corpus, NODES_PER_SUBTERM[usize::from(by_patterns.is_some())]))
             .flatten();
-        self.spaces_won =
-            by_spaces.as_ref().map(Corpus::rank) > by_patterns.as_ref().map(Corpus::rank);
+        self.spaces_won = by_spaces.as_ref().map(IndexedCorpus::rank)
+            > by_patterns.as_ref().map(IndexedCorpus::rank);
         if self.spaces_won { by_spaces } else { by_patterns }
     }
 
     /// `corpus` with the best invention that may make up for a `loss`.
-    pub fn replacement<'p>(&mut self, corpus: &Corpus<'p>, loss: f64) -> Option<Corpus<'p>> {
+    pub fn replacement<'p>(
+        &mut self,
+        corpus: &IndexedCorpus<'p>,
+        loss: f64,
+    ) -> Option<IndexedCorpus<'p>> {
         self.by_patterns(corpus, self.compressor.settings.proposals.div_ceil(2), loss.max(0.0))
     }
 
     fn by_patterns<'p>(
         &mut self,
-        corpus: &Corpus<'p>,
+        corpus: &IndexedCorpus<'p>,
         count: usize,
         needed: f64,
-    ) -> Option<Corpus<'p>> {
+    ) -> Option<IndexedCorpus<'p>> {
         let Compressor { settings, refactoring, pattern_work, deadline, memory, .. } =
             self.compressor;
         self.samples += 1;
         let mut view =
-            View::of(corpus, Sample { stride: self.stride(corpus), number: self.samples });
-        let options = patterns::Options {
+            CorpusView::of(corpus, Sample { stride: self.stride(corpus), number: self.samples });
+        let options = patterns::PatternOptions {
             max_arity: settings.max_arity,
             refactoring: *refactoring,
             count,
             floor: CLOSE_ENOUGH * needed,
-            share_of_best: if let Objective::Size(_) = corpus.problem.objective {
+            share_of_best: if let CompressionObjective::Size(_) = corpus.problem.objective {
                 CLOSE_ENOUGH
             } else {
                 0.0
@@ -87,35 +91,35 @@ impl<'a> Proposer<'a> {
         let proposals = patterns::propose(&mut view, options, deadline);
         let proposals =
             proposals.iter().map(|found| (view.invention(found.body), Some(found.gain)));
-        self.judge.best(corpus, proposals.collect(), needed)
+        self.scorer.best(corpus, proposals.collect(), needed)
     }
 
     fn by_spaces<'p>(
         &mut self,
-        corpus: &Corpus<'p>,
+        corpus: &IndexedCorpus<'p>,
         nodes_per_subterm: usize,
-    ) -> Option<Corpus<'p>> {
+    ) -> Option<IndexedCorpus<'p>> {
         let Compressor { settings, refactoring, steps, max_nodes, deadline, memory, .. } =
             self.compressor;
         let max_nodes = (memory / 4 / BYTES_PER_NODE).min(*max_nodes);
         (*refactoring == Refactoring::Full && *steps > 0 && corpus.size() < max_nodes / 4)
             .then_some(())?;
-        let mut view = View::of(corpus, Sample::ALL);
+        let mut view = CorpusView::of(corpus, Sample::ALL);
         (view.arena.len() < max_nodes / nodes_per_subterm).then_some(())?;
         let refactorings = Refactorings::of(&mut view, *steps, max_nodes, deadline);
         self.first_space = self.first_space.or_else(|| Some(refactorings.size()));
         let bodies = refactorings.candidates(&mut view, settings.proposals.div_ceil(2), deadline);
         let proposals = bodies.into_iter().map(|body| (view.invention(body), None));
-        self.judge.best(corpus, proposals.collect(), 0.0)
+        self.scorer.best(corpus, proposals.collect(), 0.0)
     }
 
     /// One in how many programs a sample has.
-    fn stride(&self, corpus: &Corpus<'_>) -> usize {
+    fn stride(&self, corpus: &IndexedCorpus<'_>) -> usize {
         let wanted = SAMPLE_LEAVES.max(10 * corpus.size().isqrt()) * self.enlargement;
         match corpus.problem.objective {
-            Objective::Size(_) => (corpus.size() / wanted)
+            CompressionObjective::Size(_) => (corpus.size() / wanted)
                 .clamp(1, corpus.programs.len().div_ceil(8 * self.enlargement).max(1)),
-            Objective::Posterior(_) => 1,
+            CompressionObjective::Posterior(_) => 1,
         }
     }
 }
@@ -146,7 +150,7 @@ mod tests {
         varied.take(60).map(task).collect()
     }
 
-    /// A new proposer's judge has no verdicts, and so judges every proposal. What a proposal can gain
+    /// A new proposer's scorer has no verdicts, and so judges every proposal. What a proposal can gain
     /// is an estimate, so the one that remembers may take a close second.
     #[test]
     fn passing_over_proposals_gains_almost_as_much_as_judging_all() {
@@ -154,13 +158,14 @@ mod tests {
         let (grammar, mut later_rounds) = (Grammar::uniform(Arc::new(library.clone())), 0);
         for seed in 0..8 {
             let problem = Problem {
-                objective: Objective::Posterior(&compressor.settings),
+                objective: CompressionObjective::Posterior(&compressor.settings),
                 base: Some(library.clone()),
                 given: Vec::new(),
                 tasks: variations(&grammar, seed),
                 allows_third_order: false,
             };
-            let (mut corpus, mut remembering) = (Corpus::new(&problem), Proposer::new(&compressor));
+            let (mut corpus, mut remembering) =
+                (IndexedCorpus::new(&problem), Proposer::new(&compressor));
             let (mut possible, mut gained) = (0.0, 0.0);
             for round in 0.. {
                 let [plain, fast] = [&mut Proposer::new(&compressor), &mut remembering]

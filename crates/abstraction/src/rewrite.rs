@@ -9,8 +9,8 @@ use std::ops::Range;
 use dreamcoder_language::{Library, Term};
 use foldhash::HashMap;
 
-use crate::arena::{Arena, Id, Ids, Leaf, Leaves, Shape};
-use crate::matching::Pattern;
+use crate::arena::{Arena, Id, Ids, Leaf, Leaves, NodeShape};
+use crate::matching::InventionPattern;
 
 const NONE: u32 = u32::MAX;
 /// Inlining can grow a term exponentially. A call that would pass this size stays a call.
@@ -28,15 +28,15 @@ pub struct Rewriter {
     /// The plain body of each invention.
     bodies: HashMap<Leaf, Id>,
     /// Those of an invention that is forgotten have the leaf `NONE`.
-    patterns: Vec<(Leaf, Pattern)>,
+    patterns: Vec<(Leaf, InventionPattern)>,
     /// For each node: its latest call, and how many of the patterns have been tried on it.
     covers: Vec<(u32, u32)>,
-    calls: Vec<Call>,
+    calls: Vec<CallSite>,
     arguments: Vec<Id>,
 }
 
 #[derive(Clone)]
-struct Call {
+struct CallSite {
     leaf: Leaf,
     arguments: Range<u32>,
     /// The previous call for the same node.
@@ -77,7 +77,7 @@ impl Rewriter {
         for arity in 0..=lambdas.min(MAX_ARITY) {
             // Without types, a call may leave out its last arguments.
             if arity == lambdas || !self.is_typed {
-                self.patterns.push((leaf, Pattern { arity, body }));
+                self.patterns.push((leaf, InventionPattern { arity, body }));
             }
             body = self.arena[body].shape.children().next().unwrap_or(body);
         }
@@ -107,11 +107,11 @@ impl Rewriter {
         let (head, arguments) = self.arena.spine(id);
         let arguments: Ids = arguments.iter().map(|&argument| self.inline(argument)).collect();
         let head = match self.arena[head].shape {
-            Shape::Lambda(body) => {
+            NodeShape::Lambda(body) => {
                 let body = self.inline(body);
                 self.arena.under_lambdas(body, 1)
             }
-            Shape::Leaf(leaf) => {
+            NodeShape::Leaf(leaf) => {
                 let inlined =
                     self.bodies.get(&leaf).and_then(|&body| self.arena.reduce(body, &arguments));
                 if let Some(inlined) =
@@ -161,7 +161,7 @@ impl Rewriter {
         let (start, position) = (self.arguments.len() as u32, self.calls.len() as u32);
         self.arguments.extend_from_slice(arguments);
         let next = std::mem::replace(&mut self.cover(id).0, position);
-        self.calls.push(Call { leaf, arguments: start..self.arguments.len() as u32, next });
+        self.calls.push(CallSite { leaf, arguments: start..self.arguments.len() as u32, next });
     }
 
     #[inline]
@@ -235,13 +235,13 @@ impl Extraction<'_> {
     #[inline]
     fn choose(&mut self, plain: Id, banned: Leaf) -> Best {
         let size = match self.rewriter.arena[plain].shape {
-            Shape::Lambda(body) => self.best(body).size,
-            Shape::Apply(f, x) => self.best(f).size + self.best(x).size,
+            NodeShape::Lambda(body) => self.best(body).size,
+            NodeShape::Apply(f, x) => self.best(f).size + self.best(x).size,
             _ => 1,
         };
         let (mut best, mut call) =
             (Best { size, call: NONE }, self.rewriter.latest_call(plain, self.max_nodes));
-        while let Some(Call { leaf, arguments, next }) =
+        while let Some(CallSite { leaf, arguments, next }) =
             self.rewriter.calls.get(call as usize).cloned()
         {
             if leaf != NONE && leaf != banned {
@@ -257,7 +257,7 @@ impl Extraction<'_> {
 
     fn write(&mut self, mut plain: Id, mut call: u32) -> Term {
         let mut arguments = Ids::new();
-        while let (NONE, Shape::Apply(function, argument)) =
+        while let (NONE, NodeShape::Apply(function, argument)) =
             (call, self.rewriter.arena[plain].shape)
         {
             arguments.push(argument);
@@ -271,7 +271,7 @@ impl Extraction<'_> {
                 );
                 self.rewriter.leaves.term(call.leaf).clone()
             }
-            (_, Shape::Lambda(body)) => self.form(body).under_lambdas(1),
+            (_, NodeShape::Lambda(body)) => self.form(body).under_lambdas(1),
             _ => self.rewriter.term(plain),
         };
         if arguments.is_empty() {

@@ -5,17 +5,17 @@ use dreamcoder_language::grammar::log_sum_exp;
 use foldhash::HashMap;
 
 use crate::arena::{Arena, Id, Leaf, Leaves};
-use crate::corpus::Corpus;
-use crate::objective::Objective;
+use crate::corpus::IndexedCorpus;
+use crate::objective::CompressionObjective;
 
 /// What saving one leaf of a program may gain under Equation 4. Most gain about half of it, but an
-/// invention that is never proposed is lost, and the judge sorts out the others.
+/// invention that is never proposed is lost, and the scorer sorts out the others.
 const NATS_PER_LEAF: f64 = 5.0;
 /// An invention can make a runner-up the best of its beam, so posteriors are flattened by this.
 const TEMPERATURE: f64 = 4.0;
 
 #[derive(Clone, Default)]
-pub struct View {
+pub struct CorpusView {
     pub arena: Arena,
     pub leaves: Leaves,
     /// The programs, and the bodies of the inventions that may change.
@@ -69,12 +69,12 @@ impl Span {
     }
 }
 
-impl View {
-    pub fn of(corpus: &Corpus<'_>, sample: Sample) -> Self {
+impl CorpusView {
+    pub fn of(corpus: &IndexedCorpus<'_>, sample: Sample) -> Self {
         let mut view = Self { is_typed: corpus.problem.base.is_some(), ..Self::default() };
         let mut programs = Vec::new();
         match corpus.problem.objective {
-            Objective::Size(price) => {
+            CompressionObjective::Size(price) => {
                 (view.leaf_price, view.needs_sharing) = (price, price < 1.0 || sample.stride > 1);
                 programs.extend(
                     corpus
@@ -85,7 +85,7 @@ impl View {
                         .map(|program| (program, sample.stride as f64)),
                 );
             }
-            Objective::Posterior(settings) => {
+            CompressionObjective::Posterior(settings) => {
                 (view.leaf_price, view.entry_price, view.needs_sharing) =
                     (settings.structure_penalty, settings.aic, true);
                 for joints in corpus.joints() {

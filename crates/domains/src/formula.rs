@@ -2,11 +2,11 @@
 
 use dreamcoder_language::{Term, Type};
 
-use Binding::{Atom, Power, Product, Sum};
+use Precedence::{Atom, Power, Product, Sum};
 
 /// How tightly a formula holds together.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Binding {
+enum Precedence {
     Sum,
     Product,
     Power,
@@ -20,7 +20,7 @@ pub fn of(program: &Term, request: &Type) -> String {
     let scope: Vec<_> = request.parameters().filter_map(name).collect();
     let body = applied(&program.inline_all(), request.arity()).1;
     let head = format!("f({})", scope.join(", "));
-    let mut writer = Writer { inputs: scope.len(), scope };
+    let mut writer = FormulaWriter { inputs: scope.len(), scope };
     format!("{head} = {}", writer.write(&body).0)
 }
 
@@ -38,13 +38,13 @@ fn names(letters: &str) -> impl Iterator<Item = String> {
     })
 }
 
-struct Writer {
+struct FormulaWriter {
     scope: Vec<String>,
     inputs: usize,
 }
 
-impl Writer {
-    fn write(&mut self, term: &Term) -> (String, Binding) {
+impl FormulaWriter {
+    fn write(&mut self, term: &Term) -> (String, Precedence) {
         let (head, arguments) = term.spine();
         let name = match head {
             Term::Variable(index) => {
@@ -104,7 +104,7 @@ impl Writer {
     }
 
     /// In brackets, unless it binds at `least` so tightly.
-    fn part(&mut self, term: &Term, least: Binding) -> String {
+    fn part(&mut self, term: &Term, least: Precedence) -> String {
         let (text, binding) = self.write(term);
         if binding < least { format!("({text})") } else { text }
     }

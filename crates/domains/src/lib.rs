@@ -23,11 +23,9 @@ pub use regression::Regression;
 pub use text::Text;
 pub use tower::Tower;
 
-use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
-use dreamcoder_language::task::HeldOut;
-use dreamcoder_language::{Domain, Example, Json, Primitive, Task, TaskSets};
+use dreamcoder_language::{Domain, Primitive};
 
 /// The eight domains.
 pub fn all() -> Vec<Arc<dyn Domain>> {

@@ -1,8 +1,6 @@
 //! Every primitive of the original system, and its ways of scoring where they are not ours.
 
-use std::sync::Arc;
-
-use dreamcoder_language::{Domain, Primitive};
+use dreamcoder_language::Primitive;
 
 pub use crate::logo::{Pixels, Strokes};
 pub use crate::regex::Parser;

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use dreamcoder_language::task::HeldOut;
 use dreamcoder_language::{Example, Json, Task, Type};
 
-use super::records::Cells;
+use super::records::CellSpans;
 use super::table::{Row, Table};
 use super::{FillError, TableError};
 use crate::strings::{shape, varied};
@@ -82,7 +82,7 @@ impl<'a> Column<'a> {
 
     /// The cells of `row` in these `columns`.
     pub(super) fn cells(&self, row: Row, columns: &[usize]) -> Vec<Cow<'a, str>> {
-        let mut cells = Cells::with_capacity(self.table.names.len());
+        let mut cells = CellSpans::with_capacity(self.table.names.len());
         self.table.locate(row, &mut cells);
         columns.iter().map(|&column| self.table.cell(&cells, column)).collect()
     }

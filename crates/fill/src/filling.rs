@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::FillError;
 use super::column::Column;
 use super::doubts::{Checks, Doubt};
-use super::rule::{Rule, Rules};
+use super::rule::{RankedRules, Rule};
 use super::runner::{CHUNK, Programs, Runner};
 use super::table::Row;
 use crate::strings::outline;
@@ -88,7 +88,7 @@ impl Column<'_> {
     /// Runs the first of `rules` on the gaps, and the others to dispute it, in so much `room`.
     fn follow(
         &self,
-        mut rules: Rules,
+        mut rules: RankedRules,
         model: &Model,
         resources: &Resources,
         room: usize,

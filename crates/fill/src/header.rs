@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::TableError;
-use super::records::Cells;
+use super::records::CellSpans;
 use super::table::{Row, Table};
 
 /// How many rows from the top the header may be.
@@ -20,7 +20,7 @@ impl Table {
         let delimiters = given.as_ref().map_or(&DELIMITERS[..], std::slice::from_ref);
         let (mut rows, mut failure) = (Vec::new(), None);
         for &delimiter in delimiters {
-            let (mut row, mut cells) = (self.header, Cells::new());
+            let (mut row, mut cells) = (self.header, CellSpans::new());
             while row.start < self.text.len() && row.number <= MAX_TITLE_ROWS {
                 let Ok(next) = self
                     .after(row, delimiter, &mut cells)
@@ -32,7 +32,7 @@ impl Table {
                     (0..cells.len()).map(|column| self.cell(&cells, column).into_owned()).collect();
                 let filled = names.iter().filter(|name| !name.trim().is_empty()).count();
                 let is_named = names.iter().any(|name| is_named(name, column));
-                rows.push(Candidate { delimiter, row, filled, is_named, names });
+                rows.push(HeaderCandidate { delimiter, row, filled, is_named, names });
                 if is_named && filled > 1 {
                     break;
                 }
@@ -94,7 +94,7 @@ impl Table {
 }
 
 /// A row that may be the header, as one delimiter divides it.
-struct Candidate {
+struct HeaderCandidate {
     delimiter: u8,
     row: Row,
     names: Vec<String>,

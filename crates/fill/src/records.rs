@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 /// The bytes of each cell of a row, quotes included.
-pub type Cells = Vec<Range<usize>>;
+pub type CellSpans = Vec<Range<usize>>;
 
 /// A quote, at this byte, that nothing closes.
 #[derive(Debug, PartialEq)]
@@ -17,7 +17,7 @@ pub fn scan(
     start: usize,
     delimiter: u8,
     most: usize,
-    cells: &mut Cells,
+    cells: &mut CellSpans,
 ) -> Result<usize, Unclosed> {
     let (bytes, mut at) = (text.as_bytes(), start);
     cells.clear();

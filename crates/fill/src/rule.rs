@@ -42,7 +42,7 @@ pub struct Rule {
 }
 
 /// The rules that fit all examples, most probable first.
-pub(super) struct Rules {
+pub(super) struct RankedRules {
     pub list: Vec<Rule>,
     /// Whether the examples say too little to rule out that the best fits by chance.
     pub is_thin: bool,
@@ -119,7 +119,7 @@ impl Column<'_> {
         model: &Model,
         effort: Effort,
         resources: &Resources,
-    ) -> Result<Rules, FillError> {
+    ) -> Result<RankedRules, FillError> {
         let (mut examples, start) = (self.first_examples()?, Instant::now());
         let may_slip = self.examples.len() >= SLIP_RARITY;
         let share = if may_slip { 1.0 - SLIP_SHARE * SLIP_SEARCHES as f64 } else { 1.0 };
@@ -186,7 +186,7 @@ impl Column<'_> {
         model: &Model,
         effort: Effort,
         resources: &Resources,
-    ) -> Result<Option<Rules>, FillError> {
+    ) -> Result<Option<RankedRules>, FillError> {
         let (task, mut answer) = (self.task(examples), None);
         model.solve_all(std::slice::from_ref(&task), effort, resources, |_, found| {
             answer = Some(found)
@@ -194,7 +194,7 @@ impl Column<'_> {
         Ok(answer.and_then(|answer| self.weigh(&answer, &task, model)))
     }
 
-    fn weigh(&self, answer: &Answer, task: &Task, model: &Model) -> Option<Rules> {
+    fn weigh(&self, answer: &Answer, task: &Task, model: &Model) -> Option<RankedRules> {
         let searcher =
             Searcher::new(model.grammar().clone(), model.domain().likelihood(), model.strategy);
         let log_joint = |program: &Term| {
@@ -212,7 +212,7 @@ impl Column<'_> {
         let nats = -model.grammar().log_probability(best, &task.request)?;
         let is_long = nats > SHORT + PER_EXAMPLE * task.examples.len() as f64;
         let is_constant = list[0].columns.is_empty() && self.examples.len() < CONSTANT_EXAMPLES;
-        Some(Rules { list, is_thin: answer.is_doubtful || is_long || is_constant })
+        Some(RankedRules { list, is_thin: answer.is_doubtful || is_long || is_constant })
     }
 
     fn misfits(&self, rule: &Rule, library: &Library) -> Vec<Row> {

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use encoding_rs::Encoding;
 
-use super::records::{self, Cells, Unclosed};
+use super::records::{self, CellSpans, Unclosed};
 use super::{LEAST_ROOM, TableError, encoding, too_large};
 
 const MAX_BYTES: u64 = 1 << 30;
@@ -186,9 +186,9 @@ impl Table {
     /// Calls `visit` on each row below the header.
     pub(super) fn for_each_row(
         &self,
-        mut visit: impl FnMut(Row, &Cells),
+        mut visit: impl FnMut(Row, &CellSpans),
     ) -> Result<(), TableError> {
-        let mut cells = Cells::new();
+        let mut cells = CellSpans::new();
         let mut row = self.after(self.header, self.delimiter, &mut cells)?;
         while row.start < self.text.len() {
             let next = self.after(row, self.delimiter, &mut cells)?;
@@ -209,12 +209,12 @@ impl Table {
     }
 
     /// Finds the `cells` of a `row` that was visited.
-    pub(super) fn locate(&self, row: Row, cells: &mut Cells) {
+    pub(super) fn locate(&self, row: Row, cells: &mut CellSpans) {
         self.after(row, self.delimiter, cells).expect("the row was read before");
     }
 
     /// The text in a `column` of a row with these `cells`.
-    pub(super) fn cell(&self, cells: &Cells, column: usize) -> Cow<'_, str> {
+    pub(super) fn cell(&self, cells: &CellSpans, column: usize) -> Cow<'_, str> {
         cells.get(column).map_or("".into(), |span| records::unquoted(&self.text[span.clone()]))
     }
 
@@ -233,7 +233,7 @@ impl Table {
         &self,
         row: Row,
         delimiter: u8,
-        cells: &mut Cells,
+        cells: &mut CellSpans,
     ) -> Result<Row, TableError> {
         let (byte, problem) =
             match records::scan(&self.text, row.start, delimiter, MAX_COLUMNS, cells) {

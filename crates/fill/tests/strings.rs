@@ -1,7 +1,7 @@
 //! The `strings` language, and its search against the machine that runs what it finds.
 
 use dreamcoder_fill::Strings;
-use dreamcoder_fill::strings::{Habits, formula};
+use dreamcoder_fill::strings::{OutputProfile, formula};
 use dreamcoder_language::deduction::{Deducer, Host};
 use dreamcoder_language::eval::Limits;
 use dreamcoder_language::{
@@ -127,9 +127,9 @@ fn a_formula_names_its_inputs() {
 
 #[test]
 fn a_result_is_odd_if_it_cuts_where_no_example_does() {
-    let habits = Habits::of(&[(&["Hana Voss"], "Voss"), (&["Mei Okafor"], "Okafor")]);
+    let profile = OutputProfile::of(&[(&["Hana Voss"], "Voss"), (&["Mei Okafor"], "Okafor")]);
     let results = [Some("Reyes-Holt"), Some("Holt"), None];
-    let [whole, part, none] = results.map(|result| habits.oddness(&["Sam Reyes-Holt"], result));
+    let [whole, part, none] = results.map(|result| profile.anomaly(&["Sam Reyes-Holt"], result));
     assert!(whole == 0.0 && whole < part && part < none, "{whole} {part} {none}");
 }
 

@@ -16,7 +16,7 @@ pub trait Assembler: Send + Sync {
     fn reserves(&self, primitive: &str) -> bool;
 
     /// What a program's result on a `test` takes from its log likelihood, if it is unlike the `examples`.
-    fn surprise(
+    fn penalty(
         &self,
         _examples: &[(Vec<Value>, Value)],
         _test: &(Vec<Value>, Value),
@@ -41,7 +41,7 @@ pub trait Assembly {
     fn assemble(&mut self, work: u64, deadline: &Deadline, found: &mut Found);
 
     /// A program whose results are nearer to the outputs than the inputs are, to make pieces from.
-    fn stepping_stone(&self) -> Option<Term>;
+    fn partial_solution(&self) -> Option<Term>;
 }
 
 /// What came of a step.

@@ -49,11 +49,11 @@ pub struct Found {
     width: usize,
     steps: u64,
     first: Option<(u64, Duration)>,
-    ending: Ending,
+    ending: JobEnding,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-enum Ending {
+enum JobEnding {
     OutOfTime,
     OutOfSteps,
     Exhausted,
@@ -90,9 +90,9 @@ impl Worker {
             steps,
             first: first.map(|first| (first.steps, first.time)),
             ending: match ending {
-                Failure::OutOfTime(_) => Ending::OutOfTime,
-                Failure::OutOfSteps(_) => Ending::OutOfSteps,
-                _ => Ending::Exhausted,
+                Failure::OutOfTime(_) => JobEnding::OutOfTime,
+                Failure::OutOfSteps(_) => JobEnding::OutOfSteps,
+                _ => JobEnding::Exhausted,
             },
         }
     }
@@ -141,9 +141,9 @@ impl<'a> Dispatcher<'a> {
             beam.offer(grammar.library().parse(&program).ok()?, log_likelihood, grammar);
         }
         let ending = match found.ending {
-            Ending::OutOfTime => Failure::OutOfTime(steps),
-            Ending::OutOfSteps => Failure::OutOfSteps(steps),
-            Ending::Exhausted => Failure::Exhausted(steps),
+            JobEnding::OutOfTime => Failure::OutOfTime(steps),
+            JobEnding::OutOfSteps => Failure::OutOfSteps(steps),
+            JobEnding::Exhausted => Failure::Exhausted(steps),
         };
         let first = found.first.map(|(steps, time)| Used { steps, time });
         Some(Outcome { beam, steps, first, ending })

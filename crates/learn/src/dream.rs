@@ -1,7 +1,7 @@
 //! Dream sleep: training the network on replays and fantasies.
 
 use dreamcoder_language::{Deadline, Likelihood, Random, random};
-use dreamcoder_recognition::{Lesson, Recognizer, Training};
+use dreamcoder_recognition::{Recognizer, Training, TrainingExample};
 use dreamcoder_search::{Budget, Outcome};
 use rand::seq::SliceRandom;
 
@@ -24,7 +24,7 @@ const CANDIDATES_PER_STEP: u64 = 10_000;
 const SOLVING_STEPS: u64 = 400;
 const DRAWING_STEPS: u64 = 30;
 
-enum Job {
+enum DreamResult {
     Trained(Recognizer, Training),
     Searched((usize, Outcome)),
 }
@@ -39,7 +39,7 @@ impl Run {
         let replays = self.tasks.train.iter().zip(&trusted);
         let replays: Vec<_> = replays
             .filter_map(|(task, beam)| {
-                Lesson::new(task, self.model.domain(), beam, library, settings.objective)
+                TrainingExample::new(task, self.model.domain(), beam, library, settings.objective)
             })
             .collect();
         let counted = self
@@ -63,7 +63,7 @@ impl Run {
         };
         session
             .workers
-            .run((4 * steps).min(MAX_FANTASIES), fantasy, |_, lesson| fantasies.extend(lesson));
+            .run((4 * steps).min(MAX_FANTASIES), fantasy, |_, example| fantasies.extend(example));
         cycle.fantasies = fantasies.len();
 
         // Training takes one thread. The others search without the network, which may be mistaken
@@ -75,7 +75,7 @@ impl Run {
         let round =
             Round::new(self, &open, false, workers.threads() - 1, self.budget(session, deadline));
         let job = |job: usize| match job.checked_sub(1) {
-            Some(job) => Job::Searched(round.search(job)),
+            Some(job) => DreamResult::Searched(round.search(job)),
             None => {
                 let random = &mut self.random(Purpose::Training, 0);
                 let recognizer = self.model.recognizer.clone();
@@ -89,13 +89,13 @@ impl Run {
                     deadline,
                     random,
                 );
-                Job::Trained(recognizer, training)
+                DreamResult::Trained(recognizer, training)
             }
         };
         let (mut found, mut trained) = (Vec::new(), None);
         workers.run(1 + round.len(), job, |_, job| match job {
-            Job::Trained(recognizer, training) => trained = Some((recognizer, training)),
-            Job::Searched(outcome) => found.push(outcome),
+            DreamResult::Trained(recognizer, training) => trained = Some((recognizer, training)),
+            DreamResult::Searched(outcome) => found.push(outcome),
         });
         (self.model.recognizer, cycle.training) = trained.unzip();
         self.absorb(found, cycle);

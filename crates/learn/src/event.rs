@@ -54,17 +54,19 @@ pub struct Cycle {
     pub abstraction_seconds: f64,
     /// The wall time of dream sleep.
     pub dream_seconds: f64,
-    /// How many tasks of the run's [`Quiz`](crate::Quiz) it solved afterwards, if it took it.
+    /// How many tasks of the run's [`Validation`](crate::Validation) it solved afterwards, if it took it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub quiz_solved: Option<usize>,
-    /// The wall time of the quiz.
+    #[serde(rename = "quiz_solved")]
+    pub validation_solved: Option<usize>,
+    /// The wall time of the validation.
     #[serde(default)]
-    pub quiz_seconds: f64,
+    #[serde(rename = "quiz_seconds")]
+    pub validation_seconds: f64,
 }
 
 impl Cycle {
-    /// The wall time of all three phases and the quiz.
+    /// The wall time of all three phases and the validation.
     pub fn seconds(&self) -> f64 {
-        self.wake_seconds + self.abstraction_seconds + self.dream_seconds + self.quiz_seconds
+        self.wake_seconds + self.abstraction_seconds + self.dream_seconds + self.validation_seconds
     }
 }

@@ -2,7 +2,7 @@
 
 use dreamcoder_language::eval::{Hole, Limits};
 use dreamcoder_language::{Beam, Example, Grammar, Likelihood, Machine, Random, Task, Term, Type};
-use dreamcoder_recognition::{Lesson, Objective, Output};
+use dreamcoder_recognition::{Objective, Output, TrainingExample};
 use dreamcoder_search::{Budget, Searcher};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -31,7 +31,7 @@ impl Run {
         searcher: &Searcher,
         budget: &Budget,
         mut random: Random,
-    ) -> Option<Lesson> {
+    ) -> Option<TrainingExample> {
         let (model, objective) = (&self.model, self.settings.network().objective);
         let mut imagination = (!budget.deadline.has_passed()).then(|| Imagination::new(model))?;
         let is_sequence = self.settings.network().output == Output::Sequence;
@@ -62,7 +62,7 @@ impl Run {
             })?;
 
         if is_sequence {
-            return Lesson::sequence(&task, model.domain(), &program, model.library());
+            return TrainingExample::sequence(&task, model.domain(), &program, model.library());
         }
         let mut beam = Beam::new(task.request.clone());
         if objective == Objective::Map {
@@ -76,7 +76,7 @@ impl Run {
         if let Some(log_likelihood) = is_certain.then_some(0.0).or_else(judge) {
             beam.offer(program, log_likelihood, &model.grammar);
         }
-        Lesson::new(&task, model.domain(), &beam, model.library(), objective)
+        TrainingExample::new(&task, model.domain(), &beam, model.library(), objective)
     }
 }
 

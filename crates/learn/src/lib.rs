@@ -7,26 +7,26 @@
 mod cluster;
 mod dream;
 mod event;
-mod exam;
 mod fantasy;
 mod model;
-mod quiz;
 mod run;
 mod schedule;
 mod settings;
 mod store;
+mod testing;
+mod validation;
 mod wake;
 mod workers;
 
 pub use cluster::{Cluster, Found, Job, Worker};
 pub use event::{Cycle, Event, Phase};
-pub use exam::{Exam, Solved};
 pub use fantasy::Imagination;
 pub use model::{Answer, Model, per_character};
-pub use quiz::Quiz;
 pub use run::Run;
 pub use settings::{Effort, Method, Plan, Settings};
 pub use store::{Draft, ExportOptions, FORMAT, Folder, Packed, REPORT, StoreError};
+pub use testing::{Solved, TestResults};
+pub use validation::Validation;
 pub use workers::{MIN_MEMORY, Resources};
 
 /// Why learning or solving did not finish.

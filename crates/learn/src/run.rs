@@ -12,8 +12,8 @@ use dreamcoder_search::Failure;
 use crate::model::finish;
 use crate::workers::Workers;
 use crate::{
-    Cluster, Cycle, Error, Event, Exam, Folder, Method, Model, Phase, Plan, Quiz, Resources,
-    Settings, Solved, schedule,
+    Cluster, Cycle, Error, Event, Folder, Method, Model, Phase, Plan, Resources, Settings, Solved,
+    TestResults, Validation, schedule,
 };
 
 /// Of a cycle's time: for waking, at most for abstraction, and for dreaming.
@@ -40,8 +40,8 @@ pub struct Run {
     /// The candidates tried for each training task.
     pub(crate) tried: Vec<u64>,
     pub(crate) cycles: Vec<Cycle>,
-    pub(crate) quiz: Option<Quiz>,
-    pub(crate) exam: Option<Exam>,
+    pub(crate) validation: Option<Validation>,
+    pub(crate) test_results: Option<TestResults>,
     /// The tasks whose stored solutions did not fit them when the run was opened.
     pub(crate) outdated: Vec<String>,
     /// For each training task: its evidence, and what makes it unsolvable.
@@ -54,7 +54,7 @@ pub(crate) struct Session<'a> {
     pub deadline: &'a Deadline,
     /// The time for the cycle, unless it is counted in steps.
     pub length: Option<Duration>,
-    /// The time before the deadline that the phases leave for the quiz.
+    /// The time before the deadline that the phases leave for the validation.
     pub reserved: Duration,
     pub observe: &'a mut dyn FnMut(Event<'_>),
 }
@@ -101,8 +101,8 @@ impl Run {
             beams,
             tried,
             cycles: Vec::new(),
-            quiz: None,
-            exam: None,
+            validation: None,
+            test_results: None,
             outdated: Vec::new(),
             facts,
         }
@@ -219,8 +219,8 @@ impl Run {
     }
 
     /// The brief test that follows each cycle, once there have been test tasks and a cycle.
-    pub fn quiz(&self) -> Option<Quiz> {
-        self.quiz
+    pub fn validation(&self) -> Option<Validation> {
+        self.validation
     }
 
     /// The record of each cycle so far.
@@ -262,8 +262,8 @@ impl Run {
             beams: Vec::new(),
             tried: Vec::new(),
             cycles: Vec::new(),
-            quiz: None,
-            exam: None,
+            validation: None,
+            test_results: None,
             facts: Arc::default(),
             ..self.clone()
         }
@@ -299,10 +299,10 @@ impl Run {
         let mut lap = || std::mem::replace(&mut clock, Instant::now()).elapsed().as_secs_f64();
 
         (session.observe)(Event::Began(number, Phase::Wake));
-        self.exam = None;
-        self.set_quiz(session);
-        session.reserved = self.quiz_time(session);
-        let setting_seconds = self.quiz.map_or(0.0, |_| lap());
+        self.test_results = None;
+        self.set_validation(session);
+        session.reserved = self.validation_time(session);
+        let setting_seconds = self.validation.map_or(0.0, |_| lap());
 
         let [waking, dreaming] = match method {
             Method::Robustfill => [DECODING_SHARE, 1.0 - DECODING_SHARE],
@@ -324,9 +324,9 @@ impl Run {
             self.dream(session, &session.phase_end(dreaming), &mut cycle);
             cycle.dream_seconds = lap();
         }
-        if let Some(quiz) = &self.quiz {
-            cycle.quiz_solved = self.score(quiz, &self.model, session);
-            cycle.quiz_seconds = setting_seconds + lap();
+        if let Some(validation) = &self.validation {
+            cycle.validation_solved = self.score(validation, &self.model, session);
+            cycle.validation_seconds = setting_seconds + lap();
         }
         (cycle.solved, cycle.depth) = (self.solved(), self.model.library().depth());
         self.cycles.push(cycle);

@@ -25,7 +25,7 @@ pub enum Purpose {
     Search,
     Fantasy,
     Training,
-    Quiz,
+    Validation,
 }
 
 /// The time for the cycle after `done`; `None` if the plan is fulfilled, but for time `reserved`.

@@ -63,14 +63,14 @@ impl IsInterrupted {
 }
 
 /// The end that does jobs, for one model.
-#[pyclass(frozen)]
-pub struct Worker {
+#[pyclass(frozen, name = "Worker")]
+pub struct PythonWorker {
     worker: learn::Worker,
     bridge: Arc<Bridge>,
 }
 
 #[pymethods]
-impl Worker {
+impl PythonWorker {
     #[new]
     fn new(
         py: Python<'_>,

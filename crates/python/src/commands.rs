@@ -12,7 +12,7 @@ use dreamcoder::{Library, defaults};
 use pyo3::prelude::*;
 use serde_json::json;
 
-use crate::context::{Context, Limit, Session};
+use crate::context::{Context, PythonCall, SearchLimit};
 use crate::language::Language;
 use crate::run::Run;
 use crate::{duration, engine_error, store_error, value_error};
@@ -43,7 +43,7 @@ pub fn compress(
     let is_typed = !language.domain.primitives.is_empty();
     let library = is_typed.then(|| Library::of(&language.domain)).transpose();
     let library = library.map_err(value_error)?;
-    context.run(py, language, false, |Session { resources, .. }| {
+    context.run(py, language, false, |PythonCall { resources, .. }| {
         let mut corpus = Corpus::new(library);
         programs.iter().try_for_each(|program| corpus.add(program)).map_err(value_error)?;
         let time = seconds.map_or(Duration::MAX, duration);
@@ -66,7 +66,7 @@ pub fn arc(
     files: [Option<PathBuf>; 2],
     language: Bound<'_, Language>,
     run: Option<PyRef<'_, Run>>,
-    limit: Limit,
+    limit: SearchLimit,
     seed: u64,
     context: Context,
     keep: Bound<'_, PyAny>,

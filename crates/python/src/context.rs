@@ -27,16 +27,16 @@ pub struct Context {
 
 /// Seconds, or else steps.
 #[derive(Clone, Copy, FromPyObject)]
-pub struct Limit(f64, Option<u64>);
+pub struct SearchLimit(f64, Option<u64>);
 
-impl Limit {
+impl SearchLimit {
     pub fn effort(self) -> Effort {
         self.1.map_or(Effort::Time(duration(self.0)), Effort::Steps)
     }
 }
 
 /// A long call in progress.
-pub struct Session<'a> {
+pub struct PythonCall<'a> {
     pub resources: Resources,
     pub cluster: Option<Arc<dyn Cluster>>,
     terminal: Option<Progress>,
@@ -51,7 +51,7 @@ impl Context {
         py: Python<'_>,
         language: &Language,
         is_lenient: bool,
-        work: impl FnOnce(&Session<'_>) -> T + Send,
+        work: impl FnOnce(&PythonCall<'_>) -> T + Send,
     ) -> PyResult<T> {
         let bridge = &language.domain.bridge;
         let transport = self.transport.as_ref().map(|transport| transport.clone_ref(py));
@@ -61,7 +61,7 @@ impl Context {
                 Arc::new(Remote { transport, is_lenient, bridge, interrupt }) as _
             };
             let (threads, memory, interrupt) = (self.threads, self.memory, interrupt.clone());
-            work(&Session {
+            work(&PythonCall {
                 cluster: transport.map(remote),
                 resources: Resources { threads, memory, interrupt },
                 terminal: self.is_printing.then(Progress::new),
@@ -74,7 +74,7 @@ impl Context {
     }
 }
 
-impl Session<'_> {
+impl PythonCall<'_> {
     pub fn observe(&self, event: Event<'_>) {
         match event {
             Event::Began(cycle, phase) => {

@@ -28,7 +28,7 @@ pub struct PythonDomain {
 }
 
 /// Inputs and their output.
-pub type Pair<'py> = (Bound<'py, PyTuple>, Bound<'py, PyAny>);
+pub type PythonExample<'py> = (Bound<'py, PyTuple>, Bound<'py, PyAny>);
 
 /// A function of the user's that is no primitive.
 #[derive(Clone)]
@@ -125,7 +125,7 @@ impl Domain for PythonDomain {
 
 impl PythonDomain {
     /// `example` as users write it.
-    pub fn pair<'py>(&self, py: Python<'py>, example: &Example) -> PyResult<Pair<'py>> {
+    pub fn pair<'py>(&self, py: Python<'py>, example: &Example) -> PyResult<PythonExample<'py>> {
         let inputs = example.inputs.iter().map(|input| self.bridge.codec.decode(py, input));
         let inputs = PyTuple::new(py, inputs.collect::<PyResult<Vec<_>>>()?)?;
         Ok((inputs, self.decode_output(py, &example.output)?))

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use dreamcoder::arc::read_tasks_in;
+use dreamcoder::formats::{Encoding, TaskFiles};
 use dreamcoder::language::Value;
 use dreamcoder::language::eval::Heap;
 use dreamcoder::{Domain, Library, Primitive, Task, Type, domains};
@@ -12,7 +13,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
-use crate::bridge::{Bridge, Codec, Function, Tally};
+use crate::bridge::{Bridge, Codec, PythonFunction, Tally};
 use crate::domain::{Hook, PythonDomain};
 use crate::tasks::GivenTask;
 use crate::{duration, value_error};
@@ -25,7 +26,7 @@ pub struct Language {
 
 /// A primitive, as the Python half describes it.
 #[derive(FromPyObject)]
-pub struct Member {
+pub struct GivenPrimitive {
     name: String,
     /// `function`, `constant` or `conditional`
     kind: String,
@@ -41,7 +42,7 @@ impl Language {
     fn new(
         name: String,
         base: Option<(String, bool)>,
-        members: Vec<Member>,
+        members: Vec<GivenPrimitive>,
         mut hooks: HashMap<String, Py<PyAny>>,
         codec: Bound<'_, PyAny>,
         has_characters: bool,
@@ -58,12 +59,12 @@ impl Language {
             tallies.push(tally.clone());
             tally
         };
-        for Member { name, kind, spelled_type, value, weight } in members {
+        for GivenPrimitive { name, kind, spelled_type, value, weight } in members {
             let ty = spelled_type.parse().map_err(value_error)?;
             let primitive = match kind.as_str() {
                 "conditional" => Primitive::conditional(&name),
                 "constant" => constant(&name, ty, value.bind(py), &bridge.codec)?,
-                _ => Function::primitive(primitives.len(), ty, value, &tally(&name), &bridge),
+                _ => PythonFunction::primitive(primitives.len(), ty, value, &tally(&name), &bridge),
             };
             primitives.push(primitive.with_weight(weight));
         }

@@ -28,7 +28,7 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
-        cluster::Worker,
+        cluster::PythonWorker,
         commands::{arc, compress, main, new_folder},
         language::{Language, built_in, is_in_paper, parse_type},
         program::Program,

@@ -9,7 +9,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use serde_json::json;
 
-use crate::domain::{Pair, PythonDomain};
+use crate::domain::{PythonDomain, PythonExample};
 use crate::strict::made_strict;
 use crate::supervisor::supervise;
 use crate::value_error;
@@ -45,7 +45,7 @@ impl Program {
         self.grammar.log_probability(&self.sketch, &self.ty)
     }
 
-    fn examples<'py>(&self, py: Python<'py>) -> PyResult<Vec<Pair<'py>>> {
+    fn examples<'py>(&self, py: Python<'py>) -> PyResult<Vec<PythonExample<'py>>> {
         self.examples.iter().map(|example| self.domain.pair(py, example)).collect()
     }
 

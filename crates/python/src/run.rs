@@ -10,7 +10,7 @@ use dreamcoder::{
 };
 use pyo3::prelude::*;
 
-use crate::context::{Context, Limit};
+use crate::context::{Context, SearchLimit};
 use crate::language::Language;
 use crate::program::Program;
 use crate::supervisor::supervise;
@@ -28,7 +28,7 @@ pub struct Run {
 
 /// What came of one task. It crosses as a dictionary.
 #[derive(IntoPyObject)]
-pub struct Attempt {
+pub struct TaskResult {
     name: String,
     program: Option<Program>,
     reason: Option<String>,
@@ -130,10 +130,10 @@ impl Run {
         &self,
         py: Python<'_>,
         tasks: Vec<GivenTask>,
-        limit: Limit,
+        limit: SearchLimit,
         changes: &str,
         context: Context,
-    ) -> PyResult<Vec<Attempt>> {
+    ) -> PyResult<Vec<TaskResult>> {
         let language = self.language.get();
         let tasks = language.check(py, tasks)?;
         let is_lenient = language.needs_leniency(py, &tasks)?;
@@ -151,18 +151,22 @@ impl Run {
         finished?.map_err(engine_error)?;
         let attempt = |(task, answer): (&Task, Answer)| {
             let (steps, seconds) = (Some(answer.steps), Some(answer.time.as_secs_f64()));
-            Attempt { steps, seconds, ..self.attempt(task, answer.result()) }
+            TaskResult { steps, seconds, ..self.attempt(task, answer.result()) }
         };
         Ok(tasks.iter().zip(answers).map(attempt).collect())
     }
 
     /// For the training tasks, and for the test tasks if they were tried.
-    fn results(&self, py: Python<'_>) -> [Vec<Attempt>; 2] {
+    fn results(&self, py: Python<'_>) -> [Vec<TaskResult>; 2] {
         let TaskSets { train, test } = self.run.tasks();
         py.detach(|| {
             let train =
                 train.iter().enumerate().map(|(at, task)| self.attempt(task, self.run.result(at)));
-            let results = self.run.exam().into_iter().flat_map(|exam| exam.results.iter().cloned());
+            let results = self
+                .run
+                .test_results()
+                .into_iter()
+                .flat_map(|test_results| test_results.results.iter().cloned());
             let test = test.iter().zip(results).map(|(task, result)| self.attempt(task, result));
             [train.collect(), test.collect()]
         })
@@ -217,8 +221,8 @@ impl Run {
         Program { term, sketch, ty: ty.clone(), examples: Vec::new(), grammar, domain }
     }
 
-    fn attempt(&self, task: &Task, result: Result<Solved, String>) -> Attempt {
-        Attempt {
+    fn attempt(&self, task: &Task, result: Result<Solved, String>) -> TaskResult {
+        TaskResult {
             name: task.name.clone(),
             log_likelihood: result.as_ref().ok().and_then(|solved| solved.log_likelihood),
             is_doubtful: result.as_ref().is_ok_and(|solved| solved.is_doubtful),

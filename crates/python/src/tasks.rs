@@ -9,7 +9,7 @@ use crate::domain::PythonDomain;
 use crate::value_error;
 
 /// Inputs, and the output if it is known.
-type Case = (Vec<Py<PyAny>>, Option<Py<PyAny>>);
+type GivenExample = (Vec<Py<PyAny>>, Option<Py<PyAny>>);
 
 /// It crosses as a dictionary.
 #[derive(FromPyObject, IntoPyObject)]
@@ -17,8 +17,8 @@ type Case = (Vec<Py<PyAny>>, Option<Py<PyAny>>);
 pub struct GivenTask {
     name: String,
     request: Option<String>,
-    examples: Vec<Case>,
-    test: Vec<Case>,
+    examples: Vec<GivenExample>,
+    test: Vec<GivenExample>,
     constants: Vec<String>,
     cutoff: Option<f64>,
     scored: bool,
@@ -54,7 +54,7 @@ impl GivenTask {
                 ))
             })
         };
-        let case = |(inputs, output): &Case| {
+        let case = |(inputs, output): &GivenExample| {
             let inputs = inputs.iter().map(|x| checked(domain.bridge.codec.encode(x.bind(py))));
             let output = output.as_ref().map(|y| checked(domain.encode_output(y.bind(py))));
             Ok(HeldOut { inputs: inputs.collect::<PyResult<_>>()?, output: output.transpose()? })

@@ -20,7 +20,7 @@ pub const SUMMARY_TOKENS: usize = MAX_FEATURES;
 /// What the network sees of a task.
 #[derive(Clone, Debug)]
 pub struct Features {
-    pub examples: Vec<Sequence>,
+    pub examples: Vec<ExampleTokens>,
     /// What those have in common.
     pub facts: Vec<u16>,
     /// Seen instead of the examples, if the domain draws its tasks.
@@ -29,7 +29,7 @@ pub struct Features {
 
 /// What the network sees of an example: sets of tokens, as bits.
 #[derive(Clone, Debug)]
-pub struct Sequence {
+pub struct ExampleTokens {
     pub summary: u128,
     /// The domain's own features, which stand in for the summary.
     pub own: Vec<f32>,
@@ -41,12 +41,12 @@ impl Features {
         let picture = domain.painter().map(|paint| paint(task));
         let examples = &task.examples[..MAX_EXAMPLES.min(task.examples.len())];
         let unpainted = if picture.is_some() { &[] } else { examples };
-        let sequences = unpainted.iter().map(|example| Sequence::of(example, domain));
+        let sequences = unpainted.iter().map(|example| ExampleTokens::of(example, domain));
         Self { examples: sequences.collect(), facts: facts::of(examples, domain), picture }
     }
 }
 
-impl Sequence {
+impl ExampleTokens {
     fn of(example: &Example, domain: &dyn Domain) -> Self {
         let (mut input, mut output) = (Vec::new(), Vec::new());
         example.inputs.iter().for_each(|json| flatten(json, &mut input));

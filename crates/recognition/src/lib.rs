@@ -5,13 +5,13 @@
 //! network or a new invention follows the prior, and a bad guess costs a bounded factor.
 
 mod decoder;
+mod example;
 mod facts;
 mod features;
-mod lesson;
 mod network;
 mod weights;
 
-pub use lesson::Lesson;
+pub use example::TrainingExample;
 pub use weights::WeightsError;
 
 use std::collections::HashSet;
@@ -23,7 +23,7 @@ use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 
 use features::Features;
-use network::{Glimpse, Network};
+use network::{Network, NetworkInput};
 use weights::{Layer, Weights};
 
 /// Tasks per training step, and how many of those are replays.
@@ -116,7 +116,7 @@ impl Recognizer {
         };
         let features = Features::of(task, domain);
         let network = Network::new(&self.weights, &Device::flex());
-        let encoded = network.encode(&[Glimpse::of(&features)]);
+        let encoded = network.encode(&[NetworkInput::of(&features)]);
         let corrections = network.corrections(encoded, vec![0; slots], (0..slots as i32).collect());
         let priors = prior.weights(Library::ROOT).iter().cycle();
         let weights =
@@ -136,7 +136,7 @@ impl Recognizer {
         (self.settings.output == Output::Sequence).then_some(())?;
         let (features, mut seen) = (Features::of(task, domain), HashSet::new());
         let network = Network::new(&self.weights, &Device::flex());
-        let encoded = network.encode(&[Glimpse::of(&features)]);
+        let encoded = network.encode(&[NetworkInput::of(&features)]);
         let decode =
             move |width| network.decode(&encoded, (library, &task.request), width, deadline);
         Some(BEAM_WIDTHS.into_iter().flat_map(decode).filter(move |term| seen.insert(term.clone())))
@@ -146,13 +146,13 @@ impl Recognizer {
     pub fn train(
         &mut self,
         prior: &Grammar,
-        [replays, fantasies]: [&[Lesson]; 2],
+        [replays, fantasies]: [&[TrainingExample]; 2],
         steps: usize,
         deadline: &Deadline,
         random: &mut Random,
     ) -> Training {
         let sources: Vec<_> =
-            [replays, fantasies].into_iter().filter(|lessons| !lessons.is_empty()).collect();
+            [replays, fantasies].into_iter().filter(|examples| !examples.is_empty()).collect();
         let mut network = Network::new(&self.weights, &Device::flex().autodiff());
         let mut optimizer = AdamConfig::new().init();
         let mut training = Training::default();
@@ -160,7 +160,8 @@ impl Recognizer {
             let source = |position| sources[if position < REPLAYS { 0 } else { sources.len() - 1 }];
             let batch: Vec<_> =
                 (0..BATCH).filter_map(|position| source(position).choose(random)).collect();
-            let shown = batch.iter().map(|lesson| Glimpse::part_of(&lesson.features, random));
+            let shown =
+                batch.iter().map(|example| NetworkInput::part_of(&example.features, random));
             let encoded = network.encode(&shown.collect::<Vec<_>>());
             let loss = match self.settings.output {
                 Output::Sequence => network.sequence_loss(encoded, &batch),

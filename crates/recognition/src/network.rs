@@ -11,9 +11,9 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use crate::facts::FACTS;
-use crate::features::{Features, POSITION_TOKENS, SUMMARY_TOKENS, Sequence};
+use crate::features::{ExampleTokens, Features, POSITION_TOKENS, SUMMARY_TOKENS};
 use crate::weights::{CHANNELS, Layer, PICTURE_VALUES, WINDOW, Weights};
-use crate::{Lesson, Output};
+use crate::{Output, TrainingExample};
 
 /// The most nats by which the network can move a log weight from the prior's.
 const MAX_CORRECTION: f32 = 5.0;
@@ -24,13 +24,13 @@ const SHOWN_EXAMPLES: usize = 2;
 const SHOWN_FACTS: f64 = 0.85;
 
 /// What the network is shown of a task.
-pub struct Glimpse<'a> {
-    pub examples: Vec<&'a Sequence>,
+pub struct NetworkInput<'a> {
+    pub examples: Vec<&'a ExampleTokens>,
     pub facts: Vec<u16>,
     pub picture: Option<&'a Picture>,
 }
 
-impl<'a> Glimpse<'a> {
+impl<'a> NetworkInput<'a> {
     /// All that there is to see.
     pub fn of(features: &'a Features) -> Self {
         let Features { examples, facts, picture } = features;
@@ -75,7 +75,7 @@ impl Network {
     }
 
     /// One vector per task, from what it is shown of each.
-    pub fn encode(&self, tasks: &[Glimpse<'_>]) -> Tensor<2> {
+    pub fn encode(&self, tasks: &[NetworkInput<'_>]) -> Tensor<2> {
         let seen = match self.layers[..].get(Layer::Picture as usize) {
             Some(Some(_)) => self.encode_pictures(tasks),
             _ => self.encode_examples(tasks),
@@ -87,12 +87,12 @@ impl Network {
         }
     }
 
-    fn encode_facts(&self, tasks: &[Glimpse<'_>]) -> Tensor<2> {
+    fn encode_facts(&self, tasks: &[NetworkInput<'_>]) -> Tensor<2> {
         let facts = tasks.iter().map(|task| task.facts.iter().map(|&fact| fact.into()));
         self.matrix(multi_hot(facts, FACTS), FACTS).matmul(self.layer(Layer::Facts))
     }
 
-    fn encode_pictures(&self, tasks: &[Glimpse<'_>]) -> Tensor<2> {
+    fn encode_pictures(&self, tasks: &[NetworkInput<'_>]) -> Tensor<2> {
         let pictures = tasks.iter().filter_map(|task| task.picture);
         let pixels = pictures.flat_map(|picture| picture.0.as_flattened()).copied().collect();
         let mut planes = self.matrix(pixels, Picture::SIDE).reshape([
@@ -114,8 +114,8 @@ impl Network {
             .matmul(self.layer(Layer::Task))
     }
 
-    fn encode_examples(&self, tasks: &[Glimpse<'_>]) -> Tensor<2> {
-        let examples: Vec<&Sequence> =
+    fn encode_examples(&self, tasks: &[NetworkInput<'_>]) -> Tensor<2> {
+        let examples: Vec<&ExampleTokens> =
             tasks.iter().flat_map(|task| &task.examples).copied().collect();
         // All examples form one sequence, with an empty position between any two.
         let positions = examples.iter().flat_map(|example| [0].iter().chain(&example.positions));
@@ -151,25 +151,25 @@ impl Network {
         (scores / MAX_CORRECTION).tanh() * MAX_CORRECTION
     }
 
-    /// The mean over `lessons` of -ln Q(program | task).
+    /// The mean over `examples` of -ln Q(program | task).
     pub fn loss(
         &self,
         encoded: Tensor<2>,
-        lessons: &[&Lesson],
+        examples: &[&TrainingExample],
         prior: &Grammar,
         output: Output,
     ) -> Tensor<1> {
         let weights = prior.weights(Library::ROOT);
         let (mut tasks, mut slots, mut priors, mut chosen) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for (task, lesson) in (0..).zip(lessons) {
-            for target in &lesson.targets {
+        for (task, example) in (0..).zip(examples) {
+            for target in &example.targets {
                 tasks.push(task);
                 slots.push(if output == Output::Bigram { target.slot as i32 } else { 0 });
                 let row = priors.len();
                 priors.resize(row + weights.len(), EXCLUDED);
                 chosen.resize(row + weights.len(), 0.0);
-                chosen[row + target.head] = -target.weight / lessons.len() as f32;
+                chosen[row + target.head] = -target.weight / examples.len() as f32;
                 for head in target.candidates.iter().map(|&head| usize::from(head)) {
                     priors[row + head] = weights[head] as f32;
                 }

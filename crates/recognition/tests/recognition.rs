@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dreamcoder_domains::{List, Regression, Text};
 use dreamcoder_language::{Beam, Deadline, Example, Grammar, Invention, Library, Task, random};
-use dreamcoder_recognition::{Lesson, Objective, Output, Recognizer, Settings};
+use dreamcoder_recognition::{Objective, Output, Recognizer, Settings, TrainingExample};
 use rand::RngExt;
 
 /// The first is the most probable of each beam.
@@ -36,7 +36,7 @@ fn trained(settings: Settings) -> Recognizer {
                 // The likelihoods leave the longer program only a little less probable.
                 beam.offer(prior.library().parse(program).unwrap(), 4.5 * f64::from(rank), &prior);
             }
-            Lesson::new(&task, &List, &beam, prior.library(), settings.objective).unwrap()
+            TrainingExample::new(&task, &List, &beam, prior.library(), settings.objective).unwrap()
         };
         (0..20).map(lesson).collect::<Vec<_>>()
     });
@@ -146,7 +146,7 @@ fn it_sees_which_mark_ends_the_output_far_into_the_input() {
         let task = task(number % 2, number as u64);
         let mut beam = Beam::new(task.request.clone());
         beam.offer(programs[number % 2].clone(), 0.0, &prior);
-        Lesson::new(&task, &Text, &beam, prior.library(), Objective::Map).unwrap()
+        TrainingExample::new(&task, &Text, &beam, prior.library(), Objective::Map).unwrap()
     };
     let (lessons, random): (Vec<_>, _) = ((0..20).map(lesson).collect(), &mut random(0, &[]));
     let mut recognizer = Recognizer::new(&Text, prior.library(), Settings::default(), random);
@@ -177,7 +177,7 @@ fn pictures_tell_lines_from_hyperbolas() {
         let task = task(number % 2, number as f64 / 10.0 - 3.05);
         let mut beam = Beam::new(task.request.clone());
         beam.offer(programs[number % 2].clone(), 0.0, &prior);
-        Lesson::new(&task, &Regression, &beam, prior.library(), Objective::Map).unwrap()
+        TrainingExample::new(&task, &Regression, &beam, prior.library(), Objective::Map).unwrap()
     };
     let (lessons, random): (Vec<_>, _) = ((0..60).map(lesson).collect(), &mut random(0, &[]));
     let mut recognizer = Recognizer::new(&Regression, prior.library(), Settings::default(), random);

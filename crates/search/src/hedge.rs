@@ -10,7 +10,7 @@ use dreamcoder_language::grammar::log_sum_exp;
 use dreamcoder_language::{Grammar, Library, Likelihood};
 
 use crate::meter::Meter;
-use crate::verifier::Judge;
+use crate::verifier::Verifier;
 use Order::{Blend, Guide, Prior, Unlearned};
 
 /// The log weight of an invention that is not to be used.
@@ -30,13 +30,13 @@ enum Order {
 /// Runs `search` under `guide` and the more cautious grammars in turn, and hands `meter` back.
 pub fn take_turns<'j>(
     guide: &Grammar,
-    judge: &mut Judge<'j>,
+    verifier: &mut Verifier<'j>,
     mut meter: Meter,
-    search: impl Fn(&Grammar, &mut Judge<'j>, Meter) -> Meter,
+    search: impl Fn(&Grammar, &mut Verifier<'j>, Meter) -> Meter,
 ) -> Meter {
-    let (prior, grammars) = (judge.prior, <[OnceCell<_>; 4]>::default());
+    let (prior, grammars) = (verifier.prior, <[OnceCell<_>; 4]>::default());
     let mut turns: Vec<(Order, &Grammar, f64)> = Vec::new();
-    for &(order, share) in schedule(judge) {
+    for &(order, share) in schedule(verifier) {
         let grammar = &**grammars[order as usize].get_or_init(|| order.grammar(guide, prior));
         // Where nothing was learned, some of the grammars are one.
         match turns.last_mut().filter(|last| last.1.has_weights_of(grammar)) {
@@ -44,29 +44,29 @@ pub fn take_turns<'j>(
             None => turns.push((order, grammar, share)),
         }
     }
-    while !turns.is_empty() && !meter.is_spent() && meter.work() <= judge.content_at() {
+    while !turns.is_empty() && !meter.is_spent() && meter.work() <= verifier.content_at() {
         let left: f64 = turns.iter().map(|turn| turn.2).sum();
         let ((order, grammar, share), mut is_finished) = (turns.remove(0), false);
         meter.lend([share / left; 2], |share| {
-            let share = search(grammar, judge, share);
+            let share = search(grammar, verifier, share);
             is_finished = !share.is_spent();
             share
         });
         turns.retain(|later| !(is_finished && later.0 == order));
         // The prior still looks for a more probable solution, but the primitives are for need only.
-        turns.retain(|later| !(judge.is_satisfied() && later.0 == Unlearned));
+        turns.retain(|later| !(verifier.is_satisfied() && later.0 == Unlearned));
     }
     meter
 }
 
 /// The turns of a search, each with its share.
-fn schedule(judge: &Judge<'_>) -> &'static [(Order, f64)] {
-    match judge.likelihood {
+fn schedule(verifier: &Verifier<'_>) -> &'static [(Order, f64)] {
+    match verifier.likelihood {
         // These soon have some answer and then improve on it, so they lose much by starting again.
         Likelihood::Generative(_) | Likelihood::Assembled(_) => &[(Blend, 1.0)],
         Likelihood::Drawn(_) => &[(Guide, 0.05), (Blend, 0.95)],
         // A training task is tried again and again, and is open because the primitives did not suffice.
-        _ if judge.is_training => &[(Guide, 0.7), (Prior, 0.3)],
+        _ if verifier.is_training => &[(Guide, 0.7), (Prior, 0.3)],
         // A guide that is right is right soon. The later turns are the same as without one, so it
         // costs no solution. What is easy for the primitives need not wait for the long turn.
         _ => &[(Guide, 0.06), (Unlearned, 0.02), (Prior, 0.69), (Unlearned, 0.23)],

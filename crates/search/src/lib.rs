@@ -2,7 +2,7 @@
 //!
 //! There are two searches. [`Strategy::TopDown`] is the paper's enumeration in order of
 //! probability. [`Strategy::Fast`] builds programs bottom-up, keeps one per behaviour, and reasons
-//! backward from the outputs. Both hand what they find to the same judge, which runs it exactly on
+//! backward from the outputs. Both hand what they find to the same verifier, which runs it exactly on
 //! every example and scores it under the exact prior.
 
 mod bank;
@@ -25,9 +25,9 @@ use dreamcoder_language::{Beam, Deadline, Grammar, Likelihood, Task, Term, Type}
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use bank::rules::Rules;
+use bank::rules::GroundRules;
 use meter::Meter;
-use verifier::Judge;
+use verifier::Verifier;
 
 /// The fast search merges programs that agree on its probes, and knows a bounded set of types.
 /// If it finds nothing, the rest of its time goes to enumeration, which misses nothing.
@@ -120,7 +120,7 @@ pub struct Searcher {
     strategy: Strategy,
     is_training: bool,
     hedges: bool,
-    rules: Mutex<HashMap<Type, Arc<Rules>>>,
+    rules: Mutex<HashMap<Type, Arc<GroundRules>>>,
 }
 
 impl Searcher {
@@ -149,7 +149,7 @@ impl Searcher {
 
     /// `program` with its holes filled for `task`, and its log likelihood, if it fits.
     pub fn finish(&self, task: &Task, program: &Term) -> Option<(Term, f64)> {
-        let verdict = Judge::new(task, self, 0)
+        let verdict = Verifier::new(task, self, 0)
             .verdict(program, &mut Meter::new(Deadline::default(), None))?;
         Some((verdict.program, verdict.log_likelihood))
     }
@@ -162,32 +162,32 @@ impl Searcher {
     /// Searches on this thread, in the order of `guide`, a grammar over the prior's library.
     /// Unless the deadline ends it, the outcome depends on the arguments alone.
     pub fn search(&self, task: &Task, guide: &Grammar, budget: &Budget, seed: u64) -> Outcome {
-        let mut judge = Judge::new(task, self, budget.patience).until(&budget.deadline);
+        let mut verifier = Verifier::new(task, self, budget.patience).until(&budget.deadline);
         if let Some(obstacle) = task.obstacle(self.prior.library(), &self.likelihood) {
-            return judge.outcome(0, obstacle.into());
+            return verifier.outcome(0, obstacle.into());
         }
         let mut meter = Meter::new(budget.deadline.clone(), budget.steps);
         if self.strategy == Strategy::Fast {
             meter.lend([FAST_SHARE, FAST_SHARE_OF_STEPS], |share| match &self.likelihood {
                 Likelihood::Deduced(deducer) if deducer.serves(&task.request) => {
-                    bidirectional::deduce(&**deducer, guide, &mut judge, share, budget.memory)
+                    bidirectional::deduce(&**deducer, guide, &mut verifier, share, budget.memory)
                 }
                 _ => {
                     let rules = self.rules_for(&task.request, &budget.deadline);
-                    let search = |guide: &Grammar, judge: &mut Judge<'_>, share| {
-                        bidirectional::search(&rules, guide, judge, share, budget.memory, seed)
+                    let search = |guide: &Grammar, verifier: &mut Verifier<'_>, share| {
+                        bidirectional::search(&rules, guide, verifier, share, budget.memory, seed)
                     };
                     match self.hedges {
-                        true => hedge::take_turns(guide, &mut judge, share, search),
-                        false => search(guide, &mut judge, share),
+                        true => hedge::take_turns(guide, &mut verifier, share, search),
+                        false => search(guide, &mut verifier, share),
                     }
                 }
             });
         }
-        if !judge.has_solution() {
-            top_down::search(guide, &mut judge, &mut meter);
+        if !verifier.has_solution() {
+            top_down::search(guide, &mut verifier, &mut meter);
         }
-        judge.outcome(meter.steps(), meter.failure())
+        verifier.outcome(meter.steps(), meter.failure())
     }
 
     /// Tries just `programs`, in their order, until one is a solution.
@@ -197,28 +197,28 @@ impl Searcher {
         mut programs: impl Iterator<Item = Term>,
         budget: &Budget,
     ) -> Outcome {
-        let mut judge = Judge::new(task, self, 0).until(&budget.deadline);
+        let mut verifier = Verifier::new(task, self, 0).until(&budget.deadline);
         if let Some(obstacle) = task.obstacle(self.prior.library(), &self.likelihood) {
-            return judge.outcome(0, obstacle.into());
+            return verifier.outcome(0, obstacle.into());
         }
         let mut meter = Meter::new(budget.deadline.clone(), budget.steps);
         // Any of many programs gives a generative task's outputs, and the first is seldom the best.
         let goes_on = matches!(self.likelihood, Likelihood::Generative(_));
         while !meter.is_spent()
-            && (goes_on || !judge.has_solution())
+            && (goes_on || !verifier.has_solution())
             && let Some(program) = programs.next()
         {
             meter.charge(1, PROPOSAL_WORK);
-            judge.consider(program, &mut meter);
+            verifier.consider(program, &mut meter);
         }
         meter.charge(0, PROPOSAL_WORK);
         let ending = if meter.is_late() { Failure::OutOfTime } else { Failure::OutOfSteps };
-        judge.outcome(meter.steps(), ending(meter.steps()))
+        verifier.outcome(meter.steps(), ending(meter.steps()))
     }
 
-    fn rules_for(&self, request: &Type, deadline: &Deadline) -> Arc<Rules> {
+    fn rules_for(&self, request: &Type, deadline: &Deadline) -> Arc<GroundRules> {
         let mut known = self.rules.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        let compile = || Arc::new(Rules::compile(self.prior.library(), request, deadline));
+        let compile = || Arc::new(GroundRules::compile(self.prior.library(), request, deadline));
         let rules = known.get(request).cloned().unwrap_or_else(compile);
         if rules.is_complete {
             if known.values().map(|rules| rules.rules.len()).sum::<usize>() > KEPT_RULES {

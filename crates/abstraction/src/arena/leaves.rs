@@ -3,7 +3,7 @@
 use dreamcoder_language::Term;
 use foldhash::HashMap;
 
-use super::{Arena, Id, Shape};
+use super::{Arena, Id, NodeShape};
 
 /// A primitive or an invention, by its position among the [`Leaves`].
 pub type Leaf = u32;
@@ -35,25 +35,25 @@ impl Leaves {
 impl Arena {
     pub fn add(&mut self, term: &Term, leaves: &mut Leaves) -> Id {
         let shape = match term {
-            Term::Variable(index) => Shape::Variable(*index),
-            Term::Lambda(body) => Shape::Lambda(self.add(body, leaves)),
+            Term::Variable(index) => NodeShape::Variable(*index),
+            Term::Lambda(body) => NodeShape::Lambda(self.add(body, leaves)),
             Term::Apply(head, arguments) => {
                 return arguments.iter().fold(self.add(head, leaves), |function, argument| {
                     let argument = self.add(argument, leaves);
-                    self.node(Shape::Apply(function, argument))
+                    self.node(NodeShape::Apply(function, argument))
                 });
             }
-            leaf => Shape::Leaf(leaves.add(leaf)),
+            leaf => NodeShape::Leaf(leaves.add(leaf)),
         };
         self.node(shape)
     }
 
     pub fn term(&self, id: Id, leaves: &Leaves) -> Term {
         match self[id].shape {
-            Shape::Leaf(leaf) => leaves.term(leaf).clone(),
-            Shape::Variable(index) => Term::Variable(index),
-            Shape::Lambda(body) => self.term(body, leaves).under_lambdas(1),
-            Shape::Apply(..) => {
+            NodeShape::Leaf(leaf) => leaves.term(leaf).clone(),
+            NodeShape::Variable(index) => Term::Variable(index),
+            NodeShape::Lambda(body) => self.term(body, leaves).under_lambdas(1),
+            NodeShape::Apply(..) => {
                 let (head, arguments) = self.spine(id);
                 let arguments = arguments.iter().map(|&argument| self.term(argument, leaves));
                 Term::Apply(self.term(head, leaves).into(), arguments.collect())

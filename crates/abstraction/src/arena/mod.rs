@@ -18,7 +18,7 @@ pub type Variables = u64;
 const FAR: Variables = 1 << 63;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Shape {
+pub enum NodeShape {
     Leaf(Leaf),
     Variable(u32),
     Lambda(Id),
@@ -26,8 +26,8 @@ pub enum Shape {
 }
 
 #[derive(Clone, Copy)]
-pub struct Node {
-    pub shape: Shape,
+pub struct ArenaNode {
+    pub shape: NodeShape,
     /// The number of leaves, variables included.
     pub size: u32,
     pub free: Variables,
@@ -36,15 +36,15 @@ pub struct Node {
 /// A node's children come before it.
 #[derive(Clone, Default)]
 pub struct Arena {
-    nodes: Vec<Node>,
-    ids: HashMap<Shape, Id>,
+    nodes: Vec<ArenaNode>,
+    ids: HashMap<NodeShape, Id>,
 }
 
 impl std::ops::Index<Id> for Arena {
-    type Output = Node;
+    type Output = ArenaNode;
 
     #[inline]
-    fn index(&self, id: Id) -> &Node {
+    fn index(&self, id: Id) -> &ArenaNode {
         &self.nodes[id as usize]
     }
 }
@@ -71,7 +71,7 @@ pub fn outermost_first(variables: Variables) -> impl Iterator<Item = u32> {
         .filter(move |index| variables >> index & 1 == 1)
 }
 
-impl Shape {
+impl NodeShape {
     pub fn children(self) -> impl Iterator<Item = Id> {
         let children = match self {
             Self::Lambda(body) => [Some(body), None],
@@ -87,44 +87,44 @@ impl Arena {
         self.nodes.len()
     }
 
-    pub fn node(&mut self, shape: Shape) -> Id {
+    pub fn node(&mut self, shape: NodeShape) -> Id {
         *self.ids.entry(shape).or_insert_with(|| {
             let part = |id: Id| self.nodes[id as usize];
             let (size, free) = match shape {
-                Shape::Leaf(_) => (1, 0),
-                Shape::Variable(index) => (1, only(index)),
-                Shape::Lambda(body) => (part(body).size, outside_lambda(part(body).free)),
-                Shape::Apply(f, x) => {
+                NodeShape::Leaf(_) => (1, 0),
+                NodeShape::Variable(index) => (1, only(index)),
+                NodeShape::Lambda(body) => (part(body).size, outside_lambda(part(body).free)),
+                NodeShape::Apply(f, x) => {
                     (part(f).size.saturating_add(part(x).size), part(f).free | part(x).free)
                 }
             };
-            self.nodes.push(Node { shape, size, free });
+            self.nodes.push(ArenaNode { shape, size, free });
             self.nodes.len() as Id - 1
         })
     }
 
     pub fn variable(&mut self, index: u32) -> Id {
-        self.node(Shape::Variable(index))
+        self.node(NodeShape::Variable(index))
     }
 
     pub fn apply(&mut self, function: Id, arguments: &[Id]) -> Id {
         arguments
             .iter()
-            .fold(function, |function, &argument| self.node(Shape::Apply(function, argument)))
+            .fold(function, |function, &argument| self.node(NodeShape::Apply(function, argument)))
     }
 
     pub fn under_lambdas(&mut self, body: Id, count: u32) -> Id {
-        (0..count).fold(body, |body, _| self.node(Shape::Lambda(body)))
+        (0..count).fold(body, |body, _| self.node(NodeShape::Lambda(body)))
     }
 
     pub fn is_lambda(&self, id: Id) -> bool {
-        matches!(self[id].shape, Shape::Lambda(_))
+        matches!(self[id].shape, NodeShape::Lambda(_))
     }
 
     /// The number of leading lambdas, and what is under them.
     pub fn strip_lambdas(&self, mut id: Id) -> (u32, Id) {
         let mut count = 0;
-        while let Shape::Lambda(body) = self[id].shape {
+        while let NodeShape::Lambda(body) = self[id].shape {
             (count, id) = (count + 1, body);
         }
         (count, id)
@@ -133,7 +133,7 @@ impl Arena {
     /// What stands first in an application; `id` itself if it is none.
     #[inline]
     pub fn head(&self, mut id: Id) -> Id {
-        while let Shape::Apply(function, _) = self[id].shape {
+        while let NodeShape::Apply(function, _) = self[id].shape {
             id = function;
         }
         id
@@ -142,7 +142,7 @@ impl Arena {
     /// The head and its arguments, of which there may be none.
     pub fn spine(&self, mut id: Id) -> (Id, Ids) {
         let mut arguments = Ids::new();
-        while let Shape::Apply(function, argument) = self[id].shape {
+        while let NodeShape::Apply(function, argument) = self[id].shape {
             arguments.push(argument);
             id = function;
         }
@@ -156,9 +156,9 @@ impl Arena {
             return copy;
         }
         let shape = match other[id].shape {
-            Shape::Lambda(body) => Shape::Lambda(self.copy(other, body, copies)),
-            Shape::Apply(f, x) => {
-                Shape::Apply(self.copy(other, f, copies), self.copy(other, x, copies))
+            NodeShape::Lambda(body) => NodeShape::Lambda(self.copy(other, body, copies)),
+            NodeShape::Apply(f, x) => {
+                NodeShape::Apply(self.copy(other, f, copies), self.copy(other, x, copies))
             }
             leaf => leaf,
         };

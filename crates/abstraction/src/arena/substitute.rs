@@ -1,6 +1,6 @@
 //! Renaming, substitution, and its inverse.
 
-use super::{Arena, Id, Ids, Shape, innermost};
+use super::{Arena, Id, Ids, NodeShape, innermost};
 
 /// Untyped reduction need not end, so one substitution may take this many steps ...
 const MAX_STEPS: u32 = 50_000;
@@ -63,15 +63,15 @@ impl Arena {
         let is_local = self[id].free & !innermost(inner) == 0;
         let shape = match self[id].shape {
             _ if is_local && passed.iter().all(|&term| self[term].free != 0) => return Some(id),
-            Shape::Variable(index) if index >= inner + depth => {
-                Shape::Variable(index - depth + passed.len() as u32)
+            NodeShape::Variable(index) if index >= inner + depth => {
+                NodeShape::Variable(index - depth + passed.len() as u32)
             }
-            Shape::Variable(index) if index >= inner => return None,
-            Shape::Lambda(body) => {
+            NodeShape::Variable(index) if index >= inner => return None,
+            NodeShape::Lambda(body) => {
                 let shifted: Ids = passed.iter().map(|&term| self.shift(term, 1)).collect();
-                Shape::Lambda(self.replace(body, inner + 1, depth, &shifted)?)
+                NodeShape::Lambda(self.replace(body, inner + 1, depth, &shifted)?)
             }
-            Shape::Apply(f, x) => Shape::Apply(
+            NodeShape::Apply(f, x) => NodeShape::Apply(
                 self.replace(f, inner, depth, passed)?,
                 self.replace(x, inner, depth, passed)?,
             ),
@@ -83,11 +83,13 @@ impl Arena {
     fn rename_under(&mut self, id: Id, inner: u32, rename: &mut dyn FnMut(u32) -> u32) -> Id {
         let shape = match self[id].shape {
             _ if self[id].free & !innermost(inner) == 0 => return id,
-            Shape::Variable(index) if index >= inner => {
-                Shape::Variable(rename(index - inner) + inner)
+            NodeShape::Variable(index) if index >= inner => {
+                NodeShape::Variable(rename(index - inner) + inner)
             }
-            Shape::Lambda(body) => Shape::Lambda(self.rename_under(body, inner + 1, rename)),
-            Shape::Apply(f, x) => Shape::Apply(
+            NodeShape::Lambda(body) => {
+                NodeShape::Lambda(self.rename_under(body, inner + 1, rename))
+            }
+            NodeShape::Apply(f, x) => NodeShape::Apply(
                 self.rename_under(f, inner, rename),
                 self.rename_under(x, inner, rename),
             ),
@@ -109,7 +111,7 @@ impl Reduction<'_> {
         while self.arena.is_lambda(function) && !arguments.is_empty() {
             (self.nesting <= MAX_NESTED_REDUCTIONS).then_some(())?;
             let mut values = Ids::new();
-            while let Shape::Lambda(body) = self.arena[function].shape
+            while let NodeShape::Lambda(body) = self.arena[function].shape
                 && let [first, rest @ ..] = arguments
             {
                 values.insert(0, *first);
@@ -126,7 +128,7 @@ impl Reduction<'_> {
         let shape = match self.arena[id].shape {
             _ if self.steps > MAX_STEPS => return None,
             _ if self.arena[id].free & !innermost(depth) == 0 => return Some(id),
-            Shape::Variable(index) if index >= depth => {
+            NodeShape::Variable(index) if index >= depth => {
                 match values.get((index - depth) as usize) {
                     Some(&value) => {
                         self.steps = self.steps.saturating_add(
@@ -134,11 +136,13 @@ impl Reduction<'_> {
                         );
                         return (self.steps <= MAX_STEPS).then(|| self.arena.shift(value, depth));
                     }
-                    None => Shape::Variable(index - values.len() as u32),
+                    None => NodeShape::Variable(index - values.len() as u32),
                 }
             }
-            Shape::Lambda(body) => Shape::Lambda(self.substitute(body, depth + 1, values)?),
-            Shape::Apply(..) => {
+            NodeShape::Lambda(body) => {
+                NodeShape::Lambda(self.substitute(body, depth + 1, values)?)
+            }
+            NodeShape::Apply(..) => {
                 let (head, arguments) = self.arena.spine(id);
                 let function = self.substitute(head, depth, values)?;
                 let arguments =

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dreamcoder_language::Term;
 
-use super::{Corpus, Member, Written};
+use super::{CorpusInvention, IndexedCorpus, Written};
 use crate::objective::{charged_leaves, contracted};
 use crate::rewrite::Extraction;
 
@@ -19,7 +19,7 @@ pub enum Change<'a> {
     Removed(&'a Term),
 }
 
-impl Corpus<'_> {
+impl IndexedCorpus<'_> {
     pub(super) fn rewritten(mut self, change: Change<'_>) -> Option<Self> {
         let mut extraction = self.rewriter.extraction();
         for position in 0..self.members.len() {
@@ -103,7 +103,7 @@ impl Change<'_> {
 }
 
 /// Whether `body` calls `target`, itself or through other members.
-fn reaches(body: &Term, target: &Term, members: &[Member]) -> bool {
+fn reaches(body: &Term, target: &Term, members: &[CorpusInvention]) -> bool {
     let (mut open, mut unseen): (_, Vec<_>) = (vec![body], members.iter().collect());
     while let Some(body) = open.pop() {
         if body.mentions(target) {

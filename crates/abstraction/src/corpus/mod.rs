@@ -8,18 +8,18 @@ use dreamcoder_language::grammar::{Derivation, Estimate};
 use dreamcoder_language::{Invention, Library, Primitive, Term, Type};
 
 use crate::arena::{Id, Leaf};
-use crate::objective::{Objective, charged_leaves, contracted, posterior};
+use crate::objective::{CompressionObjective, charged_leaves, contracted, posterior};
 use crate::problem::Problem;
 use crate::rewrite::Rewriter;
 use change::Change;
 
 #[derive(Clone)]
-pub struct Corpus<'a> {
+pub struct IndexedCorpus<'a> {
     pub problem: &'a Problem<'a>,
     pub rewriter: Rewriter,
-    pub members: Vec<Member>,
+    pub members: Vec<CorpusInvention>,
     /// Those of all tasks, in order.
-    pub programs: Vec<Program>,
+    pub programs: Vec<CorpusProgram>,
     /// The base, and then the members that are not fixed.
     library: Option<Library>,
     weights: Vec<f64>,
@@ -36,7 +36,7 @@ pub struct Written {
 
 /// An invention. What stands for it stays the same however its body comes to be written.
 #[derive(Clone)]
-pub struct Member {
+pub struct CorpusInvention {
     pub stand_in: Term,
     pub leaf: Leaf,
     pub body: Written,
@@ -46,20 +46,20 @@ pub struct Member {
 }
 
 #[derive(Clone)]
-pub struct Program {
+pub struct CorpusProgram {
     pub task: usize,
     pub text: Written,
     log_likelihood: f64,
     derivation: Option<Arc<Derivation>>,
 }
 
-impl<'a> Corpus<'a> {
+impl<'a> IndexedCorpus<'a> {
     pub fn new(problem: &'a Problem<'a>) -> Self {
         let mut rewriter = Rewriter::new(problem.base.is_some());
-        let members = problem.given.iter().map(|given| Member {
+        let members = problem.given.iter().map(|given| CorpusInvention {
             is_fixed: given.is_fixed,
             is_new: false,
-            ..Member::new(&given.leaf, &given.body, &mut rewriter)
+            ..CorpusInvention::new(&given.leaf, &given.body, &mut rewriter)
         });
         let members = members.collect();
         let mut corpus = Self {
@@ -79,7 +79,7 @@ impl<'a> Corpus<'a> {
                     .as_ref()
                     .and_then(|library| library.derive(term, &entry.request))
                     .map(Arc::new);
-                corpus.programs.push(Program {
+                corpus.programs.push(CorpusProgram {
                     task,
                     text: Written::new(term, &mut corpus.rewriter),
                     log_likelihood,
@@ -107,7 +107,7 @@ impl<'a> Corpus<'a> {
             .chain(self.programs.iter().map(|program| &program.text))
     }
 
-    pub fn free_members(&self) -> impl Iterator<Item = &Member> {
+    pub fn free_members(&self) -> impl Iterator<Item = &CorpusInvention> {
         self.members.iter().filter(|member| !member.is_fixed)
     }
 
@@ -120,7 +120,7 @@ impl<'a> Corpus<'a> {
     /// inventions at this `price`. Nothing is written out.
     pub fn size_with(&self, body: &Term, price: f64) -> f64 {
         let mut rewriter = self.rewriter.clone();
-        let new = Member::new(&untyped_stand_in(body), body, &mut rewriter);
+        let new = CorpusInvention::new(&untyped_stand_in(body), body, &mut rewriter);
         let mut extraction = rewriter.extraction();
         let members = self.free_members().chain([&new]);
         let bodies: usize = members
@@ -149,10 +149,11 @@ impl<'a> Corpus<'a> {
                 Term::Invention(invention)
             }
         };
-        let new = Member::new(&stand_in, body, &mut next.rewriter);
+        let new = CorpusInvention::new(&stand_in, body, &mut next.rewriter);
         // Inventions that differ only in the order of their parameters are the same.
         let arena = &mut next.rewriter.arena;
-        let mut key = |member: &Member| arena.close(arena.strip_lambdas(member.body.plain).1);
+        let mut key =
+            |member: &CorpusInvention| arena.close(arena.strip_lambdas(member.body.plain).1);
         let own = key(&new);
         if self.members.iter().any(|other| other.leaf == new.leaf || key(other) == own) {
             return None;
@@ -172,7 +173,7 @@ impl<'a> Corpus<'a> {
     }
 
     /// For each task, its programs that count, with ln(prior × likelihood).
-    pub fn joints(&self) -> Vec<Vec<(&Program, f64)>> {
+    pub fn joints(&self) -> Vec<Vec<(&CorpusProgram, f64)>> {
         let Some(library) = &self.library else { return Vec::new() };
         let (estimate, tasks) = (self.estimate(library), self.counted());
         let tasks = tasks.map(Vec::from_iter).filter(|programs| !programs.is_empty());
@@ -183,15 +184,17 @@ impl<'a> Corpus<'a> {
     }
 
     /// The programs of each task, without those that have become equal or have no prior.
-    fn counted(&self) -> impl Iterator<Item = impl Iterator<Item = &Program>> {
+    fn counted(&self) -> impl Iterator<Item = impl Iterator<Item = &CorpusProgram>> {
         self.programs.chunk_by(|a, b| a.task == b.task).map(|programs| {
-            let is_first =
-                move |&(position, Program { text, derivation, .. }): &(usize, &Program)| {
-                    let is_same = |earlier: &Program| {
-                        earlier.text.plain == text.plain && earlier.text.form == text.form
-                    };
-                    derivation.is_some() && !programs[..position].iter().any(is_same)
+            let is_first = move |&(position, CorpusProgram { text, derivation, .. }): &(
+                usize,
+                &CorpusProgram,
+            )| {
+                let is_same = |earlier: &CorpusProgram| {
+                    earlier.text.plain == text.plain && earlier.text.form == text.form
                 };
+                derivation.is_some() && !programs[..position].iter().any(is_same)
+            };
             programs.iter().enumerate().filter(is_first).map(|(_, program)| program)
         })
     }
@@ -218,7 +221,7 @@ impl<'a> Corpus<'a> {
 
     fn scored(mut self) -> Self {
         (self.score, self.weights) = match (self.problem.objective, &self.library) {
-            (Objective::Posterior(settings), Some(library)) => {
+            (CompressionObjective::Posterior(settings), Some(library)) => {
                 let kept = self
                     .problem
                     .base
@@ -232,11 +235,13 @@ impl<'a> Corpus<'a> {
                     settings,
                 )
             }
-            (Objective::Size(price), _) => {
+            (CompressionObjective::Size(price), _) => {
                 let bodies: usize = self.free_members().map(|member| member.body.size).sum();
                 (-((self.size() - bodies) as f64 + price * bodies as f64), Vec::new())
             }
-            (Objective::Posterior(_), None) => unreachable!("only typed programs have a prior"),
+            (CompressionObjective::Posterior(_), None) => {
+                unreachable!("only typed programs have a prior")
+            }
         };
         self
     }
@@ -248,7 +253,7 @@ impl Written {
     }
 }
 
-impl Member {
+impl CorpusInvention {
     fn new(stand_in: &Term, body: &Term, rewriter: &mut Rewriter) -> Self {
         let (charged, body) = (charged_leaves(&contracted(body)), Written::new(body, rewriter));
         Self {

@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::partial::{Column, Hole, Parameter, Partial, Piece};
-use super::{MAX_DEPTH, MAX_PIECES, Pass, Search};
+use super::partial::{MatchColumn, Parameter, PartialPattern, PatternHole, PatternPiece};
+use super::{MAX_DEPTH, MAX_PIECES, Pass, PatternSearch};
 use crate::Refactoring;
-use crate::arena::{Id, Ids, Shape, Variables, innermost, outermost_first};
+use crate::arena::{Id, Ids, NodeShape, Variables, innermost, outermost_first};
 
 const NO_FIT: u32 = u32::MAX;
 /// Keys that tell the shapes in a hole apart. A leaf's is its id beyond these.
@@ -15,23 +15,23 @@ const NO_KEY: u32 = 2;
 pub const FIRST_LEAF: u32 = 3;
 
 #[derive(Clone, Copy)]
-enum Filling {
+enum HoleFilling {
     /// What the matches with this key have there.
     Written {
-        keys: Column,
+        keys: MatchColumn,
         key: u32,
     },
     Parameter {
         position: usize,
         variables: Variables,
-        arguments: Column,
+        arguments: MatchColumn,
     },
 }
 
-type Fillings = SmallVec<[(f32, Filling); 8]>;
+type Fillings = SmallVec<[(f32, HoleFilling); 8]>;
 
-impl Search<'_> {
-    pub(super) fn grow(&mut self, mut pattern: Partial) {
+impl PatternSearch<'_> {
+    pub(super) fn grow(&mut self, mut pattern: PartialPattern) {
         self.work += pattern.rows as usize + 16;
         self.settle_constant_holes(&mut pattern);
         let Some(hole) = self.take_hole(&mut pattern) else { return self.finish(&pattern) };
@@ -54,17 +54,17 @@ impl Search<'_> {
         }
     }
 
-    fn could_pay(&self, bound: f32, pattern: &Partial) -> bool {
+    fn could_pay(&self, bound: f32, pattern: &PartialPattern) -> bool {
         f64::from(bound) - self.view.price(pattern.size) > self.threshold()
     }
 
-    fn settle_constant_holes(&mut self, pattern: &mut Partial) {
+    fn settle_constant_holes(&mut self, pattern: &mut PartialPattern) {
         for position in (0..pattern.holes.len()).rev() {
             let hole = pattern.holes[position];
             if let Some(term) = self.constant(hole.terms, pattern)
                 && self.view.arena[term].free & !innermost(hole.depth) == 0
             {
-                self.settle(hole.place, Piece::Whole(term));
+                self.settle(hole.place, PatternPiece::Whole(term));
                 pattern.fixed += self.view.arena[term].size as i32;
                 pattern.size += self.view.arena[term].size - 1;
                 pattern.holes.remove(position);
@@ -74,8 +74,8 @@ impl Search<'_> {
 
     /// The hole to fill next. A head that must be written splits the matches for nothing, and a large
     /// argument tightens the bound most.
-    fn take_hole(&self, pattern: &mut Partial) -> Option<Hole> {
-        let size = |hole: &Hole| {
+    fn take_hole(&self, pattern: &mut PartialPattern) -> Option<PatternHole> {
+        let size = |hole: &PatternHole| {
             let terms = self.column(hole.terms, pattern);
             terms
                 .iter()
@@ -96,7 +96,10 @@ impl Search<'_> {
 
     /// For each match: its weight, and the leaves that it saves so far and at most.
     #[inline]
-    fn rows<'a>(&'a self, pattern: &'a Partial) -> impl Iterator<Item = (f32, i32, i32)> + 'a {
+    fn rows<'a>(
+        &'a self,
+        pattern: &'a PartialPattern,
+    ) -> impl Iterator<Item = (f32, i32, i32)> + 'a {
         let [roots, by_repeats, at_most] = [pattern.roots, pattern.by_repeats, pattern.at_most]
             .map(|column| self.column(column, pattern));
         let rows = roots.iter().zip(by_repeats).zip(at_most);
@@ -119,12 +122,12 @@ impl Search<'_> {
         }
     }
 
-    fn written_fillings(&mut self, pattern: &Partial, hole: Hole) -> Fillings {
+    fn written_fillings(&mut self, pattern: &PartialPattern, hole: PatternHole) -> Fillings {
         let keys = self.derive(hole.terms, pattern.rows, |arena, term| match arena[term].shape {
-            Shape::Apply(..) => APPLY,
-            Shape::Leaf(_) => FIRST_LEAF + term,
-            Shape::Lambda(_) if hole.depth < MAX_DEPTH => LAMBDA,
-            Shape::Variable(index) if index < hole.depth => FIRST_LEAF + term,
+            NodeShape::Apply(..) => APPLY,
+            NodeShape::Leaf(_) => FIRST_LEAF + term,
+            NodeShape::Lambda(_) if hole.depth < MAX_DEPTH => LAMBDA,
+            NodeShape::Variable(index) if index < hole.depth => FIRST_LEAF + term,
             _ => NO_KEY,
         });
         let (mut sums, hope) =
@@ -143,13 +146,18 @@ impl Search<'_> {
         let fillings =
             bounds.filter(|&(bound, key)| key != NO_KEY && self.could_pay(bound, pattern));
         let fillings =
-            fillings.map(|(bound, key)| (bound, Filling::Written { keys, key })).collect();
+            fillings.map(|(bound, key)| (bound, HoleFilling::Written { keys, key })).collect();
         self.sums = sums;
         fillings
     }
 
     /// A new or an earlier parameter, called on each set of variables that some match needs.
-    fn parameter_fillings(&mut self, pattern: &Partial, hole: Hole, fillings: &mut Fillings) {
+    fn parameter_fillings(
+        &mut self,
+        pattern: &PartialPattern,
+        hole: PatternHole,
+        fillings: &mut Fillings,
+    ) {
         let mut sets: SmallVec<[Variables; 8]> = SmallVec::from_slice(&[0]);
         if hole.depth > 0 && !hole.is_function && self.options.refactoring == Refactoring::Full {
             for &term in self.column(hole.terms, pattern) {
@@ -199,14 +207,20 @@ impl Search<'_> {
                     }
                 }
                 if self.could_pay(bound, pattern) {
-                    fillings.push((bound, Filling::Parameter { position, variables, arguments }));
+                    fillings
+                        .push((bound, HoleFilling::Parameter { position, variables, arguments }));
                 }
             }
         }
     }
 
     /// What a parameter that is called on `variables` must be, in each match.
-    fn arguments(&mut self, pattern: &Partial, hole: Hole, variables: Variables) -> Column {
+    fn arguments(
+        &mut self,
+        pattern: &PartialPattern,
+        hole: PatternHole,
+        variables: Variables,
+    ) -> MatchColumn {
         let passed: Ids =
             outermost_first(variables).map(|index| self.view.arena.variable(index)).collect();
         let takes_only_variables = self.options.refactoring == Refactoring::None;
@@ -218,9 +232,9 @@ impl Search<'_> {
             let node = arena[term];
             let fits = match node.shape {
                 _ if node.free & innermost(hole.depth) & !variables != 0 => false,
-                Shape::Variable(_) => true,
+                NodeShape::Variable(_) => true,
                 // A callback's own lambdas are written out first, and a redex is never split.
-                Shape::Lambda(_) if variables != 0 || hole.is_function => false,
+                NodeShape::Lambda(_) if variables != 0 || hole.is_function => false,
                 _ => !takes_only_variables,
             };
             work += if node.free == 0 { 0 } else { 4 * node.size as usize };
@@ -230,13 +244,18 @@ impl Search<'_> {
         arguments
     }
 
-    fn fill(&mut self, mut pattern: Partial, hole: Hole, filling: Filling) -> Option<Partial> {
+    fn fill(
+        &mut self,
+        mut pattern: PartialPattern,
+        hole: PatternHole,
+        filling: HoleFilling,
+    ) -> Option<PartialPattern> {
         let (rows, arguments) = match filling {
-            Filling::Written { keys, key } => {
+            HoleFilling::Written { keys, key } => {
                 let keys = self.column(keys, &pattern);
                 (rows_where(keys.len(), |row| keys[row] == key), None)
             }
-            Filling::Parameter { position, arguments, .. } => {
+            HoleFilling::Parameter { position, arguments, .. } => {
                 let new = self.column(arguments, &pattern);
                 let old = pattern
                     .parameters
@@ -249,46 +268,47 @@ impl Search<'_> {
             }
         };
         self.work += pattern.rows as usize / 4;
-        let mut extra: SmallVec<[Column; 2]> = [hole.terms]
+        let mut extra: SmallVec<[MatchColumn; 2]> = [hole.terms]
             .into_iter()
             .chain(arguments.filter(|&column| column != hole.terms))
             .collect();
         self.select(&mut pattern, &rows, &mut extra);
-        let hole = Hole { terms: extra[0], ..hole };
+        let hole = PatternHole { terms: extra[0], ..hole };
         let piece = match filling {
-            Filling::Written { key, .. } => self.write(&mut pattern, hole, key),
-            Filling::Parameter { position, variables, .. } => {
+            HoleFilling::Written { key, .. } => self.write(&mut pattern, hole, key),
+            HoleFilling::Parameter { position, variables, .. } => {
                 self.take_as_parameter(&mut pattern, hole, position, extra[extra.len() - 1]);
                 pattern.size += variables.count_ones();
-                Piece::Parameter(position as u32, variables)
+                PatternPiece::Parameter(position as u32, variables)
             }
         };
         self.settle(hole.place, piece);
         (!self.is_redundant(&pattern) && self.is_shared_enough(&pattern)).then_some(pattern)
     }
 
-    fn write(&mut self, pattern: &mut Partial, hole: Hole, key: u32) -> Piece {
+    fn write(&mut self, pattern: &mut PartialPattern, hole: PatternHole, key: u32) -> PatternPiece {
         let mut open = |child: usize, depth, is_function| {
             let terms =
                 self.derive(hole.terms, pattern.rows, |arena, term| match arena[term].shape {
-                    Shape::Lambda(body) => body,
-                    Shape::Apply(function, argument) => [function, argument][child],
+                    NodeShape::Lambda(body) => body,
+                    NodeShape::Apply(function, argument) => [function, argument][child],
                     _ => term,
                 });
-            pattern.holes.push(Hole { terms, place: pattern.places, depth, is_function });
+            pattern.holes.push(PatternHole { terms, place: pattern.places, depth, is_function });
             pattern.places += 1;
             pattern.places - 1
         };
         match key {
-            LAMBDA => Piece::Lambda(open(0, hole.depth + 1, false)),
+            LAMBDA => PatternPiece::Lambda(open(0, hole.depth + 1, false)),
             APPLY => {
-                let piece = Piece::Apply(open(0, hole.depth, true), open(1, hole.depth, false));
+                let piece =
+                    PatternPiece::Apply(open(0, hole.depth, true), open(1, hole.depth, false));
                 pattern.size += 1;
                 piece
             }
             _ => {
                 pattern.fixed += 1;
-                Piece::Whole(key - FIRST_LEAF)
+                PatternPiece::Whole(key - FIRST_LEAF)
             }
         }
     }
@@ -296,10 +316,10 @@ impl Search<'_> {
     /// Accounts for `hole` being the parameter at `position`.
     fn take_as_parameter(
         &mut self,
-        pattern: &mut Partial,
-        hole: Hole,
+        pattern: &mut PartialPattern,
+        hole: PatternHole,
         position: usize,
-        arguments: Column,
+        arguments: MatchColumn,
     ) {
         if position == pattern.parameters.len() {
             pattern.parameters.push(Parameter { arguments, sources: hole.terms });

@@ -2,16 +2,16 @@
 
 use std::hash::BuildHasher;
 
-use super::partial::{Partial, Piece, Place};
+use super::partial::{PartialPattern, PatternPiece, PatternPlace};
 use super::refine::refinements;
-use super::{Proposal, Search};
-use crate::arena::{Id, Ids, Shape, outermost_first};
+use super::{PatternProposal, PatternSearch};
+use crate::arena::{Id, Ids, NodeShape, outermost_first};
 
 /// How many proposals may have the same matches.
 const VARIANTS: usize = 3;
 
-impl Search<'_> {
-    pub(super) fn finish(&mut self, pattern: &Partial) {
+impl PatternSearch<'_> {
+    pub(super) fn finish(&mut self, pattern: &PartialPattern) {
         let roots = self.column(pattern.roots, pattern);
         let family = foldhash::quality::FixedState::default().hash_one(roots);
         let weights: Vec<_> =
@@ -54,13 +54,13 @@ impl Search<'_> {
     }
 
     /// What the calls save in all. Of matches that overlap, only some can be used.
-    fn saving(&mut self, pattern: &Partial) -> f64 {
+    fn saving(&mut self, pattern: &PartialPattern) -> f64 {
         let entry = |column: u32, row: usize| self.columns[column as usize + row];
         let (first, mut row) = (entry(pattern.roots, 0) as usize, 0);
         for id in first..self.savings.len() {
             let mut saved = match self.view.arena[id as Id].shape {
-                Shape::Lambda(body) => self.savings[body as usize],
-                Shape::Apply(f, x) => self.savings[f as usize] + self.savings[x as usize],
+                NodeShape::Lambda(body) => self.savings[body as usize],
+                NodeShape::Apply(f, x) => self.savings[f as usize] + self.savings[x as usize],
                 _ => 0,
             };
             if row < pattern.rows as usize && entry(pattern.roots, row) as usize == id {
@@ -94,34 +94,34 @@ impl Search<'_> {
         if !is_known && gain > last_variant.map_or(self.threshold(), |last| self.best[last].gain) {
             last_variant.map(|last| self.best.remove(last));
             let rank = self.best.partition_point(|proposal| proposal.gain >= gain);
-            self.best.insert(rank, Proposal { body, gain, family });
+            self.best.insert(rank, PatternProposal { body, gain, family });
             self.best.truncate(self.options.count);
         }
         gain
     }
 
     /// The fewest variables that the parameter at `position` is called on.
-    fn variables_passed(&self, place: Place, position: u32) -> Option<u32> {
+    fn variables_passed(&self, place: PatternPlace, position: u32) -> Option<u32> {
         match self.pieces[place as usize] {
-            Piece::Whole(_) => None,
-            Piece::Lambda(body) => self.variables_passed(body, position),
-            Piece::Apply(f, x) => {
+            PatternPiece::Whole(_) => None,
+            PatternPiece::Lambda(body) => self.variables_passed(body, position),
+            PatternPiece::Apply(f, x) => {
                 [f, x].into_iter().filter_map(|part| self.variables_passed(part, position)).min()
             }
-            Piece::Parameter(other, variables) => {
+            PatternPiece::Parameter(other, variables) => {
                 (other == position).then_some(variables.count_ones())
             }
         }
     }
 
-    fn build(&mut self, place: Place, depth: u32, passed: &[Option<Ids>]) -> Id {
+    fn build(&mut self, place: PatternPlace, depth: u32, passed: &[Option<Ids>]) -> Id {
         let shape = match self.pieces[place as usize] {
-            Piece::Whole(term) => return term,
-            Piece::Lambda(body) => Shape::Lambda(self.build(body, depth + 1, passed)),
-            Piece::Apply(f, x) => {
-                Shape::Apply(self.build(f, depth, passed), self.build(x, depth, passed))
+            PatternPiece::Whole(term) => return term,
+            PatternPiece::Lambda(body) => NodeShape::Lambda(self.build(body, depth + 1, passed)),
+            PatternPiece::Apply(f, x) => {
+                NodeShape::Apply(self.build(f, depth, passed), self.build(x, depth, passed))
             }
-            Piece::Parameter(position, variables) => {
+            PatternPiece::Parameter(position, variables) => {
                 let (arena, variables): (_, Ids) =
                     (&mut self.view.arena, outermost_first(variables).collect());
                 let mut own = |index: u32| variables[variables.len() - 1 - index as usize];

@@ -16,9 +16,9 @@ mod tests;
 use dreamcoder_language::Deadline;
 
 use crate::Refactoring;
-use crate::arena::{Id, Shape};
-use crate::view::{Span, View};
-use partial::{Partial, Piece};
+use crate::arena::{Id, NodeShape};
+use crate::view::{CorpusView, Span};
+use partial::{PartialPattern, PatternPiece};
 
 const PASSES: [Pass; 5] = [
     Pass { arity: 1, horizon: i32::MAX, reach: 12 },
@@ -32,7 +32,7 @@ const MAX_DEPTH: u32 = 16;
 const MAX_PIECES: usize = 600;
 
 #[derive(Clone, Copy)]
-pub struct Options {
+pub struct PatternOptions {
     pub max_arity: usize,
     pub refactoring: Refactoring,
     /// How many proposals are wanted.
@@ -47,7 +47,7 @@ pub struct Options {
 
 /// A term whose free variables are its parameters, and about what it gains as an invention.
 #[derive(Clone, Copy)]
-pub struct Proposal {
+pub struct PatternProposal {
     pub body: Id,
     pub gain: f64,
     /// A hash of its matches.
@@ -55,8 +55,12 @@ pub struct Proposal {
 }
 
 /// The inventions that promise the most, best first.
-pub fn propose(view: &mut View, options: Options, deadline: &Deadline) -> Vec<Proposal> {
-    let mut search = Search::new(view, options, deadline);
+pub fn propose(
+    view: &mut CorpusView,
+    options: PatternOptions,
+    deadline: &Deadline,
+) -> Vec<PatternProposal> {
+    let mut search = PatternSearch::new(view, options, deadline);
     let (start, height) = (search.start(), search.columns.len());
     for pass in PASSES {
         search.pass = Pass { arity: pass.arity.min(options.max_arity), ..pass };
@@ -79,9 +83,9 @@ struct Pass {
     reach: i32,
 }
 
-struct Search<'a> {
-    view: &'a mut View,
-    options: Options,
+struct PatternSearch<'a> {
+    view: &'a mut CorpusView,
+    options: PatternOptions,
     deadline: &'a Deadline,
     /// For each node of the corpus: what saving a leaf of it gains, and the tasks that it is in.
     weights: Vec<f32>,
@@ -89,18 +93,18 @@ struct Search<'a> {
     /// A stack of columns, each with one entry per match of some pattern.
     columns: Vec<u32>,
     /// What is settled in the present pattern, by its place.
-    pieces: Vec<Piece>,
+    pieces: Vec<PatternPiece>,
     /// Room for one number per node; all zero between uses.
     sums: Vec<f32>,
     savings: Vec<i32>,
     pass: Pass,
     work: usize,
     next_look_at_clock: usize,
-    best: Vec<Proposal>,
+    best: Vec<PatternProposal>,
 }
 
-impl<'a> Search<'a> {
-    fn new(view: &'a mut View, options: Options, deadline: &'a Deadline) -> Self {
+impl<'a> PatternSearch<'a> {
+    fn new(view: &'a mut CorpusView, options: PatternOptions, deadline: &'a Deadline) -> Self {
         let nodes = view.arena.len();
         let (mut weights, mut spans) = (vec![0.0; nodes], vec![Span::NONE; nodes]);
         for root in &view.roots {
@@ -131,25 +135,25 @@ impl<'a> Search<'a> {
     }
 
     /// The pattern that is one hole. With types, it matches only whole applications of productions.
-    fn start(&mut self) -> Partial {
+    fn start(&mut self) -> PartialPattern {
         let arena = &self.view.arena;
         let mut is_whole = vec![!self.view.is_typed; arena.len()];
         for id in 0..arena.len() as Id {
-            if let Shape::Lambda(whole) | Shape::Apply(_, whole) = arena[id].shape {
+            if let NodeShape::Lambda(whole) | NodeShape::Apply(_, whole) = arena[id].shape {
                 is_whole[whole as usize] = true;
             }
         }
         self.view.roots.iter().for_each(|root| is_whole[root.id as usize] = true);
         let is_root = |&id: &Id| {
             let has_fit_head =
-                !self.view.is_typed || matches!(arena[arena.head(id)].shape, Shape::Leaf(_));
+                !self.view.is_typed || matches!(arena[arena.head(id)].shape, NodeShape::Leaf(_));
             self.weights[id as usize] > 0.0
                 && arena[id].size > 1
                 && is_whole[id as usize]
                 && has_fit_head
         };
         let roots: Vec<_> = (0..arena.len() as Id).filter(is_root).collect();
-        Partial::start(&roots, self)
+        PartialPattern::start(&roots, self)
     }
 
     fn is_spent(&mut self) -> bool {

@@ -2,35 +2,35 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::Search;
+use super::PatternSearch;
 use crate::arena::{Arena, Id, Variables};
 use crate::view::Span;
 
-/// Where a column starts in [`Search::columns`].
-pub type Column = u32;
-/// A position in [`Search::pieces`].
-pub type Place = u32;
+/// Where a column starts in [`PatternSearch::columns`].
+pub type MatchColumn = u32;
+/// A position in [`PatternSearch::pieces`].
+pub type PatternPlace = u32;
 
 #[derive(Clone, Copy)]
-pub enum Piece {
+pub enum PatternPiece {
     /// The same term in all matches.
     Whole(Id),
-    Lambda(Place),
-    Apply(Place, Place),
+    Lambda(PatternPlace),
+    Apply(PatternPlace, PatternPlace),
     /// A parameter, called on some of the pattern's variables, outermost first.
     Parameter(u32, Variables),
 }
 
 #[derive(Clone)]
-pub struct Partial {
+pub struct PartialPattern {
     pub rows: u32,
     /// The subterms of the corpus that match, in the arena's order.
-    pub roots: Column,
+    pub roots: MatchColumn,
     /// The leaves that a call would save if the holes needed no more parameters ...
-    pub at_most: Column,
+    pub at_most: MatchColumn,
     /// ... and those that it saves by repeating arguments.
-    pub by_repeats: Column,
-    pub holes: SmallVec<[Hole; 8]>,
+    pub by_repeats: MatchColumn,
+    pub holes: SmallVec<[PatternHole; 8]>,
     pub parameters: SmallVec<[Parameter; 4]>,
     /// The settled leaves that are the same in all matches.
     pub fixed: i32,
@@ -40,9 +40,9 @@ pub struct Partial {
 }
 
 #[derive(Clone, Copy)]
-pub struct Hole {
-    pub terms: Column,
-    pub place: Place,
+pub struct PatternHole {
+    pub terms: MatchColumn,
+    pub place: PatternPlace,
     /// The pattern's lambdas above it.
     pub depth: u32,
     pub is_function: bool,
@@ -50,13 +50,13 @@ pub struct Hole {
 
 #[derive(Clone, Copy)]
 pub struct Parameter {
-    pub arguments: Column,
+    pub arguments: MatchColumn,
     /// The subterms of the corpus that the arguments were made from.
-    pub sources: Column,
+    pub sources: MatchColumn,
 }
 
-impl Partial {
-    pub fn start(roots: &[Id], search: &mut Search<'_>) -> Self {
+impl PartialPattern {
+    pub fn start(roots: &[Id], search: &mut PatternSearch<'_>) -> Self {
         let sizes: Vec<_> = roots.iter().map(|&root| search.view.arena[root].size - 1).collect();
         let terms = search.push(roots.iter().copied());
         Self {
@@ -64,7 +64,7 @@ impl Partial {
             roots: terms,
             at_most: search.push(sizes),
             by_repeats: search.push(roots.iter().map(|_| 0)),
-            holes: smallvec![Hole { terms, place: 0, depth: 0, is_function: false }],
+            holes: smallvec![PatternHole { terms, place: 0, depth: 0, is_function: false }],
             parameters: SmallVec::new(),
             fixed: 0,
             size: 1,
@@ -73,14 +73,14 @@ impl Partial {
     }
 }
 
-impl Search<'_> {
+impl PatternSearch<'_> {
     #[inline]
-    pub(super) fn column(&self, column: Column, pattern: &Partial) -> &[u32] {
+    pub(super) fn column(&self, column: MatchColumn, pattern: &PartialPattern) -> &[u32] {
         &self.columns[column as usize..][..pattern.rows as usize]
     }
 
-    pub(super) fn push(&mut self, entries: impl IntoIterator<Item = u32>) -> Column {
-        let start = self.columns.len() as Column;
+    pub(super) fn push(&mut self, entries: impl IntoIterator<Item = u32>) -> MatchColumn {
+        let start = self.columns.len() as MatchColumn;
         self.columns.extend(entries);
         start
     }
@@ -89,26 +89,26 @@ impl Search<'_> {
     #[inline]
     pub(super) fn derive(
         &mut self,
-        column: Column,
+        column: MatchColumn,
         rows: u32,
         mut change: impl FnMut(&mut Arena, u32) -> u32,
-    ) -> Column {
+    ) -> MatchColumn {
         let start = self.columns.len();
         self.columns.extend_from_within(column as usize..(column + rows) as usize);
         self.columns[start..]
             .iter_mut()
             .for_each(|entry| *entry = change(&mut self.view.arena, *entry));
-        start as Column
+        start as MatchColumn
     }
 
     /// A new column: `column` plus `sign` times the sizes of `terms`.
     pub(super) fn add_sizes(
         &mut self,
-        column: Column,
+        column: MatchColumn,
         sign: i32,
-        terms: Column,
+        terms: MatchColumn,
         rows: u32,
-    ) -> Column {
+    ) -> MatchColumn {
         let sizes = self.derive(terms, rows, |arena, term| (sign * arena[term].size as i32) as u32);
         let (old, new) = self.columns.split_at_mut(sizes as usize);
         new.iter_mut()
@@ -117,7 +117,7 @@ impl Search<'_> {
         sizes
     }
 
-    pub(super) fn settle(&mut self, place: Place, piece: Piece) {
+    pub(super) fn settle(&mut self, place: PatternPlace, piece: PatternPiece) {
         if self.pieces.len() <= place as usize {
             self.pieces.resize(place as usize + 1, piece);
         }
@@ -125,17 +125,22 @@ impl Search<'_> {
     }
 
     /// Keeps only `rows` of the matches, also in the `extra` columns.
-    pub(super) fn select(&mut self, pattern: &mut Partial, rows: &[u32], extra: &mut [Column]) {
+    pub(super) fn select(
+        &mut self,
+        pattern: &mut PartialPattern,
+        rows: &[u32],
+        extra: &mut [MatchColumn],
+    ) {
         if rows.len() == pattern.rows as usize {
             return;
         }
-        let mut gather = |column: &mut Column| {
+        let mut gather = |column: &mut MatchColumn| {
             let start = self.columns.len();
             self.columns.resize(start + rows.len(), 0);
             let (old, new) = self.columns.split_at_mut(start);
             let old = &old[*column as usize..];
             new.iter_mut().zip(rows).for_each(|(entry, &row)| *entry = old[row as usize]);
-            *column = start as Column;
+            *column = start as MatchColumn;
         };
         let holes = pattern.holes.iter_mut().map(|hole| &mut hole.terms);
         [&mut pattern.roots, &mut pattern.at_most, &mut pattern.by_repeats]
@@ -157,14 +162,14 @@ impl Search<'_> {
 
     /// The entry of `column`, if it is the same in all matches.
     #[inline]
-    pub(super) fn constant(&self, column: Column, pattern: &Partial) -> Option<Id> {
+    pub(super) fn constant(&self, column: MatchColumn, pattern: &PartialPattern) -> Option<Id> {
         let (&first, rest) = self.column(column, pattern).split_first()?;
         rest.iter().all(|&other| other == first).then_some(first)
     }
 
     /// Whether another pattern has the same matches and fewer parameters: one in which a parameter
     /// that is always the same is written out, or two that are always equal are one.
-    pub(super) fn is_redundant(&self, pattern: &Partial) -> bool {
+    pub(super) fn is_redundant(&self, pattern: &PartialPattern) -> bool {
         pattern.parameters.iter().enumerate().any(|(position, parameter)| {
             let arguments = self.column(parameter.arguments, pattern);
             self.constant(parameter.arguments, pattern)
@@ -175,7 +180,7 @@ impl Search<'_> {
         })
     }
 
-    pub(super) fn is_shared_enough(&self, pattern: &Partial) -> bool {
+    pub(super) fn is_shared_enough(&self, pattern: &PartialPattern) -> bool {
         let mut span = Span::NONE;
         !self.view.needs_sharing
             || self.column(pattern.roots, pattern).iter().any(|&root| {

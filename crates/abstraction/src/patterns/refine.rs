@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::arena::{Arena, Id, Ids, Shape, innermost, outermost_first};
+use crate::arena::{Arena, Id, Ids, NodeShape, innermost, outermost_first};
 
 const MAX_PASSED: usize = 3;
 /// A term must be in this share of the callbacks that still use a whole variable.
@@ -20,7 +20,7 @@ pub fn refinements(callbacks: &[(Id, f64)], count: u32, arena: &mut Arena) -> Ve
         callbacks.iter().map(|&(callback, weight)| (body(callback), weight)).collect();
     let (mut chosen, mut saved, mut lists) = (Ids::new(), 0.0, Vec::new());
     while chosen.len() < MAX_PASSED {
-        let tally = Tally::of(&bodies, count, &chosen, arena);
+        let tally = SubtermCounts::of(&bodies, count, &chosen, arena);
         let shared = tally
             .terms
             .iter()
@@ -33,7 +33,7 @@ pub fn refinements(callbacks: &[(Id, f64)], count: u32, arena: &mut Arena) -> Ve
         chosen.push(term);
         saved += saving;
 
-        let bare = Tally::of(&bodies, count, &chosen, arena).bare;
+        let bare = SubtermCounts::of(&bodies, count, &chosen, arena).bare;
         lists.push((
             outermost_first(bare)
                 .map(|index| arena.variable(index))
@@ -54,7 +54,7 @@ pub fn refinements(callbacks: &[(Id, f64)], count: u32, arena: &mut Arena) -> Ve
 }
 
 /// The subterms over the callbacks' own variables, outside those that are `chosen`.
-struct Tally<'a> {
+struct SubtermCounts<'a> {
     arena: &'a mut Arena,
     count: u32,
     chosen: &'a [Id],
@@ -75,7 +75,7 @@ struct Use {
     last_row: usize,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> SubtermCounts<'a> {
     fn of(bodies: &[(Id, f64)], count: u32, chosen: &'a [Id], arena: &'a mut Arena) -> Self {
         let mut tally = Self {
             arena,
@@ -102,7 +102,7 @@ impl<'a> Tally<'a> {
         if node.free & own == 0 {
             return;
         }
-        if node.free & !own == 0 && matches!(node.shape, Shape::Apply(..)) {
+        if node.free & !own == 0 && matches!(node.shape, NodeShape::Apply(..)) {
             let term = self.arena.rename(id, &mut |index| index - inner);
             if self.chosen.contains(&term) {
                 return;
@@ -117,7 +117,7 @@ impl<'a> Tally<'a> {
         }
         let (head, arguments) = self.arena.spine(id);
         match self.arena[head].shape {
-            Shape::Lambda(body) => self.visit(body, inner + 1, row, weight),
+            NodeShape::Lambda(body) => self.visit(body, inner + 1, row, weight),
             _ => self.bare |= (self.arena[head].free & own) >> inner,
         }
         arguments.into_iter().for_each(|argument| self.visit(argument, inner, row, weight));

@@ -3,13 +3,13 @@
 use dreamcoder_language::{Deadline, Primitive, Random, Term, Type, random};
 use rand::RngExt;
 
-use super::{Options, propose};
-use crate::arena::{Arena, Id, Ids, Shape};
-use crate::corpus::Corpus;
-use crate::matching::Pattern;
-use crate::objective::Objective;
+use super::{PatternOptions, propose};
+use crate::arena::{Arena, Id, Ids, NodeShape};
+use crate::corpus::IndexedCorpus;
+use crate::matching::InventionPattern;
+use crate::objective::CompressionObjective;
 use crate::problem::Problem;
-use crate::view::{Sample, View};
+use crate::view::{CorpusView, Sample};
 use crate::{Frontier, Refactoring};
 
 const ARITY: usize = 2;
@@ -29,7 +29,7 @@ fn term(leaves: u32, random: &mut Random) -> Term {
 /// Every way to put parameters in `id`, with what each parameter stands for.
 fn generalisations(id: Id, bound: &Ids, arena: &mut Arena) -> Vec<(Id, Ids)> {
     let mut all = match arena[id].shape {
-        Shape::Apply(f, x) => {
+        NodeShape::Apply(f, x) => {
             let mut all = Vec::new();
             for (f, bound) in generalisations(f, bound, arena) {
                 for (x, bound) in generalisations(x, &bound, arena) {
@@ -60,20 +60,20 @@ fn the_search_finds_the_best_pattern_and_predicts_its_saving() {
             programs: vec![(term(random.random_range(6..12), &mut random), 0.0)],
         };
         let problem = Problem {
-            objective: Objective::Size(1.0),
+            objective: CompressionObjective::Size(1.0),
             allows_third_order: true,
             base: None,
             given: Vec::new(),
             tasks: (0..5).map(task).collect(),
         };
-        let corpus = Corpus::new(&problem);
-        let mut view = View::of(&corpus, Sample::ALL);
+        let corpus = IndexedCorpus::new(&problem);
+        let mut view = CorpusView::of(&corpus, Sample::ALL);
         let subterms = view.arena.len() as Id;
-        let measure = |body: Id, view: &mut View| {
+        let measure = |body: Id, view: &mut CorpusView| {
             corpus.size() as f64 - corpus.size_with(&view.invention(body), 1.0)
         };
 
-        let options = Options {
+        let options = PatternOptions {
             max_arity: ARITY,
             refactoring: Refactoring::Full,
             count: 4,
@@ -101,7 +101,7 @@ fn the_search_finds_the_best_pattern_and_predicts_its_saving() {
         patterns.dedup();
         let mut best = 0.0f64;
         for (body, arity) in patterns {
-            let pattern = Pattern { arity: arity as u32, body };
+            let pattern = InventionPattern { arity: arity as u32, body };
             let matches: Vec<_> = (0..subterms)
                 .filter_map(|id| pattern.arguments_for(id, false, &mut view.arena))
                 .collect();

@@ -6,9 +6,9 @@ use dreamcoder_language::Deadline;
 use foldhash::HashMap;
 
 use super::Refactorings;
-use super::table::{Kind, Space};
-use crate::arena::{Arena, Id, Shape};
-use crate::view::{Span, View};
+use super::table::{Space, SpaceKind};
+use crate::arena::{Arena, Id, NodeShape};
+use crate::view::{CorpusView, Span};
 
 /// How many candidates each space keeps.
 const WIDTH: usize = 32;
@@ -20,12 +20,12 @@ const IMPOSSIBLE: u32 = u32::MAX / 4;
 
 /// The cost of the smallest member. A member is β-normal, so no lambda may stand as a function.
 #[derive(Clone, Copy, PartialEq)]
-struct Cost {
+struct SmallestSize {
     as_argument: u32,
     as_function: u32,
 }
 
-impl Cost {
+impl SmallestSize {
     const NONE: Self = Self::both(IMPOSSIBLE);
 
     const fn both(cost: u32) -> Self {
@@ -51,17 +51,18 @@ impl Cost {
 /// The smallest members of a space, as an argument and as a function.
 #[derive(Clone, Copy)]
 struct Smallest {
-    cost: Cost,
+    cost: SmallestSize,
     argument: Option<Id>,
     function: Option<Id>,
 }
 
 impl Smallest {
-    const NONE: Self = Self { cost: Cost::NONE, argument: None, function: None };
+    const NONE: Self = Self { cost: SmallestSize::NONE, argument: None, function: None };
 
     fn or(self, other: Self) -> Self {
-        let better =
-            |cost: fn(Cost) -> u32| if cost(other.cost) < cost(self.cost) { other } else { self };
+        let better = |cost: fn(SmallestSize) -> u32| {
+            if cost(other.cost) < cost(self.cost) { other } else { self }
+        };
         Self {
             cost: self.cost.or(other.cost),
             argument: better(|cost| cost.as_argument).argument,
@@ -73,7 +74,7 @@ impl Smallest {
 impl Refactorings {
     /// The `count` terms that would shrink the corpus most as inventions, their free variables
     /// being parameters. Each is the smallest member of a space that two tasks have.
-    pub fn candidates(&self, view: &mut View, count: usize, deadline: &Deadline) -> Vec<Id> {
+    pub fn candidates(&self, view: &mut CorpusView, count: usize, deadline: &Deadline) -> Vec<Id> {
         let mut spans = vec![Span::NONE; self.table.len()];
         for (root, &space) in view.roots.iter().zip(&self.spaces) {
             spans[space as usize] = spans[space as usize].and(Span::of(root.task));
@@ -108,10 +109,9 @@ impl Refactorings {
             if done % 4096 == 0 && deadline.has_passed() {
                 return Vec::new();
             }
-            let own = smallest[space as usize]
-                .argument
-                .filter(is_candidate)
-                .map(|term| (term, Cost::both(LEAF + VARIABLE * arena[term].free.count_ones())));
+            let own = smallest[space as usize].argument.filter(is_candidate).map(|term| {
+                (term, SmallestSize::both(LEAF + VARIABLE * arena[term].free.count_ones()))
+            });
             beams.add(self, space, own, &|space| smallest[space as usize].cost);
         }
 
@@ -139,22 +139,22 @@ impl Refactorings {
         for &space in reachable {
             let of = |space: Space| smallest[space as usize];
             let both = |cost, term| Smallest { cost, argument: term, function: term };
-            let mut leaf = |cost, shape| both(Cost::both(cost), Some(arena.node(shape)));
+            let mut leaf = |cost, shape| both(SmallestSize::both(cost), Some(arena.node(shape)));
             smallest[space as usize] = match self.table.kind(space) {
-                Kind::Void | Kind::Any => continue,
-                Kind::Leaf(position) => leaf(LEAF, Shape::Leaf(position)),
-                Kind::Variable(index) => leaf(VARIABLE, Shape::Variable(index)),
-                Kind::Lambda(body) => Smallest {
-                    cost: Cost::lambda(of(body).cost),
-                    argument: of(body).argument.map(|body| arena.node(Shape::Lambda(body))),
+                SpaceKind::Void | SpaceKind::Any => continue,
+                SpaceKind::Leaf(position) => leaf(LEAF, NodeShape::Leaf(position)),
+                SpaceKind::Variable(index) => leaf(VARIABLE, NodeShape::Variable(index)),
+                SpaceKind::Lambda(body) => Smallest {
+                    cost: SmallestSize::lambda(of(body).cost),
+                    argument: of(body).argument.map(|body| arena.node(NodeShape::Lambda(body))),
                     function: None,
                 },
-                Kind::Apply(f, x) => {
+                SpaceKind::Apply(f, x) => {
                     let parts = of(f).function.zip(of(x).argument);
-                    let term = parts.map(|(f, x)| arena.node(Shape::Apply(f, x)));
-                    both(Cost::apply(of(f).cost, of(x).cost), term)
+                    let term = parts.map(|(f, x)| arena.node(NodeShape::Apply(f, x)));
+                    both(SmallestSize::apply(of(f).cost, of(x).cost), term)
                 }
-                Kind::Union(union) => {
+                SpaceKind::Union(union) => {
                     let members = self.table.members(union);
                     members.iter().fold(Smallest::NONE, |best, &member| best.or(of(member)))
                 }
@@ -166,12 +166,12 @@ impl Refactorings {
 
 /// For each space, the candidates that make it cheaper, in the order of their ids.
 struct Beams {
-    entries: Vec<(Id, Cost)>,
+    entries: Vec<(Id, SmallestSize)>,
     ranges: Vec<Range<u32>>,
 }
 
 impl Beams {
-    fn of(&self, space: Space) -> &[(Id, Cost)] {
+    fn of(&self, space: Space) -> &[(Id, SmallestSize)] {
         let range = &self.ranges[space as usize];
         &self.entries[range.start as usize..range.end as usize]
     }
@@ -181,30 +181,35 @@ impl Beams {
         &mut self,
         all: &Refactorings,
         space: Space,
-        own: Option<(Id, Cost)>,
-        plain: &impl Fn(Space) -> Cost,
+        own: Option<(Id, SmallestSize)>,
+        plain: &impl Fn(Space) -> SmallestSize,
     ) {
-        let mut beam: smallvec::SmallVec<[(Id, Cost); 2 * WIDTH]> = own.into_iter().collect();
+        let mut beam: smallvec::SmallVec<[(Id, SmallestSize); 2 * WIDTH]> =
+            own.into_iter().collect();
         let with = |part: Space, term: Id| {
             let beam = self.of(part);
             beam.binary_search_by_key(&term, |entry| entry.0)
                 .map_or(plain(part), |position| beam[position].1)
         };
         match all.table.kind(space) {
-            Kind::Lambda(body) => {
-                beam.extend(self.of(body).iter().map(|&(term, cost)| (term, Cost::lambda(cost))))
-            }
-            Kind::Apply(f, x) => {
+            SpaceKind::Lambda(body) => beam.extend(
+                self.of(body).iter().map(|&(term, cost)| (term, SmallestSize::lambda(cost))),
+            ),
+            SpaceKind::Apply(f, x) => {
                 beam.extend(
-                    self.of(f).iter().map(|&(term, cost)| (term, Cost::apply(cost, with(x, term)))),
+                    self.of(f)
+                        .iter()
+                        .map(|&(term, cost)| (term, SmallestSize::apply(cost, with(x, term)))),
                 );
                 if plain(f).as_function < IMPOSSIBLE {
                     beam.extend(
-                        self.of(x).iter().map(|&(term, cost)| (term, Cost::apply(plain(f), cost))),
+                        self.of(x)
+                            .iter()
+                            .map(|&(term, cost)| (term, SmallestSize::apply(plain(f), cost))),
                     );
                 }
             }
-            Kind::Union(union) => all
+            SpaceKind::Union(union) => all
                 .table
                 .members(union)
                 .iter()

@@ -5,13 +5,13 @@ use std::rc::Rc;
 use dreamcoder_language::Deadline;
 use foldhash::HashMap;
 
-use super::table::{ANY, Kind, Members, Space, Table, VOID};
+use super::table::{ANY, Members, Space, SpaceKind, VOID, VersionTable};
 
 /// Values, each with the bodies that give a space when it is substituted in them.
 type Substitutions = Rc<[(Space, Space)]>;
 
 pub struct Inverter<'a> {
-    pub table: Table,
+    pub table: VersionTable,
     /// Whether to make the redexes that drop their argument or just return it. They belong to
     /// Equation 6, but no invention comes of them.
     keeps_trivial: bool,
@@ -33,7 +33,7 @@ pub enum Reach {
 impl<'a> Inverter<'a> {
     pub fn new(keeps_trivial: bool, max_work: usize, deadline: &'a Deadline) -> Self {
         Self {
-            table: Table::default(),
+            table: VersionTable::default(),
             keeps_trivial,
             max_work,
             deadline,
@@ -64,23 +64,23 @@ impl<'a> Inverter<'a> {
         }
         let mut results = Members::new();
         let unused = self.keeps_trivial.then(|| {
-            [(space, self.table.node(Kind::Variable(0))), (ANY, self.table.raise(space, 0))]
+            [(space, self.table.node(SpaceKind::Variable(0))), (ANY, self.table.raise(space, 0))]
         });
         for &(value, body) in self.inside(space, 0).iter().chain(unused.iter().flatten()) {
-            let function = self.table.node(Kind::Lambda(body));
-            results.push(self.table.node(Kind::Apply(function, value)));
+            let function = self.table.node(SpaceKind::Lambda(body));
+            results.push(self.table.node(SpaceKind::Apply(function, value)));
         }
         for member in self.alternatives(space) {
             let deeper = match (self.table.kind(member), reach) {
-                (Kind::Lambda(body), Reach::Anywhere) => {
-                    [Some(Kind::Lambda(self.invert(body, reach))), None]
+                (SpaceKind::Lambda(body), Reach::Anywhere) => {
+                    [Some(SpaceKind::Lambda(self.invert(body, reach))), None]
                 }
-                (Kind::Apply(f, x), Reach::Anywhere) => [
-                    Some(Kind::Apply(self.invert(f, reach), x)),
-                    Some(Kind::Apply(f, self.invert(x, reach))),
+                (SpaceKind::Apply(f, x), Reach::Anywhere) => [
+                    Some(SpaceKind::Apply(self.invert(f, reach), x)),
+                    Some(SpaceKind::Apply(f, self.invert(x, reach))),
                 ],
-                (Kind::Apply(f, x), Reach::Head) => {
-                    [Some(Kind::Apply(self.invert(f, reach), x)), None]
+                (SpaceKind::Apply(f, x), Reach::Head) => {
+                    [Some(SpaceKind::Apply(self.invert(f, reach), x)), None]
                 }
                 _ => [None, None],
             };
@@ -93,7 +93,7 @@ impl<'a> Inverter<'a> {
 
     fn alternatives(&self, space: Space) -> Members {
         match self.table.kind(space) {
-            Kind::Union(_) => self.table.parts(space),
+            SpaceKind::Union(_) => self.table.parts(space),
             _ => Members::from_slice(&[space]),
         }
     }
@@ -102,7 +102,7 @@ impl<'a> Inverter<'a> {
     fn substitutions(&mut self, space: Space, depth: u32) -> Vec<(Space, Space)> {
         let mut pairs = self.inside(space, depth).to_vec();
         let whole = self.table.lower(space, depth);
-        pairs.extend((whole != VOID).then(|| (whole, self.table.node(Kind::Variable(depth)))));
+        pairs.extend((whole != VOID).then(|| (whole, self.table.node(SpaceKind::Variable(depth)))));
         pairs
     }
 
@@ -112,20 +112,24 @@ impl<'a> Inverter<'a> {
             return known.clone();
         }
         // Pairs of a value and the shape of a body.
-        let mut found: Vec<(Space, Kind)> = Vec::new();
+        let mut found: Vec<(Space, SpaceKind)> = Vec::new();
         for member in self.alternatives(space) {
             match self.table.kind(member) {
                 _ if self.is_full() => break,
-                Kind::Lambda(body) => found.extend(
+                SpaceKind::Lambda(body) => found.extend(
                     self.substitutions(body, depth + 1)
                         .into_iter()
-                        .map(|(value, body)| (value, Kind::Lambda(body))),
+                        .map(|(value, body)| (value, SpaceKind::Lambda(body))),
                 ),
-                Kind::Apply(f, x) => {
+                SpaceKind::Apply(f, x) => {
                     let (in_f, in_x) = (self.substitutions(f, depth), self.substitutions(x, depth));
                     let (f, x) = (self.table.raise(f, depth), self.table.raise(x, depth));
-                    found.extend(in_f.iter().map(|&(value, body)| (value, Kind::Apply(body, x))));
-                    found.extend(in_x.iter().map(|&(value, body)| (value, Kind::Apply(f, body))));
+                    found.extend(
+                        in_f.iter().map(|&(value, body)| (value, SpaceKind::Apply(body, x))),
+                    );
+                    found.extend(
+                        in_x.iter().map(|&(value, body)| (value, SpaceKind::Apply(f, body))),
+                    );
                     for &(a, function) in &in_f {
                         self.table.work += in_x.len() / 32;
                         if self.is_full() {
@@ -134,7 +138,8 @@ impl<'a> Inverter<'a> {
                         for &(b, argument) in &in_x {
                             let value = self.table.intersect(a, b);
                             found.extend(
-                                (value != VOID).then_some((value, Kind::Apply(function, argument))),
+                                (value != VOID)
+                                    .then_some((value, SpaceKind::Apply(function, argument))),
                             );
                         }
                     }
@@ -144,7 +149,7 @@ impl<'a> Inverter<'a> {
         }
         found.sort_by_key(|&(value, _)| value);
         self.table.work += found.len() / 4;
-        let merge = |same: &[(Space, Kind)]| {
+        let merge = |same: &[(Space, SpaceKind)]| {
             let bodies: Members = same.iter().map(|&(_, kind)| self.table.node(kind)).collect();
             (same[0].0, self.table.union(&bodies))
         };

@@ -12,10 +12,10 @@ mod tests;
 
 use dreamcoder_language::Deadline;
 
-use crate::arena::{Id, Shape};
-use crate::view::View;
+use crate::arena::{Id, NodeShape};
+use crate::view::CorpusView;
 use invert::{Inverter, Reach};
-use table::{Kind, Space, Table, VOID};
+use table::{Space, SpaceKind, VOID, VersionTable};
 
 /// How much a version space holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,7 +30,7 @@ pub struct SpaceSize {
 
 /// The refactorings of a view's roots.
 pub struct Refactorings {
-    table: Table,
+    table: VersionTable,
     /// One for each root.
     spaces: Vec<Space>,
     steps: usize,
@@ -38,7 +38,7 @@ pub struct Refactorings {
 
 impl Refactorings {
     /// Takes up to `steps` steps, one at a time for all subterms, while there are under `max_nodes`.
-    pub fn of(view: &mut View, steps: usize, max_nodes: usize, deadline: &Deadline) -> Self {
+    pub fn of(view: &mut CorpusView, steps: usize, max_nodes: usize, deadline: &Deadline) -> Self {
         let mut inverter = Inverter::new(false, max_nodes, deadline);
         let terms = subterms(view);
         let mut singles = Vec::new();
@@ -82,7 +82,7 @@ impl Refactorings {
         for space in 0..self.table.len() as Space {
             let parts = self.table.parts(space).into_iter().map(|part| counts[part as usize]);
             counts.push(match self.table.kind(space) {
-                Kind::Void | Kind::Union(_) => parts.sum(),
+                SpaceKind::Void | SpaceKind::Union(_) => parts.sum(),
                 _ => parts.product(),
             });
         }
@@ -95,7 +95,7 @@ impl Refactorings {
 }
 
 /// The subterms of the roots, each after its parts.
-fn subterms(view: &View) -> Vec<Id> {
+fn subterms(view: &CorpusView) -> Vec<Id> {
     let mut is_used = vec![false; view.arena.len()];
     view.roots.iter().for_each(|root| is_used[root.id as usize] = true);
     for id in (0..is_used.len()).rev() {
@@ -111,14 +111,14 @@ fn subterms(view: &View) -> Vec<Id> {
 /// For each of `terms`, the space of what inlining one call makes of it. It also fills `singles`
 /// with the space of each term alone.
 fn inlinings(
-    view: &mut View,
+    view: &mut CorpusView,
     terms: &[Id],
-    table: &mut Table,
+    table: &mut VersionTable,
     singles: &mut Vec<Space>,
 ) -> Vec<Space> {
     let mut unfolded = vec![None; view.arena.len()];
     for &id in terms {
-        if let Shape::Leaf(leaf) = view.arena[view.arena.head(id)].shape
+        if let NodeShape::Leaf(leaf) = view.arena[view.arena.head(id)].shape
             && let Some(&body) = view.bodies.get(&leaf)
             && let (_, arguments) = view.arena.spine(id)
             && arguments.len() >= view.arena.strip_lambdas(body).0 as usize
@@ -133,10 +133,10 @@ fn inlinings(
     for &id in terms {
         let (single, inner) = (|id: Id| singles[id as usize], |id: Id| inlined[id as usize]);
         let parts = match view.arena[id].shape {
-            Shape::Lambda(body) => [table.node(Kind::Lambda(inner(body))), VOID],
-            Shape::Apply(f, x) => [
-                table.node(Kind::Apply(inner(f), single(x))),
-                table.node(Kind::Apply(single(f), inner(x))),
+            NodeShape::Lambda(body) => [table.node(SpaceKind::Lambda(inner(body))), VOID],
+            NodeShape::Apply(f, x) => [
+                table.node(SpaceKind::Apply(inner(f), single(x))),
+                table.node(SpaceKind::Apply(single(f), inner(x))),
             ],
             _ => [VOID; 2],
         };
@@ -147,11 +147,11 @@ fn inlinings(
 }
 
 /// `shape` over the `spaces` of its children.
-fn kind_of(shape: Shape, spaces: &[Space]) -> Kind {
+fn kind_of(shape: NodeShape, spaces: &[Space]) -> SpaceKind {
     match shape {
-        Shape::Leaf(leaf) => Kind::Leaf(leaf),
-        Shape::Variable(index) => Kind::Variable(index),
-        Shape::Lambda(body) => Kind::Lambda(spaces[body as usize]),
-        Shape::Apply(f, x) => Kind::Apply(spaces[f as usize], spaces[x as usize]),
+        NodeShape::Leaf(leaf) => SpaceKind::Leaf(leaf),
+        NodeShape::Variable(index) => SpaceKind::Variable(index),
+        NodeShape::Lambda(body) => SpaceKind::Lambda(spaces[body as usize]),
+        NodeShape::Apply(f, x) => SpaceKind::Apply(spaces[f as usize], spaces[x as usize]),
     }
 }

@@ -16,7 +16,7 @@ pub const VOID: Space = 0;
 pub const ANY: Space = 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum SpaceKind {
     Void,
     Any,
     Leaf(Leaf),
@@ -28,8 +28,8 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy)]
-struct Entry {
-    kind: Kind,
+struct SpaceEntry {
+    kind: SpaceKind,
     /// The variables that are free in some member.
     free: Variables,
     /// Hashed sets of the members' leftmost and rightmost paths, to tell disjoint spaces quickly.
@@ -37,9 +37,9 @@ struct Entry {
 }
 
 /// A space's parts come before it.
-pub struct Table {
-    entries: Vec<Entry>,
-    ids: HashMap<Kind, Space>,
+pub struct VersionTable {
+    entries: Vec<SpaceEntry>,
+    ids: HashMap<SpaceKind, Space>,
     unions: Vec<Rc<[Space]>>,
     union_ids: HashMap<Rc<[Space]>, Space>,
     intersections: HashMap<(Space, Space), Space>,
@@ -49,11 +49,11 @@ pub struct Table {
     pub work: usize,
 }
 
-impl Default for Table {
+impl Default for VersionTable {
     fn default() -> Self {
-        let entry = |kind, bits| Entry { kind, free: 0, edges: (bits, bits) };
+        let entry = |kind, bits| SpaceEntry { kind, free: 0, edges: (bits, bits) };
         Self {
-            entries: vec![entry(Kind::Void, 0), entry(Kind::Any, u32::MAX)],
+            entries: vec![entry(SpaceKind::Void, 0), entry(SpaceKind::Any, u32::MAX)],
             ids: HashMap::default(),
             unions: Vec::new(),
             union_ids: HashMap::default(),
@@ -65,12 +65,12 @@ impl Default for Table {
     }
 }
 
-impl Table {
+impl VersionTable {
     pub fn len(&self) -> usize {
         self.entries.len()
     }
 
-    pub fn kind(&self, space: Space) -> Kind {
+    pub fn kind(&self, space: Space) -> SpaceKind {
         self.entries[space as usize].kind
     }
 
@@ -80,34 +80,38 @@ impl Table {
 
     pub fn parts(&self, space: Space) -> Members {
         match self.kind(space) {
-            Kind::Lambda(body) => Members::from_slice(&[body]),
-            Kind::Apply(f, x) => Members::from_slice(&[f, x]),
-            Kind::Union(union) => Members::from_slice(&self.unions[union as usize]),
+            SpaceKind::Lambda(body) => Members::from_slice(&[body]),
+            SpaceKind::Apply(f, x) => Members::from_slice(&[f, x]),
+            SpaceKind::Union(union) => Members::from_slice(&self.unions[union as usize]),
             _ => Members::new(),
         }
     }
 
     /// The space of one shape, which is not a union.
-    pub fn node(&mut self, kind: Kind) -> Space {
+    pub fn node(&mut self, kind: SpaceKind) -> Space {
         let entry = |space: Space| self.entries[space as usize];
         let bit = |key: u32| 1 << (key.wrapping_mul(0x9E37_79B9) >> 27);
         let (free, edges) = match kind {
-            Kind::Lambda(VOID) | Kind::Apply(VOID, _) | Kind::Apply(_, VOID) => return VOID,
-            Kind::Leaf(leaf) => (0, (bit(leaf + 64), bit(leaf + 977))),
-            Kind::Variable(index) => (only(index), (bit(index), bit(index + 4099))),
-            Kind::Lambda(body) => (
+            SpaceKind::Lambda(VOID) | SpaceKind::Apply(VOID, _) | SpaceKind::Apply(_, VOID) => {
+                return VOID;
+            }
+            SpaceKind::Leaf(leaf) => (0, (bit(leaf + 64), bit(leaf + 977))),
+            SpaceKind::Variable(index) => (only(index), (bit(index), bit(index + 4099))),
+            SpaceKind::Lambda(body) => (
                 outside_lambda(entry(body).free),
                 (entry(body).edges.0.rotate_left(7), entry(body).edges.1.rotate_left(11)),
             ),
-            Kind::Apply(f, x) => (
+            SpaceKind::Apply(f, x) => (
                 entry(f).free | entry(x).free,
                 (entry(f).edges.0.rotate_left(1), entry(x).edges.1.rotate_left(3)),
             ),
-            Kind::Void | Kind::Any | Kind::Union(_) => unreachable!("these are made otherwise"),
+            SpaceKind::Void | SpaceKind::Any | SpaceKind::Union(_) => {
+                unreachable!("these are made otherwise")
+            }
         };
         *self.ids.entry(kind).or_insert_with(|| {
             self.work += 1;
-            self.entries.push(Entry { kind, free, edges });
+            self.entries.push(SpaceEntry { kind, free, edges });
             self.entries.len() as Space - 1
         })
     }
@@ -116,9 +120,9 @@ impl Table {
         let mut members = Members::new();
         for &space in spaces {
             match self.kind(space) {
-                Kind::Void => {}
-                Kind::Any => return ANY,
-                Kind::Union(union) => members.extend_from_slice(&self.unions[union as usize]),
+                SpaceKind::Void => {}
+                SpaceKind::Any => return ANY,
+                SpaceKind::Union(union) => members.extend_from_slice(&self.unions[union as usize]),
                 _ => members.push(space),
             }
         }
@@ -131,9 +135,9 @@ impl Table {
             return known;
         }
         let mut whole =
-            Entry { kind: Kind::Union(self.unions.len() as u32), free: 0, edges: (0, 0) };
+            SpaceEntry { kind: SpaceKind::Union(self.unions.len() as u32), free: 0, edges: (0, 0) };
         for member in members.iter().map(|&member| self.entries[member as usize]) {
-            whole = Entry {
+            whole = SpaceEntry {
                 free: whole.free | member.free,
                 edges: (whole.edges.0 | member.edges.0, whole.edges.1 | member.edges.1),
                 ..whole
@@ -171,7 +175,9 @@ impl Table {
             return known;
         }
         let raised = match self.kind(space) {
-            Kind::Variable(index) if index >= inner => self.node(Kind::Variable(index + 1)),
+            SpaceKind::Variable(index) if index >= inner => {
+                self.node(SpaceKind::Variable(index + 1))
+            }
             _ => self.map(space, |table, part, lambdas| table.raise(part, inner + lambdas)),
         };
         self.work += 1;
@@ -188,10 +194,10 @@ impl Table {
             return known;
         }
         let lowered = match self.kind(space) {
-            Kind::Variable(index) if index >= inner + count => {
-                self.node(Kind::Variable(index - count))
+            SpaceKind::Variable(index) if index >= inner + count => {
+                self.node(SpaceKind::Variable(index - count))
             }
-            Kind::Variable(index) if index >= inner => VOID,
+            SpaceKind::Variable(index) if index >= inner => VOID,
             _ => self
                 .map(space, |table, part, lambdas| table.lower_under(part, inner + lambdas, count)),
         };
@@ -207,9 +213,9 @@ impl Table {
         mut change: impl FnMut(&mut Self, Space, u32) -> Space,
     ) -> Space {
         let kind = match self.kind(space) {
-            Kind::Lambda(body) => Kind::Lambda(change(self, body, 1)),
-            Kind::Apply(f, x) => Kind::Apply(change(self, f, 0), change(self, x, 0)),
-            Kind::Union(union) => {
+            SpaceKind::Lambda(body) => SpaceKind::Lambda(change(self, body, 1)),
+            SpaceKind::Apply(f, x) => SpaceKind::Apply(change(self, f, 0), change(self, x, 0)),
+            SpaceKind::Union(union) => {
                 let members: Members =
                     self.members(union).iter().map(|&member| change(self, member, 0)).collect();
                 return self.union(&members);
@@ -224,16 +230,16 @@ impl Table {
             return b;
         }
         let (union, other) = match (self.kind(a), self.kind(b)) {
-            (Kind::Union(_), _) => (a, b),
-            (_, Kind::Union(_)) => (b, a),
-            (Kind::Lambda(a), Kind::Lambda(b)) => {
+            (SpaceKind::Union(_), _) => (a, b),
+            (_, SpaceKind::Union(_)) => (b, a),
+            (SpaceKind::Lambda(a), SpaceKind::Lambda(b)) => {
                 let body = self.intersect(a, b);
-                return self.node(Kind::Lambda(body));
+                return self.node(SpaceKind::Lambda(body));
             }
-            (Kind::Apply(f, x), Kind::Apply(g, y)) => {
+            (SpaceKind::Apply(f, x), SpaceKind::Apply(g, y)) => {
                 let function = self.intersect(f, g);
                 let argument = if function == VOID { VOID } else { self.intersect(x, y) };
-                return self.node(Kind::Apply(function, argument));
+                return self.node(SpaceKind::Apply(function, argument));
             }
             _ => return VOID,
         };

@@ -3,14 +3,19 @@
 use dreamcoder_language::Deadline;
 
 use super::invert::{Inverter, Reach};
-use super::table::{Kind, Space, Table};
+use super::table::{Space, SpaceKind, VersionTable};
 use super::{Refactorings, kind_of};
-use crate::arena::{Arena, Id, Shape};
-use crate::view::{Root, View};
+use crate::arena::{Arena, Id, NodeShape};
+use crate::view::{CorpusView, Root};
 
 /// For each number of nodes, all terms over one primitive and three variables.
 fn terms(arena: &mut Arena, most: usize) -> Vec<Vec<Id>> {
-    let leaves = [Shape::Leaf(0), Shape::Variable(0), Shape::Variable(1), Shape::Variable(2)];
+    let leaves = [
+        NodeShape::Leaf(0),
+        NodeShape::Variable(0),
+        NodeShape::Variable(1),
+        NodeShape::Variable(2),
+    ];
     let mut by_nodes = vec![Vec::new(), leaves.map(|leaf| arena.node(leaf)).to_vec()];
     for nodes in 2..=most {
         let mut level: Vec<_> =
@@ -28,12 +33,13 @@ fn terms(arena: &mut Arena, most: usize) -> Vec<Vec<Id>> {
 /// `value` for the variable `depth` of `body`, with nothing reduced.
 fn substituted(body: Id, depth: u32, value: Id, arena: &mut Arena) -> Id {
     let shape = match arena[body].shape {
-        Shape::Variable(index) if index == depth => return arena.shift(value, depth),
-        Shape::Variable(index) if index > depth => Shape::Variable(index - 1),
-        Shape::Lambda(inner) => Shape::Lambda(substituted(inner, depth + 1, value, arena)),
-        Shape::Apply(f, x) => {
-            Shape::Apply(substituted(f, depth, value, arena), substituted(x, depth, value, arena))
-        }
+        NodeShape::Variable(index) if index == depth => return arena.shift(value, depth),
+        NodeShape::Variable(index) if index > depth => NodeShape::Variable(index - 1),
+        NodeShape::Lambda(inner) => NodeShape::Lambda(substituted(inner, depth + 1, value, arena)),
+        NodeShape::Apply(f, x) => NodeShape::Apply(
+            substituted(f, depth, value, arena),
+            substituted(x, depth, value, arena),
+        ),
         leaf => leaf,
     };
     arena.node(shape)
@@ -42,14 +48,14 @@ fn substituted(body: Id, depth: u32, value: Id, arena: &mut Arena) -> Id {
 /// All that `id` reduces to in one step.
 fn reducts(id: Id, arena: &mut Arena) -> Vec<Id> {
     match arena[id].shape {
-        Shape::Lambda(body) => {
+        NodeShape::Lambda(body) => {
             reducts(body, arena).into_iter().map(|body| arena.under_lambdas(body, 1)).collect()
         }
-        Shape::Apply(f, x) => {
+        NodeShape::Apply(f, x) => {
             let mut all: Vec<_> =
                 reducts(f, arena).into_iter().map(|f| arena.apply(f, &[x])).collect();
             all.extend(reducts(x, arena).into_iter().map(|x| arena.apply(f, &[x])));
-            if let Shape::Lambda(body) = arena[f].shape {
+            if let NodeShape::Lambda(body) = arena[f].shape {
                 all.push(substituted(body, 0, x, arena));
             }
             all
@@ -58,17 +64,18 @@ fn reducts(id: Id, arena: &mut Arena) -> Vec<Id> {
     }
 }
 
-fn holds(table: &Table, space: Space, id: Id, arena: &Arena) -> bool {
+fn holds(table: &VersionTable, space: Space, id: Id, arena: &Arena) -> bool {
     match (table.kind(space), arena[id].shape) {
-        (Kind::Any, _) => true,
-        (Kind::Union(_), _) => {
+        (SpaceKind::Any, _) => true,
+        (SpaceKind::Union(_), _) => {
             table.parts(space).into_iter().any(|member| holds(table, member, id, arena))
         }
-        (Kind::Lambda(space), Shape::Lambda(body)) => holds(table, space, body, arena),
-        (Kind::Apply(a, b), Shape::Apply(f, x)) => {
+        (SpaceKind::Lambda(space), NodeShape::Lambda(body)) => holds(table, space, body, arena),
+        (SpaceKind::Apply(a, b), NodeShape::Apply(f, x)) => {
             holds(table, a, f, arena) && holds(table, b, x, arena)
         }
-        (Kind::Leaf(a), Shape::Leaf(b)) | (Kind::Variable(a), Shape::Variable(b)) => a == b,
+        (SpaceKind::Leaf(a), NodeShape::Leaf(b))
+        | (SpaceKind::Variable(a), NodeShape::Variable(b)) => a == b,
         _ => false,
     }
 }
@@ -113,7 +120,7 @@ fn all_refactorings_reduce_to_their_program_under_any_cap() {
         .filter(|&id| reducts(id, &mut arena).is_empty())
         .collect();
     let roots = programs.iter().map(|&id| Root { id, weight: 1.0, task: 0 }).collect();
-    let mut view = View { arena: arena.clone(), roots, ..View::default() };
+    let mut view = CorpusView { arena: arena.clone(), roots, ..CorpusView::default() };
     let mut counts = Vec::new();
     for max_nodes in [200, 2_000, usize::MAX] {
         let Refactorings { table, spaces, .. } =
@@ -137,9 +144,9 @@ fn all_refactorings_reduce_to_their_program_under_any_cap() {
 #[test]
 fn parts_are_refactored_independently() {
     // In one step, (* (+ a a) (+ b b)) holds (* (double a) (double b)).
-    let mut view = View::default();
+    let mut view = CorpusView::default();
     let arena = &mut view.arena;
-    let [times, plus, a, b] = [0, 1, 2, 3].map(|leaf| arena.node(Shape::Leaf(leaf)));
+    let [times, plus, a, b] = [0, 1, 2, 3].map(|leaf| arena.node(NodeShape::Leaf(leaf)));
     let variable = arena.variable(0);
     let [twice_a, twice_b, twice] = [a, b, variable].map(|x| arena.apply(plus, &[x, x]));
     let double = arena.under_lambdas(twice, 1);
@@ -151,7 +158,7 @@ fn parts_are_refactored_independently() {
     assert!(holds(&all.table, all.spaces[0], refactored, &view.arena));
 
     // With `double` as an invention, a call of it holds what it stands for.
-    let invention = view.arena.node(Shape::Leaf(4));
+    let invention = view.arena.node(NodeShape::Leaf(4));
     view.bodies.insert(4, double);
     view.roots[0].id = view.arena.apply(invention, &[a]);
     let all = Refactorings::of(&mut view, 1, usize::MAX, &Deadline::default());

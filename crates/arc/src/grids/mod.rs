@@ -2,10 +2,10 @@
 
 mod assemble;
 pub(crate) mod cells;
-mod habits;
 pub(crate) mod ops;
 mod picture;
 mod primitives;
+mod ranking;
 mod tasks;
 pub(crate) mod values;
 

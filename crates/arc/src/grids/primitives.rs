@@ -7,7 +7,7 @@ use super::ops::{
     arrange, colors, copying, fields, geometry, lines, masks, moving, objects, repair, resize,
     tables, topology, traits,
 };
-use super::values::{Color, Field, Motion, Number, Operation, Table, Trait, Ways};
+use super::values::{Color, Field, GridFunction, Motion, Number, TableText, Trait, Ways};
 
 pub const COLORS: [&str; Grid::COLORS] =
     ["black", "blue", "red", "green", "yellow", "gray", "pink", "orange", "cyan", "brown"];
@@ -27,7 +27,7 @@ fn op<Signature>(
     name: &str,
     weight: f64,
     effort: usize,
-    function: impl Operation<Signature>,
+    function: impl GridFunction<Signature>,
 ) -> Primitive {
     function.define(name, effort).with_weight(weight)
 }
@@ -220,11 +220,11 @@ pub fn assembled() -> Vec<Primitive> {
         op("paint", 4.0 * COMMON, 1, masks::paint),
         op("copy", 2.0 * COMMON, 1, masks::copy),
         Primitive::with_hole("TABLE", "table", Hole::Table(tables::tabulate), |_, [table]| table),
-        op("recolor", COMMON, 5, |table: &Table, grid: &Grid| tables::look_up(table, &[grid])),
-        op("by_number", USUAL, 5, |table: &Table, field: &Field, grid: &Grid| {
+        op("recolor", COMMON, 5, |table: &TableText, grid: &Grid| tables::look_up(table, &[grid])),
+        op("by_number", USUAL, 5, |table: &TableText, field: &Field, grid: &Grid| {
             tables::look_up(table, &[&field.0, grid])
         }),
-        op("by_pair", USUAL, 5, |table: &Table, key: &Grid, grid: &Grid| {
+        op("by_pair", USUAL, 5, |table: &TableText, key: &Grid, grid: &Grid| {
             tables::look_up(table, &[key, grid])
         }),
         op("by_case", RARE, 5, tables::by_case),

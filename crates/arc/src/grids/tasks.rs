@@ -11,11 +11,11 @@ const TEST_EVERY: usize = 4;
 const RED: u8 = 2;
 const YELLOW: u8 = 4;
 
-type Scene = fn(&mut Random) -> Grid;
-type Rule = fn(&Grid) -> Grid;
+type InputGenerator = fn(&mut Random) -> Grid;
+type Transformation = fn(&Grid) -> Grid;
 
 /// A name, what the inputs look like, and the steps that lead to the outputs.
-const PUZZLES: &[(&str, Scene, &[Rule])] = &[
+const PUZZLES: &[(&str, InputGenerator, &[Transformation])] = &[
     ("upside down", mosaic, &[flip]),
     ("mirror", mosaic, &[mirror]),
     ("transpose", mosaic, &[transpose]),

@@ -36,7 +36,7 @@ pub struct Field(pub Grid);
 pub struct Mask(pub Grid);
 
 /// The text that a fitted primitive is given.
-pub struct Table(pub String);
+pub struct TableText(pub String);
 
 impl Ways {
     pub fn steps(self) -> impl Iterator<Item = Point> + Clone {
@@ -82,7 +82,7 @@ impl Motion {
 }
 
 /// A type of the language.
-pub trait Part: Sized + 'static {
+pub trait GridType: Sized + 'static {
     const TYPE: &str;
     type Read: Borrow<Self>;
 
@@ -97,7 +97,7 @@ pub trait Part: Sized + 'static {
 
 macro_rules! small {
     ($($own:ident: $name:literal),*) => {$(
-        impl Part for $own {
+        impl GridType for $own {
             const TYPE: &str = $name;
             type Read = Self;
 
@@ -116,7 +116,7 @@ small!(Color: "color", Number: "int", Ways: "ways", Motion: "motion", Trait: "tr
 
 macro_rules! held {
     ($($own:ident: $cells:expr),*) => {$(
-        impl Part for $own {
+        impl GridType for $own {
             const TYPE: &str = <Self as Opaque>::NAME;
             type Read = Arc<Self>;
 
@@ -154,7 +154,7 @@ impl Opaque for Mask {
     }
 }
 
-impl Part for Table {
+impl GridType for TableText {
     const TYPE: &str = "table";
     type Read = Self;
 
@@ -167,15 +167,15 @@ impl Part for Table {
     }
 }
 
-/// A function on references to [`Part`]s, which fails with `None`.
-pub trait Operation<Signature> {
+/// A function on references to [`GridType`]s, which fails with `None`.
+pub trait GridFunction<Signature> {
     /// `effort` is about the nanoseconds for each cell of its arguments and its result.
     fn define(self, name: &str, effort: usize) -> Primitive;
 }
 
 macro_rules! operation {
     ($count:literal $(, $own:ident $value:ident)*) => {
-        impl<F, R: Part $(, $own: Part)*> Operation<fn($($own),*) -> R> for F
+        impl<F, R: GridType $(, $own: GridType)*> GridFunction<fn($($own),*) -> R> for F
         where
             F: Fn($(&$own),*) -> Option<R> + Send + Sync + 'static,
         {
@@ -184,7 +184,7 @@ macro_rules! operation {
                 Primitive::new::<$count>(name, &ty, move |machine, [$($value),*]| {
                     $(let Some($value) = $own::read($value, &machine.heap) else { return Value::ERROR };)*
                     let result = self($($value.borrow()),*);
-                    let cells = result.as_ref().map_or(0, R::cells) $(+ <$own as Part>::cells($value.borrow()))*;
+                    let cells = result.as_ref().map_or(0, R::cells) $(+ <$own as GridType>::cells($value.borrow()))*;
                     machine.spend(CALL_FUEL + cells * effort / CELL_NANOSECONDS_PER_FUEL);
                     result.map_or(Value::ERROR, |result| result.write(&mut machine.heap))
                 })

@@ -14,7 +14,7 @@ const HELD_OUT: usize = 10;
 type Numbers = Vec<i64>;
 
 pub fn generate() -> TaskSets {
-    let mut sets = Generator { sets: TaskSets::default(), random: random(0, &[]) };
+    let mut sets = ListTasks { sets: TaskSets::default(), random: random(0, &[]) };
     basics(&mut sets);
     elementwise(&mut sets);
     positions(&mut sets);
@@ -24,7 +24,7 @@ pub fn generate() -> TaskSets {
     sets.sets
 }
 
-fn basics(tasks: &mut Generator) {
+fn basics(tasks: &mut ListTasks) {
     tasks.train("first", 1, |xs| json!(xs[0]));
     tasks.train("all but the first", 1, |xs| json!(xs[1..]));
     tasks.train("size", 0, |xs| json!(xs.len()));
@@ -38,7 +38,7 @@ fn basics(tasks: &mut Generator) {
     tasks.test("first times final", 1, |xs| json!(xs[0] * xs[xs.len() - 1]));
 }
 
-fn elementwise(tasks: &mut Generator) {
+fn elementwise(tasks: &mut ListTasks) {
     tasks.train("square each", 0, |xs| json!(each(xs, |x| x * x)));
     tasks.family("raise each by", 1..=6, |_| 0, |k, xs| json!(each(xs, |x| x + k)));
     tasks.family("scale each by", 2..=7, |_| 0, |k, xs| json!(each(xs, |x| x * k)));
@@ -47,7 +47,7 @@ fn elementwise(tasks: &mut Generator) {
     tasks.family("cap each at", 2..=7, |_| 0, |k, xs| json!(each(xs, |x| x.min(k))));
 }
 
-fn positions(tasks: &mut Generator) {
+fn positions(tasks: &mut ListTasks) {
     let longer = |k| k as usize + 1;
     tasks.family("item at", 1..=6, longer, |k, xs| json!(xs[k as usize]));
     tasks.family("skip", 2..=4, longer, |k, xs| json!(xs[k as usize..]));
@@ -59,7 +59,7 @@ fn positions(tasks: &mut Generator) {
     });
 }
 
-fn selections(tasks: &mut Generator) {
+fn selections(tasks: &mut ListTasks) {
     tasks.train("the primes", 0, |xs| json!(those(xs, is_prime)));
     tasks.train("the squares", 0, |xs| json!(those(xs, is_square)));
     tasks.train("the non-primes", 0, |xs| json!(those(xs, |x| !is_prime(x))));
@@ -71,7 +71,7 @@ fn selections(tasks: &mut Generator) {
     tasks.family("how many are below", 1..=6, |_| 2, |k, xs| json!(those(xs, |x| x < k).len()));
 }
 
-fn chains(tasks: &mut Generator) {
+fn chains(tasks: &mut ListTasks) {
     tasks.train("total of the primes", 2, |xs| json!(total(&those(xs, is_prime))));
     tasks.test("total of the even", 2, |xs| json!(total(&those(xs, |x| x % 2 == 0))));
     tasks.train("those above the first", 1, |xs| json!(those(xs, |x| x > xs[0])));
@@ -86,7 +86,7 @@ fn chains(tasks: &mut Generator) {
     tasks.test("square those above 3", 2, |xs| json!(each(&those(xs, |x| x > 3), |x| x * x)));
 }
 
-fn order(tasks: &mut Generator) {
+fn order(tasks: &mut ListTasks) {
     tasks.train("rank each", 1, |xs| json!(each(xs, |x| those(xs, |y| y < x).len())));
     tasks.test("count the greater for each", 1, |xs| {
         json!(each(xs, |x| those(xs, |y| y > x).len()))
@@ -101,12 +101,12 @@ fn order(tasks: &mut Generator) {
     tasks.test("in falling order", 0, |xs| json!(reversed(&sorted(xs))));
 }
 
-struct Generator {
+struct ListTasks {
     sets: TaskSets,
     random: Random,
 }
 
-impl Generator {
+impl ListTasks {
     fn train(&mut self, name: &str, shortest: usize, function: impl Fn(&[i64]) -> Json) {
         let task = self.task(name, shortest, function);
         self.sets.train.push(task);

@@ -20,7 +20,7 @@ const WHITE: f64 = 255.0;
 /// Sampling moves no pixel further than this many levels from its area.
 const SAMPLING_ERROR: f64 = 40.0;
 
-type Point = [f64; 2];
+type CairoPoint = [f64; 2];
 /// Grey levels, by rows from the top.
 type Levels = Vec<f64>;
 
@@ -217,10 +217,10 @@ fn row_at_once(lines: &[Vec<[Crossing; 2]>], nudge: f64) -> Option<[f64; PIXELS]
 }
 
 /// In pixels, with y down.
-fn ends(&[x1, y1, x2, y2]: &Mark) -> [Point; 2] {
+fn ends(&[x1, y1, x2, y2]: &Mark) -> [CairoPoint; 2] {
     [[x1, SIDE - y1], [x2, SIDE - y2]].map(|end| end.map(|x| x * SCALE))
 }
 
-fn distance(from: Point, to: Point) -> f64 {
+fn distance(from: CairoPoint, to: CairoPoint) -> f64 {
     ((to[0] - from[0]).powi(2) + (to[1] - from[1]).powi(2)).sqrt()
 }

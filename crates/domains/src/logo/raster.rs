@@ -19,8 +19,8 @@ const TOLERANCE: f32 = 0.5 / 255.0;
 /// Blank pieces that are narrower or smaller than this, in pixels, do not count.
 const SLIVER: f64 = 1e-7;
 
-type Point = [f64; 2];
-type Polygon = SmallVec<[Point; 8]>;
+type RasterPoint = [f64; 2];
+type Polygon = SmallVec<[RasterPoint; 8]>;
 /// A line ax + by + c = 0, where the sum is the distance beyond it.
 type Side = [f64; 3];
 
@@ -99,10 +99,10 @@ pub fn coverage(segments: &[Mark], pixels: usize) -> Vec<f32> {
 }
 
 /// The four sides of the stroke between `ends`.
-fn sides([from, to]: [Point; 2], half_width: f64) -> [Side; 4] {
+fn sides([from, to]: [RasterPoint; 2], half_width: f64) -> [Side; 4] {
     let length = (to[0] - from[0]).hypot(to[1] - from[1]);
     let [x, y] = [0, 1].map(|axis| (to[axis] - from[axis]) / length);
-    let side = |[a, b]: Point, room: f64| [a, b, -a * from[0] - b * from[1] - room];
+    let side = |[a, b]: RasterPoint, room: f64| [a, b, -a * from[0] - b * from[1] - room];
     [
         side([x, y], length),
         side([-x, -y], 0.0),
@@ -111,11 +111,11 @@ fn sides([from, to]: [Point; 2], half_width: f64) -> [Side; 4] {
     ]
 }
 
-fn beyond([a, b, c]: &Side, [x, y]: Point) -> f64 {
+fn beyond([a, b, c]: &Side, [x, y]: RasterPoint) -> f64 {
     a * x + b * y + c
 }
 
-fn misses(polygon: &[Point], sides: &[Side; 4]) -> bool {
+fn misses(polygon: &[RasterPoint], sides: &[Side; 4]) -> bool {
     sides.iter().any(|side| polygon.iter().all(|&corner| beyond(side, corner) >= -SLIVER))
 }
 
@@ -133,7 +133,7 @@ fn subtract(pieces: &mut Vec<Polygon>, sides: &[Side; 4]) {
 }
 
 /// The parts of `polygon` beyond `side`, and before it.
-fn split(polygon: &[Point], side: &Side) -> [Polygon; 2] {
+fn split(polygon: &[RasterPoint], side: &Side) -> [Polygon; 2] {
     let mut parts = [Polygon::new(), Polygon::new()];
     for (from, to) in edges(polygon) {
         let [a, b] = [from, to].map(|corner| beyond(side, corner));
@@ -146,11 +146,11 @@ fn split(polygon: &[Point], side: &Side) -> [Polygon; 2] {
     parts
 }
 
-fn area(polygon: &[Point]) -> f64 {
+fn area(polygon: &[RasterPoint]) -> f64 {
     edges(polygon).map(|(from, to)| (from[0] - to[0]) * (from[1] + to[1])).sum::<f64>() / 2.0
 }
 
-fn edges(polygon: &[Point]) -> impl Iterator<Item = (Point, Point)> {
+fn edges(polygon: &[RasterPoint]) -> impl Iterator<Item = (RasterPoint, RasterPoint)> {
     polygon.iter().copied().zip(polygon.iter().copied().cycle().skip(1))
 }
 

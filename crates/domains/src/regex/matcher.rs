@@ -9,12 +9,12 @@ use std::ops::Range;
 
 use dreamcoder_language::{Json, Observation, Step};
 
-use super::pattern::{CLASSES, Item, Pattern};
+use super::pattern::{CLASSES, RegexItem, RegexPattern};
 
 /// What each character that is still to be explained is expected to cost beyond its class.
 const DISCOUNT: f64 = 0.6;
 
-pub struct Strings {
+pub struct ObservedStrings {
     /// For each position, the next character and the probability that it is divided by.
     next: Vec<Option<(char, f64)>>,
     spans: Vec<Range<usize>>,
@@ -23,12 +23,12 @@ pub struct Strings {
 
 /// For each position, the later ones that it leads to, with their weights.
 #[derive(Default)]
-struct Matrix {
+struct Transitions {
     ends: Vec<usize>,
     entries: Vec<(usize, f64)>,
 }
 
-impl Strings {
+impl ObservedStrings {
     pub fn new<'a>(strings: impl Iterator<Item = &'a str>) -> Self {
         let (mut next, mut spans) = (Vec::new(), Vec::new());
         let scale = |c: char| {
@@ -45,9 +45,9 @@ impl Strings {
         Self { log_scale: next.iter().flatten().map(|(_, scale)| scale.ln()).sum(), next, spans }
     }
 
-    fn matrix(&self, pattern: &Pattern) -> Matrix {
+    fn matrix(&self, pattern: &RegexPattern) -> Transitions {
         let items = pattern.0.iter().map(|item| self.item(item));
-        let product = |a: Matrix, b: Matrix| {
+        let product = |a: Transitions, b: Transitions| {
             self.by_rows(|from, add| {
                 a.row(from)
                     .iter()
@@ -57,7 +57,7 @@ impl Strings {
         items.reduce(product).unwrap_or_else(|| self.by_rows(|from, add| add(from, 1.0)))
     }
 
-    fn item(&self, item: &Item) -> Matrix {
+    fn item(&self, item: &RegexItem) -> Transitions {
         let one = |probability: &dyn Fn(char) -> f64| {
             self.by_rows(|from, add| {
                 self.next[from]
@@ -66,9 +66,9 @@ impl Strings {
             })
         };
         match item {
-            Item::Character(wanted) => one(&|c| f64::from(c == *wanted)),
-            Item::Class(class) => one(&|c| class.probability(c)),
-            Item::Either(a, b) => {
+            RegexItem::Character(wanted) => one(&|c| f64::from(c == *wanted)),
+            RegexItem::Class(class) => one(&|c| class.probability(c)),
+            RegexItem::Either(a, b) => {
                 let (a, b) = (self.matrix(a), self.matrix(b));
                 self.by_rows(|from, add| {
                     a.row(from)
@@ -77,7 +77,7 @@ impl Strings {
                         .for_each(|&(to, weight)| add(to, weight / 2.0))
                 })
             }
-            Item::Star(body) => {
+            RegexItem::Star(body) => {
                 let (body, mut waiting) = (self.matrix(body), vec![0.0; self.next.len()]);
                 self.by_rows(|from, add| {
                     let (mut at, mut furthest) = (from, from);
@@ -105,8 +105,8 @@ impl Strings {
     }
 
     /// The matrix whose rows are the sums of what `row` adds.
-    fn by_rows(&self, mut row: impl FnMut(usize, &mut dyn FnMut(usize, f64))) -> Matrix {
-        let (mut matrix, mut sums) = (Matrix::default(), vec![0.0; self.next.len()]);
+    fn by_rows(&self, mut row: impl FnMut(usize, &mut dyn FnMut(usize, f64))) -> Transitions {
+        let (mut matrix, mut sums) = (Transitions::default(), vec![0.0; self.next.len()]);
         for from in 0..self.next.len() {
             let start = matrix.entries.len();
             row(from, &mut |to, weight| {
@@ -124,13 +124,13 @@ impl Strings {
     }
 }
 
-impl Matrix {
+impl Transitions {
     fn row(&self, from: usize) -> &[(usize, f64)] {
         &self.entries[from.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[from]]
     }
 }
 
-impl Observation for Strings {
+impl Observation for ObservedStrings {
     fn start(&self) -> Vec<f64> {
         let mut state = vec![0.0; self.next.len()];
         self.spans.iter().for_each(|span| state[span.start] = 1.0);
@@ -138,7 +138,7 @@ impl Observation for Strings {
     }
 
     fn step(&self, result: &Json) -> Option<Step> {
-        let matrix = Some(self.matrix(&Pattern::read(result)?))
+        let matrix = Some(self.matrix(&RegexPattern::read(result)?))
             .filter(|matrix| !matrix.entries.is_empty())?;
         Some(Box::new(move |before, after| {
             after.fill(0.0);

@@ -17,9 +17,9 @@ use dreamcoder_language::{
 };
 
 use crate::paper::Paper;
-use matcher::Strings;
+use matcher::ObservedStrings;
 pub use parse::Parser;
-use pattern::{CLASSES, Operator, Pattern};
+use pattern::{CLASSES, Operator, RegexPattern};
 
 const FRAGMENT: &str = "pregex -> pregex";
 /// Probabilities of longer strings would pass the range of a double.
@@ -93,7 +93,7 @@ impl Domain for Regex {
 
     fn describe(&self, program: &Term, request: &Type) -> Option<String> {
         let library = Library::of(self).ok()?;
-        let pattern = Pattern::read(
+        let pattern = RegexPattern::read(
             &Machine::new(&library, Limits::GENEROUS).run_on_json(program, request, &[]).ok()??,
         )?;
         let random = &mut random(0, &[]);
@@ -134,15 +134,16 @@ impl Generator for Regex {
     }
 
     fn observe(&self, outputs: &[&Json]) -> Box<dyn Observation> {
-        Box::new(Strings::new(outputs.iter().filter_map(|output| output.as_str())))
+        Box::new(ObservedStrings::new(outputs.iter().filter_map(|output| output.as_str())))
     }
 
     fn sample(&self, result: &Json, random: &mut Random) -> Option<Json> {
-        Some(Pattern::read(result)?.sample(random).into()).filter(|text| self.check(text).is_ok())
+        Some(RegexPattern::read(result)?.sample(random).into())
+            .filter(|text| self.check(text).is_ok())
     }
 
     fn show(&self, result: &Json) -> Json {
-        Pattern::read(result).map(|pattern| pattern.to_string()).into()
+        RegexPattern::read(result).map(|pattern| pattern.to_string()).into()
     }
 
     fn fallback(&self) -> &str {

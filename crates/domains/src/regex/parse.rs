@@ -7,7 +7,7 @@ use std::f64::consts::LN_2;
 use dreamcoder_language::Json;
 use foldhash::HashSet;
 
-use super::pattern::{Class, Item, Pattern};
+use super::pattern::{CharacterClass, RegexItem, RegexPattern};
 
 /// A regex as an automaton.
 pub struct Parser {
@@ -19,7 +19,7 @@ pub struct Parser {
 enum State {
     End,
     Character(char, usize),
-    Class(Class, usize),
+    Class(CharacterClass, usize),
     Fork([usize; 2]),
 }
 
@@ -27,7 +27,7 @@ impl Parser {
     /// Of the `result` of a program, unless that is no regex.
     pub fn new(result: &Json) -> Option<Self> {
         let mut parser = Self { states: vec![State::End], start: 0 };
-        parser.start = parser.add(&Pattern::read(result)?, 0);
+        parser.start = parser.add(&RegexPattern::read(result)?, 0);
         Some(parser)
     }
 
@@ -59,15 +59,15 @@ impl Parser {
     }
 
     /// Returns the state that writes `pattern` and goes on with `rest`.
-    fn add(&mut self, pattern: &Pattern, rest: usize) -> usize {
+    fn add(&mut self, pattern: &RegexPattern, rest: usize) -> usize {
         pattern.0.iter().rfold(rest, |next, item| {
             let own = self.states.len();
             self.states.push(State::End);
             self.states[own] = match item {
-                Item::Character(character) => State::Character(*character, next),
-                Item::Class(class) => State::Class(*class, next),
-                Item::Star(body) => State::Fork([next, self.add(body, own)]),
-                Item::Either(a, b) => State::Fork([a, b].map(|body| self.add(body, next))),
+                RegexItem::Character(character) => State::Character(*character, next),
+                RegexItem::Class(class) => State::Class(*class, next),
+                RegexItem::Star(body) => State::Fork([next, self.add(body, own)]),
+                RegexItem::Either(a, b) => State::Fork([a, b].map(|body| self.add(body, next))),
             };
             own
         })

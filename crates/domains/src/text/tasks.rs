@@ -10,7 +10,7 @@ const SYLLABLES: [&str; 12] =
     ["ka", "lin", "mo", "ré", "su", "ton", "vi", "del", "an", "or", "ßa", "pe"];
 
 pub fn generate() -> TaskSets {
-    let mut tasks = Generator { made: Vec::new(), random: random(0, &[]) };
+    let mut tasks = TextTasks { made: Vec::new(), random: random(0, &[]) };
     for (position, &d) in DELIMITERS.iter().enumerate() {
         let other = DELIMITERS[(position + 1) % DELIMITERS.len()];
         tasks.on_words(&format!("first field of {d:?}"), d, |words| words[0].clone());
@@ -58,12 +58,12 @@ fn initial(word: &str) -> String {
     word.chars().take(1).collect()
 }
 
-struct Generator {
+struct TextTasks {
     made: Vec<Task>,
     random: Random,
 }
 
-impl Generator {
+impl TextTasks {
     /// One input: some words with `delimiter` between them.
     fn on_words(&mut self, name: &str, delimiter: char, edit: impl Fn(&[String]) -> String) {
         self.add(name, "str -> str", |random| {

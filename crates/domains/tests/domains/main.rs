@@ -4,12 +4,9 @@ mod drawing;
 mod primitives;
 mod regex;
 
-use std::collections::HashSet;
-
 use dreamcoder_domains::{all, original};
 use dreamcoder_language::eval::Limits;
 use dreamcoder_language::{Domain, Json, Library, Machine};
-use serde_json::json;
 
 #[test]
 fn the_languages_are_the_papers() {

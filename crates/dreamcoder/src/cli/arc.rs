@@ -10,8 +10,8 @@ use serde_json::json;
 
 use crate::arc::{Attempts, Entry, Puzzle, Puzzles, Score, Submission, shipped_model};
 use crate::cli::exit::{Usage, note};
-use crate::cli::options::{Reading, Searching, duration, model_for};
-use crate::cli::output::{Output, Writing, begins_with_mark};
+use crate::cli::options::{ReadOptions, Searching, duration, model_for};
+use crate::cli::output::{OutputFile, Writing, begins_with_mark};
 use crate::cli::progress::Progress;
 use crate::cli::show::{counted, safe};
 use crate::domains::Grids;
@@ -51,7 +51,7 @@ pub struct Arc {
     #[command(flatten)]
     searching: Searching,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadOptions,
 }
 
 impl Arc {
@@ -61,13 +61,13 @@ impl Arc {
         let stored = self.model.iter().flat_map(std::fs::read_dir).flatten().flatten();
         files.extend(stored.map(|file| file.path()));
         let path = self.out.as_deref().unwrap_or(DEFAULT_OUT.as_ref());
-        let out = Output::claim("--out", path, &mut files)?;
+        let out = OutputFile::claim("--out", path, &mut files)?;
         let earlier = out.has_content().then(|| Attempts::read(path)).flatten();
         let kind = if self.out.is_some() { "a submission" } else { "a submission for these tasks" };
         out.protect(self.writing, kind, |_| {
             earlier.as_ref().is_some_and(|earlier| self.out.is_some() || earlier.are_for(&list))
         })?;
-        let html = self.html.as_ref().map(|path| Output::claim("--html", path, &mut files));
+        let html = self.html.as_ref().map(|path| OutputFile::claim("--html", path, &mut files));
         let html = html.transpose()?;
         if let Some(html) = &html {
             html.protect(self.writing, "a page of this command", |path| {

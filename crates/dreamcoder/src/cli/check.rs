@@ -7,7 +7,7 @@ use anyhow::ensure;
 use clap::Args;
 
 use crate::cli::exit::note;
-use crate::cli::options::{Language, Reading};
+use crate::cli::options::{LanguageSource, ReadOptions};
 use crate::cli::show;
 
 #[derive(Args)]
@@ -15,9 +15,9 @@ pub struct Check {
     /// The task file, a folder of .sl files, or - for standard input
     tasks: PathBuf,
     #[command(flatten)]
-    language: Language,
+    language: LanguageSource,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadOptions,
 }
 
 impl Check {

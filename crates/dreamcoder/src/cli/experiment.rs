@@ -9,19 +9,19 @@ use serde::Serialize;
 use crate::Task;
 use crate::arc::small::{self, Bars};
 use crate::cli::exit::Usage;
-use crate::cli::options::{Computer, Reading, count};
+use crate::cli::options::{Computer, ReadOptions, count};
 use crate::cli::output::Writing;
 use crate::cli::picture::PictureFile;
 use crate::cli::progress::Progress;
 use crate::cli::show::safe;
-use crate::experiments::{Addition, Directions, Finding, Setup, Sorting, Symmetry};
+use crate::experiments::{Addition, DirectionsResult, Finding, Setup, Sorting, SymmetryResult};
 
 #[derive(Subcommand)]
 pub enum Experiment {
     /// Show which network learns to write a number as one sum, of all that equal it
-    Addition(Options),
+    Addition(ExperimentOptions),
     /// Invent "do this to the left, right or up" from six tasks, then use it to reflect
-    Directions(Options),
+    Directions(ExperimentOptions),
     /// Solve more of ARC's symmetry tasks in the same steps, by learning a library
     Symmetry {
         /// The folder that holds each task as ID.json
@@ -29,9 +29,9 @@ pub enum Experiment {
         /// A file that lists the ids
         ids: PathBuf,
         #[command(flatten)]
-        reading: Reading,
+        reading: ReadOptions,
         #[command(flatten)]
-        options: Options,
+        options: ExperimentOptions,
     },
     /// Count the steps that it takes to sort n bars, with and without the network
     Sorting {
@@ -44,12 +44,12 @@ pub enum Experiment {
         #[command(flatten)]
         writing: Writing,
         #[command(flatten)]
-        options: Options,
+        options: ExperimentOptions,
     },
 }
 
 #[derive(Args)]
-pub struct Options {
+pub struct ExperimentOptions {
     /// Candidate programs per task and search [default: the experiment's own]
     #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = count)]
     steps: Option<u64>,
@@ -70,10 +70,12 @@ impl Experiment {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Addition(options) => options.conduct(Addition::run, addition).map(drop),
-            Self::Directions(options) => options.conduct(Directions::run, directions).map(drop),
+            Self::Directions(options) => {
+                options.conduct(DirectionsResult::run, directions).map(drop)
+            }
             Self::Symmetry { folder, ids, reading, options } => {
                 let tasks = listed(&folder, &ids, &reading)?;
-                options.conduct(|setup| Symmetry::run(tasks, setup), symmetry).map(drop)
+                options.conduct(|setup| SymmetryResult::run(tasks, setup), symmetry).map(drop)
             }
             Self::Sorting { bars, plot, writing, options } => {
                 writing.needs("--plot", plot.is_some())?;
@@ -91,7 +93,7 @@ impl Experiment {
     }
 }
 
-impl Options {
+impl ExperimentOptions {
     /// Runs an experiment with its progress on show, and prints the result.
     fn conduct<T: Serialize>(
         &self,
@@ -120,7 +122,7 @@ fn bars(text: &str) -> Result<usize, String> {
 }
 
 /// The tasks in `folder` that the file `ids` lists. No other is opened.
-fn listed(folder: &Path, ids: &Path, reading: &Reading) -> anyhow::Result<Vec<Task>> {
+fn listed(folder: &Path, ids: &Path, reading: &ReadOptions) -> anyhow::Result<Vec<Task>> {
     let ((file, ids), mut tasks) = (reading.text(ids)?, Vec::new());
     for id in ids.split_whitespace() {
         tasks.extend(reading.tasks(&small::Symmetry, &folder.join(format!("{id}.json")))?);
@@ -141,7 +143,7 @@ fn addition(result: &Addition) -> Vec<String> {
     [heading].into_iter().chain(lines).collect()
 }
 
-fn directions(result: &Directions) -> Vec<String> {
+fn directions(result: &DirectionsResult) -> Vec<String> {
     let mut lines = vec![format!("line and move tasks solved: {} of 6", result.solved)];
     for (objective, transfer) in
         [("size", &result.by_size), ("probability", &result.by_probability)]
@@ -160,8 +162,8 @@ fn directions(result: &Directions) -> Vec<String> {
     lines
 }
 
-fn symmetry(result: &Symmetry) -> Vec<String> {
-    let Symmetry { tasks, steps, solved, findings, unsolved } = result;
+fn symmetry(result: &SymmetryResult) -> Vec<String> {
+    let SymmetryResult { tasks, steps, solved, findings, unsolved } = result;
     let solved: Vec<_> = solved.iter().map(usize::to_string).collect();
     let mut lines = vec![format!(
         "solved of {tasks} after each cycle, at {steps} steps: {}",

@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::cli::exit::{Usage, note};
 use crate::cli::options::{Searching, duration, model_for};
-use crate::cli::output::{Output, Writing};
+use crate::cli::output::{OutputFile, Writing};
 use crate::cli::show::{counted, safe};
 use crate::domains::Strings;
 use crate::fill::{self, Column, Dialect, FillError, Filling, Gap, Table, TableError};
@@ -93,7 +93,7 @@ impl Fill {
         }
         let mut stdout = BufWriter::new(io::stdout().lock());
         if self.searching.json {
-            serde_json::to_writer(&mut stdout, &Summary::of(filling.as_ref(), &self))
+            serde_json::to_writer(&mut stdout, &FillSummary::of(filling.as_ref(), &self))
                 .map_err(io::Error::from)?;
             writeln!(stdout)?;
         } else if out.is_none() {
@@ -103,11 +103,11 @@ impl Fill {
     }
 
     /// It is claimed before the input is read, so that a later change to the file is noticed.
-    fn output(&self) -> anyhow::Result<Option<Output>> {
+    fn output(&self) -> anyhow::Result<Option<OutputFile>> {
         let path = self.out.as_ref().filter(|path| path.as_os_str() != "-");
         self.writing.needs("--out", path.is_some())?;
         let Some(path) = path else { return Ok(None) };
-        let out = Output::claim("--out", path, &mut Vec::new())?;
+        let out = OutputFile::claim("--out", path, &mut Vec::new())?;
         let ending = path.extension().unwrap_or_default();
         if WORKBOOKS.iter().any(|workbook| ending.eq_ignore_ascii_case(workbook))
             && !out.is(&self.file)
@@ -180,7 +180,7 @@ impl Fill {
 
 /// What `--json` prints.
 #[derive(Serialize)]
-struct Summary<'a> {
+struct FillSummary<'a> {
     rule: Option<String>,
     program: Option<String>,
     inputs: &'a [String],
@@ -189,7 +189,7 @@ struct Summary<'a> {
     cells: (&'a [Gap], &'a Fill),
 }
 
-impl<'a> Summary<'a> {
+impl<'a> FillSummary<'a> {
     fn of(filling: Option<&'a Filling>, command: &'a Fill) -> Self {
         Self {
             rule: filling.map(|filling| filling.rule.formula()),

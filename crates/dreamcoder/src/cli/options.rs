@@ -30,7 +30,7 @@ const LONGEST: Duration = Duration::from_secs(366 * 24 * 3600);
 #[derive(Args)]
 #[group(skip)]
 #[command(group = ArgGroup::new("language").args(["domain", "model"]).required(true).multiple(true))]
-pub struct Language {
+pub struct LanguageSource {
     /// A built-in domain, with nothing learned
     #[arg(long, value_parser = domain())]
     domain: Option<Arc<dyn Domain>>,
@@ -41,11 +41,11 @@ pub struct Language {
     #[arg(long, value_name = "FILE", requires = "domain", conflicts_with = "model")]
     library: Option<PathBuf>,
     #[command(flatten)]
-    version: Version,
+    version: DomainVersion,
 }
 
-impl Language {
-    pub fn load(&self, reading: &Reading) -> anyhow::Result<Model> {
+impl LanguageSource {
+    pub fn load(&self, reading: &ReadOptions) -> anyhow::Result<Model> {
         let domain = self.domain.as_ref().map(|domain| self.version.of(domain)).transpose()?;
         Ok(match (&self.model, domain) {
             (Some(path), domain) => {
@@ -69,13 +69,13 @@ impl Language {
 
 /// Which version of a built-in domain is meant.
 #[derive(Args)]
-pub struct Version {
+pub struct DomainVersion {
     /// The paper's language and criterion: integers wrap, primes end at 199, pi is 3.14, and errors have absolute limits
     #[arg(long)]
     pub paper: bool,
 }
 
-impl Version {
+impl DomainVersion {
     pub fn of(&self, domain: &Arc<dyn Domain>) -> Result<Arc<dyn Domain>, Usage> {
         let version = if self.paper { domain.paper() } else { Some(domain.clone()) };
         version
@@ -99,7 +99,7 @@ pub fn model_for(
 
 /// How a user's files are read.
 #[derive(Args)]
-pub struct Reading {
+pub struct ReadOptions {
     /// The encoding of files without a byte-order mark, as in windows-1252
     #[arg(long, value_name = "NAME", default_value = "utf-8")]
     pub encoding: Encoding,
@@ -107,7 +107,7 @@ pub struct Reading {
     passed_over: Cell<usize>,
 }
 
-impl Reading {
+impl ReadOptions {
     pub fn text(&self, file: &Path) -> Result<(String, String), TextError> {
         self.encoding.read_text(file)
     }

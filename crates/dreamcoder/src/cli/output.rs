@@ -20,7 +20,7 @@ pub struct Writing {
     pub overwrite: bool,
 }
 
-pub struct Output {
+pub struct OutputFile {
     /// The option and the path as they were given, for messages.
     name: String,
     /// With links followed, so that a link stays one.
@@ -46,7 +46,7 @@ impl Writing {
     }
 }
 
-impl Output {
+impl OutputFile {
     /// The file that `option` names, unless it is among those `taken`, which it then joins.
     pub fn claim(option: &str, path: &Path, taken: &mut Vec<PathBuf>) -> Result<Self, Usage> {
         let (real, name) = (resolved(path), format!("{option} {}", path.display()));

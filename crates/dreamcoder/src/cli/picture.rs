@@ -7,7 +7,7 @@ use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Options, Resolvers, Tree};
 
 use crate::cli::exit::Usage;
-use crate::cli::output::{Output, Writing, begins_with_mark};
+use crate::cli::output::{OutputFile, Writing, begins_with_mark};
 
 /// The pixels along the longer side of a PNG. Between these, there are two to each of the SVG's.
 const SIDES: [f32; 2] = [768.0, 4096.0];
@@ -16,7 +16,7 @@ const SIDES: [f32; 2] = [768.0, 4096.0];
 const MARK: &str = "made by dreamcoder";
 
 pub struct PictureFile {
-    output: Output,
+    output: OutputFile,
     is_png: bool,
 }
 
@@ -27,7 +27,7 @@ impl PictureFile {
             Some(extension) if extension == "svg" || extension == "png" => extension == "png",
             _ => return Err(Usage(format!("{}: expected a .svg or .png file", path.display()))),
         };
-        let output = Output::claim(option, path, &mut Vec::new())?;
+        let output = OutputFile::claim(option, path, &mut Vec::new())?;
         output
             .protect(writing, &format!("a picture {MARK}"), |path| begins_with_mark(path, MARK))?;
         Ok(Self { output, is_png })

@@ -7,7 +7,7 @@ use anyhow::{Context, bail, ensure};
 use clap::Args;
 
 use crate::cli::exit::Usage;
-use crate::cli::options::{Language, Reading};
+use crate::cli::options::{LanguageSource, ReadOptions};
 use crate::cli::output::Writing;
 use crate::cli::picture::PictureFile;
 use crate::language::Machine;
@@ -23,18 +23,18 @@ pub struct Evaluate {
     #[arg(value_name = "INPUT", allow_negative_numbers = true)]
     inputs: Vec<String>,
     #[command(flatten)]
-    language: Language,
+    language: LanguageSource,
     /// Also draw the result, into a .svg or .png file
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
     writing: Writing,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadOptions,
 }
 
 /// A program, ready to run.
-struct Call {
+struct Invocation {
     program: Term,
     ty: Type,
     inputs: Vec<Json>,
@@ -46,7 +46,7 @@ impl Evaluate {
         let model = self.language.load(&self.reading)?;
         let (library, likelihood) = (model.library(), model.domain().likelihood());
         let program = parse(&self.program, "the program", library)?;
-        let Call { program, ty, inputs } = match likelihood.request() {
+        let Invocation { program, ty, inputs } = match likelihood.request() {
             Some(request) => self.with_continuation(program, &request, library)?,
             None => self.on_json(program)?,
         };
@@ -72,14 +72,14 @@ impl Evaluate {
         Ok(writeln!(io::stdout(), "{output}")?)
     }
 
-    fn on_json(&self, program: Term) -> Result<Call, Usage> {
+    fn on_json(&self, program: Term) -> Result<Invocation, Usage> {
         let read = |(number, text): (usize, &String)| {
             serde_json::from_str(text)
                 .map_err(|error| Usage(format!("input {number} is not JSON: {error}")))
         };
         let inputs: Vec<Json> = (1..).zip(&self.inputs).map(read).collect::<Result<_, _>>()?;
         let ty = program.type_on(&inputs).map_err(|error| Usage(error.to_string()))?;
-        Ok(Call { program, ty, inputs })
+        Ok(Invocation { program, ty, inputs })
     }
 
     /// `program` on the inputs, as a `request`. The rest may be any of its parameters.
@@ -88,7 +88,7 @@ impl Evaluate {
         program: Term,
         request: &Type,
         library: &Library,
-    ) -> Result<Call, Usage> {
+    ) -> Result<Invocation, Usage> {
         let typed = |error| Usage(format!("the program is ill typed: {error}"));
         let own = program.infer_as(request).or_else(|_| program.infer()).map_err(typed)?;
         let wanted: Vec<_> = own.parameters().filter(|&ty| ty != request.result()).collect();
@@ -122,7 +122,7 @@ impl Evaluate {
         let arguments: Vec<_> = own.parameters().map(argument).collect::<Result<_, _>>()?;
         let program = program.apply(arguments).under_lambdas(inputs.len() + 1);
         let ty = program.infer_as(&Type::function(types, request.clone())).map_err(typed)?;
-        Ok(Call { program, ty, inputs })
+        Ok(Invocation { program, ty, inputs })
     }
 }
 

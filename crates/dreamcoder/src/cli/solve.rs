@@ -8,7 +8,7 @@ use clap::Args;
 use serde_json::json;
 
 use crate::cli::exit::note;
-use crate::cli::options::{Language, Reading, Searching, duration};
+use crate::cli::options::{LanguageSource, ReadOptions, Searching, duration};
 use crate::cli::progress::Progress;
 use crate::cli::show;
 use crate::{Answer, Json, Model, Task};
@@ -20,14 +20,14 @@ pub struct Solve {
     /// The task file, a folder of .sl files, or - for standard input
     tasks: PathBuf,
     #[command(flatten)]
-    language: Language,
+    language: LanguageSource,
     /// Time for each task, as in 500ms or 5s [default: 5s]
     #[arg(long, allow_hyphen_values = true, value_parser = duration)]
     time: Option<Duration>,
     #[command(flatten)]
     searching: Searching,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadOptions,
 }
 
 impl Solve {

@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::cli::exit::note;
-use crate::cli::options::{Reading, located, resources, threads, within_cores};
+use crate::cli::options::{ReadOptions, located, resources, threads, within_cores};
 use crate::cli::show::counted;
-use crate::original::solver::Request;
+use crate::original::solver::SolverRequest;
 
 #[derive(Args)]
 pub struct Solver {
@@ -20,13 +20,13 @@ pub struct Solver {
     #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = threads())]
     threads: Option<NonZero<usize>>,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadOptions,
 }
 
 impl Solver {
     pub fn run(self) -> anyhow::Result<()> {
         let (name, text) = self.reading.text(&self.file)?;
-        let request = Request::parse(&text).map_err(located(&name))?;
+        let request = SolverRequest::parse(&text).map_err(located(&name))?;
         let threads = self.threads.or(within_cores(request.threads()));
         let reply = request.answer(&resources(threads, None)?)?;
         note(format_args!(

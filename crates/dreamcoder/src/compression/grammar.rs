@@ -66,16 +66,16 @@ struct Holder<T> {
 /// The keys that tell the kinds of file apart.
 #[derive(Deserialize)]
 #[serde(expecting = "a grammar, or an object with one as \"DSL\"")]
-struct Outline {
+struct FileKeys {
     #[serde(rename = "DSL")]
-    grammar: Option<Box<Outline>>,
+    grammar: Option<Box<FileKeys>>,
     #[serde(rename = "noParent")]
     no_parent: Option<IgnoredAny>,
 }
 
 /// Reads the original's grammar of either kind, by itself or as the `DSL` of a message.
 pub fn read_grammar(text: &str) -> Result<Grammar, InputError> {
-    let outline: Outline = from_json(text)?;
+    let outline: FileKeys = from_json(text)?;
     match (outline.grammar.map(|inner| inner.no_parent), outline.no_parent) {
         (Some(Some(_)), _) => from_json::<Holder<BigramMessage>>(text)?.grammar.read(),
         (Some(None), _) => from_json::<Holder<GrammarMessage>>(text)?.grammar.read(),
@@ -97,7 +97,7 @@ impl TypeMessage {
 
 impl GrammarMessage {
     pub fn read(&self) -> Result<Grammar, InputError> {
-        let vocabulary = Vocabulary::of([self])?;
+        let vocabulary = ImportedNames::of([self])?;
         let weights = vocabulary.weights(self)?;
         Ok(Grammar::new(vocabulary.library, weights))
     }
@@ -129,7 +129,7 @@ impl BigramMessage {
     fn read(&self) -> Result<Grammar, InputError> {
         let mut rows = vec![&self.no_parent, &self.variable_parent];
         let inner = self.productions.iter().flat_map(|parent| &parent.arguments);
-        let vocabulary = Vocabulary::of(rows.iter().copied().chain(inner))?;
+        let vocabulary = ImportedNames::of(rows.iter().copied().chain(inner))?;
         let mut parents = HashMap::new();
         for (number, parent) in (1..).zip(&self.productions) {
             let leaf = vocabulary.known.parse(&parent.program);
@@ -157,14 +157,14 @@ impl BigramMessage {
 }
 
 /// What the expressions of some grammars stand for. A bigram grammar repeats each many times.
-struct Vocabulary<'a> {
+struct ImportedNames<'a> {
     /// All of the original's primitives.
     known: Library,
     leaves: HashMap<&'a str, Term>,
     library: Arc<Library>,
 }
 
-impl<'a> Vocabulary<'a> {
+impl<'a> ImportedNames<'a> {
     /// The first of `grammars` gives the continuation type.
     fn of(grammars: impl IntoIterator<Item = &'a GrammarMessage>) -> Result<Self, InputError> {
         let known = Library::new(original::primitives(), None).expect("their names are distinct");

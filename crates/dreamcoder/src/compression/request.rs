@@ -21,7 +21,7 @@ pub struct Request {
     pub frontiers: Vec<Frontier>,
     /// The constants and limits that it asks for.
     pub settings: Settings,
-    message: Message,
+    message: CompressionMessage,
 }
 
 /// The answer to a [`Request`].
@@ -41,7 +41,7 @@ pub struct Reply {
     rename_all = "camelCase",
     expecting = "a request: an object with \"DSL\" and \"frontiers\""
 )]
-struct Message {
+struct CompressionMessage {
     #[serde(rename = "DSL")]
     grammar: GrammarMessage,
     frontiers: Vec<FrontierMessage>,
@@ -71,7 +71,7 @@ struct ProgramMessage {
 impl Request {
     /// Reads a request over any of the original's primitives.
     pub fn parse(text: &str) -> Result<Self, InputError> {
-        let message: Message = from_json(text)?;
+        let message: CompressionMessage = from_json(text)?;
         if message.pseudo_counts <= 0.0 || message.top_k == 0 {
             return Err(InputError("pseudoCounts and topK must be above 0".into()));
         }
@@ -113,7 +113,7 @@ impl Request {
         let compressor = Compressor { settings: self.settings.clone(), refactoring, ..compressor };
         let (outcome, library, frontiers) =
             compressor.frontiers(&self.grammar, &self.frontiers, self.message.top_k);
-        let Message { grammar: mut written, frontiers: mut entries, .. } = self.message;
+        let CompressionMessage { grammar: mut written, frontiers: mut entries, .. } = self.message;
         let mut grammar = self.grammar;
         if !outcome.inventions.is_empty() {
             (grammar, _) = estimate(library, &frontiers, &self.settings);

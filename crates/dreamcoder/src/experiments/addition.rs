@@ -10,7 +10,7 @@ use super::Setup;
 use crate::domains::List;
 use crate::language::eval::Limits;
 use crate::language::{Beam, Deadline, Grammar, Machine, Random, random};
-use crate::recognition::{self, Lesson, Objective, Output, Recognizer};
+use crate::recognition::{self, Objective, Output, Recognizer, TrainingExample};
 use crate::search::{Budget, Searcher};
 use crate::{Domain, Error, Example, Library, Likelihood, Primitive, Strategy, Task, Term, Type};
 
@@ -46,9 +46,9 @@ pub struct Regime {
     pub samples: Vec<String>,
 }
 
-struct Sums;
+struct AdditionDomain;
 
-impl Domain for Sums {
+impl Domain for AdditionDomain {
     fn name(&self) -> &str {
         "sums"
     }
@@ -61,7 +61,9 @@ impl Domain for Sums {
 impl Addition {
     /// Runs the experiment. Its `steps` are those of training.
     pub fn run(setup: &Setup<'_>) -> Result<Self, Error> {
-        let prior = Grammar::uniform(Arc::new(Library::of(&Sums).expect("its names are distinct")));
+        let prior = Grammar::uniform(Arc::new(
+            Library::of(&AdditionDomain).expect("its names are distinct"),
+        ));
         let (random, mut regimes) = (&mut random(setup.seed, &[]), Vec::new());
         let steps = setup.steps.map_or(TRAINING_STEPS, |steps| steps as usize);
         let deadline = Deadline::on(&setup.resources.interrupt);
@@ -69,7 +71,8 @@ impl Addition {
             let fantasies = fantasies(&prior, objective, random);
             for output in [Output::Unigram, Output::Bigram] {
                 let settings = recognition::Settings { output, objective };
-                let mut network = Recognizer::new(&Sums, prior.library(), settings, random);
+                let mut network =
+                    Recognizer::new(&AdditionDomain, prior.library(), settings, random);
                 network.train(&prior, [&[], &fantasies], steps, &deadline, random);
                 regimes.push(Regime::of(&network, &prior, random));
             }
@@ -81,7 +84,7 @@ impl Addition {
 impl Regime {
     fn of(network: &Recognizer, prior: &Grammar, random: &mut Random) -> Self {
         let guides: Vec<_> =
-            (0..NUMBERS).map(|n| network.predict(&task(n), &Sums, prior)).collect();
+            (0..NUMBERS).map(|n| network.predict(&task(n), &AdditionDomain, prior)).collect();
         let mut sample = |guide: &Grammar| {
             (0..100).find_map(|_| Some(guide.sample(&Type::int(), MAX_LEAVES, random)?.0))
         };
@@ -108,7 +111,7 @@ fn task(number: usize) -> Task {
 }
 
 /// A program that was drawn from the prior is a draw from the posterior of the number that it gives.
-fn fantasies(prior: &Grammar, objective: Objective, random: &mut Random) -> Vec<Lesson> {
+fn fantasies(prior: &Grammar, objective: Objective, random: &mut Random) -> Vec<TrainingExample> {
     let (library, mut giving) = (prior.library(), vec![Vec::new(); NUMBERS]);
     let mut machine = Machine::new(library, Limits::GENEROUS);
     for (program, _) in (0..DRAWS).filter_map(|_| prior.sample(&Type::int(), MAX_LEAVES, random)) {
@@ -125,7 +128,7 @@ fn fantasies(prior: &Grammar, objective: Objective, random: &mut Random) -> Vec<
     let fantasy = |number: usize| {
         let mut beam = best.get(number).cloned().unwrap_or_else(|| Beam::new(Type::int()));
         beam.offer(giving[number].choose(random)?.clone(), 0.0, prior);
-        Lesson::new(&task(number), &Sums, &beam, library, objective)
+        TrainingExample::new(&task(number), &AdditionDomain, &beam, library, objective)
     };
     (0..NUMBERS).cycle().take(FANTASIES).filter_map(fantasy).collect()
 }

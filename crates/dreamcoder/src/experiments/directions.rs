@@ -31,7 +31,7 @@ const CONCEPTS: [Concept; 3] = [
 
 /// What came of six line and move tasks.
 #[derive(Clone, Debug, Serialize)]
-pub struct Directions {
+pub struct DirectionsResult {
     /// How many of the six are solved.
     pub solved: usize,
     /// With the library that makes their programs smallest.
@@ -62,7 +62,7 @@ pub struct Reflection {
     pub steps_after: Option<u64>,
 }
 
-impl Directions {
+impl DirectionsResult {
     /// Runs the experiment.
     pub fn run(setup: &Setup<'_>) -> Result<Self, Error> {
         let settings = setup.settings(Method::NoRecognition);

@@ -11,9 +11,9 @@ mod symmetry;
 
 pub use addition::{Addition, Regime};
 pub use concept::Finding;
-pub use directions::{Directions, Reflection, Transfer};
-pub use sorting::{Row, Sorting};
-pub use symmetry::Symmetry;
+pub use directions::{DirectionsResult, Reflection, Transfer};
+pub use sorting::{Sorting, SortingResult};
+pub use symmetry::SymmetryResult;
 
 use std::sync::Arc;
 

@@ -26,12 +26,12 @@ const MOST_TESTS: usize = 15;
 #[derive(Clone, Debug, Serialize)]
 pub struct Sorting {
     /// One for each number of bars.
-    pub rows: Vec<Row>,
+    pub rows: Vec<SortingResult>,
 }
 
 /// The search for one number of bars, on puzzles that learning never saw.
 #[derive(Clone, Debug, Serialize)]
-pub struct Row {
+pub struct SortingResult {
     /// The number of bars.
     pub n: usize,
     /// How many puzzles the network learned from.
@@ -47,14 +47,14 @@ pub struct Row {
 impl Sorting {
     /// Runs the experiment for up to `most` bars, with a network of its own for each number.
     pub fn run(most: usize, setup: &Setup<'_>) -> Result<Self, Error> {
-        let rows = Bars::COUNTS.filter(|&n| n <= most).map(|n| Row::measure(n, setup));
+        let rows = Bars::COUNTS.filter(|&n| n <= most).map(|n| SortingResult::measure(n, setup));
         Ok(Self { rows: rows.collect::<Result<_, _>>()? })
     }
 
     /// The steps against the number of bars, on a logarithmic scale, as SVG.
     pub fn plot(&self) -> String {
-        let curve = |steps: fn(&Row) -> Option<u64>| -> Vec<_> {
-            let point = |row: &Row| Some((row.n, (steps(row)? as f64).log10()));
+        let curve = |steps: fn(&SortingResult) -> Option<u64>| -> Vec<_> {
+            let point = |row: &SortingResult| Some((row.n, (steps(row)? as f64).log10()));
             self.rows.iter().filter_map(point).collect()
         };
         let curves = [curve(|row| row.without_network), curve(|row| row.with_network)];
@@ -70,7 +70,7 @@ impl Sorting {
     }
 }
 
-impl Row {
+impl SortingResult {
     fn measure(n: usize, setup: &Setup<'_>) -> Result<Self, Error> {
         let bars = Bars::new(n).expect("a possible number of bars");
         let mut train = puzzles(bars, n, setup.seed);

@@ -19,7 +19,7 @@ const CONCEPTS: [Concept; 3] = [
 
 /// What came of learning from symmetry tasks.
 #[derive(Clone, Debug, Serialize)]
-pub struct Symmetry {
+pub struct SymmetryResult {
     /// How many tasks there are.
     pub tasks: usize,
     /// The candidates for each task in each cycle.
@@ -32,7 +32,7 @@ pub struct Symmetry {
     pub unsolved: Vec<String>,
 }
 
-impl Symmetry {
+impl SymmetryResult {
     /// Runs the experiment. As in the paper, a solution must also fit a task's first test pair.
     pub fn run(mut train: Vec<Task>, setup: &Setup<'_>) -> Result<Self, Error> {
         for task in &mut train {

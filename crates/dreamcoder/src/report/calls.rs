@@ -9,7 +9,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::exhibit::{Exhibit, Look, Specimen, is_empty, spelled};
-use super::source::Source;
+use super::source::SourceText;
 use crate::{Json, Model, Task, Term, Type};
 
 /// How many calls are shown: as pictures, and as text.
@@ -31,7 +31,7 @@ pub struct Site<'a> {
 }
 
 /// Calls the inventions of one model.
-pub struct Caller<'a> {
+pub struct InventionCaller<'a> {
     model: &'a Model,
     imagination: Imagination<'a>,
     machine: Machine<'a>,
@@ -41,12 +41,13 @@ pub struct Caller<'a> {
 }
 
 /// A call, and the key of its look.
-type Call = (Specimen, u64);
+type ShownCall = (Specimen, u64);
 /// The arguments of a call, each `None` where one is still to be chosen.
-type Arguments = Vec<Option<Term>>;
-type Way<'a> = fn(&mut Caller<'a>, &Invention, Arguments, &Task) -> Option<Call>;
+type CallArguments = Vec<Option<Term>>;
+type CallStrategy<'a> =
+    fn(&mut InventionCaller<'a>, &Invention, CallArguments, &Task) -> Option<ShownCall>;
 
-impl<'a> Caller<'a> {
+impl<'a> InventionCaller<'a> {
     pub fn new(model: &'a Model, attempts: usize) -> Self {
         let (imagination, machine) =
             (Imagination::new(model), Machine::new(model.library(), Imagination::LIMITS));
@@ -76,7 +77,12 @@ impl<'a> Caller<'a> {
         calls
     }
 
-    fn gather(&mut self, invention: &Invention, sites: &[Site<'_>], way: Way<'a>) -> Vec<Specimen> {
+    fn gather(
+        &mut self,
+        invention: &Invention,
+        sites: &[Site<'_>],
+        way: CallStrategy<'a>,
+    ) -> Vec<Specimen> {
         let (arity, mut calls) = (invention.ty().arity(), Vec::new());
         let (mut looks, mut shown) = (HashSet::new(), HashSet::new());
         for attempt in 0..self.attempts {
@@ -86,7 +92,7 @@ impl<'a> Caller<'a> {
             };
             let closed =
                 |position| site.arguments.get(position).filter(|term: &&Term| term.infer().is_ok());
-            let mut arguments: Arguments =
+            let mut arguments: CallArguments =
                 (0..arity).map(|position| closed(position).cloned()).collect();
             let is_real = attempt < self.attempts / 3 && calls.len() < REAL;
             if is_real && shown.contains(&arguments) {
@@ -106,7 +112,12 @@ impl<'a> Caller<'a> {
     }
 
     /// The call as a whole program of the type of `task`, run on all its inputs.
-    fn as_program(&mut self, invention: &Invention, given: Arguments, task: &Task) -> Option<Call> {
+    fn as_program(
+        &mut self,
+        invention: &Invention,
+        given: CallArguments,
+        task: &Task,
+    ) -> Option<ShownCall> {
         let (model, request) = (self.model, &task.request);
         let arguments = invention.ty().parameters().zip(given).map(|(ty, given)| {
             let input = request.parameters().position(|input| can_be(ty, input));
@@ -123,7 +134,7 @@ impl<'a> Caller<'a> {
         let made = self.imagination.task(&program, task, &mut self.random)?;
         let Look { key, ink } = Look::of(&made, model.domain())?;
         let specimen = Specimen {
-            source: Source::call(&sketch, request, model.library(), &[]),
+            source: SourceText::call(&sketch, request, model.library(), &[]),
             note: note(&program, Some(request), model),
             exhibit: Exhibit::of(&made.examples, model.domain()),
             interest: ink.unwrap_or(1),
@@ -132,7 +143,12 @@ impl<'a> Caller<'a> {
     }
 
     /// The call on values out of one example of `task`.
-    fn on_values(&mut self, invention: &Invention, given: Arguments, task: &Task) -> Option<Call> {
+    fn on_values(
+        &mut self,
+        invention: &Invention,
+        given: CallArguments,
+        task: &Task,
+    ) -> Option<ShownCall> {
         let (example, mut pool) = (task.examples.choose(&mut self.random)?, Vec::new());
         let values = example.inputs.iter().zip(task.request.parameters());
         for (value, ty) in values.chain([(&example.output, task.request.result())]) {
@@ -159,7 +175,7 @@ impl<'a> Caller<'a> {
         let is_dull = inputs.contains(&result) || inputs.iter().chain([&result]).any(is_empty);
         let values: Vec<_> = inputs.iter().map(spelled).collect();
         let specimen = Specimen {
-            source: Source::call(&sketch, &ty, self.model.library(), &values),
+            source: SourceText::call(&sketch, &ty, self.model.library(), &values),
             note: note(&program, None, self.model),
             exhibit: Exhibit::of_result(&result),
             interest: usize::from(!is_dull),

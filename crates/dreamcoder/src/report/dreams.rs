@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::affordable;
 use super::calls::note;
 use super::exhibit::{Exhibit, Look, Specimen};
-use super::source::Source;
+use super::source::SourceText;
 use crate::{Model, Run, Task};
 
 const MAX_LEAVES: usize = 24;
@@ -22,14 +22,14 @@ const LISTED: [usize; 2] = [30, 5];
 
 #[derive(Serialize)]
 pub struct Dreams {
-    pub before: Sample,
-    pub after: Sample,
+    pub before: DreamSample,
+    pub after: DreamSample,
     /// Whether those with the most ink for each leaf are shown, rather than the most varied outputs.
     pub by_ink: bool,
 }
 
 #[derive(Serialize)]
-pub struct Sample {
+pub struct DreamSample {
     pub shown: Vec<Specimen>,
     /// How many they were chosen from.
     pub among: usize,
@@ -41,12 +41,12 @@ impl Dreams {
         let [most, shown] = if by_ink { PICTURED } else { LISTED };
         let counts = [ATTEMPTS, most, shown].map(|count| affordable(count, run));
         let [before, after] = [&run.model().unlearned(), run.model()]
-            .map(|model| Sample::of(model, &run.tasks().train, counts));
+            .map(|model| DreamSample::of(model, &run.tasks().train, counts));
         Self { before, after, by_ink }
     }
 }
 
-impl Sample {
+impl DreamSample {
     fn of(model: &Model, tasks: &[Task], [attempts, most, shown]: [usize; 3]) -> Self {
         let (random, domain) = (&mut random(model.seed, &[]), model.domain());
         let (mut imagination, mut tried, mut seen) =
@@ -61,7 +61,7 @@ impl Sample {
             let variety =
                 || task.examples.iter().map(|case| &case.output).collect::<HashSet<_>>().len();
             Some(Specimen {
-                source: Source::of(&sketch, &task.request, model.library()),
+                source: SourceText::of(&sketch, &task.request, model.library()),
                 note: note(&program, Some(&task.request), model),
                 exhibit: Exhibit::of(&task.examples, domain),
                 interest: look.ink.map_or_else(variety, |ink| 100 * ink / sketch.size()),

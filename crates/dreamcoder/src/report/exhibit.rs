@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 
 use super::shortened;
-use super::source::Source;
+use super::source::SourceText;
 use crate::{Domain, Example, Json, Task};
 
 const ROWS: usize = 4;
@@ -29,7 +29,7 @@ pub struct Exhibit {
 /// A program that was run for the report.
 #[derive(Clone, Serialize)]
 pub struct Specimen {
-    pub source: Source,
+    pub source: SourceText,
     /// The program in the field's notation, or what its holes were filled with.
     pub note: Option<String>,
     pub exhibit: Exhibit,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::library::Entry;
+use super::library::InventionCard;
 use super::shortened;
 
 const WIDTH: usize = 1120;
@@ -22,13 +22,13 @@ pub struct Graph {
     node: [usize; 2],
     /// The top and the height of each layer.
     bands: Vec<[usize; 2]>,
-    nodes: Vec<Node>,
+    nodes: Vec<GraphNode>,
     /// The positions of a part and of the invention that has it.
     edges: Vec<[usize; 2]>,
 }
 
 #[derive(Serialize)]
-struct Node {
+struct GraphNode {
     x: usize,
     y: usize,
     picture: Option<String>,
@@ -37,10 +37,10 @@ struct Node {
 }
 
 impl Graph {
-    pub fn of(library: &[Entry]) -> Self {
+    pub fn of(library: &[InventionCard]) -> Self {
         let node =
             if library.iter().any(|entry| picture(entry).is_some()) { PICTURED } else { TYPED };
-        let unplaced = |entry| Node {
+        let unplaced = |entry| GraphNode {
             x: 0,
             y: 0,
             picture: picture(entry).cloned(),
@@ -76,12 +76,12 @@ impl Graph {
     }
 }
 
-fn picture(entry: &Entry) -> Option<&String> {
+fn picture(entry: &InventionCard) -> Option<&String> {
     entry.examples.first().filter(|_| !entry.is_shown_in_use)?.exhibit.picture.as_ref()
 }
 
 /// The type of `entry`, broken after arrows to fit a node of this size.
-fn label(entry: &Entry, [width, height]: [usize; 2]) -> Vec<String> {
+fn label(entry: &InventionCard, [width, height]: [usize; 2]) -> Vec<String> {
     let (columns, rows) = (width / CHARACTER[0] - 1, (height - NAME_HEIGHT) / CHARACTER[1]);
     let mut lines: Vec<String> = Vec::new();
     for part in entry.ty.to_string().replace(" -> ", "→").split_inclusive('→') {

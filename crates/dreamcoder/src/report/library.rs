@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
 
-use super::calls::{Caller, Site};
+use super::calls::{InventionCaller, Site};
 use super::exhibit::{Exhibit, Specimen};
-use super::source::Source;
+use super::source::SourceText;
 use super::tasks::Results;
 use crate::language::Invention;
 use crate::{Cycle, Model, Task, Term, Type};
@@ -18,14 +18,14 @@ const LEAST_ATTEMPTS: usize = 4;
 const NAMED_TASKS: usize = 4;
 
 #[derive(Serialize)]
-pub struct Entry {
+pub struct InventionCard {
     pub name: String,
     #[serde(rename = "type")]
     pub ty: Type,
     pub layer: usize,
     /// The cycle that added it.
     cycle: Option<usize>,
-    source: Source,
+    source: SourceText,
     /// The positions of the inventions in its definition.
     pub parts: Vec<usize>,
     /// The inventions that it is a part of.
@@ -45,12 +45,12 @@ struct Uses<'a> {
     callers: BTreeSet<usize>,
 }
 
-pub fn entries(results: &Results) -> Vec<Entry> {
+pub fn entries(results: &Results) -> Vec<InventionCard> {
     let (run, model) = (&results.run, results.run.model());
     let inventions: Vec<_> = model.library().inventions().collect();
     let uses = uses(results, &inventions);
     let attempts = (ALL_ATTEMPTS / inventions.len().max(1)).clamp(LEAST_ATTEMPTS, ATTEMPTS);
-    let mut caller = Caller::new(model, super::affordable(attempts, run));
+    let mut caller = InventionCaller::new(model, super::affordable(attempts, run));
     let entry = |(position, &(name, invention)): (usize, &(&str, &Invention))| {
         let Uses { sites, tasks, callers } = &uses[position];
         let any = run.tasks().train.iter().map(|task| Site { arguments: &[], task });
@@ -64,12 +64,12 @@ pub fn entries(results: &Results) -> Vec<Entry> {
         }
         let is_its_cycle = |cycle: &Cycle| cycle.invented.iter().any(|new| new == name);
         let named = tasks.iter().take(NAMED_TASKS);
-        Entry {
+        InventionCard {
             name: name.to_owned(),
             ty: invention.ty().clone(),
             layer: invention.depth(),
             cycle: run.cycles().iter().rposition(is_its_cycle).map(|index| index + 1),
-            source: Source::of(invention.body(), invention.ty(), model.library()),
+            source: SourceText::of(invention.body(), invention.ty(), model.library()),
             parts: (0..position).filter(|&part| uses[part].callers.contains(&position)).collect(),
             callers: callers.iter().map(|&caller| inventions[caller].0.to_owned()).collect(),
             uses: tasks.len(),
@@ -83,7 +83,7 @@ pub fn entries(results: &Results) -> Vec<Entry> {
 
 fn in_use(task: &Task, model: &Model) -> Specimen {
     let exhibit = Exhibit::of(&task.examples, model.domain());
-    Specimen { source: Source::default(), note: Some(task.name.clone()), exhibit, interest: 0 }
+    Specimen { source: SourceText::default(), note: Some(task.name.clone()), exhibit, interest: 0 }
 }
 
 /// For each of `inventions`.

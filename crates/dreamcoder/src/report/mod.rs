@@ -19,13 +19,13 @@ use dreamcoder_learn::{Draft, REPORT};
 
 use crate::{Run, StoreError, Task};
 use dreams::Dreams;
-use library::Entry;
+use library::InventionCard;
 use tasks::Results;
 
 /// What a run learned, for people. The same run always gives the same report.
 pub struct Report {
     results: Arc<Results>,
-    library: Vec<Entry>,
+    library: Vec<InventionCard>,
     dreams: Dreams,
 }
 

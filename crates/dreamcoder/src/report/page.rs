@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::Report;
 use super::graph::Graph;
-use super::progress::{Progress, duration};
+use super::progress::{ProgressSection, duration};
 
 const SCRIPT: &str = include_str!("templates/script.js");
 const TEMPLATES: [(&str, &str); 6] = [
@@ -38,7 +38,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> Result<(), Error> {
         domain => run.model().domain().name(),
         version => env!("CARGO_PKG_VERSION"),
         settings => Serde(run.settings()),
-        progress => Serde(Progress::of(run)),
+        progress => Serde(ProgressSection::of(run)),
         primitives => Serde(primitives.collect::<Vec<_>>()),
         library => Serde(&report.library),
         graph => Serde(Graph::of(&report.library)),

@@ -5,25 +5,25 @@ use serde::Serialize;
 use crate::{Cycle, Effort, Run};
 
 #[derive(Serialize)]
-pub struct Progress {
+pub struct ProgressSection {
     cycles: Vec<Cycle>,
-    train: Score,
+    train: TestScore,
     test_tasks: usize,
-    quiz: Option<Curve>,
-    exam: Option<Final>,
+    validation: Option<LearningCurve>,
+    test_results: Option<Final>,
     seconds: f64,
     /// The seconds of the longest cycle.
     longest: f64,
 }
 
 #[derive(Serialize)]
-struct Score {
+struct TestScore {
     tasks: usize,
     solved: usize,
 }
 
 #[derive(Serialize)]
-struct Curve {
+struct LearningCurve {
     tasks: usize,
     effort: String,
     /// A cycle, from 0 for nothing learned, and the tasks solved after it.
@@ -39,30 +39,30 @@ struct Final {
     unlearned: Option<usize>,
 }
 
-impl Progress {
+impl ProgressSection {
     pub fn of(run: &Run) -> Self {
-        let quiz = run.quiz().map(|quiz| {
-            let scores = run.cycles().iter().map(|cycle| cycle.quiz_solved);
-            let scores = [quiz.unlearned].into_iter().chain(scores).enumerate();
+        let validation = run.validation().map(|validation| {
+            let scores = run.cycles().iter().map(|cycle| cycle.validation_solved);
+            let scores = [validation.unlearned].into_iter().chain(scores).enumerate();
             let points = scores.filter_map(|(cycle, solved)| Some([cycle, solved?])).collect();
-            Curve { tasks: quiz.tasks, effort: spelled(quiz.effort), points }
+            LearningCurve { tasks: validation.tasks, effort: spelled(validation.effort), points }
         });
-        let exam = run.exam().map(|exam| {
-            let solved = || exam.results.iter().flatten();
+        let test_results = run.test_results().map(|test_results| {
+            let solved = || test_results.results.iter().flatten();
             let verdicts = solved().filter_map(|solved| solved.is_correct.map(usize::from));
             Final {
-                effort: spelled(exam.effort),
+                effort: spelled(test_results.effort),
                 solved: solved().count(),
                 correct: verdicts.reduce(|a, b| a + b),
-                unlearned: exam.unlearned,
+                unlearned: test_results.unlearned,
             }
         });
         Self {
             cycles: run.cycles().to_vec(),
-            train: Score { tasks: run.tasks().train.len(), solved: run.solved() },
+            train: TestScore { tasks: run.tasks().train.len(), solved: run.solved() },
             test_tasks: run.tasks().test.len(),
-            quiz,
-            exam,
+            validation,
+            test_results,
             seconds: run.seconds(),
             longest: run.cycles().iter().map(Cycle::seconds).fold(f64::EPSILON, f64::max),
         }

@@ -9,21 +9,21 @@ const WIDTH: usize = 44;
 
 /// A program's text, in pieces.
 #[derive(Clone, Default, Serialize)]
-pub struct Source(Vec<Piece>);
+pub struct SourceText(Vec<SourceToken>);
 
 #[derive(Clone, Serialize)]
-struct Piece {
+struct SourceToken {
     text: String,
     /// Whether the text is the name of an invention.
     links: bool,
 }
 
 enum Tree {
-    Word(Piece),
+    Word(SourceToken),
     Group(Vec<Tree>),
 }
 
-impl Source {
+impl SourceText {
     /// `program`, of type `ty`, in as many lines as it needs.
     pub fn of(program: &Term, ty: &Type, library: &Library) -> Self {
         let mut source = Self::default();
@@ -67,7 +67,7 @@ impl Source {
     fn flatten(&mut self, tree: &Tree, values: &[(&str, &String)]) {
         match tree {
             Tree::Word(piece) if piece.links => self.0.push(piece.clone()),
-            Tree::Word(Piece { text, .. }) => {
+            Tree::Word(SourceToken { text, .. }) => {
                 self.push(values.iter().find(|(name, _)| name == text).map_or(text, |pair| pair.1))
             }
             Tree::Group(parts) => {
@@ -83,7 +83,7 @@ impl Source {
     fn push(&mut self, text: &str) {
         match self.0.last_mut() {
             Some(last) if !last.links => last.text.push_str(text),
-            _ => self.0.push(Piece { text: text.to_owned(), links: false }),
+            _ => self.0.push(SourceToken { text: text.to_owned(), links: false }),
         }
     }
 }
@@ -93,7 +93,7 @@ impl Tree {
         let word = |text, leaf: Option<&Term>| {
             let invention = leaf.filter(|leaf| matches!(leaf, Term::Invention(_)));
             let links = invention.and_then(|leaf| library.position(leaf)).is_some();
-            Self::Word(Piece { text, links })
+            Self::Word(SourceToken { text, links })
         };
         library.fold_readable(program, ty, &word, &Self::Group)
     }

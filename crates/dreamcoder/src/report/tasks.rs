@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::calls::note;
 use super::exhibit::Exhibit;
-use super::source::Source;
+use super::source::SourceText;
 use crate::learn::Solved;
 use crate::{Run, Task, Term, Type};
 
@@ -23,7 +23,7 @@ pub struct Card<'a> {
     #[serde(rename = "type")]
     ty: &'a Type,
     exhibit: Exhibit,
-    source: Option<Source>,
+    source: Option<SourceText>,
     note: Option<String>,
     reason: Option<&'a str>,
     /// The inventions that its program names.
@@ -33,7 +33,10 @@ pub struct Card<'a> {
 impl Results {
     pub fn of(run: &Run) -> Self {
         let train = (0..run.tasks().train.len()).map(|task| run.result(task));
-        let test = run.exam().into_iter().flat_map(|exam| exam.results.iter().cloned());
+        let test = run
+            .test_results()
+            .into_iter()
+            .flat_map(|test_results| test_results.results.iter().cloned());
         Self { results: train.chain(test).collect(), run: run.clone() }
     }
 
@@ -70,7 +73,7 @@ impl Results {
             },
             ty: &task.request,
             exhibit: Exhibit::of(&task.examples, model.domain()),
-            source: solved.map(|solved| Source::of(&solved.sketch, &task.request, library)),
+            source: solved.map(|solved| SourceText::of(&solved.sketch, &task.request, library)),
             note: solved.and_then(|solved| note(&solved.program, Some(&task.request), model)),
             reason: result.and_then(|result| result.as_ref().err()).map(String::as_str),
             uses: inventions.filter(|f| is_used(f.term())).map(|f| f.name()).collect(),

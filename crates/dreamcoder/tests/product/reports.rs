@@ -36,7 +36,7 @@ fn test_tasks_do_not_change_what_is_learned() {
         assert_eq!(without.0[key], with.0[key]);
     }
 
-    // However many test tasks there are, a quiz has 3% of the steps of a cycle's 64 searches.
+    // However many test tasks there are, validation has 3% of the steps of a cycle's 64 searches.
     let quiz = &with.0["quiz"];
     assert_eq!((&quiz["tasks"], &quiz["effort"]), (&json!(40), &json!({"steps": 2_400})));
     assert!(
@@ -54,7 +54,7 @@ fn answers_and_reports_never_outlive_what_was_learned() {
     assert!(page(&scratch, "run") == left_by_learn && !left_by_learn.contains(NO_ANSWERS));
 
     let (folder, mut run) = Folder::resume(&scratch.path("run"), &domains::all()).unwrap();
-    assert!(run.exam().is_some_and(|exam| exam.results.iter().flatten().count() == 4));
+    assert!(run.test_results().is_some_and(|test| test.results.iter().flatten().count() == 4));
     let resources = Resources::default();
     let stopped = run.learn(Plan::counted(5, 1_000), &resources, Some(&folder), |event| {
         if let Event::Began(4, _) = event {

@@ -17,7 +17,7 @@ const SIDES: [&str; 2] = ["yes", "no"];
 /// The most words that are kept of the examples of one arm.
 const MAX_WORDS: usize = 10_000;
 
-pub struct Branches {
+pub struct BranchSupport {
     /// Each after the one that leads to it.
     forks: Vec<Fork>,
     /// Whether the result is a literal, however the `if`s go.
@@ -26,7 +26,7 @@ pub struct Branches {
 }
 
 struct Fork {
-    kind: Kind,
+    kind: BranchKind,
     /// The position of the program that says which arm is taken.
     test: usize,
     /// The `if` and the arm of it that this stands in.
@@ -35,7 +35,7 @@ struct Fork {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum BranchKind {
     Condition,
     Fallback,
     Table,
@@ -55,7 +55,7 @@ struct Arm {
 /// A word in small letters, with the position of its column among all inputs.
 type Word = (usize, String);
 
-impl Branches {
+impl BranchSupport {
     pub fn of(
         rule: &Rule,
         column: &Column<'_>,
@@ -114,7 +114,7 @@ impl Branches {
                 return Some(Doubt::LoneBranch);
             }
             let (_, other) =
-                arms.iter().find(|(other, _)| **other != side && *kind == Kind::Condition)?;
+                arms.iter().find(|(other, _)| **other != side && *kind == BranchKind::Condition)?;
             let words = words(case.row, column);
             // The words that all examples of one arm have, and none of the other.
             let has_marker = |of: &Arm, beside: &Arm| {
@@ -137,9 +137,9 @@ impl Branches {
             }
             let side = |is_first: bool| SIDES[usize::from(!is_first)].to_owned();
             let arm = match kind {
-                Kind::Condition => runner.run(*test, inputs).map(side),
-                Kind::Fallback => Some(side(runner.run::<String>(*test, inputs).is_some())),
-                Kind::Table => runner.run(*test, inputs),
+                BranchKind::Condition => runner.run(*test, inputs).map(side),
+                BranchKind::Fallback => Some(side(runner.run::<String>(*test, inputs).is_some())),
+                BranchKind::Table => runner.run(*test, inputs),
             };
             path.extend(arm.map(|arm| (position, arm)));
         }
@@ -154,11 +154,11 @@ impl Branches {
     ) {
         let (Term::Primitive(head), arguments) = term.spine() else { return };
         let fork = match (head.name(), arguments) {
-            ("if", [condition, ..]) => Some((Kind::Condition, condition.clone())),
+            ("if", [condition, ..]) => Some((BranchKind::Condition, condition.clone())),
             ("or-empty" | "or-same", [text, edit]) => {
-                Some((Kind::Fallback, edit.clone().apply([text.clone()])))
+                Some((BranchKind::Fallback, edit.clone().apply([text.clone()])))
             }
-            ("lookup", [key, _]) => Some((Kind::Table, key.clone())),
+            ("lookup", [key, _]) => Some((BranchKind::Table, key.clone())),
             _ => None,
         };
         let position = self.forks.len();

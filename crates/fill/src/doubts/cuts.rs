@@ -14,9 +14,9 @@ const SHORTEST: usize = 4;
 const SEEKERS: [&str; 9] =
     ["match", "matches", "field", "split", "before", "after", "from", "through", "keep"];
 
-pub struct Cuts(Vec<Cut>);
+pub struct Cuts(Vec<FixedCut>);
 
-struct Cut {
+struct FixedCut {
     /// The position of the program that gives the text.
     text: usize,
     count: usize,
@@ -42,7 +42,7 @@ impl Cuts {
                 && SEEKERS.contains(&name)
             {
                 let text = programs.add(rule.part(text));
-                cuts.push(Cut { text, count, is_from_the_end: side == "right", usual: None });
+                cuts.push(FixedCut { text, count, is_from_the_end: side == "right", usual: None });
             }
         });
         let mut runner = programs.runner(library);
@@ -59,7 +59,7 @@ impl Cuts {
     }
 }
 
-impl Cut {
+impl FixedCut {
     fn neighbours(&self, case: Case<'_>, runner: &mut Runner<'_>) -> [Option<char>; 2] {
         let text: String = runner.run(self.text, case.inputs).unwrap_or_default();
         let kind = |c: char| match c {

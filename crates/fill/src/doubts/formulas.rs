@@ -5,13 +5,13 @@ const BREAKS: [char; 6] = [',', ';', '\t', '|', '\r', '\n'];
 
 /// The kinds of formula that the examples are, which filled cells may be too.
 pub struct Formulas {
-    kinds: Vec<Kind>,
+    kinds: Vec<FormulaKind>,
     /// The file's own, which a cell holds only in quotes.
     delimiter: char,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-struct Kind {
+struct FormulaKind {
     lead: char,
     /// Whether it may name a cell or a function, and whether it may call one or reach another program.
     names: bool,
@@ -38,19 +38,23 @@ impl Formulas {
 }
 
 /// Those of the cell `text`, and of each cell that it may be split into.
-fn kinds_in(text: &str, delimiter: char) -> impl Iterator<Item = Kind> {
+fn kinds_in(text: &str, delimiter: char) -> impl Iterator<Item = FormulaKind> {
     let pieces = BREAKS.into_iter().filter(move |&mark| mark != delimiter && text.contains(mark));
     let pieces = pieces.flat_map(|mark| text.split(mark).skip(1));
     [text].into_iter().chain(pieces.map(|piece| piece.trim_start_matches('"'))).filter_map(kind)
 }
 
 /// `None` for text, and for a number with a sign.
-fn kind(text: &str) -> Option<Kind> {
+fn kind(text: &str) -> Option<FormulaKind> {
     let mut characters = text.trim_start().chars();
     let (lead, rest) =
         (characters.next().filter(|&c| "=+-@＝＋－＠".contains(c))?, characters.as_str());
     let is_number =
         "+-".contains(lead) && rest.chars().all(|c| c.is_ascii_digit() || " .,%$€£¥".contains(c));
     let names = rest.contains(char::is_alphabetic);
-    (!is_number).then_some(Kind { lead, names, calls: names && rest.contains(['(', '|', '!']) })
+    (!is_number).then_some(FormulaKind {
+        lead,
+        names,
+        calls: names && rest.contains(['(', '|', '!']),
+    })
 }

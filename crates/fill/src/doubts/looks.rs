@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use super::{Case, digit_runs};
-use crate::strings::{Habits, shape};
+use crate::strings::{OutputProfile, shape};
 
-/// From this oddness on, a result is unlike the examples.
+/// From this anomaly on, a result is unlike the examples.
 const ODD: f64 = 0.54;
 
 pub struct Looks {
-    habits: Habits,
+    profile: OutputProfile,
     /// Their marks, if they are codes of one format, as dates and phone numbers are.
     marks: Vec<char>,
     /// Their length, if they are such codes.
@@ -29,7 +29,7 @@ impl Looks {
         let length = |text: &str| text.chars().count();
         let vary = outputs().any(|output| output != examples[0].result);
         Self {
-            habits: Habits::of(&Vec::from_iter(outputs().map(|output| (&[][..], output)))),
+            profile: OutputProfile::of(&Vec::from_iter(outputs().map(|output| (&[][..], output)))),
             marks: code.unwrap_or_default().chars().filter(|c| !c.is_alphanumeric()).collect(),
             length: code
                 .map(length)
@@ -42,7 +42,7 @@ impl Looks {
 
     pub fn are_unlike(&self, case: Case<'_>) -> bool {
         let result = case.result;
-        self.habits.oddness(&[], Some(result)) >= ODD
+        self.profile.anomaly(&[], Some(result)) >= ODD
             || self.marks.iter().any(|&mark| !result.contains(mark))
             || self.length.is_some_and(|usual| result.chars().count() > 2 * usual + 1)
             || (self.are_copied && !is_copied(case))

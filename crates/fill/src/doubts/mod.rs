@@ -15,17 +15,17 @@ use std::ops::Range;
 use dreamcoder_language::Library;
 
 use super::column::Column;
-use super::rule::{Rule, Rules};
+use super::rule::{RankedRules, Rule};
 use super::runner::{Programs, Runner};
 use super::table::Row;
-use branches::Branches;
+use branches::BranchSupport;
 use cuts::Cuts;
 use dates::{Centuries, DateFormat};
 use escapes::Escapes;
 use formulas::Formulas;
 use looks::Looks;
 use qualifiers::Qualifiers;
-use sequence::Sequence;
+use sequence::RowCounter;
 
 /// How many examples show what is usual.
 const USUAL: usize = 10_000;
@@ -118,7 +118,7 @@ struct Case<'a> {
 /// What the examples are like, and what the rule does on them.
 pub(super) struct Checks<'a> {
     column: &'a Column<'a>,
-    rules: &'a Rules,
+    rules: &'a RankedRules,
     /// The rules, in order, and then the parts of the first that checks run.
     pub programs: Programs,
     /// The positions of the rules that may dispute the first.
@@ -128,14 +128,14 @@ pub(super) struct Checks<'a> {
     centuries: Centuries,
     qualifiers: Qualifiers,
     escapes: Escapes,
-    branches: Branches,
+    branches: BranchSupport,
     cuts: Cuts,
-    sequence: Option<Sequence>,
+    sequence: Option<RowCounter>,
     looks: Looks,
 }
 
 impl<'a> Checks<'a> {
-    pub fn new(column: &'a Column<'a>, rules: &'a Rules, library: &Library) -> Self {
+    pub fn new(column: &'a Column<'a>, rules: &'a RankedRules, library: &Library) -> Self {
         let (rule, arity) = (&rules.list[0], rules.list[0].columns.len());
         let mut programs = Programs::of(&rule.program);
         rules.list[1..].iter().for_each(|rival| _ = programs.add(rival.program.clone()));
@@ -161,9 +161,9 @@ impl<'a> Checks<'a> {
             centuries: Centuries::of(rule, &examples, &mut programs, library),
             qualifiers: Qualifiers::of(&examples, &mut programs.runner(library)),
             escapes: Escapes::of(&examples),
-            branches: Branches::of(rule, column, &mut programs, library),
+            branches: BranchSupport::of(rule, column, &mut programs, library),
             cuts: Cuts::of(rule, &examples, &mut programs, library),
-            sequence: Sequence::of(&examples),
+            sequence: RowCounter::of(&examples),
             looks: Looks::of(&examples),
             column,
             rules,

@@ -8,9 +8,9 @@ use super::{Case, digit_runs};
 const LEAST_EXAMPLES: usize = 3;
 
 /// The last number of each output, less the number of its row.
-pub struct Sequence(i64);
+pub struct RowCounter(i64);
 
-impl Sequence {
+impl RowCounter {
     pub fn of(examples: &[Case<'_>]) -> Option<Self> {
         let first = offset(*examples.get(LEAST_EXAMPLES - 1)?)?;
         let is_copied = |case: &Case<'_>| {

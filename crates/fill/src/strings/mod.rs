@@ -3,18 +3,18 @@
 //! Which rule a few examples mean is settled by three things: the learned prior, the price of
 //! spelling the rule's literals, and how its results on the other rows compare with the examples.
 
+mod boundaries;
 mod corpus;
 mod deduce;
 mod formula;
-mod habits;
 mod ops;
 mod primitives;
-mod seams;
+mod ranking;
 mod spelling;
 
 pub use formula::formula;
-pub use habits::{Habits, outline, shape, varied};
 pub use ops::date::{DateOrder, DateParts};
+pub use ranking::{OutputProfile, outline, shape, varied};
 
 use std::sync::Arc;
 

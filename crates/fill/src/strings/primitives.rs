@@ -8,7 +8,7 @@ use rust_decimal::Decimal;
 use smallvec::SmallVec;
 
 use super::ops::date::{self, Moment};
-use super::ops::layout::{Item, Layout, PARTS};
+use super::ops::layout::{Layout, LayoutItem, PARTS};
 use super::ops::pattern::{CLASSES, Class, Pattern, Place};
 use super::ops::{number, text};
 
@@ -179,31 +179,31 @@ fn conditions() -> Vec<Primitive> {
     let others = [
         Primitive::function("blank?", |text: String| text.trim().is_empty()),
         Primitive::function("same?", |a: String, b: String| a == b),
-        Primitive::function("less?", |Number(a), Number(b)| a < b),
+        Primitive::function("less?", |Amount(a), Amount(b)| a < b),
     ];
     tests.into_iter().chain(others).collect()
 }
 
 fn numbers() -> Vec<Primitive> {
     let readings = number::READINGS.map(|(name, marks)| {
-        Primitive::function(name, move |text: String| number::read(&text, marks).map(Number))
+        Primitive::function(name, move |text: String| number::read(&text, marks).map(Amount))
     });
     let operations =
         (number::ARITHMETIC.into_iter().chain(number::ROUNDINGS)).map(|(name, apply)| {
-            Primitive::function(name, move |Number(a), Number(b)| apply(a, b).map(Number))
+            Primitive::function(name, move |Amount(a), Amount(b)| apply(a, b).map(Amount))
         });
     let measures = [
-        Primitive::function("abs", |Number(n)| Number(n.abs())),
-        Primitive::function("length", |text: String| Number(text::length(&text).into())),
-        Primitive::function("count", |items: Texts| Number(items.len().into())),
-        Primitive::function("total", |items: Texts| number::total(&items).map(Number)),
+        Primitive::function("abs", |Amount(n)| Amount(n.abs())),
+        Primitive::function("length", |text: String| Amount(text::length(&text).into())),
+        Primitive::function("count", |items: Texts| Amount(items.len().into())),
+        Primitive::function("total", |items: Texts| number::total(&items).map(Amount)),
     ];
     let notations = number::NOTATIONS.map(|(name, write)| {
-        Primitive::function(name, move |Number(n), places| write(n, size(places)?))
+        Primitive::function(name, move |Amount(n), places| write(n, size(places)?))
     });
     let writings = [
-        Primitive::function("plain", |Number(n)| number::plain(n)),
-        Primitive::function("ordinal", |Number(n)| number::ordinal(n)),
+        Primitive::function("plain", |Amount(n)| number::plain(n)),
+        Primitive::function("ordinal", |Amount(n)| number::ordinal(n)),
     ];
     let rare = operations.chain(measures).chain(notations).chain(writings);
     readings.into_iter().chain(weighted(RARE, rare)).collect()
@@ -222,16 +222,16 @@ fn dates() -> Vec<Primitive> {
         Primitive::function(name, move |moment: Arc<Moment>| find(*moment).map(Arc::new))
     });
     let intervals = date::INTERVALS.map(|(name, measure)| {
-        Primitive::function(name, move |a: Arc<Moment>, b: Arc<Moment>| measure(*a, *b).map(Number))
+        Primitive::function(name, move |a: Arc<Moment>, b: Arc<Moment>| measure(*a, *b).map(Amount))
     });
     let parts = PARTS.iter().enumerate().map(|(index, part)| {
         Primitive::function(part.0, move |rest: Arc<Layout>| {
-            Arc::new(rest.after(Item::Part(index)))
+            Arc::new(rest.after(LayoutItem::Part(index)))
         })
     });
     let layouts = [
         Primitive::function("mark", |mark, rest: Arc<Layout>| {
-            Arc::new(rest.after(Item::Mark(mark)))
+            Arc::new(rest.after(LayoutItem::Mark(mark)))
         }),
         Primitive::function("end", || Arc::new(Layout::default())),
     ];
@@ -277,7 +277,7 @@ fn attempt(machine: &mut Machine<'_>, edit: Value, text: Value, fallback: Value)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Number(Decimal);
+struct Amount(Decimal);
 
 macro_rules! opaque {
     ($($ty:ty: $name:literal),*) => {$(
@@ -291,9 +291,9 @@ macro_rules! opaque {
     )*};
 }
 
-opaque!(Pattern: "pattern", Number: "number", Moment: "date", Layout: "layout");
+opaque!(Pattern: "pattern", Amount: "number", Moment: "date", Layout: "layout");
 
-impl Native for Number {
+impl Native for Amount {
     fn ty() -> Type {
         Arc::<Self>::ty()
     }

@@ -33,10 +33,10 @@ pub fn parse(text: &str, file: &str, likelihood: &Likelihood) -> Result<Vec<Task
         let start = object.as_ptr().addr() - text.as_ptr().addr();
         line += text[counted..start].matches('\n').count();
         counted = start;
-        let outline: Outline<'_> = serde_json::from_str(object).unwrap_or_default();
+        let outline: RawTask<'_> = serde_json::from_str(object).unwrap_or_default();
         outline.check_size().map_err(|problem| fail(Some(line), name_in(object), problem))?;
         let record = match outline.request.is_some_and(|ty| ty.get().starts_with('{')) {
-            true => serde_json::from_str::<ListTask>(object).map(Record::from),
+            true => serde_json::from_str::<ListTask>(object).map(TaskRecord::from),
             false => serde_json::from_str(object),
         };
         let record = record.map_err(|error| {
@@ -54,7 +54,7 @@ pub fn parse(text: &str, file: &str, likelihood: &Likelihood) -> Result<Vec<Task
 
 /// What can be told of a task without building its values, which take a hundred times their text.
 #[derive(Default, Deserialize)]
-struct Outline<'a> {
+struct RawTask<'a> {
     #[serde(borrow, rename = "type", alias = "Type", alias = "TYPE")]
     request: Option<&'a RawValue>,
     #[serde(borrow, alias = "Examples", alias = "EXAMPLES")]
@@ -63,7 +63,7 @@ struct Outline<'a> {
     test: Option<&'a RawValue>,
 }
 
-impl Outline<'_> {
+impl RawTask<'_> {
     fn check_size(&self) -> Result<(), String> {
         let parts = || [self.examples, self.test].into_iter().flatten().map(RawValue::get);
         let signs = parts().flat_map(str::bytes).filter(|byte| b",[{".contains(byte)).count();
@@ -80,7 +80,7 @@ impl Outline<'_> {
 
 #[derive(Default, Deserialize)]
 #[serde(expecting = "a task: an object with \"name\", \"type\" and \"examples\"")]
-struct Record {
+struct TaskRecord {
     #[serde(alias = "Name", alias = "NAME")]
     name: Option<String>,
     #[serde(rename = "type")]
@@ -98,7 +98,7 @@ struct Record {
     scored: Option<bool>,
 }
 
-impl Record {
+impl TaskRecord {
     fn into_task(self, name: &str, likelihood: &Likelihood) -> Result<Task, String> {
         let request =
             self.request.map(|text| text.parse().map_err(|error| format!("its type: {error}")));
@@ -145,7 +145,7 @@ struct ListExample {
     o: Json,
 }
 
-impl From<ListTask> for Record {
+impl From<ListTask> for TaskRecord {
     fn from(ListTask { name, request, examples }: ListTask) -> Self {
         let [input, output] = [request.input, request.output].map(|ty| {
             ty.replace("list-of-", "list(") + &")".repeat(ty.matches("list-of-").count())

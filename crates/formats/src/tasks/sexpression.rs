@@ -16,7 +16,7 @@ pub enum Expression<'a> {
 }
 
 /// A line, and what is wrong there.
-pub type Fault = (usize, String);
+pub type LineError = (usize, String);
 
 /// The outermost expressions of a text, each with the line that it starts on.
 pub struct Reader<'a> {
@@ -26,7 +26,7 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Iterator for Reader<'a> {
-    type Item = Result<(usize, Expression<'a>), Fault>;
+    type Item = Result<(usize, Expression<'a>), LineError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.peek()?;

@@ -24,7 +24,7 @@ pub fn parse(text: &str, file: &str, likelihood: &Likelihood) -> Result<Task, Ta
         let (line, command) = command.map_err(fail)?;
         obey(&command, &mut function).map_err(|problem| fail((line, problem)))?;
     }
-    let Some(Function { name, parameters, result, examples, .. }) = function else {
+    let Some(SynthFun { name, parameters, result, examples, .. }) = function else {
         return Err(TaskFileError::new(file, None, "it has no `synth-fun`"));
     };
     let name = file_name(Path::new(file)).unwrap_or(name.to_owned());
@@ -39,9 +39,9 @@ pub fn file_name(path: &Path) -> Option<String> {
     path.file_name().filter(|_| is_sygus).map(|name| name.to_string_lossy().into_owned())
 }
 
-fn obey<'a>(command: &Expression<'a>, function: &mut Option<Function<'a>>) -> Result<(), String> {
+fn obey<'a>(command: &Expression<'a>, function: &mut Option<SynthFun<'a>>) -> Result<(), String> {
     match (as_call(command), &mut *function) {
-        (Some(("synth-fun", parts)), None) => *function = Some(Function::declared_by(parts)?),
+        (Some(("synth-fun", parts)), None) => *function = Some(SynthFun::declared_by(parts)?),
         (Some(("synth-fun", _)), _) => return Err("a file may have only one `synth-fun`".into()),
         (Some(("constraint", [formula])), Some(function)) => function.require(formula)?,
         (Some(("constraint", _)), _) => {
@@ -57,7 +57,7 @@ fn obey<'a>(command: &Expression<'a>, function: &mut Option<Function<'a>>) -> Re
 }
 
 /// What is to be found, and its distinct examples so far.
-struct Function<'a> {
+struct SynthFun<'a> {
     name: &'a str,
     parameters: Vec<Sort>,
     result: Sort,
@@ -65,7 +65,7 @@ struct Function<'a> {
     seen: HashSet<(Vec<Json>, Json)>,
 }
 
-impl<'a> Function<'a> {
+impl<'a> SynthFun<'a> {
     fn declared_by(parts: &[Expression<'a>]) -> Result<Self, String> {
         const FORM: &str = "expected `(synth-fun NAME ((PARAMETER SORT) ...) SORT ...)`";
         let [Word(name), List(parameters), result, ..] = parts else { return Err(FORM.into()) };

@@ -9,7 +9,7 @@ use crate::{Library, Term};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Node(pub(super) u32);
 
-/// A run of [`Code::operands`].
+/// A run of [`Bytecode::operands`].
 #[derive(Clone, Copy)]
 pub(super) struct Operands {
     start: u32,
@@ -54,20 +54,20 @@ pub(super) enum Callee {
 #[derive(Clone, Copy)]
 pub struct CodeMark(usize, usize);
 
-pub(super) struct Code {
+pub(super) struct Bytecode {
     instructions: Vec<Instruction>,
     operands: Vec<Node>,
     pub callees: Vec<Callee>,
 }
 
-impl Default for Code {
+impl Default for Bytecode {
     fn default() -> Self {
         let instructions = vec![Instruction::Recurse, Instruction::Variable(0)];
         Self { instructions, operands: Vec::new(), callees: Vec::new() }
     }
 }
 
-impl Code {
+impl Bytecode {
     pub const RECURSE: Node = Node(0);
     pub const INNERMOST: Node = Node(1);
 

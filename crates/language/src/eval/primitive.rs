@@ -11,22 +11,22 @@ use crate::{Json, Type};
 
 /// A named, typed operation. Primitives with equal names are equal.
 #[derive(Clone)]
-pub struct Primitive(Arc<Definition>);
+pub struct Primitive(Arc<PrimitiveData>);
 
 #[derive(Clone)]
-struct Definition {
+struct PrimitiveData {
     key: u64,
     name: String,
     ty: Type,
     operation: Arc<dyn Operation>,
-    role: Role,
+    role: PrimitiveKind,
     log_weight: f64,
     inverses: Vec<Inverse>,
 }
 
 /// What the engine must know about a primitive, beyond its behaviour.
 #[derive(Clone)]
-enum Role {
+enum PrimitiveKind {
     Plain,
     Conditional,
     Fixpoint,
@@ -99,7 +99,7 @@ impl Primitive {
         let choose = |_: &mut Machine<'_>, [condition, a, b]: [Value; 3]| {
             if condition.as_bool() { a } else { b }
         };
-        Self::new(name, "bool -> t0 -> t0 -> t0", choose).with_role(Role::Conditional)
+        Self::new(name, "bool -> t0 -> t0 -> t0", choose).with_role(PrimitiveKind::Conditional)
     }
 
     /// General recursion, of type `t0 -> ((t0 -> t1) -> t0 -> t1) -> t1`: `(fix x f)` is
@@ -109,7 +109,8 @@ impl Primitive {
             let recurse = machine.recursion(body);
             machine.call(recurse, &[argument])
         };
-        Self::new(name, "t0 -> ((t0 -> t1) -> t0 -> t1) -> t1", fix).with_role(Role::Fixpoint)
+        Self::new(name, "t0 -> ((t0 -> t1) -> t0 -> t1) -> t1", fix)
+            .with_role(PrimitiveKind::Fixpoint)
     }
 
     /// The same with two arguments: `(fix x y f)` is `(f self x y)`. Only enumeration writes it.
@@ -133,7 +134,7 @@ impl Primitive {
         function: impl Fn(&mut Machine<'_>, [Value; N]) -> Value + Send + Sync + 'static,
     ) -> Self {
         let mut primitive = Self::new(name, &format!("{} -> {ty}", hole.ty()), function)
-            .with_role(Role::Hole(hole));
+            .with_role(PrimitiveKind::Hole(hole));
         let rest = primitive.ty().arguments()[1].clone();
         Arc::make_mut(&mut primitive.0).ty = rest;
         primitive
@@ -142,7 +143,7 @@ impl Primitive {
     /// The literal that has `value` in this primitive's hole.
     pub fn filled(&self, value: &Json) -> Self {
         Self::symbol(&hole::spelling(value), self.ty().clone())
-            .with_role(Role::Literal(self.clone(), value.clone()))
+            .with_role(PrimitiveKind::Literal(self.clone(), value.clone()))
     }
 
     /// A name with a type and no behaviour, for programs that are compressed but never run.
@@ -175,12 +176,12 @@ impl Primitive {
 
     /// What fills it, if it has an unfilled hole.
     pub fn hole(&self) -> Option<Hole> {
-        if let Role::Hole(hole) = self.0.role { Some(hole) } else { None }
+        if let PrimitiveKind::Hole(hole) = self.0.role { Some(hole) } else { None }
     }
 
     /// If it is a literal, the primitive with the hole and what fills that.
     pub fn literal(&self) -> Option<(&Self, &Json)> {
-        if let Role::Literal(primitive, value) = &self.0.role {
+        if let PrimitiveKind::Literal(primitive, value) = &self.0.role {
             Some((primitive, value))
         } else {
             None
@@ -199,12 +200,12 @@ impl Primitive {
 
     /// Whether this was made by [`Self::conditional`].
     pub fn is_conditional(&self) -> bool {
-        matches!(self.0.role, Role::Conditional)
+        matches!(self.0.role, PrimitiveKind::Conditional)
     }
 
     /// Whether this was made by [`Self::fixpoint`].
     pub fn is_fixpoint(&self) -> bool {
-        matches!(self.0.role, Role::Fixpoint)
+        matches!(self.0.role, PrimitiveKind::Fixpoint)
     }
 
     /// The inverses given to [`Self::with_inverse`].
@@ -216,18 +217,18 @@ impl Primitive {
         &*self.0.operation
     }
 
-    fn with_role(mut self, role: Role) -> Self {
+    fn with_role(mut self, role: PrimitiveKind) -> Self {
         Arc::make_mut(&mut self.0).role = role;
         self
     }
 
     fn define(name: &str, ty: Type, operation: Arc<dyn Operation>) -> Self {
-        Self(Arc::new(Definition {
+        Self(Arc::new(PrimitiveData {
             key: fingerprint(name),
             name: name.to_owned(),
             ty,
             operation,
-            role: Role::Plain,
+            role: PrimitiveKind::Plain,
             log_weight: 0.0,
             inverses: Vec::new(),
         }))

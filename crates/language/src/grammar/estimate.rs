@@ -16,10 +16,10 @@ pub struct Estimate<'a> {
     /// The menu and the head of each choice of each program.
     choices: Vec<[u32; 2]>,
     /// Those of all tasks, in order.
-    programs: Vec<Summary>,
+    programs: Vec<ProgramChoices>,
 }
 
-struct Summary {
+struct ProgramChoices {
     task: usize,
     /// The log likelihood, less what choosing among variables costs.
     constant: f64,
@@ -47,7 +47,7 @@ impl<'a> Estimate<'a> {
                         });
                     [menu as u32, choice.head(library) as u32]
                 }));
-                programs.push(Summary { task, constant, choices: start..choices.len() });
+                programs.push(ProgramChoices { task, constant, choices: start..choices.len() });
             }
         }
         Self { library, menus, choices, programs }
@@ -85,7 +85,7 @@ impl<'a> Estimate<'a> {
         let total = |menu: &Vec<usize>| log_sum_exp(menu.iter().map(|&head| weights[head]));
         let totals: Vec<f64> = self.menus.iter().map(total).collect();
         self.tasks().map(move |programs| {
-            let joint = |program: &Summary| {
+            let joint = |program: &ProgramChoices| {
                 let choices =
                     self.choices(program).map(|[menu, head]| weights[head] - totals[menu]);
                 program.constant + choices.sum::<f64>()
@@ -94,11 +94,11 @@ impl<'a> Estimate<'a> {
         })
     }
 
-    fn tasks(&self) -> impl Iterator<Item = &[Summary]> {
+    fn tasks(&self) -> impl Iterator<Item = &[ProgramChoices]> {
         self.programs.chunk_by(|a, b| a.task == b.task)
     }
 
-    fn choices(&self, program: &Summary) -> impl Iterator<Item = [usize; 2]> {
+    fn choices(&self, program: &ProgramChoices) -> impl Iterator<Item = [usize; 2]> {
         self.choices[program.choices.clone()].iter().map(|choice| choice.map(|at| at as usize))
     }
 }

@@ -174,10 +174,10 @@ impl fmt::Debug for Term {
 
 /// A closed, well-typed term that counts as one leaf. Inventions with equal bodies are equal.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Invention(Arc<Definition>);
+pub struct Invention(Arc<InventionData>);
 
 #[derive(Debug, PartialEq, Eq)]
-struct Definition {
+struct InventionData {
     key: u64,
     body: Term,
     ty: Type,
@@ -194,7 +194,7 @@ impl Invention {
                 depth = depth.max(inner.depth() + 1);
             }
         });
-        Ok(Self(Arc::new(Definition {
+        Ok(Self(Arc::new(InventionData {
             key: fingerprint(&body),
             ty: body.infer()?,
             depth,

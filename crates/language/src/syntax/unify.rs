@@ -31,7 +31,7 @@ impl<'a> Instance<'a> {
 
 /// A point to which a [`Unifier`] can return.
 #[derive(Clone, Copy)]
-pub struct Mark {
+pub struct UnifierMark {
     variables: usize,
     trail: usize,
 }
@@ -78,12 +78,12 @@ impl<'a> Unifier<'a> {
     }
 
     /// The present state, for [`Self::undo`].
-    pub fn mark(&self) -> Mark {
-        Mark { variables: self.bindings.len(), trail: self.trail.len() }
+    pub fn mark(&self) -> UnifierMark {
+        UnifierMark { variables: self.bindings.len(), trail: self.trail.len() }
     }
 
     /// Forgets everything since `mark`.
-    pub fn undo(&mut self, mark: Mark) {
+    pub fn undo(&mut self, mark: UnifierMark) {
         for variable in self.trail.drain(mark.trail..) {
             self.bindings[variable as usize] = None;
         }

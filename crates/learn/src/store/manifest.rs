@@ -8,9 +8,9 @@ use dreamcoder_language::{Beam, Domain, Grammar, Invention, Library, TaskSets, T
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::exam::StoredExam;
+use super::testing::StoredTest;
 use super::{FORMAT, MANIFEST, StoreError, unreadable};
-use crate::{Cycle, Plan, Quiz, Run, Settings};
+use crate::{Cycle, Plan, Run, Settings, Validation};
 
 /// Far above what an invention that a solution may call takes.
 const MAX_INLINING_STEPS: usize = 10_000_000;
@@ -25,27 +25,29 @@ pub struct Manifest {
     paper: Option<bool>,
     settings: Settings,
     plan: Plan,
-    pub tasks: Counts,
+    pub tasks: TaskCounts,
     pub network: Option<String>,
     variable_log_weight: f64,
-    primitives: Vec<Member>,
-    library: Vec<Member>,
+    primitives: Vec<StoredProduction>,
+    library: Vec<StoredProduction>,
     cycles: Vec<Cycle>,
     beams: Vec<StoredBeam>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    quiz: Option<Quiz>,
+    #[serde(rename = "quiz")]
+    validation: Option<Validation>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    exam: Option<StoredExam>,
+    #[serde(rename = "exam")]
+    test_results: Option<StoredTest>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Counts {
+pub struct TaskCounts {
     pub train: usize,
     pub test: usize,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Member {
+struct StoredProduction {
     name: String,
     #[serde(rename = "type")]
     ty: Type,
@@ -73,8 +75,8 @@ struct StoredSolution {
 impl Manifest {
     pub fn of(run: &Run, network: Option<&String>) -> Self {
         let (library, weights) = (run.model.library(), run.model.grammar.weights(Library::ROOT));
-        let members =
-            library.productions().iter().zip(weights).map(|(production, &log_weight)| Member {
+        let members = library.productions().iter().zip(weights).map(|(production, &log_weight)| {
+            StoredProduction {
                 name: production.name().to_owned(),
                 ty: production.ty().clone(),
                 definition: match production.term() {
@@ -84,7 +86,8 @@ impl Manifest {
                     _ => None,
                 },
                 log_weight,
-            });
+            }
+        });
         let (primitives, inventions) = members.partition(|member| member.definition.is_none());
         let beams =
             run.tasks.train.iter().zip(&run.beams).zip(&run.tried).map(|((task, beam), &steps)| {
@@ -102,15 +105,17 @@ impl Manifest {
             paper: Some(run.model.domain.is_paper()),
             settings: run.settings.clone(),
             plan: run.plan,
-            tasks: Counts { train: run.tasks.train.len(), test: run.tasks.test.len() },
+            tasks: TaskCounts { train: run.tasks.train.len(), test: run.tasks.test.len() },
             network: network.cloned(),
             variable_log_weight: weights[library.variable_head()],
             primitives,
             library: inventions,
             cycles: run.cycles.clone(),
             beams: beams.collect(),
-            quiz: run.quiz,
-            exam: run.exam().map(|exam| StoredExam::of(exam, &run.tasks.test, library)),
+            validation: run.validation,
+            test_results: run
+                .test_results()
+                .map(|test_results| StoredTest::of(test_results, &run.tasks.test, library)),
         }
     }
 
@@ -157,10 +162,12 @@ impl Manifest {
         let mut run =
             Run::new(domain, tasks, self.settings.clone()).map_err(|error| error.to_string())?;
         run.model.grammar = self.grammar(run.model.library().clone())?;
-        (run.plan, run.cycles, run.quiz) = (self.plan, self.cycles.clone(), self.quiz);
-        let exam =
-            self.exam.as_ref().map(|exam| exam.restore(&run.tasks.test, run.model.library()));
-        run.exam = exam.transpose()?;
+        (run.plan, run.cycles, run.validation) = (self.plan, self.cycles.clone(), self.validation);
+        let test_results = self
+            .test_results
+            .as_ref()
+            .map(|test_results| test_results.restore(&run.tasks.test, run.model.library()));
+        run.test_results = test_results.transpose()?;
         if self.beams.len() != run.beams.len() {
             return Err(format!(
                 "it is damaged: it has {} beams for {} tasks",
@@ -208,7 +215,7 @@ impl Manifest {
 
     /// How its primitives differ from those of `library`, which has no inventions.
     fn differences(&self, library: &Library) -> Vec<String> {
-        let changed = self.primitives.iter().filter_map(|Member { name, ty, .. }| {
+        let changed = self.primitives.iter().filter_map(|StoredProduction { name, ty, .. }| {
             match library.find(name).map(|ours| ours.ty()) {
                 None => Some(format!("only the run has `{name} : {ty}`")),
                 Some(ours) => (ours != ty)

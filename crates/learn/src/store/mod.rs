@@ -4,9 +4,9 @@
 //! and names the file of the network that belongs to it. So whenever the process dies or the disk
 //! fills, the folder holds one whole cycle.
 
-mod exam;
 mod export;
 mod manifest;
+mod testing;
 mod verify;
 
 use std::fs::{self, File};

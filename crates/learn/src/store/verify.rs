@@ -24,7 +24,8 @@ impl Run {
         }
 
         let (tester, likelihood) = (model.searcher(), model.domain.likelihood());
-        let results = self.exam.iter_mut().flat_map(|exam| &mut exam.results);
+        let results =
+            self.test_results.iter_mut().flat_map(|test_results| &mut test_results.results);
         for (task, result) in self.tasks.test.iter().zip(results) {
             let Ok(solved) = result else { continue };
             if tester.finish(task, &solved.program).is_some() {

@@ -29,7 +29,7 @@ trait Caller {
 }
 
 /// One call of a higher-order primitive. Its callbacks work only while it lasts.
-pub struct Frame<'a, 'b> {
+pub struct CallbackFrame<'a, 'b> {
     machine: &'a mut Machine<'b>,
     bridge: &'a Bridge,
     number: u64,
@@ -43,7 +43,7 @@ pub struct Callback {
     frame: u64,
 }
 
-impl<'a, 'b> Frame<'a, 'b> {
+impl<'a, 'b> CallbackFrame<'a, 'b> {
     pub fn new(machine: &'a mut Machine<'b>, bridge: &'a Bridge) -> Self {
         static FRAMES: AtomicU64 = AtomicU64::new(0);
         Self { machine, bridge, number: FRAMES.fetch_add(1, Ordering::Relaxed), words: Vec::new() }
@@ -58,7 +58,7 @@ impl<'a, 'b> Frame<'a, 'b> {
     }
 }
 
-impl Caller for Frame<'_, '_> {
+impl Caller for CallbackFrame<'_, '_> {
     fn call<'py>(
         &mut self,
         Callback { function, signature, frame }: &Callback,

@@ -10,9 +10,9 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use smallvec::SmallVec;
 
-use super::callback::{Abandoned, Frame};
+use super::callback::{Abandoned, CallbackFrame};
 use super::objects::Fault;
-use super::shape::{Shape, Signature};
+use super::shape::{Signature, ValueKind};
 use super::words::{freeze, thaw};
 use super::{Bridge, Tally, lock};
 use crate::supervisor::{Overdue, watched};
@@ -34,7 +34,7 @@ thread_local! {
     static SPARE: RefCell<Vec<Vec<u64>>> = const { RefCell::new(Vec::new()) };
 }
 
-pub struct Function {
+pub struct PythonFunction {
     /// Its place in the language, which tells its calls from others in the memo.
     number: u64,
     callable: Py<PyAny>,
@@ -44,7 +44,7 @@ pub struct Function {
     bridge: Arc<Bridge>,
 }
 
-impl Function {
+impl PythonFunction {
     pub fn primitive(
         number: usize,
         ty: Type,
@@ -80,14 +80,14 @@ impl Function {
     fn would_explode(&self, machine: &mut Machine<'_>, arguments: &[Value]) -> bool {
         let large = LARGE.max(machine.limits().length as u64);
         let pairs = || arguments.iter().zip(&self.signature.parameters);
-        let is_large = |(value, shape): (&Value, &Shape)| {
-            matches!(shape, Shape::Int) && value.as_int().unsigned_abs() > large
+        let is_large = |(value, shape): (&Value, &ValueKind)| {
+            matches!(shape, ValueKind::Int) && value.as_int().unsigned_abs() > large
         };
         if !self.is_first_order || !pairs().any(is_large) {
             return false;
         }
         let [small, larger] = PROBES.map(|probe| {
-            let replace = |pair: (&Value, &Shape)| match is_large(pair) {
+            let replace = |pair: (&Value, &ValueKind)| match is_large(pair) {
                 true => Value::int(probe * pair.0.as_int().signum()),
                 false => *pair.0,
             };
@@ -104,7 +104,7 @@ impl Function {
             call.push(self.number);
             let mut pairs = arguments.iter().zip(&self.signature.parameters);
             let is_data = pairs.all(|(&value, shape)| {
-                matches!(shape, Shape::Function(_))
+                matches!(shape, ValueKind::Function(_))
                     || freeze(value, shape, &machine.heap, call).is_some()
             });
             if !is_data {
@@ -174,11 +174,11 @@ impl Function {
         mut words: &[u64],
         result: &mut Vec<u64>,
     ) -> Result<(), Fault> {
-        let mut frame = Frame::new(machine, &self.bridge);
+        let mut frame = CallbackFrame::new(machine, &self.bridge);
         let mut objects = SmallVec::<[Bound<'_, PyAny>; 4]>::new();
         for (&value, shape) in arguments.iter().zip(&self.signature.parameters) {
             objects.push(match shape {
-                Shape::Function(signature) => {
+                ValueKind::Function(signature) => {
                     Bound::new(py, frame.callback(value, signature))?.into_any()
                 }
                 _ => self

@@ -9,14 +9,14 @@ use hashbrown::HashTable;
 const CAPACITY: usize = 1 << 24;
 
 #[derive(Default)]
-pub struct Memo {
+pub struct CallCache {
     /// The hash of each call, and where its record starts.
     index: HashTable<(u32, u32)>,
     /// Records: the two lengths in one word, the call, and the result.
     records: Vec<u64>,
 }
 
-impl Memo {
+impl CallCache {
     pub fn get(&self, call: &[u64]) -> Option<&[u64]> {
         let record = |start: u32| {
             let (lengths, rest) =

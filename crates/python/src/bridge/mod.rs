@@ -19,7 +19,7 @@ use std::time::Duration;
 use pyo3::PyErr;
 
 pub use codec::Codec;
-pub use function::Function;
+pub use function::PythonFunction;
 pub use tally::Tally;
 
 /// What the functions of one language share.
@@ -29,7 +29,7 @@ pub struct Bridge {
     has_characters: bool,
     /// For one call.
     timeout: Duration,
-    memo: Mutex<memo::Memo>,
+    memo: Mutex<memo::CallCache>,
     fault: Mutex<Option<PyErr>>,
 }
 
@@ -40,7 +40,7 @@ impl Bridge {
 
     /// Drops all remembered results. A function may read globals, which change between two uses.
     pub fn forget(&self) {
-        *lock(&self.memo) = memo::Memo::default();
+        *lock(&self.memo) = memo::CallCache::default();
     }
 
     /// Ends the work in progress with `error`, unless there is one already.

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyInt, PyList, PyString};
 
 use super::Bridge;
-use super::shape::Shape;
+use super::shape::ValueKind;
 use super::words::{MAX_WORDS, Token, push_json, push_list, push_number, take};
 
 /// Why a call has no value.
@@ -34,11 +34,11 @@ impl Bridge {
         &self,
         py: Python<'py>,
         words: &mut &[u64],
-        shape: &Shape,
+        shape: &ValueKind,
     ) -> Option<Bound<'py, PyAny>> {
         let object = match (take(words)?, shape) {
-            (Token::Number(number), Shape::Int) => number.as_int().into_bound_py_any(py),
-            (Token::Number(number), Shape::Real) => number.as_real().into_bound_py_any(py),
+            (Token::Number(number), ValueKind::Int) => number.as_int().into_bound_py_any(py),
+            (Token::Number(number), ValueKind::Real) => number.as_real().into_bound_py_any(py),
             (Token::Number(number), _) => match number.form() {
                 Form::Real(real) => real.into_bound_py_any(py),
                 Form::Bool(truth) => truth.into_bound_py_any(py),
@@ -49,7 +49,7 @@ impl Bridge {
                 let object = self.codec.decode(py, &text.parse().ok()?);
                 object.inspect_err(|error| self.abort(error.clone_ref(py)))
             }
-            (Token::List(length), Shape::Text) => {
+            (Token::List(length), ValueKind::Text) => {
                 let character = |_| match take(words)? {
                     Token::Number(number) => Some(number.as_char()),
                     _ => None,
@@ -71,38 +71,38 @@ impl Bridge {
     pub(super) fn push(
         &self,
         object: &Bound<'_, PyAny>,
-        shape: &Shape,
+        shape: &ValueKind,
         words: &mut Vec<u64>,
     ) -> Result<(), Fault> {
         let mismatch = || {
             let (found, wanted) = (object.get_type().name()?, shape.name());
             Err(Fault::Raised(PyTypeError::new_err(format!("it gave a {found} for {wanted}"))))
         };
-        let is_open = matches!(shape, Shape::Any | Shape::Foreign);
-        let is_text = matches!(shape, Shape::Text | Shape::Char)
-            || (self.has_characters && matches!(shape, Shape::Any));
+        let is_open = matches!(shape, ValueKind::Any | ValueKind::Foreign);
+        let is_text = matches!(shape, ValueKind::Text | ValueKind::Char)
+            || (self.has_characters && matches!(shape, ValueKind::Any));
         match shape {
-            Shape::Int => match object.extract::<i64>() {
+            ValueKind::Int => match object.extract::<i64>() {
                 Ok(whole) if Value::INTEGERS.contains(&whole) => {
                     push_number(Value::int(whole), words)
                 }
                 Err(_) if !object.is_instance_of::<PyInt>() => return mismatch(),
                 _ => return Err(Fault::TooLarge),
             },
-            Shape::Real => match object.extract().map(Value::real) {
+            ValueKind::Real => match object.extract().map(Value::real) {
                 Ok(Value::ERROR) => return Err(Fault::TooLarge),
                 Ok(real) => push_number(real, words),
                 Err(_) => return mismatch(),
             },
-            Shape::Bool => match object.extract() {
+            ValueKind::Bool => match object.extract() {
                 Ok(truth) => push_number(Value::bool(truth), words),
                 Err(_) => return mismatch(),
             },
             _ if is_text && let Ok(text) = object.cast::<PyString>() => {
                 let text = text.to_str()?;
                 match (text.chars().count(), shape) {
-                    (1, Shape::Char | Shape::Any) => {}
-                    (_, Shape::Char) => return mismatch(),
+                    (1, ValueKind::Char | ValueKind::Any) => {}
+                    (_, ValueKind::Char) => return mismatch(),
                     (length, _) => push_list(length, words),
                 }
                 text.chars().take(MAX_WORDS).for_each(|c| push_number(Value::char(c), words));
@@ -113,19 +113,19 @@ impl Bridge {
                 push_list(list.len(), words);
                 list.iter().try_for_each(|item| self.push(&item, element, words))?;
             }
-            Shape::Any if object.is_exact_instance_of::<PyInt>() => {
-                self.push(object, &Shape::Int, words)?
+            ValueKind::Any if object.is_exact_instance_of::<PyInt>() => {
+                self.push(object, &ValueKind::Int, words)?
             }
             _ if is_open && object.is_instance_of::<PyBool>() => {
-                self.push(object, &Shape::Bool, words)?
+                self.push(object, &ValueKind::Bool, words)?
             }
-            Shape::Any if object.is_exact_instance_of::<PyFloat>() => {
-                self.push(object, &Shape::Real, words)?
+            ValueKind::Any if object.is_exact_instance_of::<PyFloat>() => {
+                self.push(object, &ValueKind::Real, words)?
             }
-            Shape::Grid if object.hasattr("tolist")? => {
+            ValueKind::Grid if object.hasattr("tolist")? => {
                 self.push(&object.call_method0("tolist")?, shape, words)?
             }
-            Shape::Any | Shape::Foreign | Shape::Grid => {
+            ValueKind::Any | ValueKind::Foreign | ValueKind::Grid => {
                 let json = self.codec.encode(object).map_err(Fault::Unusable)?;
                 push_encoded(&json.ok_or(Fault::TooLarge)?, words);
             }

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use dreamcoder::Type;
 
-pub enum Shape {
+pub enum ValueKind {
     Int,
     Real,
     Bool,
     Char,
     Text,
     Grid,
-    List(Box<Shape>),
+    List(Box<ValueKind>),
     Function(Arc<Signature>),
     /// A class of the user's, or a type that they named.
     Foreign,
@@ -20,11 +20,11 @@ pub enum Shape {
 }
 
 pub struct Signature {
-    pub parameters: Vec<Shape>,
-    pub result: Shape,
+    pub parameters: Vec<ValueKind>,
+    pub result: ValueKind,
 }
 
-impl Shape {
+impl ValueKind {
     pub fn of(ty: &Type) -> Self {
         match (ty.name(), ty.element().map(Self::of)) {
             (_, Some(Self::Char)) => Self::Text,
@@ -67,8 +67,8 @@ impl Shape {
 impl Signature {
     pub fn of(ty: &Type) -> Self {
         Self {
-            parameters: ty.parameters().map(Shape::of).collect(),
-            result: Shape::of(ty.result()),
+            parameters: ty.parameters().map(ValueKind::of).collect(),
+            result: ValueKind::of(ty.result()),
         }
     }
 }

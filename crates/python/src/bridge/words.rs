@@ -3,7 +3,7 @@
 use dreamcoder::language::eval::{Datum, Form, Heap};
 use dreamcoder::language::{Grid, Machine, Value};
 
-use super::shape::Shape;
+use super::shape::ValueKind;
 
 /// The most words of one value.
 pub const MAX_WORDS: usize = 1 << 17;
@@ -54,10 +54,10 @@ pub fn take(words: &mut &[u64]) -> Option<Token> {
 }
 
 /// Appends `value`, unless it is no data of this `shape`, or too large.
-pub fn freeze(value: Value, shape: &Shape, heap: &Heap, words: &mut Vec<u64>) -> Option<()> {
+pub fn freeze(value: Value, shape: &ValueKind, heap: &Heap, words: &mut Vec<u64>) -> Option<()> {
     match (value.form(), shape) {
         (Form::NoData, _) => return None,
-        (_, Shape::Grid) => push_json(&heap.get::<Grid>(value)?.to_json().to_string(), words),
+        (_, ValueKind::Grid) => push_json(&heap.get::<Grid>(value)?.to_json().to_string(), words),
         (Form::OnHeap, _) if heap.is_opaque(value) => {
             push_json(&heap.get::<Datum>(value)?.0, words)
         }
@@ -72,10 +72,10 @@ pub fn freeze(value: Value, shape: &Shape, heap: &Heap, words: &mut Vec<u64>) ->
 }
 
 /// Takes one value off `words`. It fails where a list is longer than `machine` allows.
-pub fn thaw(words: &mut &[u64], shape: &Shape, machine: &mut Machine<'_>) -> Option<Value> {
+pub fn thaw(words: &mut &[u64], shape: &ValueKind, machine: &mut Machine<'_>) -> Option<Value> {
     let value = match (take(words)?, shape) {
         (Token::Number(number), _) => number,
-        (Token::Json(text), Shape::Grid) => {
+        (Token::Json(text), ValueKind::Grid) => {
             machine.heap.hold(Grid::read(&text.parse().ok()?).ok()?.into())
         }
         (Token::Json(text), _) => machine.heap.hold(Datum(text.into()).into()),

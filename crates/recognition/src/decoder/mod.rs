@@ -7,30 +7,30 @@ use burn::tensor::Tensor;
 use burn::tensor::activation::{log_softmax, sigmoid};
 use dreamcoder_language::{Deadline, Library, Term, Type};
 
-use crate::Lesson;
-use crate::lesson::Target;
+use crate::TrainingExample;
+use crate::example::TargetChoice;
 use crate::network::{EXCLUDED, Network};
 use crate::weights::{HIDDEN, Layer};
-use partial::Partial;
+use partial::PartialProgram;
 pub use partial::tokens;
 
 const MAX_LEAVES: usize = 40;
 
 /// The choices that write `program`.
-pub fn targets(program: &Term, request: &Type, library: &Library) -> Option<Vec<Target>> {
-    let (mut partial, mut leaves) = (Partial::new(library, request), Vec::new());
+pub fn targets(program: &Term, request: &Type, library: &Library) -> Option<Vec<TargetChoice>> {
+    let (mut partial, mut leaves) = (PartialProgram::new(library, request), Vec::new());
     program.for_each_leaf(&mut |leaf, _| leaves.push(leaf.clone()));
     let target = |leaf: &Term| {
         let ((slot, options), head) = (partial.options()?, partial.token(leaf)?);
         partial.write(head).filter(|()| options.contains(&head))?;
         let candidates = options.iter().map(|&token| token as u16).collect();
-        Some(Target { slot, candidates, head, weight: 1.0 })
+        Some(TargetChoice { slot, candidates, head, weight: 1.0 })
     };
     leaves.iter().map(target).collect()
 }
 
 /// What one row of the decoder is given at one step.
-struct Step {
+struct DecoderInput {
     /// The token before, if there is one.
     previous: Option<usize>,
     slot: usize,
@@ -38,19 +38,19 @@ struct Step {
 }
 
 impl Network {
-    /// The mean over `lessons` of -ln P(program | task).
-    pub fn sequence_loss(&self, encoded: Tensor<2>, lessons: &[&Lesson]) -> Tensor<1> {
+    /// The mean over `examples` of -ln P(program | task).
+    pub fn sequence_loss(&self, encoded: Tensor<2>, examples: &[&TrainingExample]) -> Tensor<1> {
         let width = self.layer(Layer::DecoderOutput).dims()[1];
         let (mut state, mut losses) = (encoded.clone().tanh(), Vec::new());
-        for position in 0..lessons.iter().map(|lesson| lesson.targets.len()).max().unwrap_or(1) {
-            let mut chosen = vec![0.0; lessons.len() * width];
-            let steps = lessons.iter().zip(chosen.chunks_mut(width)).map(|(lesson, chosen)| {
-                let Some(target) = lesson.targets.get(position) else {
-                    return Step { previous: None, slot: 0, options: Vec::new() };
+        for position in 0..examples.iter().map(|example| example.targets.len()).max().unwrap_or(1) {
+            let mut chosen = vec![0.0; examples.len() * width];
+            let steps = examples.iter().zip(chosen.chunks_mut(width)).map(|(example, chosen)| {
+                let Some(target) = example.targets.get(position) else {
+                    return DecoderInput { previous: None, slot: 0, options: Vec::new() };
                 };
-                chosen[target.head] = -1.0 / lessons.len() as f32;
-                Step {
-                    previous: position.checked_sub(1).map(|before| lesson.targets[before].head),
+                chosen[target.head] = -1.0 / examples.len() as f32;
+                DecoderInput {
+                    previous: position.checked_sub(1).map(|before| example.targets[before].head),
                     slot: target.slot,
                     options: target.candidates.iter().map(|&token| token.into()).collect(),
                 }
@@ -70,11 +70,11 @@ impl Network {
         deadline: &Deadline,
     ) -> Vec<Term> {
         let (mut state, mut programs) = (encoded.clone().tanh(), Vec::new());
-        let mut beam = vec![(0.0, None, Partial::new(library, request))];
+        let mut beam = vec![(0.0, None, PartialProgram::new(library, request))];
         while !beam.is_empty() && !deadline.has_passed() {
             let steps = beam.iter_mut().map(|(_, previous, partial)| {
                 let (slot, options) = partial.options().unwrap_or_default();
-                Step { previous: *previous, slot, options }
+                DecoderInput { previous: *previous, slot, options }
             });
             let steps: Vec<_> = steps.collect();
             let scores = self.advance(&mut state, encoded.clone(), &steps);
@@ -109,7 +109,12 @@ impl Network {
     }
 
     /// Moves each row of `state` on, and gives the log probabilities of its tokens.
-    fn advance(&self, state: &mut Tensor<2>, encoded: Tensor<2>, steps: &[Step]) -> Tensor<2> {
+    fn advance(
+        &self,
+        state: &mut Tensor<2>,
+        encoded: Tensor<2>,
+        steps: &[DecoderInput],
+    ) -> Tensor<2> {
         let tokens = self.layer(Layer::DecoderOutput).dims()[1];
         let previous = steps.iter().map(|step| step.previous.unwrap_or(tokens) as i32).collect();
         let slots = steps.iter().map(|step| step.slot as i32).collect();

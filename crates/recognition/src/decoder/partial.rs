@@ -13,27 +13,27 @@ pub fn tokens(library: &Library) -> usize {
 }
 
 #[derive(Clone)]
-pub struct Partial<'a> {
+pub struct PartialProgram<'a> {
     library: &'a Library,
     unifier: Unifier<'a>,
     /// What is still to be written, the next one last.
-    holes: Vec<Hole<'a>>,
+    holes: Vec<NextSlot<'a>>,
     /// Each head, with the lambdas above it and its number of arguments.
     written: Vec<(Head, usize, usize)>,
 }
 
 #[derive(Clone)]
-struct Hole<'a> {
+struct NextSlot<'a> {
     request: Instance<'a>,
     slot: Slot,
     scope: Scope<'a>,
 }
 
-impl<'a> Partial<'a> {
+impl<'a> PartialProgram<'a> {
     pub fn new(library: &'a Library, request: &'a Type) -> Self {
         let mut unifier = Unifier::default();
         let request = unifier.instantiate(request);
-        let holes = vec![Hole { request, slot: Library::ROOT, scope: Scope::new() }];
+        let holes = vec![NextSlot { request, slot: Library::ROOT, scope: Scope::new() }];
         Self { library, unifier, holes, written: Vec::new() }
     }
 
@@ -44,7 +44,7 @@ impl<'a> Partial<'a> {
 
     /// The next slot and the tokens that fit it; `None` if the program is finished.
     pub fn options(&mut self) -> Option<(Slot, Vec<usize>)> {
-        let (Hole { request, slot, scope }, _) = self.next_hole()?;
+        let (NextSlot { request, slot, scope }, _) = self.next_hole()?;
         let mut options = self.library.productions_for(request, &mut self.unifier);
         let variables = self.library.variables_for(request, &scope, &mut self.unifier);
         options.extend(variables.iter().filter_map(|&index| self.token(&Term::Variable(index))));
@@ -60,13 +60,13 @@ impl<'a> Partial<'a> {
     }
 
     pub fn write(&mut self, token: usize) -> Option<()> {
-        let (Hole { request, scope, .. }, lambdas) = self.next_hole()?;
+        let (NextSlot { request, scope, .. }, lambdas) = self.next_hole()?;
         let variable = token.checked_sub(self.library.variable_head());
         let head = variable.map_or(Head::Production(token), |index| Head::Variable(index as u32));
         let arguments = self.library.choose(head, request, &scope, &mut self.unifier)?;
         self.written.push((head, lambdas, arguments.len()));
         self.holes.pop();
-        let hole = |&(request, slot)| Hole { request, slot, scope: scope.clone() };
+        let hole = |&(request, slot)| NextSlot { request, slot, scope: scope.clone() };
         self.holes.extend(arguments.iter().rev().map(hole));
         Some(())
     }
@@ -82,7 +82,7 @@ impl<'a> Partial<'a> {
     }
 
     /// The next hole under all the lambdas that its type asks for, and how many those are.
-    fn next_hole(&self) -> Option<(Hole<'a>, usize)> {
+    fn next_hole(&self) -> Option<(NextSlot<'a>, usize)> {
         let (mut hole, mut lambdas) = (self.holes.last()?.clone(), 0);
         while let Some((from, to)) = self.unifier.as_arrow(hole.request) {
             hole.scope.push(from);

@@ -7,9 +7,9 @@ use multiversion::multiversion;
 pub const MAX_ROWS: usize = 64;
 
 /// A set of rows.
-pub type Rows = u64;
+pub type RowSet = u64;
 
-pub type Column = smallvec::SmallVec<[Value; 32]>;
+pub type ValueColumn = smallvec::SmallVec<[Value; 32]>;
 
 /// An unrelated odd number for each row.
 const SALTS: [u64; MAX_ROWS] = {
@@ -22,8 +22,8 @@ const SALTS: [u64; MAX_ROWS] = {
     salts
 };
 
-pub fn padded(values: impl IntoIterator<Item = Value>) -> Column {
-    let mut column: Column = values.into_iter().collect();
+pub fn padded(values: impl IntoIterator<Item = Value>) -> ValueColumn {
+    let mut column: ValueColumn = values.into_iter().collect();
     column.resize(column.len().next_multiple_of(LANES), Value::ERROR);
     column
 }
@@ -43,27 +43,27 @@ pub fn fingerprint(column: &[Value]) -> (u64, usize) {
 
 /// The positions, of at most [`MAX_ROWS`], where `column` holds `value`.
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl+avx512bw", "x86_64+avx2"))]
-pub fn holding(column: &[Value], value: Value) -> Rows {
+pub fn holding(column: &[Value], value: Value) -> RowSet {
     let wanted = value.identity();
     column
         .iter()
         .enumerate()
-        .fold(0, |rows, (row, x)| rows | Rows::from(x.identity() == wanted) << row)
+        .fold(0, |rows, (row, x)| rows | RowSet::from(x.identity() == wanted) << row)
 }
 
 /// The rows where two columns agree.
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl+avx512bw", "x86_64+avx2"))]
-pub fn agreement(a: &[Value], b: &[Value]) -> Rows {
+pub fn agreement(a: &[Value], b: &[Value]) -> RowSet {
     let pairs = a.iter().zip(b).enumerate();
-    pairs.fold(0, |rows, (row, (a, b))| rows | Rows::from(a.identity() == b.identity()) << row)
+    pairs.fold(0, |rows, (row, (a, b))| rows | RowSet::from(a.identity() == b.identity()) << row)
 }
 
 /// The rows of `column` that are no errors.
-pub fn defined(column: &[Value]) -> Rows {
-    !holding(column, Value::ERROR) & Rows::MAX >> (MAX_ROWS - column.len())
+pub fn defined(column: &[Value]) -> RowSet {
+    !holding(column, Value::ERROR) & RowSet::MAX >> (MAX_ROWS - column.len())
 }
 
-pub fn each(mut rows: Rows) -> impl Iterator<Item = usize> {
+pub fn each(mut rows: RowSet) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let row = (rows != 0).then(|| rows.trailing_zeros() as usize);
         rows &= rows.wrapping_sub(1);

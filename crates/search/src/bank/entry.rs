@@ -4,9 +4,9 @@ use dreamcoder_language::eval::{LANES, Node};
 use dreamcoder_language::{Machine, Term, Value};
 use smallvec::SmallVec;
 
-use super::{Bank, EntryId, Head, Item, Payload, ScopeId, ViewId};
-use crate::bank::column::{self, Column};
-use crate::bank::rules::Rule;
+use super::{Bank, BankHead, EntryId, Item, Payload, ScopeId, ViewId};
+use crate::bank::column::{self, ValueColumn};
+use crate::bank::rules::GroundRule;
 
 impl<'a> Bank<'a> {
     /// The value of `item` on one row of the `scope` in which it is an argument.
@@ -48,7 +48,7 @@ impl<'a> Bank<'a> {
     /// Applies `rule` to the first `rows` of some columns, whatever they are columns of.
     pub fn apply(
         &mut self,
-        rule: &Rule,
+        rule: &GroundRule,
         arguments: &[&[Value]],
         results: &mut [Value],
         rows: usize,
@@ -67,8 +67,8 @@ impl<'a> Bank<'a> {
 
     /// The holes of `head` on `arguments`, unless they are too many.
     #[inline]
-    pub(super) fn holes_of(&self, head: Head<'_>, arguments: &[Item]) -> Option<u8> {
-        let (Head::Rule(rule), 1..) = (head, self.rules.most_holes) else { return Some(0) };
+    pub(super) fn holes_of(&self, head: BankHead<'_>, arguments: &[Item]) -> Option<u8> {
+        let (BankHead::Rule(rule), 1..) = (head, self.rules.most_holes) else { return Some(0) };
         let inside = rule
             .arguments
             .iter()
@@ -80,15 +80,15 @@ impl<'a> Bank<'a> {
 
     pub fn term(&self, entry: EntryId) -> Term {
         match self.head(entry) {
-            Head::Variable(index) => Term::Variable(index),
-            Head::Rule(rule) => {
+            BankHead::Variable(index) => Term::Variable(index),
+            BankHead::Rule(rule) => {
                 self.call(rule, self.children_of(entry).iter().map(|child| self.term(child.entry)))
             }
         }
     }
 
     /// `rule` on the `bodies` of its arguments, each put under the lambdas that it needs.
-    pub fn call(&self, rule: &Rule, bodies: impl Iterator<Item = Term>) -> Term {
+    pub fn call(&self, rule: &GroundRule, bodies: impl Iterator<Item = Term>) -> Term {
         let arguments =
             bodies.zip(&rule.arguments).map(|(body, a)| body.under_lambdas(a.binds.len()));
         self.guide.library().productions()[rule.production].term().clone().apply(arguments)
@@ -98,15 +98,15 @@ impl<'a> Bank<'a> {
     #[inline]
     pub(super) fn evaluate(
         &mut self,
-        head: Head<'_>,
+        head: BankHead<'_>,
         arguments: &[Item],
         scope: ScopeId,
         results: &mut [Value],
     ) -> bool {
         let (rows, width) = (&self.scopes[scope].rows, results.len());
         let rule = match head {
-            Head::Rule(rule) => rule,
-            Head::Variable(index) => {
+            BankHead::Rule(rule) => rule,
+            BankHead::Variable(index) => {
                 let values =
                     rows.iter().map(|row| row.values[row.values.len() - 1 - index as usize]);
                 results.copy_from_slice(&column::padded(values));
@@ -167,7 +167,7 @@ impl<'a> Bank<'a> {
         if let Some(start) = self.behaviours[behaviour].column {
             return start;
         }
-        let mut column = Column::from_elem(Value::ERROR, self.scopes[scope].width());
+        let mut column = ValueColumn::from_elem(Value::ERROR, self.scopes[scope].width());
         let children: SmallVec<[Item; 4]> = self.children_of(entry).into();
         self.evaluate(self.head(entry), &children, scope, &mut column);
         self.charge(0, 100);
@@ -180,8 +180,8 @@ impl<'a> Bank<'a> {
             return node;
         }
         let node = match self.head(entry) {
-            Head::Variable(index) => self.machine.compile_variable(index),
-            Head::Rule(rule) => {
+            BankHead::Variable(index) => self.machine.compile_variable(index),
+            BankHead::Rule(rule) => {
                 let children: SmallVec<[Item; 4]> = self.children_of(entry).into();
                 let arguments = children.iter().map(|child| match child.payload {
                     Payload::Column(_) => self.node(child.entry),
@@ -194,14 +194,14 @@ impl<'a> Bank<'a> {
         *self.entries[entry as usize].node.insert(node)
     }
 
-    pub(super) fn head(&self, entry: EntryId) -> Head<'a> {
+    pub(super) fn head(&self, entry: EntryId) -> BankHead<'a> {
         self.producers[self.entries[entry as usize].producer as usize].head
     }
 
     fn children_of(&self, entry: EntryId) -> &[Item] {
         let arity = match self.head(entry) {
-            Head::Variable(_) => 0,
-            Head::Rule(rule) => rule.arguments.len(),
+            BankHead::Variable(_) => 0,
+            BankHead::Rule(rule) => rule.arguments.len(),
         };
         &self.children[self.entries[entry as usize].children as usize..][..arity]
     }

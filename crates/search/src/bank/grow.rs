@@ -5,9 +5,9 @@ use std::ops::Range;
 use dreamcoder_language::Value;
 use smallvec::SmallVec;
 
-use super::{Bank, Behaviour, Entry, EntryId, Head, Item, ProducerId, ViewId, with_holes};
+use super::{Bank, BankEntry, BankHead, Behaviour, EntryId, Item, ProducerId, ViewId, with_holes};
 use crate::bank::Cost;
-use crate::bank::column::{self, Column};
+use crate::bank::column::{self, ValueColumn};
 
 /// The work of making, hashing and looking up one column, apart from its rows.
 const CANDIDATE_WORK: usize = 120;
@@ -142,8 +142,8 @@ impl Bank<'_> {
         let level = self.producers[producer].grown;
         self.producers[producer].grown += 1;
         let (arity, surcharge) = match self.producers[producer].head {
-            Head::Variable(_) => (0, 0),
-            Head::Rule(rule) => (rule.arguments.len(), rule.surcharge),
+            BankHead::Variable(_) => (0, 0),
+            BankHead::Rule(rule) => (rule.arguments.len(), rule.surcharge),
         };
         let Some(total) = level.checked_sub(surcharge).filter(|&total| total >= arity) else {
             return;
@@ -158,7 +158,7 @@ impl Bank<'_> {
         let views = if arity == 0 { Some(SmallVec::new()) } else { self.arguments(producer) };
         let Some(views) = views else { return };
         let scope = self.nonterminals[self.producers[producer].nonterminal].scope;
-        let mut column = Column::from_elem(Value::ERROR, self.scopes[scope].width());
+        let mut column = ValueColumn::from_elem(Value::ERROR, self.scopes[scope].width());
         for split in self.splits(&views, total, total, false) {
             let mut tuples = self.tuples(&views, &split);
             while let Some(arguments) = tuples.next(self) {
@@ -244,7 +244,7 @@ impl Bank<'_> {
         }
         levels[level].push(self.entries.len() as EntryId);
         let children = self.children.len() as u32;
-        self.entries.push(Entry { producer: producer as u32, children, behaviour, node: None });
+        self.entries.push(BankEntry { producer: producer as u32, children, behaviour, node: None });
         self.children.extend_from_slice(arguments);
         self.overhead += ENTRY_BYTES;
         self.charge(0, ENTRY_WORK);

@@ -18,7 +18,7 @@ mod tests;
 mod view;
 
 pub use grow::Split;
-pub use scope::Row;
+pub use scope::ScopeRow;
 pub use sieve::state_key;
 
 use std::rc::Rc;
@@ -31,9 +31,9 @@ use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use crate::meter::Meter;
-use crate::verifier::{FUEL_WORK, Judge, load};
-use rules::{Rule, Rules, TypeId};
-use scope::Scope;
+use crate::verifier::{FUEL_WORK, Verifier, load};
+use rules::{GroundRule, GroundRules, TypeId};
+use scope::BankScope;
 use sieve::Sieve;
 
 /// A description length, in units of [`QUANTUM`] nats.
@@ -63,7 +63,7 @@ const LARGE: usize = 40 << 20;
 pub struct Bank<'a> {
     pub machine: Machine<'a>,
     pub meter: Meter,
-    pub rules: &'a Rules,
+    pub rules: &'a GroundRules,
     /// Bytes in small collections, which are counted as they grow.
     pub overhead: usize,
     pub guide: &'a Grammar,
@@ -74,11 +74,11 @@ pub struct Bank<'a> {
     pub capacity: usize,
     is_full: bool,
     charged_fuel: u64,
-    scopes: Vec<Scope>,
+    scopes: Vec<BankScope>,
     nonterminals: Vec<Nonterminal>,
     producers: Vec<Producer<'a>>,
     views: Vec<View>,
-    entries: Vec<Entry>,
+    entries: Vec<BankEntry>,
     children: Vec<Item>,
     behaviours: Vec<Behaviour>,
     columns: Vec<Value>,
@@ -89,12 +89,12 @@ pub struct Bank<'a> {
 }
 
 /// A slot, its detour, and the variables that it binds.
-type Place = (Slot, Cost, usize);
+type ViewKey = (Slot, Cost, usize);
 
 struct Nonterminal {
     scope: ScopeId,
     producers: std::ops::Range<ProducerId>,
-    views: Vec<(Place, ViewId)>,
+    views: Vec<(ViewKey, ViewId)>,
     /// Fingerprints, with their behaviours.
     known: HashTable<(u64, u32)>,
     /// The fingerprint of the answer. Storing it would only breed padded copies of the answer.
@@ -102,13 +102,13 @@ struct Nonterminal {
 }
 
 #[derive(Clone, Copy)]
-pub enum Head<'a> {
+pub enum BankHead<'a> {
     Variable(u32),
-    Rule(&'a Rule),
+    Rule(&'a GroundRule),
 }
 
 struct Producer<'a> {
-    head: Head<'a>,
+    head: BankHead<'a>,
     nonterminal: NonterminalId,
     /// The views of its arguments, once they are needed.
     arguments: Option<Views>,
@@ -151,7 +151,7 @@ enum Payload {
     Body(Node),
 }
 
-struct Entry {
+struct BankEntry {
     producer: u32,
     /// Where its arguments start among the bank's children.
     children: u32,
@@ -173,35 +173,35 @@ struct Behaviour {
 }
 
 impl<'a> Bank<'a> {
-    /// A bank whose root rows are the `examples` of the judge's task, with `filling` in all holes.
+    /// A bank whose root rows are the `examples` of the verifier's task, with `filling` in all holes.
     pub fn new(
-        rules: &'a Rules,
+        rules: &'a GroundRules,
         guide: &'a Grammar,
-        judge: &Judge<'_>,
+        verifier: &Verifier<'_>,
         (examples, filling): (&[usize], &Json),
         meter: Meter,
         memory: usize,
         seed: u64,
     ) -> Self {
         let mut machine =
-            Machine::remembering(guide.library(), judge.limits(), memory / 128, filling);
+            Machine::remembering(guide.library(), verifier.limits(), memory / 128, filling);
         machine.heap.limit(memory);
         machine.deadline = meter.deadline().clone();
         // A generative program has one result, whatever the example.
         let count =
-            if let Likelihood::Generative(_) = judge.likelihood { 1 } else { examples.len() };
+            if let Likelihood::Generative(_) = verifier.likelihood { 1 } else { examples.len() };
         let rows = examples[..count].iter().map(|&example| {
-            let (inputs, output) = load(judge.task, example, &mut machine);
-            Row::root(&inputs, output, &mut machine)
+            let (inputs, output) = load(verifier.task, example, &mut machine);
+            ScopeRow::root(&inputs, output, &mut machine)
         });
-        let root = Scope::new(rules.inputs.clone(), rows.collect(), 0);
+        let root = BankScope::new(rules.inputs.clone(), rows.collect(), 0);
         Self {
             machine,
             meter,
             rules,
             overhead: 0,
             guide,
-            sieve: Sieve::for_task(judge, examples, guide.library()),
+            sieve: Sieve::for_task(verifier, examples, guide.library()),
             closed_scope: None,
             random: random(seed, &[1]),
             capacity: (memory as f64 * STORED_SHARE) as usize,
@@ -238,7 +238,7 @@ impl<'a> Bank<'a> {
             + size_of_val(&self.behaviours[..])
             + size_of_val(&self.columns[..]);
         let bytes = arrays + self.overhead + self.machine.bytes();
-        if bytes > SMALL && self.entries.capacity() * size_of::<Entry>() < LARGE {
+        if bytes > SMALL && self.entries.capacity() * size_of::<BankEntry>() < LARGE {
             self.move_to_large_arrays();
         }
         // Offsets are 32 bits wide.

@@ -9,18 +9,18 @@ use smallvec::SmallVec;
 const MAX_STEPS: usize = 64;
 
 /// Registers are numbered from the arguments on; each step fills the next, and the last is the result.
-pub struct Plan {
+pub struct ColumnPlan {
     arity: usize,
-    steps: Vec<Step>,
+    steps: Vec<ColumnStep>,
 }
 
 #[derive(PartialEq)]
-struct Step {
+struct ColumnStep {
     production: usize,
     registers: SmallVec<[usize; 3]>,
 }
 
-impl Plan {
+impl ColumnPlan {
     pub fn of(production: &Production, library: &Library) -> Option<Self> {
         let arity = production.ty().arity();
         if production.loops() || arity == 0 || matches!(production.term(), Term::Primitive(_)) {
@@ -76,7 +76,7 @@ impl Plan {
             return (lambdas == registers.len())
                 .then(|| self.evaluate(body, &registers, library))?;
         }
-        let step = Step { production: library.position(leaf)?, registers };
+        let step = ColumnStep { production: library.position(leaf)?, registers };
         if library.productions()[step.production].ty().arity() != step.registers.len() {
             return None;
         }

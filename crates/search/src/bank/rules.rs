@@ -8,9 +8,9 @@ use dreamcoder_language::syntax::Unifier;
 use dreamcoder_language::{Deadline, Library, Primitive, Term, Type};
 use smallvec::SmallVec;
 
-use super::plan::Plan;
+use super::plan::ColumnPlan;
 use super::{Cost, nats};
-use crate::witness::{self, Law};
+use crate::witness::{self, Witness};
 
 /// Bounds the instances of a production with many type variables, and those of a large library.
 const MAX_INSTANCES: usize = 64;
@@ -23,28 +23,28 @@ const CALLBACK_SURCHARGE: Cost = nats(2.0);
 const LOOP_SURCHARGE: Cost = nats(1.2);
 const DETOUR: Cost = nats(1.2);
 
-/// A position in [`Rules::types`].
+/// A position in [`GroundRules::types`].
 pub type TypeId = usize;
 
-pub struct Rules {
+pub struct GroundRules {
     /// The ground types, none of them a function.
     pub types: Vec<Type>,
     pub inputs: Vec<TypeId>,
     pub output: TypeId,
-    pub rules: Vec<Rule>,
+    pub rules: Vec<GroundRule>,
     /// By production, for inventions that are straight-line code.
-    pub plans: Vec<Option<Plan>>,
+    pub plans: Vec<Option<ColumnPlan>>,
     pub continuation: Option<TypeId>,
     /// The fixpoint and the conditional, if the library has both.
     pub recursion: Option<[usize; 2]>,
     /// How many holes a program may have.
     pub most_holes: u8,
-    /// False if the deadline came first, so that rules or laws may be missing.
+    /// False if the deadline came first, so that rules or witnesses may be missing.
     pub is_complete: bool,
 }
 
 /// A production at ground types.
-pub struct Rule {
+pub struct GroundRule {
     pub production: usize,
     pub arguments: Vec<Argument>,
     pub result: TypeId,
@@ -55,7 +55,7 @@ pub struct Rule {
     pub is_strict: bool,
     /// The holes in the production itself.
     pub holes: u8,
-    pub laws: Vec<Law>,
+    pub witnesses: Vec<Witness>,
 }
 
 pub struct Argument {
@@ -77,7 +77,7 @@ impl Argument {
     }
 }
 
-impl Rules {
+impl GroundRules {
     pub fn compile(library: &Library, request: &Type, deadline: &Deadline) -> Self {
         let mut types = Vec::new();
         for ty in [request].into_iter().chain(library.primitives().map(|primitive| primitive.ty()))
@@ -92,8 +92,11 @@ impl Rules {
         };
         let inputs = request.parameters().map(&mut position).collect();
         let output = position(request.result());
-        let plans =
-            library.productions().iter().map(|production| Plan::of(production, library)).collect();
+        let plans = library
+            .productions()
+            .iter()
+            .map(|production| ColumnPlan::of(production, library))
+            .collect();
 
         let continuation = types.iter().position(|ty| Some(ty) == library.continuation());
         let find = |is: fn(&Primitive) -> bool| library.primitives().position(is);
@@ -151,7 +154,7 @@ impl Rules {
         ground
     }
 
-    fn rule(&self, library: &Library, position: usize, ty: &Type) -> Option<Rule> {
+    fn rule(&self, library: &Library, position: usize, ty: &Type) -> Option<GroundRule> {
         let production = &library.productions()[position];
         let (term, arity) = (production.term(), ty.arity());
         // Holes and copies only matter in a language with holes.
@@ -176,7 +179,7 @@ impl Rules {
             0 if production.loops() && !arguments.is_empty() => LOOP_SURCHARGE,
             _ => callbacks * CALLBACK_SURCHARGE,
         };
-        Some(Rule {
+        Some(GroundRule {
             production: position,
             arguments,
             result: self.id(ty.result())?,
@@ -184,7 +187,7 @@ impl Rules {
             is_conditional: matches!(term, Term::Primitive(p) if p.is_conditional()),
             is_strict: matches!(term, Term::Primitive(p) if !p.is_conditional()),
             holes: count(&Term::holes),
-            laws: Vec::new(),
+            witnesses: Vec::new(),
         })
     }
 }

@@ -15,10 +15,10 @@ const MAX_DEPTH: usize = 3;
 /// How many elements of a list are looked at for probes.
 const MAX_PARTS: usize = 32;
 
-pub struct Scope {
+pub struct BankScope {
     /// Outermost first.
     pub variables: Vec<TypeId>,
-    pub rows: Vec<Row>,
+    pub rows: Vec<ScopeRow>,
     /// The number of probed lambdas around it; 0 where the rows are real.
     pub depth: usize,
     pub nonterminals: Vec<(TypeId, NonterminalId)>,
@@ -26,7 +26,7 @@ pub struct Scope {
 }
 
 #[derive(Clone)]
-pub struct Row {
+pub struct ScopeRow {
     /// The variables' values, outermost first.
     pub values: SmallVec<[Value; 4]>,
     pub environment: Environment,
@@ -36,8 +36,8 @@ pub struct Row {
     pub size: usize,
 }
 
-impl Scope {
-    pub fn new(variables: Vec<TypeId>, rows: Vec<Row>, depth: usize) -> Self {
+impl BankScope {
+    pub fn new(variables: Vec<TypeId>, rows: Vec<ScopeRow>, depth: usize) -> Self {
         Self { variables, rows, depth, nonterminals: Vec::new(), probed: Vec::new() }
     }
 
@@ -47,7 +47,7 @@ impl Scope {
     }
 }
 
-impl Row {
+impl ScopeRow {
     pub(super) fn root(inputs: &[Value], output: Value, machine: &mut Machine<'_>) -> Self {
         Self { values: SmallVec::new(), environment: Environment::default(), output, size: 0 }
             .with(inputs, machine)
@@ -65,16 +65,16 @@ impl Row {
 }
 
 impl Bank<'_> {
-    pub fn rows(&self, scope: ScopeId) -> &[Row] {
+    pub fn rows(&self, scope: ScopeId) -> &[ScopeRow] {
         &self.scopes[scope].rows
     }
 
     /// The scope without variables, whose programs are constants.
     pub fn closed_scope(&mut self) -> ScopeId {
         *self.closed_scope.get_or_insert_with(|| {
-            self.scopes.push(Scope::new(
+            self.scopes.push(BankScope::new(
                 Vec::new(),
-                vec![Row::root(&[], Value::ERROR, &mut self.machine)],
+                vec![ScopeRow::root(&[], Value::ERROR, &mut self.machine)],
                 0,
             ));
             self.scopes.len() - 1
@@ -84,12 +84,12 @@ impl Bank<'_> {
     /// A scope whose one variable has the values of `body`, a program's, on the rows of the root.
     pub fn scope_on(&mut self, body: &Term) -> Option<ScopeId> {
         let node = self.machine.compile(&body.clone().under_lambdas(self.rules.inputs.len()));
-        let row = |row: Row| {
+        let row = |row: ScopeRow| {
             let value = self.machine.run(node, &row.values);
-            (!value.is_error()).then(|| Row::root(&[value], row.output, &mut self.machine))
+            (!value.is_error()).then(|| ScopeRow::root(&[value], row.output, &mut self.machine))
         };
         let rows = self.scopes[ROOT].rows.clone().into_iter().map(row).collect::<Option<_>>()?;
-        self.scopes.push(Scope::new(vec![self.rules.output], rows, 0));
+        self.scopes.push(BankScope::new(vec![self.rules.output], rows, 0));
         Some(self.scopes.len() - 1)
     }
 
@@ -104,7 +104,8 @@ impl Bank<'_> {
         let rows = calls.iter().map(|(row, arguments)| {
             self.scopes[outer].rows[*row].with(arguments, &mut self.machine)
         });
-        let scope = Scope::new([&self.scopes[outer].variables, binds].concat(), rows.collect(), 0);
+        let scope =
+            BankScope::new([&self.scopes[outer].variables, binds].concat(), rows.collect(), 0);
         self.overhead += size_of_val(&scope.rows[..]);
         self.scopes.push(scope);
         self.scopes.len() - 1
@@ -149,7 +150,7 @@ impl Bank<'_> {
     /// The values of type `wanted` that a loop is likely to meet on this row: parts of the
     /// variables and of the output, positions, and the values that loops start from.
     fn parts(&mut self, scope: ScopeId, row: usize, wanted: TypeId) -> Vec<Value> {
-        let Scope { variables, rows, .. } = &self.scopes[scope];
+        let BankScope { variables, rows, .. } = &self.scopes[scope];
         let sources = rows[row].values.iter().copied().zip(variables.iter().copied());
         let mut sources: Vec<_> = sources.chain([(rows[row].output, self.rules.output)]).collect();
         let (mut parts, mut longest) = (Vec::new(), 1);

@@ -7,10 +7,10 @@ use dreamcoder_language::eval::{Heap, Hole};
 use dreamcoder_language::{Grammar, Library, Likelihood, Observation, Step, Task, Term, Value};
 use foldhash::HashSet;
 
-use super::{Bank, Head, Item, ProducerId, ROOT, Row, ScopeId};
-use crate::bank::rules::Rule;
+use super::{Bank, BankHead, Item, ProducerId, ROOT, ScopeId, ScopeRow};
+use crate::bank::rules::GroundRule;
 use crate::fit::Fitter;
-use crate::verifier::Judge;
+use crate::verifier::Verifier;
 
 /// The most parts in a fragment's result.
 const MAX_PARTS: usize = 400;
@@ -33,24 +33,26 @@ pub enum Sieve<'a> {
 
 impl<'a> Sieve<'a> {
     /// Whether the bank is to make nothing with `head`.
-    pub fn reserves(&self, head: Head<'_>) -> bool {
-        matches!((self, head), (Self::Pieces { reserved, .. }, Head::Rule(rule)) if reserved[rule.production])
+    pub fn reserves(&self, head: BankHead<'_>) -> bool {
+        matches!((self, head), (Self::Pieces { reserved, .. }, BankHead::Rule(rule)) if reserved[rule.production])
     }
 
     /// Fragments must explain something of these `examples`.
-    pub fn for_task(judge: &Judge<'_>, examples: &[usize], library: &'a Library) -> Self {
-        match (judge.likelihood, library.hole()) {
+    pub fn for_task(verifier: &Verifier<'_>, examples: &[usize], library: &'a Library) -> Self {
+        match (verifier.likelihood, library.hole()) {
             (Likelihood::Generative(generator), _) => {
-                let outputs: Vec<_> =
-                    examples.iter().map(|&example| &judge.task.examples[example].output).collect();
+                let outputs: Vec<_> = examples
+                    .iter()
+                    .map(|&example| &verifier.task.examples[example].output)
+                    .collect();
                 Self::Fragments {
                     observation: generator.observe(&outputs),
                     effects: HashSet::default(),
                 }
             }
             (_, Some((_, Hole::Parameter))) => Self::Parameters(
-                Fitter::new(judge.task, library, judge.limits())
-                    .on_generic_inputs(&judge.task.request)
+                Fitter::new(verifier.task, library, verifier.limits())
+                    .on_generic_inputs(&verifier.task.request)
                     .into(),
             ),
             _ => Self::None,
@@ -68,7 +70,11 @@ impl<'a> Bank<'a> {
         };
         for case in task.test.iter().take(crate::bidirectional::assemble::ROWS) {
             if let Ok(inputs) = self.machine.read_inputs(&case.inputs, &task.request) {
-                self.scopes[ROOT].rows.push(Row::root(&inputs, Value::ERROR, &mut self.machine));
+                self.scopes[ROOT].rows.push(ScopeRow::root(
+                    &inputs,
+                    Value::ERROR,
+                    &mut self.machine,
+                ));
             }
         }
         let is_reserved = |leaf: &Term, _| match leaf {
@@ -113,8 +119,9 @@ impl<'a> Bank<'a> {
 
     /// Whether a candidate is a chain of whole programs, which are put together outside the bank.
     #[inline]
-    pub(super) fn is_chain(&self, head: Head<'_>, arguments: &[Item], scope: ScopeId) -> bool {
-        let (Sieve::Fragments { .. }, Head::Rule(rule), ROOT) = (&self.sieve, head, scope) else {
+    pub(super) fn is_chain(&self, head: BankHead<'_>, arguments: &[Item], scope: ScopeId) -> bool {
+        let (Sieve::Fragments { .. }, BankHead::Rule(rule), ROOT) = (&self.sieve, head, scope)
+        else {
             return false;
         };
         let mut rests = rule
@@ -122,7 +129,7 @@ impl<'a> Bank<'a> {
             .iter()
             .zip(arguments)
             .filter(|(argument, _)| argument.binds.is_empty() && argument.ty == rule.result);
-        rests.any(|(_, item)| !matches!(self.head(item.entry), Head::Variable(_)))
+        rests.any(|(_, item)| !matches!(self.head(item.entry), BankHead::Variable(_)))
     }
 
     /// Whether to keep a new behaviour, which has this `column` and `holes`.
@@ -136,17 +143,17 @@ impl<'a> Bank<'a> {
     ) -> bool {
         if let Sieve::Pieces { assembly, .. } = &self.sieve {
             let ty = match self.producers[producer].head {
-                Head::Rule(rule) => rule.result,
-                Head::Variable(_) => return true,
+                BankHead::Rule(rule) => rule.result,
+                BankHead::Variable(_) => return true,
             };
             let column = &column[..self.scopes[scope].rows.len()];
             return self.scopes[scope].depth > 0
                 || assembly.admits(&self.rules.types[ty], column, &self.machine.heap);
         }
         let rule = match self.producers[producer].head {
-            Head::Rule(rule) if rule.result != self.rules.output => return true,
-            Head::Rule(rule) => Some(rule),
-            Head::Variable(_) => None,
+            BankHead::Rule(rule) if rule.result != self.rules.output => return true,
+            BankHead::Rule(rule) => Some(rule),
+            BankHead::Variable(_) => None,
         };
         match (&self.sieve, rule) {
             (Sieve::Parameters(_), Some(rule)) if holes > 1 && scope == ROOT => {
@@ -159,7 +166,7 @@ impl<'a> Bank<'a> {
                         |rule| matches!(&rule.arguments[..], [rest] if rest.binds.is_empty()),
                     );
                     self.producers[producer].is_dead |= takes_only_the_rest
-                        && matches!(self.head(arguments[0].entry), Head::Variable(_));
+                        && matches!(self.head(arguments[0].entry), BankHead::Variable(_));
                     return false;
                 };
                 self.has_new_effect(&step, scope, holes)
@@ -168,7 +175,7 @@ impl<'a> Bank<'a> {
         }
     }
 
-    fn is_redundant(&mut self, rule: &Rule, arguments: &[Item]) -> bool {
+    fn is_redundant(&mut self, rule: &GroundRule, arguments: &[Item]) -> bool {
         let body = self.call(rule, arguments.iter().map(|item| self.term(item.entry)));
         let Sieve::Parameters(fitter) = &mut self.sieve else { return false };
         let is_redundant = fitter.is_redundant(&body.under_lambdas(self.rules.inputs.len()));

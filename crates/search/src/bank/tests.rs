@@ -8,7 +8,6 @@ use dreamcoder_language::{Deadline, Invention, Json, Library, Likelihood, Task, 
 use rand::RngExt;
 
 use super::*;
-use crate::bank::nats;
 use crate::bank::rules::Argument;
 
 type Listed = HashMap<(ViewId, Cost), Vec<Term>>;
@@ -21,10 +20,12 @@ fn programs(bank: &mut Bank<'_>, view: ViewId, cost: Cost, listed: &mut Listed) 
     let mut found = Vec::new();
     for (producer, head, own) in bank.heads(view) {
         match head {
-            Head::Variable(index) => found.extend((own == cost).then_some(Term::Variable(index))),
-            Head::Rule(rule)
+            BankHead::Variable(index) => {
+                found.extend((own == cost).then_some(Term::Variable(index)))
+            }
+            BankHead::Rule(rule)
                 if rule.arguments.iter().any(|argument| !argument.binds.is_empty()) => {}
-            Head::Rule(rule) => {
+            BankHead::Rule(rule) => {
                 let Some(left) = cost.checked_sub(own + rule.surcharge) else { continue };
                 let views = bank.arguments(producer).unwrap();
                 let tuples = tuples(bank, &views, left, listed);
@@ -90,22 +91,22 @@ fn the_bank_has_every_behaviour_at_its_least_cost() {
 
         let searcher =
             crate::Searcher::new(guide.clone(), Likelihood::Exact, crate::Strategy::Fast);
-        let (rules, judge) = (
-            Rules::compile(&library, &task.request, &Default::default()),
-            Judge::new(&task, &searcher, 0),
+        let (rules, verifier) = (
+            GroundRules::compile(&library, &task.request, &Default::default()),
+            Verifier::new(&task, &searcher, 0),
         );
         let meter = Meter::new(Deadline::default(), None);
         let mut bank = Bank::new(
             &rules,
             &guide,
-            &judge,
+            &verifier,
             (&[0, 1, 2, 3, 4, 5, 6], &Json::Null),
             meter,
             1 << 30,
             seed,
         );
         let view = bank.view(ROOT, &Argument::root(rules.output), 0);
-        let mut machine = Machine::new(&library, judge.limits());
+        let mut machine = Machine::new(&library, verifier.limits());
         let mut behaviour = |body: Term| -> Vec<Option<Json>> {
             let program = body.under_lambdas(1);
             task.examples

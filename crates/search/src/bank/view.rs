@@ -7,8 +7,8 @@ use dreamcoder_language::grammar::log_sum_exp;
 use hashbrown::HashTable;
 
 use super::{
-    Bank, Behaviour, EntryId, Head, MAX_COST, Nonterminal, NonterminalId, Place, Producer,
-    ProducerId, ScopeId, View, ViewId, Views, with_holes,
+    Bank, BankHead, Behaviour, EntryId, MAX_COST, Nonterminal, NonterminalId, Producer, ProducerId,
+    ScopeId, View, ViewId, ViewKey, Views, with_holes,
 };
 use crate::bank::rules::{Argument, TypeId};
 use crate::bank::{Cost, QUANTUM};
@@ -55,7 +55,7 @@ impl<'a> Bank<'a> {
                 });
                 self.views.len() - 1
             });
-        self.overhead += 2 * size_of::<(Place, ViewId)>();
+        self.overhead += 2 * size_of::<(ViewKey, ViewId)>();
         self.nonterminals[nonterminal].views.push((place, view));
         view
     }
@@ -71,7 +71,7 @@ impl<'a> Bank<'a> {
     }
 
     /// The heads that can fill the slot of `view`, each with its cost there.
-    pub fn heads(&self, view: ViewId) -> Vec<(ProducerId, Head<'a>, Cost)> {
+    pub fn heads(&self, view: ViewId) -> Vec<(ProducerId, BankHead<'a>, Cost)> {
         let view = &self.views[view];
         let producers = self.nonterminals[view.nonterminal].producers.clone();
         producers
@@ -83,7 +83,7 @@ impl<'a> Bank<'a> {
     /// The views of the arguments of `producer`, if it has them all.
     pub fn arguments(&mut self, producer: ProducerId) -> Option<Views> {
         let Producer { head, nonterminal, ref arguments, .. } = self.producers[producer];
-        if let (Head::Rule(rule), None) = (head, arguments) {
+        if let (BankHead::Rule(rule), None) = (head, arguments) {
             let scope = self.nonterminals[nonterminal].scope;
             let views = rule.arguments.iter().map(|argument| self.argument_view(scope, argument));
             self.producers[producer].arguments = views.collect();
@@ -117,10 +117,10 @@ impl<'a> Bank<'a> {
         let (nonterminal, first) = (self.nonterminals.len(), self.producers.len());
         let variables = (0..).zip(self.scopes[scope].variables.iter().rev());
         let variables =
-            variables.filter(|&(_, &of)| of == ty).map(|(index, _)| Head::Variable(index));
+            variables.filter(|&(_, &of)| of == ty).map(|(index, _)| BankHead::Variable(index));
         let variables =
             variables.take(if self.rules.continuation == Some(ty) { 1 } else { usize::MAX });
-        let rules = self.rules.rules.iter().filter(|rule| rule.result == ty).map(Head::Rule);
+        let rules = self.rules.rules.iter().filter(|rule| rule.result == ty).map(BankHead::Rule);
         self.producers.extend(variables.chain(rules).map(|head| Producer {
             head,
             nonterminal,
@@ -149,14 +149,15 @@ impl<'a> Bank<'a> {
             (self.guide.weights(argument.slot), self.guide.library().variable_head());
         let producers = &self.producers[self.nonterminals[nonterminal].producers.clone()];
         let position = |producer: &Producer<'_>| match producer.head {
-            Head::Variable(_) => variable,
-            Head::Rule(rule) => rule.production,
+            BankHead::Variable(_) => variable,
+            BankHead::Rule(rule) => rule.production,
         };
         let positions: Vec<_> = producers.iter().map(position).collect();
         let total = log_sum_exp(positions.chunk_by(|a, b| a == b).map(|same| weights[same[0]]));
         let variables = positions.iter().filter(|&&position| position == variable).count();
         let cost = |(&position, producer): (&usize, &Producer<'_>)| {
-            let is_leaf = !matches!(producer.head, Head::Rule(rule) if !rule.arguments.is_empty());
+            let is_leaf =
+                !matches!(producer.head, BankHead::Rule(rule) if !rule.arguments.is_empty());
             let sharing = if position == variable { (variables as f64).ln() } else { 0.0 };
             (((total - weights[position] + sharing) / QUANTUM).round() as Cost).clamp(1, MAX_COST)
                 + if is_leaf { 0 } else { argument.detour }

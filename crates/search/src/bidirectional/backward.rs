@@ -7,10 +7,10 @@ use dreamcoder_language::Value;
 use dreamcoder_language::eval::{Inverse, Wanted};
 use smallvec::SmallVec;
 
-use super::goal::{Context, Goal, GoalId, LAG, Search};
-use crate::bank::rules::{Rule, TypeId};
-use crate::bank::{Cost, Head, Item, QUANTUM, ViewId, Views, column, nats};
-use crate::witness::{self, Law};
+use super::goal::{Goal, GoalContext, GoalId, GoalSearch, LAG};
+use crate::bank::rules::{GroundRule, TypeId};
+use crate::bank::{BankHead, Cost, Item, QUANTUM, ViewId, Views, column, nats};
+use crate::witness::{self, Witness};
 
 /// A step is worth more than its rule's probability, so only rules costlier than this have to wait.
 const PROMPT_COST: Cost = nats(4.0);
@@ -33,12 +33,12 @@ pub enum Child {
     Values,
 }
 
-/// One use of a law: everything but the unknown argument.
-pub struct Step<'a, 's> {
+/// One use of a witness: everything but the unknown argument.
+pub struct BackwardStep<'a, 's> {
     pub goal: GoalId,
     /// What is applied to the result of `rule`, if anything.
-    pub picker: Option<&'a Rule>,
-    pub rule: &'a Rule,
+    pub picker: Option<&'a GroundRule>,
+    pub rule: &'a GroundRule,
     pub unknown: usize,
     pub known: &'s [Item],
     /// The cost of the whole program without the unknown argument.
@@ -47,28 +47,28 @@ pub struct Step<'a, 's> {
     pub cost: Cost,
 }
 
-impl<'a> Search<'a, '_> {
-    /// Uses each law of `rule` on the known arguments that become due at the goal's level.
-    pub fn reason_backward(&mut self, id: GoalId, rule: &'a Rule, head_cost: Cost) {
+impl<'a> GoalSearch<'a, '_> {
+    /// Uses each witness of `rule` on the known arguments that become due at the goal's level.
+    pub fn reason_backward(&mut self, id: GoalId, rule: &'a GroundRule, head_cost: Cost) {
         let delay = head_cost.saturating_sub(PROMPT_COST);
         let Some(total) = self.goals[id].level.checked_sub(LAG + delay) else { return };
-        for &law in &rule.laws {
-            let Law::Picks = law else {
-                self.use_law(id, None, rule, law, head_cost, total);
+        for &witness in &rule.witnesses {
+            let Witness::Picks = witness else {
+                self.use_witness(id, None, rule, witness, head_cost, total);
                 continue;
             };
             // What is picked says little about the whole list, but much about a selection from it.
             let view = self.bank.view(self.goals[id].scope, &rule.arguments[0], 0);
             for (_, head, cost) in self.bank.heads(view) {
-                if let Head::Rule(inner) = head
-                    && let [law @ Law::Selects { .. }] = inner.laws[..]
+                if let BankHead::Rule(inner) = head
+                    && let [witness @ Witness::Selects { .. }] = inner.witnesses[..]
                     && let Some(total) = total.checked_sub(cost)
                 {
-                    self.use_law(
+                    self.use_witness(
                         id,
                         Some(rule),
                         inner,
-                        law,
+                        witness,
                         head_cost + rule.surcharge + cost,
                         total,
                     );
@@ -78,16 +78,16 @@ impl<'a> Search<'a, '_> {
     }
 
     /// Takes a step with each tuple of known arguments that costs `total`.
-    fn use_law(
+    fn use_witness(
         &mut self,
         id: GoalId,
-        picker: Option<&'a Rule>,
-        rule: &'a Rule,
-        law: Law,
+        picker: Option<&'a GroundRule>,
+        rule: &'a GroundRule,
+        witness: Witness,
         head_cost: Cost,
         total: Cost,
     ) -> Option<()> {
-        let (scope, unknown, cost) = (self.goals[id].scope, law.unknown(), head_cost + total);
+        let (scope, unknown, cost) = (self.goals[id].scope, witness.unknown(), head_cost + total);
         let outside = Some(self.goals[id].outside + rule.surcharge + cost)
             .filter(|&outside| outside < self.bound)?;
         let others = rule.arguments.iter().enumerate().filter(|&(position, _)| position != unknown);
@@ -98,22 +98,22 @@ impl<'a> Search<'a, '_> {
         for split in self.bank.splits(&views, total, total, false) {
             let mut tuples = self.bank.tuples(&views, &split);
             while let Some(known) = tuples.next(&self.bank).filter(|_| !self.is_over()) {
-                let step = Step { goal: id, picker, rule, unknown, known, outside, cost };
+                let step = BackwardStep { goal: id, picker, rule, unknown, known, outside, cost };
                 let (cells, goals) = (self.bank.machine.heap.cells(), self.goals.len());
-                let calls = match (law, picker) {
-                    (Law::Elementwise { .. }, _) => self.mapped_calls(&step, recorder),
-                    (Law::Folds { source, .. }, _) => {
+                let calls = match (witness, picker) {
+                    (Witness::Elementwise { .. }, _) => self.mapped_calls(&step, recorder),
+                    (Witness::Folds { source, .. }, _) => {
                         self.cutting_calls(&step, source)
                             .and_then(|calls| self.open_callback(&step, calls));
                         self.folding_calls(&step, source)
                     }
-                    (Law::Counts { source, .. }, _) => self.counting_calls(&step, source),
-                    (Law::Selects { keeps, .. }, None) => self.selecting_calls(&step, keeps),
-                    (Law::Selects { keeps, .. }, Some(picker)) => {
+                    (Witness::Counts { source, .. }, _) => self.counting_calls(&step, source),
+                    (Witness::Selects { keeps, .. }, None) => self.selecting_calls(&step, keeps),
+                    (Witness::Selects { keeps, .. }, Some(picker)) => {
                         self.picking_calls(&step, picker, keeps)
                     }
                     _ => {
-                        self.deduce_values(&step, law, view);
+                        self.deduce_values(&step, witness, view);
                         None
                     }
                 };
@@ -127,23 +127,28 @@ impl<'a> Search<'a, '_> {
         Some(())
     }
 
-    fn deduce_values(&mut self, step: &Step<'a, '_>, law: Law, view: ViewId) -> Option<()> {
+    fn deduce_values(
+        &mut self,
+        step: &BackwardStep<'a, '_>,
+        witness: Witness,
+        view: ViewId,
+    ) -> Option<()> {
         let Goal { scope, ty: result, rows, .. } = self.goals[step.goal];
         let mut target = self.goals[step.goal].target.clone();
         for row in column::each(rows) {
             let known = self.known_values(step, row);
-            let wanted = match law {
-                Law::Declared(inverse) if !known.contains(&Value::ERROR) => {
+            let wanted = match witness {
+                Witness::Declared(inverse) if !known.contains(&Value::ERROR) => {
                     (inverse.solve)(&self.bank.machine.heap, target[row], &known)
                 }
-                Law::Embeds { unknown, spliced } => witness::embedded(
+                Witness::Embeds { unknown, spliced } => witness::embedded(
                     &mut self.bank.machine,
                     step.rule.production,
                     (unknown, spliced),
                     &known,
                     target[row],
                 ),
-                Law::Repeats { function, .. } => witness::repetitions(
+                Witness::Repeats { function, .. } => witness::repetitions(
                     &mut self.bank.machine,
                     known[function],
                     known[1 - function],
@@ -164,7 +169,7 @@ impl<'a> Search<'a, '_> {
         // A function that is used at most once is no repetition.
         let is_short = |&list: &Value| self.bank.machine.heap.elements(list).nth(1).is_none();
         if defined == 0
-            || (matches!(law, Law::Repeats { .. }) && target.iter().all(is_short))
+            || (matches!(witness, Witness::Repeats { .. }) && target.iter().all(is_short))
             || (ty == result && column::agreement(&target, &goal.target) & rows == rows)
         {
             return None;
@@ -184,8 +189,11 @@ impl<'a> Search<'a, '_> {
             goal.error = Some(NEAR);
             self.open_child(step.outside, share, goal);
         } else {
-            let promise =
-                if let Law::Declared(inverse) = law { self.promise(step, inverse) } else { 1.0 };
+            let promise = if let Witness::Declared(inverse) = witness {
+                self.promise(step, inverse)
+            } else {
+                1.0
+            };
             let share =
                 self.next_share(step.goal, Child::Values, Goal::key(scope, ty, &target), promise)?;
             self.open_child(
@@ -200,7 +208,7 @@ impl<'a> Search<'a, '_> {
     /// Whether `target` is one real on all of several rows, where a number close to it will do.
     fn is_constant_to_approach(&self, ty: TypeId, target: &[Value]) -> bool {
         let rows = column::defined(target);
-        self.judge.likelihood.is_close()
+        self.verifier.likelihood.is_close()
             && rows & 0b111 == 0b111
             && column::holding(target, target[0]) == rows
             && self.bank.rules.types[ty].name() == Some("real")
@@ -209,7 +217,7 @@ impl<'a> Search<'a, '_> {
     /// How likely it is, from 0 to 1, that a possible step is no coincidence. Any sum has a second
     /// term, but finding each output in its own input list is a clue. The test is whether the step
     /// stays possible when the known arguments are taken from other rows.
-    fn promise(&mut self, step: &Step<'a, '_>, inverse: Inverse) -> f64 {
+    fn promise(&mut self, step: &BackwardStep<'a, '_>, inverse: Inverse) -> f64 {
         const TRIALS: usize = 12;
         // Rows are not independent, so the surprise is discounted.
         const TRUST: f64 = 0.7;
@@ -229,7 +237,7 @@ impl<'a> Search<'a, '_> {
         }
     }
 
-    pub fn known_values(&self, step: &Step<'a, '_>, row: usize) -> SmallVec<[Value; 4]> {
+    pub fn known_values(&self, step: &BackwardStep<'a, '_>, row: usize) -> SmallVec<[Value; 4]> {
         self.bank.values(step.known, self.goals[step.goal].scope, row)
     }
 
@@ -262,10 +270,10 @@ impl<'a> Search<'a, '_> {
     }
 }
 
-impl<'a> Step<'a, '_> {
-    pub fn context(&self) -> Context<'a> {
+impl<'a> BackwardStep<'a, '_> {
+    pub fn context(&self) -> GoalContext<'a> {
         let known = self.known.iter().map(|item| item.entry).collect();
-        Context::Argument {
+        GoalContext::Argument {
             parent: self.goal,
             picker: self.picker,
             rule: self.rule,

@@ -3,9 +3,9 @@
 
 use dreamcoder_language::Value;
 
-use super::goal::{Goal, GoalId, LAG, Search};
-use crate::bank::column::{self, Rows};
-use crate::bank::rules::Rule;
+use super::goal::{Goal, GoalId, GoalSearch, LAG};
+use crate::bank::column::{self, RowSet};
+use crate::bank::rules::GroundRule;
 use crate::bank::{Cost, EntryId, QUANTUM};
 
 const MAX_VALUES: usize = 128;
@@ -28,13 +28,13 @@ pub struct Branches {
 
 #[derive(Clone, Copy)]
 struct Part {
-    rows: Rows,
+    rows: RowSet,
     entry: EntryId,
     cost: Cost,
 }
 
 impl Branches {
-    pub fn note_value(&mut self, rows: Rows, entry: EntryId, cost: Cost) {
+    pub fn note_value(&mut self, rows: RowSet, entry: EntryId, cost: Cost) {
         if rows == 0 || self.fitting(rows).is_some() {
             return;
         }
@@ -53,14 +53,14 @@ impl Branches {
         self.has_news = true;
     }
 
-    fn fitting(&self, rows: Rows) -> Option<Part> {
+    fn fitting(&self, rows: RowSet) -> Option<Part> {
         self.values.iter().find(|value| value.rows & rows == rows).copied()
     }
 }
 
-impl<'a> Search<'a, '_> {
+impl<'a> GoalSearch<'a, '_> {
     /// Takes in the conditions that become due at the goal's level, and tries those that are open.
-    pub fn split_rows(&mut self, id: GoalId, rule: &'a Rule, head_cost: Cost) {
+    pub fn split_rows(&mut self, id: GoalId, rule: &'a GroundRule, head_cost: Cost) {
         let Goal { scope, ty, rows, level, .. } = self.goals[id];
         // Any two conditions make a third, so for a condition this would only find accidents.
         if rule.arguments[0].ty == ty {
@@ -123,7 +123,7 @@ impl<'a> Search<'a, '_> {
 
     /// The nats that it takes to list the `missed` rows of a goal with their values. Something can
     /// always be found to patch a near miss, and a patch that is longer than this explains nothing.
-    fn exceptions(&self, id: GoalId, missed: Rows) -> f64 {
+    fn exceptions(&self, id: GoalId, missed: RowSet) -> f64 {
         let (goal, heap) = (&self.goals[id], &self.bank.machine.heap);
         let values: usize =
             column::each(missed).map(|row| 1 + heap.elements(goal.target[row]).count()).sum();
@@ -131,11 +131,11 @@ impl<'a> Search<'a, '_> {
     }
 }
 
-fn is_credible(holds: Rows, rows: Rows, cost: Cost) -> bool {
+fn is_credible(holds: RowSet, rows: RowSet, cost: Cost) -> bool {
     holds != 0 && holds != rows && cost as f64 * QUANTUM <= FREE_NATS + log_choices(holds, rows)
 }
 
 /// The log of the number of ways to choose as many rows as `some` from `all`.
-fn log_choices(some: Rows, all: Rows) -> f64 {
+fn log_choices(some: RowSet, all: RowSet) -> f64 {
     (0..some.count_ones()).map(|i| (f64::from(all.count_ones() - i) / f64::from(i + 1)).ln()).sum()
 }

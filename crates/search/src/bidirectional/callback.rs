@@ -1,4 +1,4 @@
-//! Reasoning backward into a function argument: a law tells what each call of it must give, and
+//! Reasoning backward into a function argument: a witness tells what each call of it must give, and
 //! those calls become the examples of its body.
 
 use std::hash::BuildHasher;
@@ -7,17 +7,17 @@ use dreamcoder_language::Value;
 use dreamcoder_language::eval::Heap;
 use foldhash::HashMap;
 
-use super::backward::{Child, Step};
-use super::goal::{Context, Goal, GoalId, Search};
+use super::backward::{BackwardStep, Child};
+use super::goal::{Goal, GoalContext, GoalId, GoalSearch};
 use crate::bank::Cost;
-use crate::bank::column::{self, Column};
-use crate::bank::rules::{Argument, Rule};
+use crate::bank::column::{self, ValueColumn};
+use crate::bank::rules::{Argument, GroundRule};
 
 /// How many calls of a function become the rows of its body's goal.
 const MAX_CALLS: usize = 32;
 
 /// What a function must do on one row of the enclosing scope.
-pub struct Call {
+pub struct CallExample {
     pub row: usize,
     /// Which of that row's calls it is.
     pub position: usize,
@@ -26,10 +26,14 @@ pub struct Call {
     pub result: Value,
 }
 
-impl<'a> Search<'a, '_> {
+impl<'a> GoalSearch<'a, '_> {
     /// Runs the rule with a callback that records its arguments, which pairs each call with the
     /// element that it has to give.
-    pub fn mapped_calls(&mut self, step: &Step<'a, '_>, recorder: Value) -> Option<Vec<Call>> {
+    pub fn mapped_calls(
+        &mut self,
+        step: &BackwardStep<'a, '_>,
+        recorder: Value,
+    ) -> Option<Vec<CallExample>> {
         let mut calls = Vec::new();
         for row in column::each(self.goals[step.goal].rows) {
             let mut arguments = self.known_values(step, row);
@@ -41,7 +45,7 @@ impl<'a> Search<'a, '_> {
                 return None;
             }
             let pairs = heap.elements(records).zip(heap.elements(target)).enumerate();
-            calls.extend(pairs.map(|(position, (arguments, result))| Call {
+            calls.extend(pairs.map(|(position, (arguments, result))| CallExample {
                 row,
                 position,
                 arguments,
@@ -52,7 +56,11 @@ impl<'a> Search<'a, '_> {
     }
 
     /// The test must keep the elements of the target, and no others.
-    pub fn selecting_calls(&mut self, step: &Step<'a, '_>, keeps: bool) -> Option<Vec<Call>> {
+    pub fn selecting_calls(
+        &mut self,
+        step: &BackwardStep<'a, '_>,
+        keeps: bool,
+    ) -> Option<Vec<CallExample>> {
         self.sifting_calls(
             step,
             |known| (known[0], Value::EMPTY),
@@ -64,7 +72,11 @@ impl<'a> Search<'a, '_> {
 
     /// What a fold passes along is hidden. But if the target is some elements of the list in front
     /// of the start, it is a fair guess that each call adds its element or nothing.
-    pub fn folding_calls(&mut self, step: &Step<'a, '_>, source: usize) -> Option<Vec<Call>> {
+    pub fn folding_calls(
+        &mut self,
+        step: &BackwardStep<'a, '_>,
+        source: usize,
+    ) -> Option<Vec<CallExample>> {
         self.sifting_calls(
             step,
             |known| (known[source], known[1 - source]),
@@ -74,7 +86,11 @@ impl<'a> Search<'a, '_> {
 
     /// If the target is the beginning of the list in front of the start, another fair guess is that
     /// the next element throws away all that came after it.
-    pub fn cutting_calls(&mut self, step: &Step<'a, '_>, source: usize) -> Option<Vec<Call>> {
+    pub fn cutting_calls(
+        &mut self,
+        step: &BackwardStep<'a, '_>,
+        source: usize,
+    ) -> Option<Vec<CallExample>> {
         let mut calls = Vec::new();
         for row in column::each(self.goals[step.goal].rows) {
             let known = self.known_values(step, row);
@@ -87,7 +103,7 @@ impl<'a> Search<'a, '_> {
                 if element.is_error() {
                     break;
                 }
-                calls.push(Call {
+                calls.push(CallExample {
                     row,
                     position,
                     arguments: heap.list(&[element, if is_kept { later } else { others }]),
@@ -105,7 +121,11 @@ impl<'a> Search<'a, '_> {
 
     /// If the target is the start plus how often one value occurs in the list, the same value on
     /// every row, the guess is that each of its occurrences adds one.
-    pub fn counting_calls(&mut self, step: &Step<'a, '_>, source: usize) -> Option<Vec<Call>> {
+    pub fn counting_calls(
+        &mut self,
+        step: &BackwardStep<'a, '_>,
+        source: usize,
+    ) -> Option<Vec<CallExample>> {
         let (goal, heap) = (&self.goals[step.goal], &self.bank.machine.heap);
         let parts = |row: usize| {
             let known = self.known_values(step, row);
@@ -134,7 +154,7 @@ impl<'a> Search<'a, '_> {
             {
                 let arguments = heap.list(&[element, Value::int(total)]);
                 total += i64::from(element.identity() == counted.identity());
-                calls.push(Call { row, position, arguments, result: Value::int(total) });
+                calls.push(CallExample { row, position, arguments, result: Value::int(total) });
             }
         }
         Some(calls)
@@ -145,10 +165,10 @@ impl<'a> Search<'a, '_> {
     /// the result from the element and what is left of the target before and after it.
     fn sifting_calls(
         &mut self,
-        step: &Step<'a, '_>,
+        step: &BackwardStep<'a, '_>,
         parts: impl Fn(&[Value]) -> (Value, Value),
         call: impl Fn(&mut Heap, Value, Value, Value) -> (Value, Value),
-    ) -> Option<Vec<Call>> {
+    ) -> Option<Vec<CallExample>> {
         let mut calls = Vec::new();
         for row in column::each(self.goals[step.goal].rows) {
             let (mut rest, end) = parts(&self.known_values(step, row));
@@ -163,7 +183,7 @@ impl<'a> Search<'a, '_> {
                     element.identity() == next.identity() && wanted.identity() != end.identity();
                 let after = if is_kept { later } else { wanted };
                 let (arguments, result) = call(heap, element, wanted, after);
-                calls.push(Call { row, position, arguments, result });
+                calls.push(CallExample { row, position, arguments, result });
                 (rest, wanted) = (others, after);
             }
             (rest == Value::EMPTY && wanted.identity() == end.identity()).then_some(())?;
@@ -175,10 +195,10 @@ impl<'a> Search<'a, '_> {
     /// drop each element that `picker` would prefer to it. The other elements do not matter.
     pub fn picking_calls(
         &mut self,
-        step: &Step<'a, '_>,
-        picker: &Rule,
+        step: &BackwardStep<'a, '_>,
+        picker: &GroundRule,
         keeps: bool,
-    ) -> Option<Vec<Call>> {
+    ) -> Option<Vec<CallExample>> {
         let mut calls = Vec::new();
         for row in column::each(self.goals[step.goal].rows) {
             let (list, wanted) =
@@ -200,7 +220,7 @@ impl<'a> Search<'a, '_> {
                     machine.apply(picker.production, &[pair]).identity() != wanted.identity();
                 if position == place || is_preferred {
                     let result = Value::bool((position == place) == keeps);
-                    calls.push(Call {
+                    calls.push(CallExample {
                         row,
                         position,
                         arguments: machine.heap.list(&[element]),
@@ -212,7 +232,11 @@ impl<'a> Search<'a, '_> {
         Some(calls)
     }
 
-    pub fn open_callback(&mut self, step: &Step<'a, '_>, calls: Vec<Call>) -> Option<()> {
+    pub fn open_callback(
+        &mut self,
+        step: &BackwardStep<'a, '_>,
+        calls: Vec<CallExample>,
+    ) -> Option<()> {
         self.open_body(
             step.goal,
             &step.rule.arguments[step.unknown],
@@ -227,9 +251,9 @@ impl<'a> Search<'a, '_> {
         &mut self,
         parent: GoalId,
         argument: &Argument,
-        context: Context<'a>,
+        context: GoalContext<'a>,
         outside: Cost,
-        all_calls: Vec<Call>,
+        all_calls: Vec<CallExample>,
     ) -> Option<()> {
         self.bank.charge(0, 60 * all_calls.len());
         let (mut calls, mut results) = (Vec::new(), HashMap::default());
@@ -251,7 +275,7 @@ impl<'a> Search<'a, '_> {
 
         // Of many calls keep a varied few: each result and each argument in turn, from scattered places.
         calls.sort_by_key(|call| ((call.position + 7 * call.row) % 5, call.position));
-        for property in [|call: &Call| call.arguments, |call: &Call| call.result] {
+        for property in [|call: &CallExample| call.arguments, |call: &CallExample| call.result] {
             let mut times_seen = HashMap::default();
             calls.sort_by_cached_key(|call| {
                 *times_seen.entry(property(call).identity()).and_modify(|n| *n += 1).or_insert(0)
@@ -261,7 +285,7 @@ impl<'a> Search<'a, '_> {
         let heap = &self.bank.machine.heap;
         let rows: Vec<_> =
             calls.iter().map(|call| (call.row, heap.elements(call.arguments).collect())).collect();
-        let target: Column = column::padded(calls.iter().map(|call| call.result));
+        let target: ValueColumn = column::padded(calls.iter().map(|call| call.result));
 
         let inner = self.bank.called_scope(scope, &argument.binds, &rows);
         let view = self.bank.view(inner, argument, 0);

@@ -7,8 +7,8 @@
 use dreamcoder_language::{Step, Term};
 use foldhash::HashMap;
 
-use super::front::Front;
-use super::goal::Search;
+use super::goal::GoalSearch;
+use super::pareto::ParetoFront;
 use crate::bank::{MAX_COST, ROOT, ViewId, state_key};
 
 const FIRST_WIDTH: usize = 4;
@@ -19,7 +19,7 @@ const FRAGMENTS_PER_WIDTH: usize = 16;
 const STAGES_PER_PIECE: f64 = 2.0;
 const MAX_WAITS: usize = 6;
 
-struct Fragment {
+struct ChainFragment {
     /// In the scope of the continuation.
     body: Term,
     step: Step,
@@ -42,10 +42,10 @@ struct Link {
     waits: usize,
 }
 
-impl Search<'_, '_> {
+impl GoalSearch<'_, '_> {
     pub fn string_fragments(&mut self, view: ViewId) {
         let (mut fragments, mut cost, mut width) = (Vec::new(), 0, FIRST_WIDTH);
-        let mut programs = Front::default();
+        let mut programs = ParetoFront::default();
         while !self.is_over() && width <= MAX_WIDTH {
             while fragments.len() < FRAGMENTS_PER_WIDTH * width
                 && cost <= MAX_COST
@@ -62,47 +62,47 @@ impl Search<'_, '_> {
                 cost += 1;
             }
             self.beam_search(&fragments, width, &mut programs);
-            let best = programs.spread(self.judge.beam().width());
+            let best = programs.spread(self.verifier.beam().width());
             if best
                 .first()
-                .is_some_and(|best| self.judge.verdict(best, &mut self.bank.meter).is_none())
+                .is_some_and(|best| self.verifier.verdict(best, &mut self.bank.meter).is_none())
             {
                 self.note_misfit();
             }
-            self.judge.reconsider(best, &mut self.bank.meter);
+            self.verifier.reconsider(best, &mut self.bank.meter);
             width *= 2;
         }
     }
 
-    fn fragment(&mut self, view: ViewId, position: usize) -> Option<Fragment> {
+    fn fragment(&mut self, view: ViewId, position: usize) -> Option<ChainFragment> {
         let item = self.bank.items(view)[position];
         let (body, holes) = (self.bank.term(item.entry), self.bank.holes(item.entry));
         let log_probability = |body: &Term| {
-            self.judge
+            self.verifier
                 .prior
-                .log_probability(&body.clone().under_lambdas(1), &self.judge.task.request)
+                .log_probability(&body.clone().under_lambdas(1), &self.verifier.task.request)
         };
         let nats = log_probability(&Term::Variable(0))? - log_probability(&body)?;
-        let log_prior = -nats - f64::from(holes) * self.judge.price_of_constant();
+        let log_prior = -nats - f64::from(holes) * self.verifier.price_of_constant();
         self.bank.charge(0, 3_000 * body.size());
         let step = self.bank.step(self.bank.value(item, ROOT, 0))?;
         // A step may lead from each part of a state to many others.
         self.bank.overhead += self.bank.observation()?.start().len().pow(2) / 2;
         let size = body.inline_all().count_leaves(|leaf, _| matches!(leaf, Term::Primitive(_)));
-        let detail = size as f64 + nats + f64::from(holes) * self.judge.nats_of_constant();
-        (size > 0).then_some(Fragment { body, step, detail, log_prior, holes })
+        let detail = size as f64 + nats + f64::from(holes) * self.verifier.nats_of_constant();
+        (size > 0).then_some(ChainFragment { body, step, detail, log_prior, holes })
     }
 
     fn beam_search(
         &mut self,
-        fragments: &[Fragment],
+        fragments: &[ChainFragment],
         width: usize,
-        programs: &mut Front<Term>,
+        programs: &mut ParetoFront<Term>,
     ) -> Option<()> {
         let start = self.bank.observation()?.start();
         let empty =
             Link { earlier: None, fragment: 0, detail: 0.0, log_prior: 0.0, holes: 0, waits: 0 };
-        let mut finished = Front::default();
+        let mut finished = ParetoFront::default();
         finished.offer(self.bank.observation()?.log_likelihood(&start), 0.0, empty);
         let mut stages = vec![Stage::default()];
         stages[0].offer(0.0, empty, &start, width);
@@ -174,9 +174,9 @@ impl Search<'_, '_> {
 
     /// Drops the fragments that `chain` is better without, and returns its score. Such a fragment may
     /// only have taken the chain to a stage with weaker rivals.
-    fn trim(&mut self, chain: &mut Vec<&Fragment>) -> Option<f64> {
+    fn trim(&mut self, chain: &mut Vec<&ChainFragment>) -> Option<f64> {
         let observation = self.bank.observation()?;
-        let score = |chain: &[&Fragment]| {
+        let score = |chain: &[&ChainFragment]| {
             let (mut state, mut after) = (observation.start(), observation.start());
             for fragment in chain {
                 (fragment.step)(&state, &mut after);
@@ -203,12 +203,12 @@ struct Stage {
     chains: HashMap<u64, (f64, Link)>,
     /// The outlook that a chain must beat to have a chance.
     floor: f64,
-    front: Front<Link>,
+    front: ParetoFront<Link>,
 }
 
 impl Default for Stage {
     fn default() -> Self {
-        Self { chains: HashMap::default(), floor: f64::NEG_INFINITY, front: Front::default() }
+        Self { chains: HashMap::default(), floor: f64::NEG_INFINITY, front: ParetoFront::default() }
     }
 }
 

@@ -4,7 +4,7 @@ use dreamcoder_language::deduction::{Deducer, Host};
 use dreamcoder_language::{Grammar, Term};
 
 use crate::meter::Meter;
-use crate::verifier::Judge;
+use crate::verifier::Verifier;
 
 /// About the work of one candidate.
 const WORK_PER_STEP: u64 = 500;
@@ -13,18 +13,18 @@ const WORK_PER_STEP: u64 = 500;
 pub fn deduce(
     deducer: &dyn Deducer,
     guide: &Grammar,
-    judge: &mut Judge<'_>,
+    verifier: &mut Verifier<'_>,
     meter: Meter,
     memory: usize,
 ) -> Meter {
-    let task = judge.task;
-    let mut host = Judged { judge, meter, memory, uncounted: 0 };
+    let task = verifier.task;
+    let mut host = Judged { verifier, meter, memory, uncounted: 0 };
     deducer.deduce(task, guide, &mut host);
     host.meter
 }
 
 struct Judged<'a, 'j> {
-    judge: &'a mut Judge<'j>,
+    verifier: &'a mut Verifier<'j>,
     meter: Meter,
     memory: usize,
     /// The work since the last whole step.
@@ -45,7 +45,7 @@ impl Host for Judged<'_, '_> {
 
     fn offer(&mut self, mut programs: Vec<Term>) {
         // The beam ranks programs as they are written, and these do not use the library yet.
-        programs.truncate(self.judge.beam().width());
-        self.judge.reconsider(programs, &mut self.meter);
+        programs.truncate(self.verifier.beam().width());
+        self.verifier.reconsider(programs, &mut self.meter);
     }
 }

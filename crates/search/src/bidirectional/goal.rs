@@ -9,13 +9,13 @@ use smallvec::SmallVec;
 
 use super::branch::Branches;
 use super::recursion::{Recursion, Skeleton};
-use crate::bank::column::{self, Column, MAX_ROWS, Rows};
-use crate::bank::rules::{Argument, Rule, TypeId};
+use crate::bank::column::{self, MAX_ROWS, RowSet, ValueColumn};
+use crate::bank::rules::{Argument, GroundRule, TypeId};
 use crate::bank::{
-    Bank, Cost, EntryId, Head, MAX_COST, ProducerId, QUANTUM, ROOT, ScopeId, ViewId, nats,
+    Bank, BankHead, Cost, EntryId, MAX_COST, ProducerId, QUANTUM, ROOT, ScopeId, ViewId, nats,
 };
 use crate::meter::Meter;
-use crate::verifier::Judge;
+use crate::verifier::Verifier;
 
 /// Storing a program takes far longer than streaming one, so the bank runs this far behind.
 pub const LAG: Cost = nats(5.0);
@@ -28,10 +28,10 @@ pub type GoalId = usize;
 
 /// How the bank is searched.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Method {
+pub enum BankUse {
     /// For the outputs, forward and backward.
     Goals,
-    /// The judge sees each behaviour once.
+    /// The verifier sees each behaviour once.
     Behaviours,
     /// As fragments to string together.
     Chains,
@@ -43,9 +43,9 @@ pub struct Goal<'a> {
     pub ty: TypeId,
     pub view: ViewId,
     /// An error stands for a row on which any value will do.
-    pub target: Column,
-    pub rows: Rows,
-    pub context: Option<Context<'a>>,
+    pub target: ValueColumn,
+    pub rows: RowSet,
+    pub context: Option<GoalContext<'a>>,
     /// The cost of the rest of the program.
     pub outside: Cost,
     /// Its share of the work.
@@ -55,7 +55,7 @@ pub struct Goal<'a> {
     /// The cost up to which candidates have been streamed.
     pub level: Cost,
     /// The heads still to be taken to that cost, each with its own cost.
-    pending: Vec<(ProducerId, Head<'a>, Cost)>,
+    pending: Vec<(ProducerId, BankHead<'a>, Cost)>,
     work: u64,
     /// The bank finds entries by all their rows; this finds them by the rows that matter here.
     pub index: Option<HashMap<u64, (EntryId, Cost)>>,
@@ -68,12 +68,12 @@ pub struct Goal<'a> {
 
 /// How a goal's solution becomes its parent's.
 #[derive(Clone)]
-pub enum Context<'a> {
+pub enum GoalContext<'a> {
     /// It is the `unknown` argument of `rule`. `picker` is applied to the result, if there is one.
     Argument {
         parent: GoalId,
-        picker: Option<&'a Rule>,
-        rule: &'a Rule,
+        picker: Option<&'a GroundRule>,
+        rule: &'a GroundRule,
         unknown: usize,
         known: SmallVec<[EntryId; 3]>,
     },
@@ -81,33 +81,42 @@ pub enum Context<'a> {
     Step(Skeleton),
 }
 
-pub struct Search<'a, 'j> {
+pub struct GoalSearch<'a, 'j> {
     pub bank: Bank<'a>,
     pub goals: Vec<Goal<'a>>,
     /// Hashes of the goals so far, so that none is pursued twice.
     pub pursued: HashSet<u64>,
     /// The cost beyond which solutions are of no interest.
     pub bound: Cost,
-    pub judge: &'a mut Judge<'j>,
+    pub verifier: &'a mut Verifier<'j>,
     examples: &'a [usize],
     queue: BinaryHeap<Reverse<(u64, GoalId)>>,
     counterexample: Option<usize>,
 }
 
-impl<'a, 'j> Search<'a, 'j> {
+impl<'a, 'j> GoalSearch<'a, 'j> {
     /// `examples` are the task's examples that are the bank's root rows.
-    pub fn new(bank: Bank<'a>, judge: &'a mut Judge<'j>, examples: &'a [usize]) -> Self {
+    pub fn new(bank: Bank<'a>, verifier: &'a mut Verifier<'j>, examples: &'a [usize]) -> Self {
         let (goals, pursued, queue) = Default::default();
-        Self { bank, goals, pursued, bound: MAX_COST, judge, examples, queue, counterexample: None }
+        Self {
+            bank,
+            goals,
+            pursued,
+            bound: MAX_COST,
+            verifier,
+            examples,
+            queue,
+            counterexample: None,
+        }
     }
 
     /// Returns the meter, and an example to add to the rows if the search should start again.
-    pub fn run(mut self, method: Method) -> (Meter, Option<usize>) {
+    pub fn run(mut self, method: BankUse) -> (Meter, Option<usize>) {
         let ty = self.bank.rules.output;
         let view = self.bank.view(ROOT, &Argument::root(ty), 0);
         let target = column::padded(self.bank.rows(ROOT).iter().map(|row| row.output));
         match method {
-            Method::Goals => {
+            BankUse::Goals => {
                 self.bank.withhold(view, column::fingerprint(&target).0);
                 self.open(Goal::new(ROOT, ty, view, target, None));
                 if !self.goals.is_empty() {
@@ -115,8 +124,8 @@ impl<'a, 'j> Search<'a, 'j> {
                 }
                 self.pursue();
             }
-            Method::Behaviours => self.try_every_behaviour(view),
-            Method::Chains => self.string_fragments(view),
+            BankUse::Behaviours => self.try_every_behaviour(view),
+            BankUse::Chains => self.string_fragments(view),
         }
         (self.bank.meter, self.counterexample)
     }
@@ -138,13 +147,15 @@ impl<'a, 'j> Search<'a, 'j> {
     #[inline]
     pub fn is_over(&self) -> bool {
         let meter = &self.bank.meter;
-        meter.is_spent() || meter.work() > self.judge.content_at() || self.counterexample.is_some()
+        meter.is_spent()
+            || meter.work() > self.verifier.content_at()
+            || self.counterexample.is_some()
     }
 
-    /// Hands the judge `body` in its `context`, if the whole program's `cost` is of interest.
+    /// Hands the verifier `body` in its `context`, if the whole program's `cost` is of interest.
     pub fn propose(
         &mut self,
-        context: Option<&Context<'a>>,
+        context: Option<&GoalContext<'a>>,
         cost: Cost,
         body: impl FnOnce(&Bank<'a>) -> Term,
     ) {
@@ -152,10 +163,10 @@ impl<'a, 'j> Search<'a, 'j> {
             return;
         }
         let program = self.enclose(context, body(&self.bank));
-        if let Some(log_likelihood) = self.judge.consider(program, &mut self.bank.meter) {
+        if let Some(log_likelihood) = self.verifier.consider(program, &mut self.bank.meter) {
             let misfit = (-log_likelihood / QUANTUM).clamp(0.0, MAX_COST as f64) as Cost;
             self.bound = self.bound.min(cost + misfit + MARGIN);
-        } else if !self.goals.is_empty() && !self.judge.has_solution() {
+        } else if !self.goals.is_empty() && !self.verifier.has_solution() {
             self.note_misfit();
         }
     }
@@ -164,7 +175,7 @@ impl<'a, 'j> Search<'a, 'j> {
     pub fn note_misfit(&mut self) {
         let is_news =
             |example: &usize| self.examples.len() < MAX_ROWS && !self.examples.contains(example);
-        self.counterexample = self.judge.take_misfit().filter(is_news);
+        self.counterexample = self.verifier.take_misfit().filter(is_news);
     }
 
     /// Proposes `body`, which costs `cost`, as a solution of `goal`.
@@ -173,13 +184,13 @@ impl<'a, 'j> Search<'a, 'j> {
         self.propose(context.clone().as_ref(), outside + cost, body);
     }
 
-    fn enclose(&self, context: Option<&Context<'a>>, body: Term) -> Term {
+    fn enclose(&self, context: Option<&GoalContext<'a>>, body: Term) -> Term {
         let (parent, picker, rule, unknown, known) = match context {
             None => return body.under_lambdas(self.bank.rules.inputs.len()),
-            Some(Context::Step(skeleton)) => {
+            Some(GoalContext::Step(skeleton)) => {
                 return self.enclose(None, skeleton.around(body, &self.bank));
             }
-            Some(Context::Argument { parent, picker, rule, unknown, known }) => {
+            Some(GoalContext::Argument { parent, picker, rule, unknown, known }) => {
                 (parent, picker, rule, unknown, known)
             }
         };
@@ -225,7 +236,7 @@ impl<'a, 'j> Search<'a, 'j> {
             self.bank.charge(0, 1_000);
             return self.scan(id, stored);
         };
-        if let Head::Rule(rule) = head {
+        if let BankHead::Rule(rule) = head {
             self.reason_backward(id, rule, cost);
             self.stream(id, producer, rule, cost);
             if rule.is_conditional {
@@ -244,7 +255,7 @@ impl<'a, 'j> Search<'a, 'j> {
             goal.branches.note_value(matched, item.entry, cost);
             if let Some(index) = &mut goal.index {
                 let pairs = column.iter().zip(&goal.target);
-                let masked: Column = pairs
+                let masked: ValueColumn = pairs
                     .map(|(&value, &wanted)| if wanted.is_error() { wanted } else { value })
                     .collect();
                 if !self.bank.is_full() {
@@ -301,8 +312,8 @@ impl<'a> Goal<'a> {
         scope: ScopeId,
         ty: TypeId,
         view: ViewId,
-        target: Column,
-        context: Option<Context<'a>>,
+        target: ValueColumn,
+        context: Option<GoalContext<'a>>,
     ) -> Self {
         Self {
             scope,
@@ -324,7 +335,7 @@ impl<'a> Goal<'a> {
         }
     }
 
-    pub fn key(scope: ScopeId, ty: TypeId, target: &Column) -> u64 {
+    pub fn key(scope: ScopeId, ty: TypeId, target: &ValueColumn) -> u64 {
         column::fingerprint(target).0 ^ ((scope as u64) << 8 | ty as u64)
     }
 }

@@ -12,8 +12,8 @@ mod callback;
 mod chain;
 mod deduce;
 mod figure;
-mod front;
 mod goal;
+mod pareto;
 mod recursion;
 mod stream;
 
@@ -23,13 +23,13 @@ use dreamcoder_language::eval::Hole;
 use dreamcoder_language::{Grammar, Json, Likelihood, Task, random};
 use rand::seq::SliceRandom;
 
-use crate::Rules;
+use crate::GroundRules;
 use crate::bank::{Bank, column};
 use crate::meter::Meter;
-use crate::verifier::Judge;
-use goal::{Method, Search};
+use crate::verifier::Verifier;
+use goal::{BankUse, GoalSearch};
 
-/// How many examples the first attempt works on. The judge always sees all of them.
+/// How many examples the first attempt works on. The verifier always sees all of them.
 const FIRST_ROWS: usize = 24;
 /// The same for chains, whose states grow with each.
 const FIRST_SAMPLES: usize = 12;
@@ -39,48 +39,50 @@ const EXACT_SHARE: f64 = 0.85;
 /// While searching, every parameter has this value, which nothing else is likely to have.
 const GENERIC_NUMBER: f64 = 1.327_413_59;
 
-/// Searches until the judge is content or `meter` is spent, and hands the meter back.
+/// Searches until the verifier is content or `meter` is spent, and hands the meter back.
 pub fn search(
-    rules: &Rules,
+    rules: &GroundRules,
     guide: &Grammar,
-    judge: &mut Judge<'_>,
+    verifier: &mut Verifier<'_>,
     mut meter: Meter,
     memory: usize,
     seed: u64,
 ) -> Meter {
-    if let (Likelihood::Drawn(canvas), Some(target)) = (judge.likelihood, judge.target.clone()) {
-        let bank = Bank::new(rules, guide, judge, (&[0], &Json::Null), meter, memory, seed);
-        return figure::search(bank, judge, (&**canvas, &*target));
-    }
-    if let Likelihood::Assembled(assembler) = judge.likelihood
-        && assembler.request() == judge.task.request
+    if let (Likelihood::Drawn(canvas), Some(target)) =
+        (verifier.likelihood, verifier.target.clone())
     {
-        let rows = Vec::from_iter(0..judge.task.examples.len());
+        let bank = Bank::new(rules, guide, verifier, (&[0], &Json::Null), meter, memory, seed);
+        return figure::search(bank, verifier, (&**canvas, &*target));
+    }
+    if let Likelihood::Assembled(assembler) = verifier.likelihood
+        && assembler.request() == verifier.task.request
+    {
+        let rows = Vec::from_iter(0..verifier.task.examples.len());
         let bank = Bank::new(
             rules,
             guide,
-            judge,
+            verifier,
             (&rows[..rows.len().min(assemble::ROWS)], &Json::Null),
             meter,
             memory,
             seed,
         );
-        return assemble::search(bank, judge, &**assembler);
+        return assemble::search(bank, verifier, &**assembler);
     }
     let has_parameters = matches!(guide.library().hole(), Some((_, Hole::Parameter)));
-    let methods: &[_] = match judge.likelihood {
-        likelihood if likelihood.is_exact() => &[(Method::Goals, 1.0)],
+    let methods: &[_] = match verifier.likelihood {
+        likelihood if likelihood.is_exact() => &[(BankUse::Goals, 1.0)],
         likelihood if likelihood.is_close() && !has_parameters => {
-            &[(Method::Goals, EXACT_SHARE), (Method::Behaviours, 1.0 - EXACT_SHARE)]
+            &[(BankUse::Goals, EXACT_SHARE), (BankUse::Behaviours, 1.0 - EXACT_SHARE)]
         }
-        Likelihood::Generative(_) => &[(Method::Chains, 1.0)],
-        _ => &[(Method::Behaviours, 1.0)],
+        Likelihood::Generative(_) => &[(BankUse::Chains, 1.0)],
+        _ => &[(BankUse::Behaviours, 1.0)],
     };
     // The bank has one value in its holes, so each constant gets a search of its own.
-    let constants = std::mem::take(&mut judge.constants);
+    let constants = std::mem::take(&mut verifier.constants);
     let mut fillings: Vec<_> = constants
         .iter()
-        .map(|constant| (Json::from(constant.as_str()), promise(constant, judge.task)))
+        .map(|constant| (Json::from(constant.as_str()), promise(constant, verifier.task)))
         .collect();
     fillings.sort_by(|a, b| b.1.total_cmp(&a.1));
     if fillings.is_empty() {
@@ -94,16 +96,18 @@ pub fn search(
         .collect();
     for (position, &(method, filling, weight)) in attempts.iter().enumerate() {
         // The first attempt is made even if an earlier turn found a solution, to look for a likelier one.
-        if meter.is_spent() || (position > 0 && method != Method::Chains && judge.is_satisfied()) {
+        if meter.is_spent()
+            || (position > 0 && method != BankUse::Chains && verifier.is_satisfied())
+        {
             break;
         }
         let share = weight / attempts[position..].iter().map(|attempt| attempt.2).sum::<f64>();
-        judge.constants = filling.as_str().map(String::from).into_iter().collect();
+        verifier.constants = filling.as_str().map(String::from).into_iter().collect();
         meter.lend([share; 2], |mut meter| {
-            let mut rows = first_rows(judge.task, method, seed);
+            let mut rows = first_rows(verifier.task, method, seed);
             loop {
-                let bank = Bank::new(rules, guide, judge, (&rows, filling), meter, memory, seed);
-                let (left, counterexample) = Search::new(bank, judge, &rows).run(method);
+                let bank = Bank::new(rules, guide, verifier, (&rows, filling), meter, memory, seed);
+                let (left, counterexample) = GoalSearch::new(bank, verifier, &rows).run(method);
                 meter = left;
                 // The examples in use let a wrong program through, so they may have merged away the right one.
                 let Some(example) = counterexample else { return meter };
@@ -111,19 +115,19 @@ pub fn search(
             }
         });
     }
-    judge.constants = constants;
+    verifier.constants = constants;
     meter
 }
 
-fn first_rows(task: &Task, method: Method, seed: u64) -> Vec<usize> {
+fn first_rows(task: &Task, method: BankUse, seed: u64) -> Vec<usize> {
     let mut rows: Vec<usize> = (0..task.examples.len()).collect();
     if rows.len() > FIRST_ROWS {
         rows.shuffle(&mut random(seed, &[]));
     }
     rows.truncate(match method {
-        Method::Goals => FIRST_ROWS,
-        Method::Behaviours => column::MAX_ROWS,
-        Method::Chains => FIRST_SAMPLES,
+        BankUse::Goals => FIRST_ROWS,
+        BankUse::Behaviours => column::MAX_ROWS,
+        BankUse::Chains => FIRST_SAMPLES,
     });
     rows
 }

@@ -13,8 +13,8 @@ use dreamcoder_language::{Library, Term, Type, Value};
 use foldhash::HashSet;
 use smallvec::SmallVec;
 
-use super::callback::Call;
-use super::goal::{Context, Goal, GoalId, Search};
+use super::callback::CallExample;
+use super::goal::{Goal, GoalContext, GoalId, GoalSearch};
 use crate::bank::rules::{Argument, TypeId};
 use crate::bank::{Bank, Cost, EntryId, Item, ROOT, ViewId, nats};
 
@@ -52,7 +52,7 @@ pub struct Skeleton {
     base: EntryId,
 }
 
-impl Search<'_, '_> {
+impl GoalSearch<'_, '_> {
     /// Opens a goal like `root` for each type that one can recurse over.
     pub fn open_recursions(&mut self, root: GoalId) -> Option<()> {
         let rules = self.bank.rules;
@@ -168,7 +168,7 @@ impl Search<'_, '_> {
                             .iter()
                             .any(|own| own.identity() == next.identity()));
                 let rest = if is_kept { later } else { wanted };
-                calls.push(Call {
+                calls.push(CallExample {
                     row,
                     position,
                     arguments: heap.list(&[value, rest]),
@@ -186,7 +186,13 @@ impl Search<'_, '_> {
                 .then_some(base)
         })?;
         let step = Argument { binds: [recursion.state, output].into(), ..Argument::root(output) };
-        self.open_body(id, &step, Context::Step(walk.skeleton(base)), SKELETON + walk.cost, calls)
+        self.open_body(
+            id,
+            &step,
+            GoalContext::Step(walk.skeleton(base)),
+            SKELETON + walk.cost,
+            calls,
+        )
     }
 
     fn try_steps(

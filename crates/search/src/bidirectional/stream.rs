@@ -10,9 +10,9 @@ use dreamcoder_language::Value;
 use dreamcoder_language::eval::LANES;
 use smallvec::SmallVec;
 
-use super::goal::{GoalId, LAG, Search};
+use super::goal::{GoalId, GoalSearch, LAG};
 use crate::bank::column::{self, MAX_ROWS};
-use crate::bank::rules::Rule;
+use crate::bank::rules::GroundRule;
 use crate::bank::{Cost, Item, ProducerId, Split, ViewId, Views};
 
 const BLOCK: usize = MAX_ROWS;
@@ -24,7 +24,7 @@ const CANDIDATE_WORK: usize = 2;
 /// What stays the same for all candidates of one rule.
 struct Stream<'r> {
     goal: GoalId,
-    rule: &'r Rule,
+    rule: &'r GroundRule,
     /// The cost of the candidates in hand.
     cost: Cost,
     /// The rows that matter. One that rejects a candidate moves toward the front.
@@ -45,10 +45,16 @@ struct Stretch<'s> {
     items: Range<usize>,
 }
 
-impl<'a> Search<'a, '_> {
+impl<'a> GoalSearch<'a, '_> {
     /// Tries the candidates with this head that become due at the goal's level: those that cost as
     /// much, and cheaper ones with an argument that the bank has only now caught up with.
-    pub fn stream(&mut self, id: GoalId, producer: ProducerId, rule: &'a Rule, head_cost: Cost) {
+    pub fn stream(
+        &mut self,
+        id: GoalId,
+        producer: ProducerId,
+        rule: &'a GroundRule,
+        head_cost: Cost,
+    ) {
         let goal = &self.goals[id];
         let own = head_cost + rule.surcharge;
         let Some(total) = goal.level.checked_sub(own).filter(|_| !rule.arguments.is_empty()) else {
@@ -69,7 +75,7 @@ impl<'a> Search<'a, '_> {
         }
     }
 
-    fn prepare(&mut self, id: GoalId, rule: &'a Rule) -> Stream<'a> {
+    fn prepare(&mut self, id: GoalId, rule: &'a GroundRule) -> Stream<'a> {
         let goal = &self.goals[id];
         let size = |row: usize| self.bank.rows(goal.scope)[row].size;
         let mut rows: SmallVec<[usize; 32]> = column::each(goal.rows).collect();

@@ -13,10 +13,10 @@ use dreamcoder_language::eval::{LANES, Limits, Node};
 use dreamcoder_language::{Library, Likelihood, Machine, Task, Term, Value};
 use smallvec::SmallVec;
 
-use crate::bank::plan::Plan;
+use crate::bank::plan::ColumnPlan;
 use crate::verifier::{FUEL_WORK, load};
 
-/// The fit sees this many examples. The judge then sees all.
+/// The fit sees this many examples. The verifier then sees all.
 const MAX_ROWS: usize = 256;
 /// Outputs of these sizes need no unit.
 const USUAL_SIZES: std::ops::Range<f64> = 0.1..10.0;
@@ -42,7 +42,7 @@ pub struct Fitter<'a> {
 
 /// A program as a function of its parameters and then its inputs.
 struct Curve {
-    plan: Option<Plan>,
+    plan: Option<ColumnPlan>,
     node: Node,
     parameters: usize,
 }
@@ -104,7 +104,7 @@ impl<'a> Fitter<'a> {
     ) -> T {
         let mark = self.machine.mark();
         let curve = Curve {
-            plan: Plan::of_function(function, self.library),
+            plan: ColumnPlan::of_function(function, self.library),
             node: self.machine.compile(function),
             parameters,
         };

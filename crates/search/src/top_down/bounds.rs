@@ -12,7 +12,7 @@ use foldhash::{HashMap, HashSet};
 /// Keeps rounding from lifting a bound above the cost that it bounds.
 const MARGIN: f64 = 1.0 - 1e-9;
 
-pub struct Floors {
+pub struct LowerBounds {
     /// For each slot; infinite if nothing can fill it.
     pub slots: Vec<f64>,
     /// For each production, the sum over its arguments.
@@ -20,13 +20,13 @@ pub struct Floors {
 }
 
 /// Slots with the same type and weights, and the least cost of choosing each head there.
-struct Kind {
+struct SlotClass {
     slots: Vec<Slot>,
     productions: Vec<(usize, f64)>,
     variable: f64,
 }
 
-impl Floors {
+impl LowerBounds {
     pub fn new(grammar: &Grammar, request: &Type) -> Self {
         let (library, any) = (grammar.library(), Type::Variable(0));
         let parameters = library.productions().iter().flat_map(|p| p.ty().parameters());
@@ -40,7 +40,7 @@ impl Floors {
         let mut kinds = HashMap::default();
         for (slot, ty) in types.iter().enumerate() {
             let key = (if grammar.is_bigram() { slot } else { 0 }, ty.result());
-            let kind = || Kind::new(grammar.weights(slot), ty.result(), library, &binders);
+            let kind = || SlotClass::new(grammar.weights(slot), ty.result(), library, &binders);
             kinds.entry(key).or_insert_with(kind).slots.push(slot);
         }
 
@@ -62,7 +62,7 @@ impl Floors {
     }
 }
 
-impl Kind {
+impl SlotClass {
     fn new(weights: &[f64], ty: &Type, library: &Library, binders: &HashSet<&Type>) -> Self {
         let (fixed, mut unifier) = (frozen(ty), Unifier::default());
         let [surely, possibly] = [&fixed, ty].map(|ty| {

@@ -12,8 +12,8 @@ use dreamcoder_language::{Beam, Deadline, Grammar, Library, Term, Type};
 use foldhash::HashMap;
 
 use crate::meter::Meter;
-use crate::verifier::Judge;
-use bounds::Floors;
+use crate::verifier::Verifier;
+use bounds::LowerBounds;
 
 const WINDOW: f64 = 1.5;
 /// As in the original. It also ends chains of choices that have no alternative and so cost nothing.
@@ -43,7 +43,7 @@ pub struct Sweep<'a> {
     grammar: &'a Grammar,
     request: &'a Type,
     window: Range<f64>,
-    floors: Floors,
+    bounds: LowerBounds,
     /// How many parcels of programs have been taken.
     taken: AtomicU64,
 }
@@ -55,7 +55,7 @@ impl<'a> Sweep<'a> {
             grammar,
             request,
             window,
-            floors: Floors::new(grammar, request),
+            bounds: LowerBounds::new(grammar, request),
             taken: AtomicU64::new(0),
         }
     }
@@ -74,32 +74,32 @@ impl<'a> Sweep<'a> {
             }
             ControlFlow::Continue(())
         };
-        let mut enumerator = Enumerator::new(self.grammar, &self.floors, &mut visit);
+        let mut enumerator = Enumerator::new(self.grammar, &self.bounds, &mut visit);
         enumerator.parcels = Some((&self.taken, 0));
         enumerator.run(self.request, self.window.clone()).continue_value()
     }
 }
 
-/// Enumerates until the beam is full, the judge is content, or the meter is spent.
-pub(crate) fn search(guide: &Grammar, judge: &mut Judge<'_>, meter: &mut Meter) {
-    let request = &judge.task.request;
-    let floors = Floors::new(guide, request);
+/// Enumerates until the beam is full, the verifier is content, or the meter is spent.
+pub(crate) fn search(guide: &Grammar, verifier: &mut Verifier<'_>, meter: &mut Meter) {
+    let request = &verifier.task.request;
+    let bounds = LowerBounds::new(guide, request);
     let mut idle = 0;
     for lower in (0..).map(|window| WINDOW * f64::from(window)) {
         let mut visit = |found: Option<(Term, f64)>| {
-            if meter.is_spent() || meter.work() > judge.content_at() {
+            if meter.is_spent() || meter.work() > verifier.content_at() {
                 return ControlFlow::Break(());
             }
             idle = if found.is_some() { 0 } else { (idle + 1) % IDLE_PER_STEP };
             meter.charge((idle == 0).into(), HOLE_WORK);
             if let Some((program, _)) = found {
-                judge.consider(program, meter);
+                verifier.consider(program, meter);
             }
             ControlFlow::Continue(())
         };
         let has_more =
-            Enumerator::new(guide, &floors, &mut visit).run(request, lower..lower + WINDOW);
-        let certain = judge.beam().solutions().iter().filter(|s| s.log_likelihood > -0.01);
+            Enumerator::new(guide, &bounds, &mut visit).run(request, lower..lower + WINDOW);
+        let certain = verifier.beam().solutions().iter().filter(|s| s.log_likelihood > -0.01);
         if has_more != ControlFlow::Continue(true) || certain.count() == Beam::WIDTH {
             return;
         }
@@ -110,7 +110,7 @@ pub(crate) fn search(guide: &Grammar, judge: &mut Judge<'_>, meter: &mut Meter) 
 type Visitor<'v> = dyn FnMut(Option<(Term, f64)>) -> ControlFlow<()> + 'v;
 
 /// A part of the program still to be chosen.
-struct Hole<'a> {
+struct OpenSlot<'a> {
     request: Instance<'a>,
     slot: Slot,
     scope: Rc<Scope<'a>>,
@@ -130,9 +130,9 @@ struct Enumerator<'a, 'v> {
     unifier: Unifier<'a>,
     menus: HashMap<(Slot, u64), Rc<Menu>>,
     window: Range<f64>,
-    floors: &'a Floors,
+    bounds: &'a LowerBounds,
     /// The next hole is last.
-    holes: Vec<Hole<'a>>,
+    holes: Vec<OpenSlot<'a>>,
     /// The program so far, in prefix order: lambdas, head and number of arguments.
     chosen: Vec<(usize, Head, usize)>,
     has_more: bool,
@@ -142,13 +142,13 @@ struct Enumerator<'a, 'v> {
 }
 
 impl<'a, 'v> Enumerator<'a, 'v> {
-    fn new(grammar: &'a Grammar, floors: &'a Floors, visit: &'v mut Visitor<'v>) -> Self {
+    fn new(grammar: &'a Grammar, bounds: &'a LowerBounds, visit: &'v mut Visitor<'v>) -> Self {
         Self {
             grammar,
             unifier: Unifier::default(),
             menus: HashMap::default(),
             window: 0.0..0.0,
-            floors,
+            bounds,
             holes: Vec::new(),
             chosen: Vec::new(),
             has_more: false,
@@ -161,7 +161,12 @@ impl<'a, 'v> Enumerator<'a, 'v> {
     fn run(mut self, request: &'a Type, window: Range<f64>) -> ControlFlow<(), bool> {
         self.window = window;
         let request = self.unifier.instantiate(request);
-        self.holes.push(Hole { request, slot: Library::ROOT, scope: Rc::default(), later: 0.0 });
+        self.holes.push(OpenSlot {
+            request,
+            slot: Library::ROOT,
+            scope: Rc::default(),
+            later: 0.0,
+        });
         self.fill(0.0)?;
         ControlFlow::Continue(self.has_more)
     }
@@ -187,7 +192,7 @@ impl<'a, 'v> Enumerator<'a, 'v> {
         ControlFlow::Continue(())
     }
 
-    fn try_heads(&mut self, hole: &Hole<'a>, cost: f64) -> ControlFlow<()> {
+    fn try_heads(&mut self, hole: &OpenSlot<'a>, cost: f64) -> ControlFlow<()> {
         let library = &**self.grammar.library();
         let (mut request, mut scope) = (hole.request, hole.scope.clone());
         while let Some((from, to)) = self.unifier.as_arrow(request) {
@@ -214,9 +219,9 @@ impl<'a, 'v> Enumerator<'a, 'v> {
                 }
             }
             if let Head::Production(position) = head
-                && least + self.floors.arguments[position] >= self.window.end
+                && least + self.bounds.arguments[position] >= self.window.end
             {
-                self.has_more |= self.floors.arguments[position].is_finite();
+                self.has_more |= self.bounds.arguments[position].is_finite();
                 continue;
             }
             let (mark, pending) = (self.unifier.mark(), self.holes.len());
@@ -224,8 +229,8 @@ impl<'a, 'v> Enumerator<'a, 'v> {
                 self.chosen.push((lambdas, head, arguments.len()));
                 let mut later = hole.later;
                 for &(request, slot) in arguments.iter().rev() {
-                    self.holes.push(Hole { request, slot, scope: scope.clone(), later });
-                    later += self.floors.slots[slot];
+                    self.holes.push(OpenSlot { request, slot, scope: scope.clone(), later });
+                    later += self.bounds.slots[slot];
                 }
                 self.fill(cost)?;
                 self.holes.truncate(pending);

@@ -3,7 +3,7 @@
 use dreamcoder_language::eval::{Hole, Tabulate};
 use dreamcoder_language::{Likelihood, Term, Value};
 
-use super::{Judge, Tolerance, Verdict};
+use super::{Tolerance, Verdict, Verifier};
 use crate::meter::Meter;
 
 /// A fit counts as one step for this much of its work.
@@ -14,7 +14,7 @@ const DIGITS: usize = 7;
 /// can make that exponential, so a program counts only if it takes at most this many steps.
 const MAX_INLINING_STEPS: usize = 100_000;
 
-impl Judge<'_> {
+impl Verifier<'_> {
     /// How `program` fits, with the best that its holes can be filled with.
     pub fn verdict(&mut self, program: &Term, meter: &mut Meter) -> Option<Verdict> {
         self.last_misfit = None;

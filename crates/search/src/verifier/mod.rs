@@ -33,7 +33,7 @@ const PREDICTING_PATIENCE: u64 = 5;
 const RIVALS_WIDTH: usize = 24;
 const RIVALS_PATIENCE: u64 = 2;
 
-pub struct Judge<'a> {
+pub struct Verifier<'a> {
     pub task: &'a Task,
     pub likelihood: &'a Likelihood,
     /// Those that a hole may be filled with.
@@ -65,7 +65,7 @@ pub struct Verdict {
     is_approximate: bool,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Verifier<'a> {
     pub fn new(task: &'a Task, searcher: &'a Searcher, patience: u64) -> Self {
         let (library, mut limits, mut target) = (searcher.prior.library(), limits_for(task), None);
         if let (Likelihood::Drawn(canvas), Some(example)) =

@@ -4,16 +4,16 @@ use dreamcoder_language::task::HeldOut;
 use dreamcoder_language::{Example, Likelihood, Machine, Term, Value};
 use smallvec::SmallVec;
 
-use super::{FUEL_WORK, Judge, Verdict};
+use super::{FUEL_WORK, Verdict, Verifier};
 use crate::meter::Meter;
 
 const VERDICT_WORK: u64 = 2_000;
 const EXPLAINING_WORK: u64 = 500;
 const MARK_WORK: u64 = 100;
 const SURPRISING_TESTS: usize = 4;
-const SURPRISE_WORK: u64 = 15_000;
+const PENALTY_WORK: u64 = 15_000;
 
-impl Judge<'_> {
+impl Verifier<'_> {
     /// How a `program` without holes fits.
     pub(super) fn run(&mut self, program: Term, meter: &mut Meter) -> Option<Verdict> {
         let Self { task, likelihood, examples, machine, last_misfit, target, tolerance, .. } = self;
@@ -69,7 +69,7 @@ impl Judge<'_> {
             };
             examples.iter().enumerate().map(fit).sum()
         })?;
-        log_likelihood -= self.surprise(&program, meter);
+        log_likelihood -= self.penalty(&program, meter);
         let mut excess = 0.0;
         if let Some(tolerance) = self.tolerance {
             let is_fitted =
@@ -92,9 +92,9 @@ impl Judge<'_> {
     }
 
     /// How unlike the examples the results of `program` on the test inputs are, where a domain knows.
-    fn surprise(&mut self, program: &Term, meter: &mut Meter) -> f64 {
+    fn penalty(&mut self, program: &Term, meter: &mut Meter) -> f64 {
         if let Likelihood::Deduced(deducer) = self.likelihood {
-            meter.charge(0, SURPRISE_WORK);
+            meter.charge(0, PENALTY_WORK);
             return deducer.price(self.task, program, self.prior.library());
         }
         let Self { likelihood: Likelihood::Assembled(assembler), task, examples, machine, .. } =
@@ -105,13 +105,13 @@ impl Judge<'_> {
         let tests =
             task.test.iter().take(SURPRISING_TESTS).filter(|_| assembler.request() == task.request);
         machine.with_compiled(program, |machine, node| {
-            let surprise = |case: &HeldOut| {
+            let penalty = |case: &HeldOut| {
                 let inputs = machine.read_inputs(&case.inputs, &task.request).ok()?;
                 let result = machine.run(node, &inputs);
-                meter.charge(0, SURPRISE_WORK * (1 + examples.len() as u64));
-                Some(assembler.surprise(examples, &(inputs, result), &machine.heap))
+                meter.charge(0, PENALTY_WORK * (1 + examples.len() as u64));
+                Some(assembler.penalty(examples, &(inputs, result), &machine.heap))
             };
-            tests.filter_map(surprise).fold(0.0, f64::max)
+            tests.filter_map(penalty).fold(0.0, f64::max)
         })
     }
 }

@@ -1,52 +1,59 @@
-//! Finding the laws of each rule, for primitives and inventions alike.
+//! Finding the witnesses of each rule, for primitives and inventions alike.
 //!
 //! A domain may declare inverses, and the usual ones are recognised on samples. The type shows that
-//! a result is made of a callback's results (`map`). All other laws are tested on samples.
+//! a result is made of a callback's results (`map`). All other witnesses are tested on samples.
 
 use dreamcoder_language::eval::inverses::USUAL;
 use dreamcoder_language::eval::{Heap, Inverse, Limits, Wanted};
 use dreamcoder_language::{Deadline, Library, Machine, Term, Type, Value};
 
-use super::{Law, embedded};
-use crate::bank::rules::{Argument, Rule, Rules, TypeId};
+use super::{Witness, embedded};
+use crate::bank::rules::{Argument, GroundRule, GroundRules, TypeId};
 
 const SAMPLE_LIMITS: Limits = Limits { fuel: 5_000, length: 100 };
 /// Lists that are nested deeper than this have one element, or a sample would grow exponentially.
 const LONG_LEVELS: usize = 2;
 
-pub fn discover(rules: &mut Rules, library: &Library, deadline: &Deadline) {
+pub fn discover(rules: &mut GroundRules, library: &Library, deadline: &Deadline) {
     let mut machine = Machine::new(library, SAMPLE_LIMITS);
     machine.deadline = deadline.clone();
-    let laws = rules.rules.iter().take_while(|_| !deadline.has_passed()).map(|rule| {
-        let (cells, laws) = (machine.heap.cells(), laws_of(rule, rules, library, &mut machine));
+    let witnesses = rules.rules.iter().take_while(|_| !deadline.has_passed()).map(|rule| {
+        let (cells, witnesses) =
+            (machine.heap.cells(), witnesses_of(rule, rules, library, &mut machine));
         machine.heap.truncate(cells);
-        laws
+        witnesses
     });
-    let laws: Vec<_> = laws.collect();
-    rules.rules.iter_mut().zip(laws).for_each(|(rule, laws)| rule.laws = laws);
+    let witnesses: Vec<_> = witnesses.collect();
+    rules.rules.iter_mut().zip(witnesses).for_each(|(rule, witnesses)| rule.witnesses = witnesses);
 }
 
-fn laws_of(rule: &Rule, rules: &Rules, library: &Library, machine: &mut Machine<'_>) -> Vec<Law> {
+fn witnesses_of(
+    rule: &GroundRule,
+    rules: &GroundRules,
+    library: &Library,
+    machine: &mut Machine<'_>,
+) -> Vec<Witness> {
     let production = &library.productions()[rule.production];
     if !production.is_first_order() {
-        return elementwise(production.ty())
-            .or_else(|| selects(rule, rules, machine))
-            .map_or_else(|| folds(rule, rules, machine).unwrap_or_default(), |law| vec![law]);
+        return elementwise(production.ty()).or_else(|| selects(rule, rules, machine)).map_or_else(
+            || folds(rule, rules, machine).unwrap_or_default(),
+            |witness| vec![witness],
+        );
     }
-    let mut laws = Vec::new();
+    let mut witnesses = Vec::new();
     if let Term::Primitive(primitive) = production.term() {
         let inverses =
             primitive.inverses().iter().filter(|inverse| inverse.unknown < rule.arguments.len());
-        laws.extend(inverses.copied().map(Law::Declared));
+        witnesses.extend(inverses.copied().map(Witness::Declared));
         let usual = USUAL.into_iter().filter(|&(inverse, arity)| {
             primitive.inverses().is_empty()
                 && arity == rule.arguments.len()
                 && inverts(inverse, rule, rules, machine)
         });
-        laws.extend(usual.map(|(inverse, _)| Law::Declared(inverse)));
+        witnesses.extend(usual.map(|(inverse, _)| Witness::Declared(inverse)));
     }
     if picks(rule, rules, machine) {
-        laws.push(Law::Picks);
+        witnesses.push(Witness::Picks);
     }
     if let Some(element) = rules.element(rule.result).filter(|_| !rule.is_conditional) {
         for (unknown, argument) in rule.arguments.iter().enumerate() {
@@ -54,15 +61,20 @@ fn laws_of(rule: &Rule, rules: &Rules, library: &Library, machine: &mut Machine<
             if (spliced || argument.ty == element)
                 && embeds(rule, (unknown, spliced), rules, machine)
             {
-                laws.push(Law::Embeds { unknown, spliced });
+                witnesses.push(Witness::Embeds { unknown, spliced });
             }
         }
     }
-    laws
+    witnesses
 }
 
 /// Whether `inverse` recovers its integer on every sample.
-fn inverts(inverse: Inverse, rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> bool {
+fn inverts(
+    inverse: Inverse,
+    rule: &GroundRule,
+    rules: &GroundRules,
+    machine: &mut Machine<'_>,
+) -> bool {
     rules.types[rule.arguments[inverse.unknown].ty] == Type::int()
         && [[1, 4], [5, 2], [3, 8], [4, 0]].into_iter().all(|trials| {
             let (heap, next) = (&mut machine.heap, &mut 0);
@@ -77,7 +89,12 @@ fn inverts(inverse: Inverse, rule: &Rule, rules: &Rules, machine: &mut Machine<'
 }
 
 /// Whether [`embedded`] recovers the argument on every sample.
-fn embeds(rule: &Rule, place: (usize, bool), rules: &Rules, machine: &mut Machine<'_>) -> bool {
+fn embeds(
+    rule: &GroundRule,
+    place: (usize, bool),
+    rules: &GroundRules,
+    machine: &mut Machine<'_>,
+) -> bool {
     (0..3).all(|trial| {
         let mut next = 20 * trial;
         let samples =
@@ -91,7 +108,7 @@ fn embeds(rule: &Rule, place: (usize, bool), rules: &Rules, machine: &mut Machin
 }
 
 /// Whether the rule gives one of the elements of each sample, and so the only one of a single one.
-fn picks(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> bool {
+fn picks(rule: &GroundRule, rules: &GroundRules, machine: &mut Machine<'_>) -> bool {
     let [source] = &rule.arguments[..] else { return false };
     rules.element(source.ty) == Some(rule.result)
         && (0..3).all(|trial| {
@@ -106,7 +123,7 @@ fn picks(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> bool {
         })
 }
 
-fn selects(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> Option<Law> {
+fn selects(rule: &GroundRule, rules: &GroundRules, machine: &mut Machine<'_>) -> Option<Witness> {
     let element = rules.element(rule.result)?;
     let is_test = |a: &Argument| a.binds[..] == [element] && rules.types[a.ty] == Type::bool();
     let unknown = rule.arguments.iter().position(is_test).filter(|_| rule.arguments.len() == 2)?;
@@ -121,11 +138,15 @@ fn selects(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> Option<Law>
     let keeps = with_false == Value::EMPTY;
     let (all, none) = if keeps { (with_true, with_false) } else { (with_false, with_true) };
     (none == Value::EMPTY && machine.heap.equal(all, list))
-        .then_some(Law::Selects { unknown, keeps })
+        .then_some(Witness::Selects { unknown, keeps })
 }
 
 /// With a callback that lists its arguments, a right fold of `[a, b]` from `[]` is `[a, [b, []]]`.
-fn folds(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> Option<Vec<Law>> {
+fn folds(
+    rule: &GroundRule,
+    rules: &GroundRules,
+    machine: &mut Machine<'_>,
+) -> Option<Vec<Witness>> {
     let function =
         rule.arguments.iter().position(|a| a.binds.len() == 2 && a.binds[1] == rule.result)?;
     let (element, own) = (rule.arguments[function].binds[0], rules.element(rule.result));
@@ -150,21 +171,27 @@ fn folds(rule: &Rule, rules: &Rules, machine: &mut Machine<'_>) -> Option<Vec<La
         let result = machine.apply(rule.production, &arguments);
         machine.heap.equal(result, nested)
     })?;
-    let repeats = Law::Repeats {
+    let repeats = Witness::Repeats {
         unknown: others[source],
         function: function - usize::from(others[source] < function),
     };
     let is_int = |ty: TypeId| rules.types[ty] == Type::int();
-    let laws = [
-        (own == Some(element)).then_some(Law::Folds { unknown: function, source }),
-        is_int(rule.result).then_some(Law::Counts { unknown: function, source }),
+    let witnesses = [
+        (own == Some(element)).then_some(Witness::Folds { unknown: function, source }),
+        is_int(rule.result).then_some(Witness::Counts { unknown: function, source }),
         (own.is_some() && is_int(element)).then_some(repeats),
     ];
-    Some(laws.into_iter().flatten().collect())
+    Some(witnesses.into_iter().flatten().collect())
 }
 
 /// A small number, or a list of distinct, unsorted elements that such a number can index.
-fn sample(ty: TypeId, trial: i64, next: &mut i64, rules: &Rules, heap: &mut Heap) -> Option<Value> {
+fn sample(
+    ty: TypeId,
+    trial: i64,
+    next: &mut i64,
+    rules: &GroundRules,
+    heap: &mut Heap,
+) -> Option<Value> {
     sample_below(0, ty, trial, next, rules, heap)
 }
 
@@ -174,7 +201,7 @@ fn sample_below(
     ty: TypeId,
     trial: i64,
     next: &mut i64,
-    rules: &Rules,
+    rules: &GroundRules,
     heap: &mut Heap,
 ) -> Option<Value> {
     let Some(element) = rules.element(ty) else {
@@ -204,7 +231,7 @@ fn sample_below(
 
 /// If the elements of the result have a variable type that only one callback's result shares, they
 /// can have come from nowhere else, and cannot have been looked at.
-fn elementwise(ty: &Type) -> Option<Law> {
+fn elementwise(ty: &Type) -> Option<Witness> {
     fn mentions(ty: &Type, variable: &Type) -> bool {
         ty == variable || ty.arguments().iter().any(|part| mentions(part, variable))
     }
@@ -213,5 +240,5 @@ fn elementwise(ty: &Type) -> Option<Law> {
     let others = ty.parameters().enumerate().filter(|&(position, _)| position != unknown);
     let mut others = others.map(|(_, ty)| ty).chain(callback.parameters());
     (callback.result() == element && others.all(|ty| !ty.has_arrow() && !mentions(ty, element)))
-        .then_some(Law::Elementwise { unknown })
+        .then_some(Witness::Elementwise { unknown })
 }

@@ -1,5 +1,5 @@
 //! What lets the search reason backward through a rule, and the values that it then asks for.
-//! What a law asks of a function is worked out in [`callback`](super::callback).
+//! What a witness asks of a function is worked out in [`callback`](super::callback).
 
 mod discover;
 
@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 const MARKER: Value = Value::int(0x00FA_55C1_7E02_9B4D);
 
 #[derive(Clone, Copy)]
-pub enum Law {
+pub enum Witness {
     Declared(Inverse),
     /// The argument is one element of the result, or if `spliced` a run of its elements.
     Embeds {
@@ -52,8 +52,8 @@ pub enum Law {
     Picks,
 }
 
-impl Law {
-    /// The argument that the law works out from the others.
+impl Witness {
+    /// The argument that the witness works out from the others.
     pub fn unknown(self) -> usize {
         match self {
             Self::Declared(Inverse { unknown, .. })

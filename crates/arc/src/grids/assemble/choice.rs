@@ -7,7 +7,7 @@ use dreamcoder_language::{Deadline, Grid};
 
 use super::bits::{both, count, only_first, overlaps};
 use super::rule::{Action, Guard, Rule};
-use super::sheets::Sheets;
+use super::sets::CellSets;
 use super::writer::Writer;
 
 const MAX_GUARDS: usize = 3;
@@ -27,7 +27,7 @@ pub struct Policy {
 
 /// What stays the same through one greedy pass.
 pub struct Attempt<'a> {
-    pub sheets: &'a Sheets,
+    pub sets: &'a CellSets,
     pub writer: &'a Writer<'a>,
     pub policy: Policy,
     pub banned: Option<usize>,
@@ -56,16 +56,16 @@ impl Attempt<'_> {
     }
 
     fn rule(&self, action: Action, guards: Vec<Guard>) -> Rule {
-        Rule::new(action, guards, self.sheets, self.writer)
+        Rule::new(action, guards, self.sets, self.writer)
     }
 }
 
 impl Choice<'_> {
     fn run(mut self) -> Option<Rule> {
-        let attempt @ &Attempt { sheets, policy, banned, .. } = self.attempt;
-        let mends = self.overlaps(&sheets.right, self.wrong);
+        let attempt @ &Attempt { sets, policy, banned, .. } = self.attempt;
+        let mends = self.overlaps(&sets.right, self.wrong);
         let promise =
-            |source: usize| self.each * f64::from(mends[source]) - sheets.sources[source].code.nats;
+            |source: usize| self.each * f64::from(mends[source]) - sets.sources[source].code.nats;
         let mut sources: Vec<_> = (0..mends.len())
             .filter(|&source| mends[source] > 0)
             .map(|source| (promise(source), source))
@@ -75,15 +75,15 @@ impl Choice<'_> {
 
         // Most pieces are right just where they have ink, or where they have it on the input's background.
         for &(_, source) in sources.iter().take(300 * policy.breadth) {
-            let Some(ink) = sheets.sources[source].ink.filter(|&ink| Some(ink) != banned) else {
+            let Some(ink) = sets.sources[source].ink.filter(|&ink| Some(ink) != banned) else {
                 continue;
             };
-            let on_input = sheets.sources[0]
+            let on_input = sets.sources[0]
                 .ink
                 .into_iter()
                 .flat_map(|input| [false, true].map(|holds| vec![(ink, true), (input, holds)]));
             for guards in [vec![(ink, true)]].into_iter().chain(on_input) {
-                *self.work += 200 + 4 * sheets.words as u64;
+                *self.work += 200 + 4 * sets.words as u64;
                 self.consider(attempt.rule(Action::Copy(source), guards));
             }
         }
@@ -96,9 +96,9 @@ impl Choice<'_> {
 
     /// Tries `rule` with one more guard.
     fn refine(&mut self, rule: &Rule) {
-        let attempt @ &Attempt { sheets, policy, banned, reach, .. } = self.attempt;
+        let attempt @ &Attempt { sets, policy, banned, reach, .. } = self.attempt;
         let (cells, right, each) =
-            (rule.cells(self.open, sheets), rule.action.right(sheets), self.each);
+            (rule.cells(self.open, sets), rule.action.right(sets), self.each);
         let (good, bad) = (both(&both(&cells, self.wrong), right), only_first(&cells, right));
         let [all_good, all_bad] = [count(&good), count(&bad)];
         let floor = self.best.as_ref().map_or(f64::NEG_INFINITY, |best| best.0);
@@ -110,13 +110,13 @@ impl Choice<'_> {
         }
         let (reach, breadth) =
             if rule.guards.is_empty() { (10 * reach, policy.breadth) } else { (reach, 1) };
-        let reach = reach.min(sheets.conditions.len());
+        let reach = reach.min(sets.conditions.len());
         let [goods, bads] =
-            [&good, &bad].map(|cells| self.overlaps(&sheets.holds[..reach * sheets.words], cells));
+            [&good, &bad].map(|cells| self.overlaps(&sets.holds[..reach * sets.words], cells));
         let negation = attempt.writer.price("not");
         let before = (f64::from(all_good) / f64::from(all_good + all_bad)).ln();
         let (mut pure, mut telling) = (Vec::new(), Vec::new());
-        for (position, condition) in sheets.conditions[..reach].iter().enumerate() {
+        for (position, condition) in sets.conditions[..reach].iter().enumerate() {
             let (good, bad) = (goods[position], bads[position]);
             for (holds, good, bad, own) in [
                 (true, good, bad, condition.nats),
@@ -147,14 +147,14 @@ impl Choice<'_> {
     }
 
     fn consider(&mut self, rule: Rule) {
-        let sheets = self.attempt.sheets;
-        let cells = rule.cells(self.open, sheets);
-        if cells.iter().zip(rule.action.right(sheets)).any(|(cells, right)| cells & !right != 0) {
+        let sets = self.attempt.sets;
+        let cells = rule.cells(self.open, sets);
+        if cells.iter().zip(rule.action.right(sets)).any(|(cells, right)| cells & !right != 0) {
             return;
         }
         let mended = both(&cells, self.wrong);
         let is_mended = |case: &&Vec<u64>| case.iter().zip(&mended).any(|(a, b)| a & b != 0);
-        let cases = sheets.cases.iter().filter(is_mended).count();
+        let cases = sets.cases.iter().filter(is_mended).count();
         let score = self.each * f64::from(count(&mended))
             - rule.nats
             - if cases == 1 { LONELY_NATS } else { 0.0 };

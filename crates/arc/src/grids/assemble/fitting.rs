@@ -3,11 +3,11 @@
 use dreamcoder_language::Grid;
 use dreamcoder_language::assembly::Found;
 
-use super::Workshop;
+use super::SearchState;
 use super::writer::Code;
 use crate::grids::ops::tables;
 
-impl Workshop<'_> {
+impl SearchState<'_> {
     /// Tries the table `name` with `key` before each of the first `count` pieces.
     pub fn try_with_first(
         &mut self,
@@ -28,7 +28,8 @@ impl Workshop<'_> {
     pub fn try_table(&mut self, name: &str, arguments: &[(&Code, &[&Grid])], found: &mut Found) {
         let case =
             |(row, output)| (arguments.iter().map(|argument| argument.1[row]).collect(), output);
-        let cases: Vec<tables::Case<'_>> = self.outputs.iter().enumerate().map(case).collect();
+        let cases: Vec<tables::TableExample<'_>> =
+            self.outputs.iter().enumerate().map(case).collect();
         found.work += 700;
         if let Some((_, price)) = tables::fit(name, &cases) {
             let arguments = [self.writer.call("TABLE", [])]

@@ -10,7 +10,7 @@ mod cover;
 mod fitting;
 mod resizing;
 mod rule;
-mod sheets;
+mod sets;
 mod sizes;
 mod writer;
 
@@ -23,9 +23,9 @@ use foldhash::HashSet;
 
 use super::Grids;
 use super::ops::tables;
-use super::values::{Color, Field, Number, Part};
+use super::values::{Color, Field, GridType, Number};
 use cover::Cover;
-use sheets::Sheets;
+use sets::CellSets;
 use sizes::Sizes;
 use writer::{Code, Writer};
 
@@ -40,18 +40,18 @@ const MARGIN: f64 = 30.0;
 
 /// A program that gives grids, and those on the examples and then on the test inputs.
 #[derive(Clone)]
-struct Piece {
+struct GridPiece {
     code: Code,
     grids: Vec<Arc<Grid>>,
 }
 
-impl Piece {
+impl GridPiece {
     fn column(&self) -> Vec<&Grid> {
         self.grids.iter().map(|grid| &**grid).collect()
     }
 }
 
-struct Workshop<'a> {
+struct SearchState<'a> {
     writer: Writer<'a>,
     outputs: Vec<Grid>,
     /// The colours of the examples, as bits.
@@ -61,13 +61,13 @@ struct Workshop<'a> {
     keeps_size: bool,
     sizes: Sizes,
     /// The pieces of another size, and how many of them have been resized to each predicted size.
-    misfits: Vec<Piece>,
+    misfits: Vec<GridPiece>,
     resized: Vec<(Vec<[usize; 2]>, usize)>,
     colors: Vec<(Code, Vec<u8>)>,
     /// The first pieces of the right size.
-    first: Vec<Piece>,
-    sheets: Sheets,
-    stone: Option<(f64, Term)>,
+    first: Vec<GridPiece>,
+    sets: CellSets,
+    partial: Option<(f64, Term)>,
     /// The cost of the best program so far.
     best: f64,
     proposed: HashSet<Term>,
@@ -91,7 +91,7 @@ impl Assembler for Grids {
         NAMES.iter().any(|name| name == primitive)
     }
 
-    fn surprise(
+    fn penalty(
         &self,
         examples: &[(Vec<Value>, Value)],
         test: &(Vec<Value>, Value),
@@ -105,7 +105,7 @@ impl Assembler for Grids {
             pairs.iter().flatten().map(|pair| pair.each_ref().map(|grid| &**grid)).collect();
         pairs
             .split_first()
-            .map_or(FAILING_NATS, |(&test, examples)| super::habits::surprise(examples, test))
+            .map_or(FAILING_NATS, |(&test, examples)| super::ranking::penalty(examples, test))
     }
 
     fn start<'a>(&self, task: &Task, prior: &'a Grammar) -> Box<dyn Assembly + 'a> {
@@ -115,7 +115,7 @@ impl Assembler for Grids {
         let pairs: Vec<_> = task.examples.iter().filter_map(read).collect();
         let grids = pairs.as_flattened();
         let outputs: Vec<_> = pairs.iter().map(|pair| pair[1].clone()).collect();
-        Box::new(Workshop {
+        Box::new(SearchState {
             writer: Writer::new(prior),
             palette: grids
                 .iter()
@@ -124,20 +124,20 @@ impl Assembler for Grids {
             largest: grids.iter().map(|grid| grid.cells.len()).max().unwrap_or(0),
             keeps_size: pairs.iter().all(|[input, output]| input.size() == output.size()),
             sizes: Sizes::new(&outputs),
-            sheets: Sheets::new(&outputs),
+            sets: CellSets::new(&outputs),
             outputs,
             misfits: Vec::new(),
             resized: Vec::new(),
             colors: Vec::new(),
             first: Vec::new(),
-            stone: None,
+            partial: None,
             best: f64::INFINITY,
             proposed: HashSet::default(),
         })
     }
 }
 
-impl Assembly for Workshop<'_> {
+impl Assembly for SearchState<'_> {
     fn admits(&self, ty: &Type, column: &[Value], heap: &Heap) -> bool {
         let mut shown = column.iter().take(self.outputs.len());
         !column.iter().any(|value| value.is_error())
@@ -170,14 +170,14 @@ impl Assembly for Workshop<'_> {
             }
             Some(Grid::TYPE) => {
                 let grids = column.iter().filter_map(|&grid| heap.get(grid)).collect();
-                self.add_grids(Piece { code, grids }, found);
+                self.add_grids(GridPiece { code, grids }, found);
             }
             Some(Field::TYPE) => {
                 let fields: Vec<_> =
                     column.iter().filter_map(|&field| heap.get::<Field>(field)).collect();
                 let fields: Vec<_> = fields.iter().map(|field| &field.0).collect();
-                if self.sheets.fits(&fields) {
-                    self.sheets.add_field(&code, &fields, &self.writer, found);
+                if self.sets.fits(&fields) {
+                    self.sets.add_field(&code, &fields, &self.writer, found);
                     self.try_with_first("by_number", &code, &fields, 1, found);
                 }
             }
@@ -190,7 +190,7 @@ impl Assembly for Workshop<'_> {
             self.resize(work / 2, deadline, found);
         }
         let cover = Cover::search(
-            &self.sheets,
+            &self.sets,
             &self.writer,
             self.best,
             work.saturating_sub(found.work),
@@ -199,21 +199,21 @@ impl Assembly for Workshop<'_> {
         found.work += cover.work;
         cover.programs.into_iter().for_each(|program| self.propose(program, 0.0, found));
         if cover
-            .stone
+            .partial
             .as_ref()
-            .is_some_and(|new| self.stone.as_ref().is_none_or(|old| new.0 > old.0 + 1.0))
+            .is_some_and(|new| self.partial.as_ref().is_none_or(|old| new.0 > old.0 + 1.0))
         {
-            self.stone = cover.stone;
+            self.partial = cover.partial;
         }
     }
 
-    fn stepping_stone(&self) -> Option<Term> {
-        self.stone.as_ref().map(|stone| stone.1.clone())
+    fn partial_solution(&self) -> Option<Term> {
+        self.partial.as_ref().map(|partial| partial.1.clone())
     }
 }
 
-impl Workshop<'_> {
-    fn add_grids(&mut self, piece: Piece, found: &mut Found) {
+impl SearchState<'_> {
+    fn add_grids(&mut self, piece: GridPiece, found: &mut Found) {
         let grids = piece.column();
         if grids.iter().zip(&self.outputs).any(|(grid, output)| grid.size() != output.size()) {
             self.try_table("mosaic", &[(&piece.code, &grids)], found);
@@ -226,10 +226,10 @@ impl Workshop<'_> {
             return self.propose(piece.code, 0.0, found);
         }
         self.try_table("recolor", &[(&piece.code, &grids)], found);
-        if self.sheets.fits(&grids) {
+        if self.sets.fits(&grids) {
             let partners = if self.first.len() < FIRST { FIRST } else { 2 };
             self.try_with_first("by_pair", &piece.code, &grids, partners, found);
-            if self.sheets.add_grids(&piece.code, &grids, &self.writer, found)
+            if self.sets.add_grids(&piece.code, &grids, &self.writer, found)
                 && self.first.len() < FIRST
             {
                 found.work += 100_000;

@@ -6,10 +6,10 @@ use dreamcoder_language::assembly::Found;
 use dreamcoder_language::{Deadline, Grid};
 
 use super::writer::Code;
-use super::{Piece, Workshop};
+use super::{GridPiece, SearchState};
 use crate::grids::ops::resize;
 
-impl Workshop<'_> {
+impl SearchState<'_> {
     /// Brings more pieces to each predicted size.
     pub fn resize(&mut self, work: u64, deadline: &Deadline, found: &mut Found) {
         let predictions = self.sizes.predictions(&self.writer, found);
@@ -40,7 +40,7 @@ impl Workshop<'_> {
                         let code = self
                             .writer
                             .call(name, [width.clone(), height.clone(), piece.code.clone()]);
-                        self.add_grids(Piece { code, grids }, found);
+                        self.add_grids(GridPiece { code, grids }, found);
                     }
                 }
             }

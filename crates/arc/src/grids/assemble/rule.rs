@@ -1,10 +1,10 @@
 //! A rule paints a colour or copies a piece where a few conditions hold.
 
-use super::sheets::Sheets;
+use super::sets::CellSets;
 use super::writer::{Code, Writer};
 use crate::grids::primitives::COLORS;
 
-/// The position of a condition among those of the sheets, and whether it must hold or fail.
+/// The position of a condition among those of the sets, and whether it must hold or fail.
 pub type Guard = (usize, bool);
 
 #[derive(Clone, Copy)]
@@ -21,51 +21,48 @@ pub struct Rule {
 
 impl Action {
     /// The cells where it gives the output's colour.
-    pub fn right(self, sheets: &Sheets) -> &[u64] {
+    pub fn right(self, sets: &CellSets) -> &[u64] {
         match self {
-            Self::Paint(color) => &sheets.colors[usize::from(color)],
-            Self::Copy(source) => sheets.right(source),
+            Self::Paint(color) => &sets.colors[usize::from(color)],
+            Self::Copy(source) => sets.right(source),
         }
     }
 }
 
 impl Rule {
-    pub fn new(action: Action, guards: Vec<Guard>, sheets: &Sheets, writer: &Writer<'_>) -> Self {
+    pub fn new(action: Action, guards: Vec<Guard>, sets: &CellSets, writer: &Writer<'_>) -> Self {
         let price = |name| writer.price(name);
         let each = guards.iter().map(|&(condition, holds)| {
-            sheets.conditions[condition].nats + if holds { 0.0 } else { price("not") }
+            sets.conditions[condition].nats + if holds { 0.0 } else { price("not") }
         });
         let own = match action {
             Action::Paint(color) => price("paint") + price(COLORS[usize::from(color)]),
-            Action::Copy(source) => price("copy") + sheets.sources[source].code.nats,
+            Action::Copy(source) => price("copy") + sets.sources[source].code.nats,
         };
         let nats = own + each.sum::<f64>() + price("and") * guards.len().saturating_sub(1) as f64;
         Self { guards, action, nats }
     }
 
     /// Those of the `open` cells that it applies to.
-    pub fn cells(&self, open: &[u64], sheets: &Sheets) -> Vec<u64> {
+    pub fn cells(&self, open: &[u64], sets: &CellSets) -> Vec<u64> {
         let mut cells = open.to_vec();
         for &(condition, holds) in &self.guards {
             let flip = if holds { 0 } else { u64::MAX };
-            cells
-                .iter_mut()
-                .zip(sheets.holds(condition))
-                .for_each(|(word, set)| *word &= set ^ flip);
+            cells.iter_mut().zip(sets.holds(condition)).for_each(|(word, set)| *word &= set ^ flip);
         }
         cells
     }
 
     /// The rule in front of what is `behind` it.
-    pub fn write(&self, behind: Code, sheets: &Sheets, writer: &Writer<'_>) -> Code {
+    pub fn write(&self, behind: Code, sets: &CellSets, writer: &Writer<'_>) -> Code {
         let masks = self.guards.iter().map(|&(condition, holds)| {
-            let mask = sheets.write(condition, writer);
+            let mask = sets.write(condition, writer);
             if holds { mask } else { writer.call("not", [mask]) }
         });
         let mask = masks.reduce(|a, b| writer.call("and", [a, b]));
         let (name, source) = match self.action {
             Action::Paint(color) => ("paint", writer.color(color)),
-            Action::Copy(source) => ("copy", sheets.sources[source].code.clone()),
+            Action::Copy(source) => ("copy", sets.sources[source].code.clone()),
         };
         writer.call(name, mask.into_iter().chain([source, behind]))
     }

@@ -12,14 +12,14 @@ const PAIRED: usize = 30;
 const CONSTANT_NATS: f64 = 1.0;
 
 /// A program for a number, with its values on the examples and the test inputs.
-type Measure = (Code, Vec<usize>);
+type SizeProgram = (Code, Vec<usize>);
 
-type Operation = fn(usize, usize) -> usize;
+type SizeOperation = fn(usize, usize) -> usize;
 
 pub struct Sizes {
     /// The widths and the heights of the outputs.
     wanted: [Vec<usize>; 2],
-    numbers: Vec<Measure>,
+    numbers: Vec<SizeProgram>,
 }
 
 impl Sizes {
@@ -56,7 +56,7 @@ impl Sizes {
     }
 
     /// At most two programs that give the `wanted` numbers, and differ on the test inputs.
-    pub fn cheapest(&self, wanted: &[usize], writer: &Writer<'_>) -> Vec<Measure> {
+    pub fn cheapest(&self, wanted: &[usize], writer: &Writer<'_>) -> Vec<SizeProgram> {
         let (mut all, rows) = (Vec::new(), self.numbers.first().map_or(0, |number| number.1.len()));
         if wanted.iter().all(|&number| number == wanted[0]) && rows > 0 {
             let constant = writer.number(wanted[0]);
@@ -65,7 +65,7 @@ impl Sizes {
                 (constant, vec![wanted[0]; rows]),
             ));
         }
-        let operations: [(_, Operation); 2] = [("plus", |a, b| a + b), ("times", |a, b| a * b)];
+        let operations: [(_, SizeOperation); 2] = [("plus", |a, b| a + b), ("times", |a, b| a * b)];
         for (position, (code, values)) in self.numbers.iter().enumerate() {
             if values.starts_with(wanted) {
                 all.push((code.nats, (code.clone(), values.clone())));

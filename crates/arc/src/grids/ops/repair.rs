@@ -8,7 +8,7 @@ use crate::grids::cells::{Cells, Counts, Frame, Point, commonest, minus, plus, w
 use crate::grids::values::{Color, Motion};
 
 /// A motion about the origin, and a shift after it.
-type Symmetry = (Motion, Point);
+type Isometry = (Motion, Point);
 
 /// Cells of this colour are hidden. They are restored by the symmetries of the others.
 pub fn mend(&Color(hidden): &Color, grid: &Grid) -> Option<Grid> {
@@ -26,7 +26,7 @@ pub fn mend(&Color(hidden): &Color, grid: &Grid) -> Option<Grid> {
     cells.sort_by_key(|cell| counts[usize::from(cell.1)]);
     let plain = commonest(&without(counts, hidden))?;
     let telling = known - counts[usize::from(plain)];
-    let support = |(motion, shift): Symmetry| {
+    let support = |(motion, shift): Isometry| {
         let mut matched = 0;
         for (seen, &(point, color)) in cells.iter().enumerate() {
             match grid.get(plus(motion.of(point), shift)) {
@@ -62,7 +62,7 @@ pub fn uncover(hidden: &Color, grid: &Grid) -> Option<Grid> {
 }
 
 /// Those that move the middle of the grid by at most a third of it.
-fn candidates(grid: &Grid) -> impl Iterator<Item = Symmetry> {
+fn candidates(grid: &Grid) -> impl Iterator<Item = Isometry> {
     let size = grid.frame().size;
     let shifts = move |motion: Motion| {
         let (far, reach) = (

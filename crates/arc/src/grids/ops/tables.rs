@@ -9,7 +9,7 @@ use dreamcoder_language::{Grid, Value};
 
 use super::geometry::turn;
 use crate::grids::cells::{Cells, Frame, Point, plus};
-use crate::grids::values::{Field, Motion, Number, Table};
+use crate::grids::values::{Field, Motion, Number, TableText};
 
 /// What an entry takes from the log likelihood.
 const ENTRY_NATS: f64 = 2.0;
@@ -33,13 +33,13 @@ pub const TILES: [&str; 9] = [
 ];
 
 /// The arguments after the table, and the output.
-pub type Case<'a> = (Vec<&'a Grid>, &'a Grid);
+pub type TableExample<'a> = (Vec<&'a Grid>, &'a Grid);
 
 /// Its text, and the examples that show it, as bits.
-type Entry = (String, u64);
+type TableEntry = (String, u64);
 
 /// The table for the primitive `name`, and its price.
-pub fn fit(name: &str, cases: &[Case<'_>]) -> Option<(String, f64)> {
+pub fn fit(name: &str, cases: &[TableExample<'_>]) -> Option<(String, f64)> {
     let entries = match name {
         "recolor" | "by_number" | "by_pair" => fit_lookup(cases),
         "stamp" => fit_stencil(cases),
@@ -47,7 +47,7 @@ pub fn fit(name: &str, cases: &[Case<'_>]) -> Option<(String, f64)> {
         "by_case" => fit_cases(cases),
         _ => None,
     }?;
-    let price = |(_, seen_in): &Entry| {
+    let price = |(_, seen_in): &TableEntry| {
         ENTRY_NATS + if seen_in.count_ones() == 1 { LONELY_NATS } else { 0.0 }
     };
     let texts: Vec<_> = entries.iter().map(|entry| entry.0.as_str()).collect();
@@ -76,7 +76,7 @@ pub fn tabulate(name: &str, cases: &[(Vec<Value>, Value)], heap: &Heap) -> Optio
 }
 
 /// Entries such as `3>4`, or `2,3>4` for two `keys`. Other cells keep the colour of the last key.
-pub fn look_up(Table(table): &Table, keys: &[&Grid]) -> Option<Grid> {
+pub fn look_up(TableText(table): &TableText, keys: &[&Grid]) -> Option<Grid> {
     let (entries, grid) = (parse(table)?, keys.last()?);
     keys.iter().all(|key| key.size() == grid.size()).then_some(())?;
     let cell = |at: usize| {
@@ -88,7 +88,7 @@ pub fn look_up(Table(table): &Table, keys: &[&Grid]) -> Option<Grid> {
     Some(Grid { cells: (0..grid.cells.len()).map(cell).collect::<Option<_>>()?, ..**grid })
 }
 
-fn fit_lookup(cases: &[Case<'_>]) -> Option<Vec<Entry>> {
+fn fit_lookup(cases: &[TableExample<'_>]) -> Option<Vec<TableEntry>> {
     let mut colors = [[u8::MAX; Grid::COLORS]; 256];
     for (keys, output) in cases {
         let (first, last) = (keys.first()?, keys.last()?);
@@ -112,7 +112,7 @@ fn fit_lookup(cases: &[Case<'_>]) -> Option<Vec<Entry>> {
 }
 
 /// Entries such as `3>12/21`: a whole grid, by rows, for each number.
-pub fn by_case(Table(table): &Table, &Number(number): &Number) -> Option<Grid> {
+pub fn by_case(TableText(table): &TableText, &Number(number): &Number) -> Option<Grid> {
     let prefix = format!("{number}>");
     let rows = table.split_whitespace().find_map(|entry| entry.strip_prefix(&prefix))?.split('/');
     Grid::read(
@@ -126,7 +126,7 @@ pub fn key_of(number: usize) -> Grid {
     Grid { width: 2, height: 1, cells: (number as u16).to_be_bytes().into() }
 }
 
-fn fit_cases(cases: &[Case<'_>]) -> Option<Vec<Entry>> {
+fn fit_cases(cases: &[TableExample<'_>]) -> Option<Vec<TableEntry>> {
     let mut grids = BTreeMap::new();
     for (case, (keys, output)) in cases.iter().enumerate() {
         let (known, seen_in) = grids
@@ -143,7 +143,7 @@ fn fit_cases(cases: &[Case<'_>]) -> Option<Vec<Entry>> {
 
 /// Entries such as `2,-1,0>4`: to the left of each 2 goes a 4. In the first place 10 is any ink, and
 /// in the last the colour of that. Only the cell itself and background are painted.
-pub fn stamp(Table(table): &Table, grid: &Grid) -> Option<Grid> {
+pub fn stamp(TableText(table): &TableText, grid: &Grid) -> Option<Grid> {
     let (ink, background, mut stamped) = (grid.ink(), grid.background(), grid.clone());
     for (key, new) in parse(table)?.iter().rev() {
         let &[source, x, y] = &key[..] else { return None };
@@ -158,7 +158,7 @@ pub fn stamp(Table(table): &Table, grid: &Grid) -> Option<Grid> {
     Some(stamped)
 }
 
-fn fit_stencil(cases: &[Case<'_>]) -> Option<Vec<Entry>> {
+fn fit_stencil(cases: &[TableExample<'_>]) -> Option<Vec<TableEntry>> {
     let seen = cases.iter().map(|(keys, output)| {
         Some((keys[0], keys[0].ink(), keys[0].background(), *output))
             .filter(|_| keys[0].size() == output.size())
@@ -168,7 +168,7 @@ fn fit_stencil(cases: &[Case<'_>]) -> Option<Vec<Entry>> {
     let mut steps: Vec<Point> =
         Frame { corner: [0, 0], size: [1, 1] }.grown(REACH).points().collect();
     steps.sort_by_key(|[x, y]| x * x + y * y);
-    let (mut entries, mut done) = (Vec::<Entry>::new(), BTreeSet::new());
+    let (mut entries, mut done) = (Vec::<TableEntry>::new(), BTreeSet::new());
     for (source, step) in
         (0..=ANY).rev().flat_map(|source| steps.iter().map(move |&step| (source, step)))
     {
@@ -193,12 +193,13 @@ fn fit_stencil(cases: &[Case<'_>]) -> Option<Vec<Entry>> {
             entries.push((format!("{source},{},{}>{new}", step[0], step[1]), seen_in));
         }
     }
-    let table = Table(entries.iter().map(|entry| entry.0.as_str()).collect::<Vec<_>>().join(" "));
+    let table =
+        TableText(entries.iter().map(|entry| entry.0.as_str()).collect::<Vec<_>>().join(" "));
     seen.iter().all(|case| stamp(&table, case.0).as_ref() == Some(case.3)).then_some(entries)
 }
 
 /// Rows of tiles, with `/` between them.
-pub fn mosaic(Table(table): &Table, grid: &Grid) -> Option<Grid> {
+pub fn mosaic(TableText(table): &TableText, grid: &Grid) -> Option<Grid> {
     let tiles = tiles(grid);
     let tile = |name| tiles[TILES.iter().position(|&known| known == name)?].as_ref();
     let rows =
@@ -211,11 +212,11 @@ pub fn mosaic(Table(table): &Table, grid: &Grid) -> Option<Grid> {
     })
 }
 
-fn fit_mosaic(cases: &[Case<'_>]) -> Option<(String, f64)> {
+fn fit_mosaic(cases: &[TableExample<'_>]) -> Option<(String, f64)> {
     let [across, down] = cases
         .first()
         .map(|(keys, output)| [output.width / keys[0].width, output.height / keys[0].height])?;
-    let fits = |(keys, output): &Case<'_>| {
+    let fits = |(keys, output): &TableExample<'_>| {
         output.size() == [across * keys[0].width, down * keys[0].height]
     };
     ((2..=25).contains(&(across * down)) && cases.iter().all(fits)).then_some(())?;

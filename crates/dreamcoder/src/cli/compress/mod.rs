@@ -13,7 +13,7 @@ use clap::Args;
 use crate::abstraction::{Compressor, Limit, Settings};
 use crate::cli::exit::{Usage, note};
 use crate::cli::options::{
-    Computer, Reading, Version, count, domain, duration, located, within_cores,
+    Computer, DomainVersion, ReadOptions, count, domain, duration, located, within_cores,
 };
 use crate::cli::show::{counted, safe};
 use crate::compression::{Corpus, Request, Summary};
@@ -38,7 +38,7 @@ pub struct Compress {
     #[arg(long, value_parser = domain())]
     domain: Option<Arc<dyn Domain>>,
     #[command(flatten)]
-    version: Version,
+    version: DomainVersion,
     /// Write the programs with the inventions in this file, which --json printed
     #[arg(long, value_name = "FILE")]
     library: Option<PathBuf>,
@@ -46,7 +46,7 @@ pub struct Compress {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    effort: Effort,
+    effort: CompressLimits,
 }
 
 /// `dreamcoder compression`
@@ -56,11 +56,11 @@ pub struct Compression {
     #[arg(default_value = "-", hide_default_value = true)]
     file: PathBuf,
     #[command(flatten)]
-    effort: Effort,
+    effort: CompressLimits,
 }
 
 #[derive(Args)]
-struct Effort {
+struct CompressLimits {
     /// Stop after this time, with the best result so far [default: no limit]
     #[arg(long, allow_hyphen_values = true, value_parser = duration)]
     time: Option<Duration>,
@@ -73,7 +73,7 @@ struct Effort {
     #[command(flatten)]
     computer: Computer,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadOptions,
 }
 
 impl Compress {
@@ -136,7 +136,7 @@ impl Compression {
     }
 }
 
-impl Effort {
+impl CompressLimits {
     /// The clock starts here, so that reading counts.
     fn begin(&self) -> anyhow::Result<(Compressor, Resources)> {
         ensure!(

@@ -11,12 +11,12 @@ use anyhow::Context;
 use clap::Args;
 
 use crate::cli::exit::note;
-use crate::cli::options::{Reading, Searching, Version, choice, count, domain, duration};
+use crate::cli::options::{DomainVersion, ReadOptions, Searching, choice, count, domain, duration};
 use crate::cli::progress::Progress;
 use crate::cli::show;
 use crate::recognition::{Objective, Output};
 use crate::{Domain, Error, Folder, Method, Report, Run, StoreError, defaults};
-use outcome::Outcome;
+use outcome::LearnSummary;
 
 #[derive(Args)]
 pub struct Learn {
@@ -24,7 +24,7 @@ pub struct Learn {
     #[arg(value_parser = domain())]
     domain: Arc<dyn Domain>,
     #[command(flatten)]
-    version: Version,
+    version: DomainVersion,
     /// Tasks to learn from [default: the domain's bundled training and test tasks]
     #[arg(long, value_name = "FILE")]
     train: Option<PathBuf>,
@@ -70,7 +70,7 @@ pub struct Learn {
     #[command(flatten)]
     searching: Searching,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadOptions,
 }
 
 impl Learn {
@@ -96,7 +96,7 @@ impl Learn {
         let progress = Progress::new();
         let learned = run.learn(plan, &resources, Some(&folder), |event| progress.observe(event));
         let outcome = learned.and_then(|()| {
-            Outcome::test(&mut run, effort, self.compare || is_showcase, &resources, &progress)
+            LearnSummary::test(&mut run, effort, self.compare || is_showcase, &resources, &progress)
         });
         drop(progress);
         match outcome {
@@ -124,6 +124,6 @@ impl Learn {
 
 /// Saves the answers to the test tasks, and the report.
 fn leave_report(run: &Run, folder: &Folder) -> Result<PathBuf, StoreError> {
-    run.exam().map_or(Ok(()), |_| folder.save(run))?;
+    run.test_results().map_or(Ok(()), |_| folder.save(run))?;
     Report::of(run).save(folder.path())
 }

@@ -9,7 +9,7 @@ use crate::cli::progress::Progress;
 use crate::cli::show;
 use crate::{Answer, Effort, Error, Json, Resources, Run, Task, Term};
 
-pub struct Outcome<'a> {
+pub struct LearnSummary<'a> {
     run: &'a Run,
     /// For each test task.
     answers: Vec<Answer>,
@@ -17,7 +17,7 @@ pub struct Outcome<'a> {
     baseline: Option<Vec<Answer>>,
 }
 
-impl<'a> Outcome<'a> {
+impl<'a> LearnSummary<'a> {
     pub fn test(
         run: &'a mut Run,
         effort: Effort,

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::{Json, Term};
 
-pub struct Frontier {
+pub struct SolverFrontier {
     width: usize,
     start: Instant,
     /// By rank and then by text, so that the order of arrival does not matter.
@@ -24,7 +24,7 @@ struct Hit {
     log_likelihood: f64,
 }
 
-impl Frontier {
+impl SolverFrontier {
     /// With room for `width` programs, whose times count from `start`.
     pub fn new(width: usize, start: Instant) -> Self {
         let bar = if width == 0 { i64::MIN } else { i64::MAX };

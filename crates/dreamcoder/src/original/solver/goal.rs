@@ -11,7 +11,7 @@ use crate::{Example, Json, Type};
 
 const MAX_LENGTH: usize = 10_000;
 
-pub enum Goal {
+pub enum Criterion {
     /// Every output, with one of the `constants` in each of at most so many holes.
     Examples {
         constants: Vec<String>,
@@ -75,7 +75,7 @@ struct RegexExtras {
     str_const: Option<String>,
 }
 
-impl Goal {
+impl Criterion {
     /// The goal of a task of this `kind`, or what is wrong with the task.
     pub fn read(
         kind: Option<&str>,

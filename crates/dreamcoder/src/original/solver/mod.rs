@@ -28,15 +28,15 @@ use dreamcoder_language::Deadline;
 use dreamcoder_search::Sweep;
 
 use crate::{Error, Json, Resources};
-use frontier::Frontier;
-pub use request::Request;
+use frontier::SolverFrontier;
+pub use request::SolverRequest;
 use scorer::Scorer;
 
 /// The key of the reply that is no task's name.
 const COUNT: &str = "number_enumerated";
 
-/// The answer to a [`Request`].
-pub struct Reply {
+/// The answer to a [`SolverRequest`].
+pub struct SolverReply {
     /// The programs that were tried.
     pub enumerated: u64,
     /// How many tasks have a program.
@@ -64,14 +64,14 @@ pub enum Ending {
     Time,
 }
 
-impl Request {
+impl SolverRequest {
     /// Searches window by window. Unless time runs out, only the `time` of each program in the
     /// reply depends on the threads or the computer.
-    pub fn answer(&self, resources: &Resources) -> Result<Reply, Error> {
+    pub fn answer(&self, resources: &Resources) -> Result<SolverReply, Error> {
         let start = Instant::now();
         let deadline = Deadline::on(&resources.interrupt).within(self.timeout);
         let frontiers: Vec<_> =
-            self.problems.iter().map(|problem| Frontier::new(problem.width, start)).collect();
+            self.problems.iter().map(|problem| SolverFrontier::new(problem.width, start)).collect();
         let mut enumerated = 0;
         let ending = resources.install(|| {
             for window in self.windows() {
@@ -98,7 +98,7 @@ impl Request {
             solved += usize::from(!programs.is_empty());
             reply.insert(problem.task.name.clone(), programs.into());
         }
-        Ok(Reply { enumerated, solved, ending, json: reply.into() })
+        Ok(SolverReply { enumerated, solved, ending, json: reply.into() })
     }
 
     fn windows(&self) -> impl Iterator<Item = Range<f64>> {
@@ -114,7 +114,7 @@ impl Request {
     fn sweep(
         &self,
         window: Range<f64>,
-        frontiers: &[Frontier],
+        frontiers: &[SolverFrontier],
         deadline: &Deadline,
     ) -> (u64, Option<bool>) {
         let sweep = Sweep::new(&self.space.grammar, &self.space.ty, window);

@@ -11,7 +11,7 @@ use crate::{Library, Term, Type};
 const FIXPOINTS: [&str; 2] = ["fix1", "fix2"];
 
 /// What is enumerated for a request.
-pub struct Space {
+pub struct SearchSpace {
     /// Without the fixpoints.
     pub grammar: Grammar,
     /// The type of the terms.
@@ -20,7 +20,7 @@ pub struct Space {
     fixpoint: Option<(Term, usize)>,
 }
 
-impl Space {
+impl SearchSpace {
     pub fn new(grammar: &Grammar, request: &Type) -> Self {
         let (library, arity) = (grammar.library(), request.arity());
         let heads = FIXPOINTS.map(|name| library.position(library.find(name)?.term()));

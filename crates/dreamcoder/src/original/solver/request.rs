@@ -12,8 +12,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::COUNT;
-use super::goal::Goal;
-use super::recursion::Space;
+use super::goal::Criterion;
+use super::recursion::SearchSpace;
 use crate::compression::{InputError, TypeMessage, from_json, read_grammar};
 use crate::{Example, Json, Library, Primitive, Task, Term, Type};
 
@@ -22,11 +22,11 @@ const FUEL_PER_SECOND: f64 = 1e7;
 const LEAST_FUEL: u64 = 10_000;
 
 /// A grammar, tasks of one type, and the windows to search.
-pub struct Request {
-    pub(super) space: Space,
+pub struct SolverRequest {
+    pub(super) space: SearchSpace,
     /// The grammar's productions, and any other primitives that its inventions use.
     pub(super) runnable: Library,
-    pub(super) problems: Vec<Problem>,
+    pub(super) problems: Vec<SolverTask>,
     pub(super) bounds: Range<f64>,
     pub(super) increment: f64,
     pub(super) max_holes: usize,
@@ -35,16 +35,16 @@ pub struct Request {
     threads: usize,
 }
 
-pub struct Problem {
+pub struct SolverTask {
     pub task: Task,
-    pub goal: Goal,
+    pub goal: Criterion,
     /// How many programs to return.
     pub width: usize,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a request: an object with \"DSL\" and \"tasks\"")]
-struct Message {
+struct SolverMessage {
     #[serde(rename = "DSL")]
     _grammar: IgnoredAny,
     tasks: Vec<TaskMessage>,
@@ -69,10 +69,10 @@ struct TaskMessage {
     extras: Json,
 }
 
-impl Request {
+impl SolverRequest {
     /// Reads a request over the primitives of any of the paper's domains.
     pub fn parse(text: &str) -> Result<Self, InputError> {
-        let message: Message = from_json(text)?;
+        let message: SolverMessage = from_json(text)?;
         let increment = message.budget_increment.unwrap_or(1.0);
         if increment <= 0.0 {
             return Err(InputError::new("budgetIncrement must be above 0"));
@@ -84,7 +84,7 @@ impl Request {
         let runnable = runnable.map_err(|problem| InputError::new(format!("DSL: {problem}")))?;
         let problems = problems(message.tasks).map_err(InputError::new)?;
         Ok(Self {
-            space: Space::new(&grammar, &problems[0].task.request),
+            space: SearchSpace::new(&grammar, &problems[0].task.request),
             runnable,
             problems,
             bounds: message.lower_bound.unwrap_or(0.0).max(0.0)
@@ -109,7 +109,7 @@ impl Request {
     }
 }
 
-impl Problem {
+impl SolverTask {
     /// The inputs and the output of each example, if those are values.
     pub fn load(&self, heap: &mut Heap) -> Result<Vec<(Vec<Value>, Value)>, String> {
         let request = &self.task.request;
@@ -143,7 +143,7 @@ fn read(json: &Json, ty: &Type, heap: &mut Heap) -> Result<Value, Mismatch> {
 }
 
 /// The original's regression tasks repeat a few, so a name may come again for the same task.
-fn problems(messages: Vec<TaskMessage>) -> Result<Vec<Problem>, String> {
+fn problems(messages: Vec<TaskMessage>) -> Result<Vec<SolverTask>, String> {
     let request = messages.first().ok_or("tasks: there are none")?.request.read();
     let (mut problems, mut seen) = (Vec::new(), HashMap::new());
     for message in &messages {
@@ -158,9 +158,10 @@ fn problems(messages: Vec<TaskMessage>) -> Result<Vec<Problem>, String> {
             Some(earlier) if earlier == (examples, extras) => continue,
             _ => return Err(fail("the reply has another use for this name".into())),
         }
-        let goal = Goal::read(special_task.as_deref(), extras, &request, examples).map_err(fail)?;
+        let goal =
+            Criterion::read(special_task.as_deref(), extras, &request, examples).map_err(fail)?;
         let task = Task { name: name.clone(), ..Task::unchecked(own, examples.clone()) };
-        let problem = Problem { task, goal, width: message.maximum_frontier };
+        let problem = SolverTask { task, goal, width: message.maximum_frontier };
         problem.load(&mut Heap::default()).map_err(fail)?;
         problems.push(problem);
     }

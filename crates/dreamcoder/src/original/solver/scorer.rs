@@ -10,9 +10,9 @@ use dreamcoder_language::eval::{Hole, Node};
 use dreamcoder_language::{Deadline, Machine, Value};
 use dreamcoder_search::Fitter;
 
-use super::frontier::Frontier;
-use super::goal::{Fit, Goal};
-use super::{Request, holes};
+use super::frontier::SolverFrontier;
+use super::goal::{Criterion, Fit};
+use super::{SolverRequest, holes};
 use crate::{Json, Term, Type};
 
 /// The nats that a drawing costs for each unit of length, where that matters.
@@ -25,11 +25,11 @@ const FUEL_PER_LOOK: u64 = 100_000;
 
 /// What one thread scores programs with.
 pub struct Scorer<'a> {
-    runner: Runner<'a>,
-    trials: Vec<Trial<'a>>,
+    runner: ScoringMachine<'a>,
+    trials: Vec<LoadedTask<'a>>,
 }
 
-struct Runner<'a> {
+struct ScoringMachine<'a> {
     machine: Machine<'a>,
     deadline: &'a Deadline,
     /// The fuel burnt by which to look at the clock again.
@@ -39,8 +39,8 @@ struct Runner<'a> {
 }
 
 /// A task, in this thread's values.
-struct Trial<'a> {
-    goal: &'a Goal,
+struct LoadedTask<'a> {
+    goal: &'a Criterion,
     examples: Vec<(Vec<Value>, Value)>,
     max_holes: usize,
     /// What may fill a hole, with its price in nats, cheapest first.
@@ -50,7 +50,7 @@ struct Trial<'a> {
 }
 
 /// A program, and those of its results that are the same for all tasks.
-struct Candidate {
+struct ScoredProgram {
     /// Of what fills its holes, and then of its inputs.
     function: Term,
     node: Node,
@@ -61,15 +61,15 @@ struct Candidate {
 }
 
 impl<'a> Scorer<'a> {
-    pub fn new(request: &'a Request, deadline: &'a Deadline) -> Self {
+    pub fn new(request: &'a SolverRequest, deadline: &'a Deadline) -> Self {
         let (library, limits) = (&request.runnable, request.limits);
         let mut machine = Machine::new(library, limits);
         let trials = request.problems.iter().map(|problem| {
             let (goal, (name, max_holes)) = (&problem.goal, problem.goal.hole());
             let hole = library.hole().filter(|(primitive, _)| primitive.name() == name);
             let constants = match goal {
-                Goal::Examples { constants, .. } => &constants[..],
-                Goal::Strings { constant, .. } => constant.as_slice(),
+                Criterion::Examples { constants, .. } => &constants[..],
+                Criterion::Strings { constant, .. } => constant.as_slice(),
                 _ => &[],
             };
             let filling = |constant: &String| {
@@ -82,28 +82,37 @@ impl<'a> Scorer<'a> {
             };
             let mut fillings: Vec<_> = constants.iter().filter_map(filling).collect();
             fillings.sort_by(|a, b| a.1.total_cmp(&b.1));
-            Trial {
+            LoadedTask {
                 goal,
                 examples: problem.load(&mut machine.heap).expect("it loaded when it was read"),
                 max_holes: hole.map_or(0, |_| max_holes),
                 fillings,
-                fitter: matches!(goal, Goal::Fit(_))
+                fitter: matches!(goal, Criterion::Fit(_))
                     .then(|| Fitter::new(&problem.task, library, limits)),
                 building: match goal {
-                    Goal::Building(blocks) => Tower.target(blocks).ok(),
+                    Criterion::Building(blocks) => Tower.target(blocks).ok(),
                     _ => None,
                 },
             }
         });
         let trials = trials.collect();
         machine.heap.limit(machine.heap.bytes() + HEAP_BYTES);
-        Self { runner: Runner { machine, deadline, next_look: 0, arguments: Vec::new() }, trials }
+        Self {
+            runner: ScoringMachine { machine, deadline, next_look: 0, arguments: Vec::new() },
+            trials,
+        }
     }
 
     /// Adds `program`, which has so many `holes`, to the frontier of each task that it fits.
-    pub fn offer(&mut self, program: &Term, holes: usize, log_prior: f64, frontiers: &[Frontier]) {
+    pub fn offer(
+        &mut self,
+        program: &Term,
+        holes: usize,
+        log_prior: f64,
+        frontiers: &[SolverFrontier],
+    ) {
         let (mark, function) = (self.runner.machine.mark(), holes::opened(program, holes));
-        let candidate = Candidate {
+        let candidate = ScoredProgram {
             node: self.runner.machine.compile(&function),
             function,
             holes,
@@ -123,23 +132,23 @@ impl<'a> Scorer<'a> {
     }
 }
 
-impl Trial<'_> {
-    fn score(&mut self, candidate: &Candidate, runner: &mut Runner<'_>) -> Option<f64> {
+impl LoadedTask<'_> {
+    fn score(&mut self, candidate: &ScoredProgram, runner: &mut ScoringMachine<'_>) -> Option<f64> {
         runner.arguments.clear();
         match self.goal {
-            Goal::Examples { .. } => self.cheapest_match(candidate, runner).map(|nats| -nats),
-            Goal::Fit(fit) => self.best_fit(fit, candidate, runner),
-            Goal::Picture { pixels, has_line_cost } => {
+            Criterion::Examples { .. } => self.cheapest_match(candidate, runner).map(|nats| -nats),
+            Criterion::Fit(fit) => self.best_fit(fit, candidate, runner),
+            Criterion::Picture { pixels, has_line_cost } => {
                 let strokes = || Strokes::new(&runner.marks(candidate.node, &Logo)?);
                 let strokes = candidate.strokes.get_or_init(strokes).as_ref()?;
                 let cost = || if *has_line_cost { LINE_COST * strokes.length() } else { 0.0 };
                 pixels.show(strokes).then(|| -cost())
             }
-            Goal::Building(_) => {
+            Criterion::Building(_) => {
                 let blocks = candidate.blocks.get_or_init(|| runner.marks(candidate.node, &Tower));
                 self.building.as_ref()?.is_made_by(blocks.as_ref()?).then_some(0.0)
             }
-            Goal::Strings { strings, cutoff, .. } => {
+            Criterion::Strings { strings, cutoff, .. } => {
                 let (own, filling) = (OnceCell::new(), self.fillings.first());
                 let filling = filling.filter(|_| candidate.holes > 0);
                 runner.arguments.extend(filling.map(|(value, _)| value));
@@ -157,7 +166,11 @@ impl Trial<'_> {
     }
 
     /// The least price at which filling the remaining holes gives every output.
-    fn cheapest_match(&self, candidate: &Candidate, runner: &mut Runner<'_>) -> Option<f64> {
+    fn cheapest_match(
+        &self,
+        candidate: &ScoredProgram,
+        runner: &mut ScoringMachine<'_>,
+    ) -> Option<f64> {
         let filled = runner.arguments.len();
         if filled == candidate.holes {
             let matches = |(inputs, output): &(Vec<Value>, Value)| {
@@ -178,8 +191,8 @@ impl Trial<'_> {
     fn best_fit(
         &mut self,
         fit: &Fit,
-        candidate: &Candidate,
-        runner: &mut Runner<'_>,
+        candidate: &ScoredProgram,
+        runner: &mut ScoringMachine<'_>,
     ) -> Option<f64> {
         let (limit, count) = (fit.threshold.unwrap_or(f64::INFINITY), self.examples.len() as f64);
         if candidate.holes > 0 {
@@ -207,7 +220,7 @@ impl Trial<'_> {
     }
 }
 
-impl Runner<'_> {
+impl ScoringMachine<'_> {
     /// What `read` makes of the result of `program` on `inputs`; `None` if it fails or time is up.
     fn with_result<T>(
         &mut self,

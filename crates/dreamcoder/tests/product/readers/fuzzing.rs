@@ -172,7 +172,7 @@ fn requests_that_parse_are_answered() {
         let mut brief: Json = text.parse().unwrap();
         brief.get_mut("timeout").into_iter().for_each(|timeout| *timeout = json!(0.003));
         let _ = import_grammar(text, &domains::List);
-        solver::Request::parse(&brief.to_string())
+        solver::SolverRequest::parse(&brief.to_string())
             .map(|request| request.answer(&resources).unwrap())
             .is_ok()
     });

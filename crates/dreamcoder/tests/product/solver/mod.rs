@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use dreamcoder::language::{Grammar, random};
-use dreamcoder::original::solver::{Ending, Request};
+use dreamcoder::original::solver::{Ending, SolverRequest};
 use dreamcoder::{Domain, Library, Resources, domains};
 use rand::RngExt;
 use serde_json::{Value as Json, json};
@@ -50,7 +50,7 @@ fn with(request: &Json, changes: Json) -> Json {
 /// The reply, without the times.
 fn answer(request: &Json, threads: usize) -> (Json, Ending) {
     let resources = Resources { threads: threads.try_into().ok(), ..Resources::default() };
-    let mut reply = Request::parse(&request.to_string()).unwrap().answer(&resources).unwrap();
+    let mut reply = SolverRequest::parse(&request.to_string()).unwrap().answer(&resources).unwrap();
     let lists = reply.json.as_object_mut().unwrap().values_mut().filter_map(Json::as_array_mut);
     for hit in lists.flatten() {
         assert!(hit.as_object_mut().unwrap().remove("time").unwrap().as_f64() >= Some(0.0));
@@ -189,7 +189,7 @@ fn a_bigram_grammar_gives_the_exact_prior_on_any_threads() {
     assert_eq!(answer(&all, 4), answer(&all, 1));
 
     all["DSL"]["productions"][0]["arguments"] = json!([]);
-    let message = Request::parse(&all.to_string()).err().unwrap().to_string();
+    let message = SolverRequest::parse(&all.to_string()).err().unwrap().to_string();
     assert!(message.contains("`is-square` needs 1 grammar(s)"), "{message}");
 }
 

@@ -11,9 +11,9 @@ use smallvec::SmallVec;
 
 use super::roots;
 use super::sheet::{Piece, Sheet};
-use super::steps::{self, Step};
+use super::steps::{self, TextStep};
 use super::vocabulary::Code;
-use crate::strings::habits::surprise;
+use crate::strings::ranking::penalty;
 
 /// A ceiling that takes no more than this work.
 const FIRST_CEILING: f64 = 11.0;
@@ -41,14 +41,14 @@ const STEP_WORK: u64 = 60;
 const BYTE_WORK: u64 = 3;
 const KEEPING_WORK: u64 = 90;
 
-pub struct Bank {
+pub struct TextBank {
     /// Cheapest first.
     pub pieces: Vec<Piece>,
     /// For each piece, whether every output holds it, in some letter case.
     occurs: Vec<bool>,
 }
 
-impl Bank {
+impl TextBank {
     /// The largest bank that takes about so much `effort`.
     pub fn within(sheet: &Sheet<'_>, effort: u64, host: &mut dyn Host) -> Option<Self> {
         let steps = steps::propose(sheet);
@@ -58,7 +58,7 @@ impl Bank {
         let mut ceiling = FIRST_CEILING + (effort as f64 / FIRST_CEILING_WORK).log2().max(0.0);
         let highest = ceiling + RISE;
         loop {
-            let mut growth = Growth::new(sheet, &folded, ceiling);
+            let mut growth = BankBuilder::new(sheet, &folded, ceiling);
             let (bank, work) = growth.run(&roots, &steps, host)?;
             // A bank takes about twice the work for each nat.
             let room = (effort as f64 / work.max(1) as f64).log2();
@@ -82,7 +82,7 @@ struct Chain {
     occurs: bool,
 }
 
-struct Growth<'a> {
+struct BankBuilder<'a> {
     sheet: &'a Sheet<'a>,
     /// The outputs in small letters.
     folded: &'a [String],
@@ -98,13 +98,18 @@ struct Growth<'a> {
     bytes: usize,
 }
 
-impl<'a> Growth<'a> {
+impl<'a> BankBuilder<'a> {
     fn new(sheet: &'a Sheet<'a>, folded: &'a [String], ceiling: f64) -> Self {
         let (known, waiting, alike, queue) = Default::default();
         Self { sheet, folded, ceiling, known, waiting, alike, queue, work: 0, bytes: 0 }
     }
 
-    fn run(&mut self, roots: &[Piece], steps: &[Step], host: &mut dyn Host) -> Option<(Bank, u64)> {
+    fn run(
+        &mut self,
+        roots: &[Piece],
+        steps: &[TextStep],
+        host: &mut dyn Host,
+    ) -> Option<(TextBank, u64)> {
         let sheet = self.sheet;
         for root in roots {
             let length = root.code.cost.min(sheet.input(0).cost + ROOT);
@@ -115,7 +120,7 @@ impl<'a> Growth<'a> {
                 || root.code.clone(),
             );
         }
-        let (mut bank, mut work) = (Bank { pieces: Vec::new(), occurs: Vec::new() }, 0);
+        let (mut bank, mut work) = (TextBank { pieces: Vec::new(), occurs: Vec::new() }, 0);
         let memory = host.memory().min(MOST_BYTES);
         while let Some(Reverse((rank, position))) = self.queue.pop() {
             let Some(Chain { piece: parent, length, occurs }) = self.waiting[position].take()
@@ -202,7 +207,7 @@ impl<'a> Growth<'a> {
         values.extend((self.folded.len()..self.sheet.inputs.len()).map(value));
         // Half, since the rule may yet be the best, or be rescued by a fallback.
         let failures = values[self.folded.len()..].iter().filter(|value| value.is_none()).count();
-        rank += if rank > cost { 0.0 } else { surprise(failures as f64) / 2.0 };
+        rank += if rank > cost { 0.0 } else { penalty(failures as f64) / 2.0 };
         let behaviour = fingerprint(&values[..]);
         match self.known.get(&behaviour) {
             Some(&(_, known)) if known <= rank => return,

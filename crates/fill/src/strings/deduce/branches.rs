@@ -8,9 +8,9 @@ use foldhash::HashMap;
 use super::conditions::{self, Set, first};
 use super::lists::{BRANCH, Lists, Pooled};
 use super::vocabulary::Code;
-use super::{PROBES, Search};
-use crate::strings::habits::Habits;
+use super::{PROBES, TextSearch};
 use crate::strings::ops::pattern::is_alphanumeric;
+use crate::strings::ranking::OutputProfile;
 use crate::strings::spelling::{REWORDING, for_each_literal};
 
 /// The examples that a search begins with, and the most that it grows to by counterexamples.
@@ -23,7 +23,7 @@ const POOLED: usize = 3;
 
 /// The search on some examples, which with all the probes are its rows.
 struct Branching<'s, 'a> {
-    search: &'s mut Search<'a>,
+    search: &'s mut TextSearch<'a>,
     rows: Vec<usize>,
     examples: usize,
     effort: u64,
@@ -32,7 +32,7 @@ struct Branching<'s, 'a> {
     solved: HashMap<Set, Vec<Code>>,
 }
 
-impl Search<'_> {
+impl TextSearch<'_> {
     /// Rules with conditions that fit all examples. Each branch gets so much `effort`.
     pub fn branches(&mut self, effort: u64) -> Option<Vec<Code>> {
         let all = Vec::from_iter(self.rows.examples());
@@ -145,7 +145,7 @@ impl Branching<'_, '_> {
         let rows = self.search.rows;
         let cases: Vec<_> = rows.cases(fitted.map(|row| self.rows[row])).collect();
         let results = self.search.trial.results::<String>(&code.term, rows.probes());
-        let odd = set_of(rows.oddness(&Habits::of(&cases), &results).map(|odd| odd > 0.5))
+        let odd = set_of(rows.anomaly(&OutputProfile::of(&cases), &results).map(|odd| odd > 0.5))
             << self.examples;
         let letters = |text: &str| text.chars().filter(|&c| is_alphanumeric(c)).count();
         let mut spelled = 0;

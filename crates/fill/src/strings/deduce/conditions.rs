@@ -5,9 +5,9 @@ use foldhash::HashMap;
 use rust_decimal::Decimal;
 
 use super::FIRST_EFFORT;
-use super::bank::Bank;
+use super::bank::TextBank;
 use super::dates;
-use super::numbers::{self, Number};
+use super::numbers::{self, NumberPiece};
 use super::sheet::{Piece, Sheet, commonest};
 use super::steps::landmarks;
 use super::vocabulary::Code;
@@ -33,7 +33,7 @@ pub struct Condition {
 
 /// The conditions that hold on some examples and not on others, cheapest first.
 pub fn propose(sheet: &Sheet<'_>, host: &mut dyn Host) -> Option<Vec<Condition>> {
-    let bank = Bank::within(sheet, FIRST_EFFORT / 4, host)?;
+    let bank = TextBank::within(sheet, FIRST_EFFORT / 4, host)?;
     let (inputs, mut tests) = (sheet.cells(), Tests { sheet, found: Vec::new(), tried: 0 });
     let marks: Vec<_> =
         landmarks(sheet, Vec::new()).into_iter().map(|mark| (*mark.pattern).clone()).collect();
@@ -122,7 +122,7 @@ impl Tests<'_> {
     }
 
     /// Between each two values lie a round threshold and the two furthest.
-    fn of_number(&mut self, number: &Number) {
+    fn of_number(&mut self, number: &NumberPiece) {
         let mut values: Vec<_> =
             number.values[..self.sheet.examples()].iter().flatten().copied().collect();
         values.sort_unstable();

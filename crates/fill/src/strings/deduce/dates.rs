@@ -2,10 +2,10 @@
 
 use dreamcoder_language::deduction::Host;
 
-use super::parts::Parts;
+use super::parts::PartGroups;
 use super::sheet::{Piece, Sheet};
 use crate::strings::ops::date::{LANDMARKS, Moment, READINGS, SHIFTS, Shift};
-use crate::strings::ops::layout::{Item, PARTS};
+use crate::strings::ops::layout::{LayoutItem, PARTS};
 use crate::strings::ops::pattern::is_alphanumeric;
 use crate::strings::ops::text::common_prefix;
 
@@ -56,7 +56,7 @@ pub fn read(
 pub fn calendars(
     sheet: &Sheet<'_>,
     moments: Vec<Piece<Moment>>,
-    parts: &mut Parts<'_>,
+    parts: &mut PartGroups<'_>,
     host: &mut dyn Host,
 ) -> Option<Vec<Calendar>> {
     let mut moved = Vec::new();
@@ -147,7 +147,7 @@ impl Calendar {
     }
 
     /// The layouts that all the `rests` of the outputs begin with, and the bytes that they spell of each.
-    pub fn layouts(&self, rests: &[&str]) -> Vec<(Vec<Item>, Vec<usize>)> {
+    pub fn layouts(&self, rests: &[&str]) -> Vec<(Vec<LayoutItem>, Vec<usize>)> {
         let (mut found, mut open) = (Vec::new(), vec![(Vec::new(), vec![0; rests.len()])]);
         while let Some((layout, lengths)) = open.pop().filter(|_| found.len() < LAYOUTS) {
             let later: Vec<_> =
@@ -156,7 +156,7 @@ impl Calendar {
             let gap = shared.find(is_alphanumeric).map_or(shared, |end| &shared[..end]);
             let mark = if shared.starts_with('T') { "T" } else { gap };
             for (part, texts) in
-                self.parts.iter().filter(|(part, _)| !layout.contains(&Item::Part(*part)))
+                self.parts.iter().filter(|(part, _)| !layout.contains(&LayoutItem::Part(*part)))
             {
                 let fits = |mark: &&str| {
                     later
@@ -166,9 +166,9 @@ impl Calendar {
                 };
                 let Some(mark) = ["", mark].into_iter().find(fits) else { continue };
                 let items = (!mark.is_empty())
-                    .then(|| Item::Mark(mark.to_owned()))
+                    .then(|| LayoutItem::Mark(mark.to_owned()))
                     .into_iter()
-                    .chain([Item::Part(*part)]);
+                    .chain([LayoutItem::Part(*part)]);
                 let lengths = lengths
                     .iter()
                     .zip(texts)
@@ -185,14 +185,14 @@ impl Calendar {
     /// Those of the parts with these `names` that all examples have.
     fn singles(&self, sheet: &Sheet<'_>, names: &[&str]) -> Vec<Piece> {
         let parts = (0..PARTS.len()).filter(|&part| names.contains(&PARTS[part].0));
-        let pieces = parts.map(|part| self.piece(sheet, &[Item::Part(part)]));
+        let pieces = parts.map(|part| self.piece(sheet, &[LayoutItem::Part(part)]));
         pieces.filter(|piece| !piece.values[..sheet.examples()].contains(&None)).collect()
     }
 
-    pub fn piece(&self, sheet: &Sheet<'_>, layout: &[Item]) -> Piece {
+    pub fn piece(&self, sheet: &Sheet<'_>, layout: &[LayoutItem]) -> Piece {
         let code = layout.iter().rfold(sheet.call("end", &[]), |rest, item| match item {
-            Item::Part(part) => sheet.call(PARTS[*part].0, &[&rest]),
-            Item::Mark(mark) => sheet.call("mark", &[&sheet.spelled("mark", mark), &rest]),
+            LayoutItem::Part(part) => sheet.call(PARTS[*part].0, &[&rest]),
+            LayoutItem::Mark(mark) => sheet.call("mark", &[&sheet.spelled("mark", mark), &rest]),
         });
         let write =
             |moment: &Option<Moment>| layout.iter().map(|item| item.of((*moment)?)).collect();

@@ -2,7 +2,7 @@
 
 use dreamcoder_language::deduction::Host;
 
-use super::parts::Parts;
+use super::parts::PartGroups;
 use super::sheet::{Piece, Sheet};
 use crate::strings::ops::pattern::{Class, Pattern, is_alphanumeric, is_letter, joined};
 use crate::strings::ops::text;
@@ -16,7 +16,7 @@ const CELL_WORK: u64 = 6;
 pub fn propose(
     sheet: &Sheet<'_>,
     sources: &[Piece],
-    parts: &mut Parts<'_>,
+    parts: &mut PartGroups<'_>,
     host: &mut dyn Host,
 ) -> Option<()> {
     let tokenizers: [fn(&str) -> Vec<&str>; 2] =

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use super::conditions::{Condition, Set};
 use super::trial::unsplit;
 use super::vocabulary::{Code, Vocabulary};
-use crate::strings::habits::surprise;
+use crate::strings::ranking::penalty;
 
 /// About the nats of a condition.
 pub const BRANCH: f64 = 14.0;
@@ -112,8 +112,9 @@ impl Lists<'_> {
         let branching = self.vocabulary.cost("if");
         for (position, Condition { code, holds, fails }) in self.conditions.iter().enumerate() {
             let is_split = holds & probes != 0 && probes & !holds & !fails != 0;
-            let lopsidedness = if is_split { 0.0 } else { unsplit(probes.count_ones() as usize) };
-            let cost = branching + code.cost + lopsidedness;
+            let unsplit_penalty =
+                if is_split { 0.0 } else { unsplit(probes.count_ones() as usize) };
+            let cost = branching + code.cost + unsplit_penalty;
             for (side, taken) in [(true, list.left & holds), (false, list.left & !holds & !fails)] {
                 if taken & examples != 0 && list.left & examples & !taken != 0 {
                     longer.extend(self.extended(list, taken, Some((position, side)), cost));
@@ -130,8 +131,7 @@ impl Lists<'_> {
         guard: Option<(usize, bool)>,
         cost: f64,
     ) -> Option<List> {
-        let rank =
-            |rule: &Pooled| rule.code.cost + surprise((rule.odd & taken).count_ones().into());
+        let rank = |rule: &Pooled| rule.code.cost + penalty((rule.odd & taken).count_ones().into());
         let fitting =
             (0..).zip(self.pool).filter(|(_, rule)| taken & self.examples & !rule.fits == 0);
         let (rule, pooled) = fitting.min_by(|a, b| rank(a.1).total_cmp(&rank(b.1)))?;
@@ -147,7 +147,7 @@ impl Lists<'_> {
     fn sort(&self, lists: &mut [List]) {
         let rank = |list: &List| {
             let left = f64::from((list.left & self.examples).count_ones());
-            list.cost + surprise(list.odd.into()) + BRANCH * left.ln_1p()
+            list.cost + penalty(list.odd.into()) + BRANCH * left.ln_1p()
         };
         lists.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
     }

@@ -2,21 +2,21 @@
 
 use foldhash::HashMap;
 
-use super::bank::Bank;
+use super::bank::TextBank;
 use super::vocabulary::Code;
-use super::{FIRST_EFFORT, FIRST_EXAMPLES, Search};
+use super::{FIRST_EFFORT, FIRST_EXAMPLES, TextSearch};
 use crate::strings::ops::pattern::{is_alphanumeric, is_digit};
 
 /// How many of the cheapest chains are tried as keys.
 const KEYS: usize = 60;
 const MOST_ENTRIES: usize = 150;
 
-impl Search<'_> {
+impl TextSearch<'_> {
     pub fn lookups(&mut self) -> Option<Vec<Code>> {
         let examples = Vec::from_iter(self.rows.examples());
         let sheet = self.sheet(&self.some_of(&examples, FIRST_EXAMPLES), &self.first_probes());
         let mut rules = Vec::new();
-        for key in Bank::within(&sheet, FIRST_EFFORT / 4, self.host)?.pieces.iter().take(KEYS) {
+        for key in TextBank::within(&sheet, FIRST_EFFORT / 4, self.host)?.pieces.iter().take(KEYS) {
             let is_cell = key.code.term.size() == 1;
             if let Some(entries) = self.entries(&key.code, is_cell) {
                 let entry = |rest, (key, value): &(String, &str)| {

@@ -58,7 +58,7 @@ impl Deducer for Strings {
         let rows = Rows::of(task);
         let trial = Trial::new(&rows, guide.library());
         let vocabulary = &Vocabulary::new(guide, rows.arity);
-        Search { rows: &rows, vocabulary, trial, host }.run();
+        TextSearch { rows: &rows, vocabulary, trial, host }.run();
     }
 
     fn price(&self, task: &Task, program: &Term, library: &Library) -> f64 {
@@ -74,7 +74,7 @@ impl Deducer for Strings {
 }
 
 /// The body of a program that fits.
-struct Rule {
+struct FittingProgram {
     body: Term,
     /// With those that the probes take.
     nats: f64,
@@ -83,14 +83,14 @@ struct Rule {
 }
 
 /// Methods give `None` once the host has no more time.
-struct Search<'a> {
+struct TextSearch<'a> {
     rows: &'a Rows<'a>,
     vocabulary: &'a Vocabulary,
     trial: Trial<'a>,
     host: &'a mut dyn Host,
 }
 
-impl<'a> Search<'a> {
+impl<'a> TextSearch<'a> {
     fn run(&mut self) -> Option<()> {
         let examples = Vec::from_iter(self.rows.examples());
         let confirmed =
@@ -119,12 +119,12 @@ impl<'a> Search<'a> {
 
     /// Adds what was `found` to the `rules`, which each predict something else, and offers them all.
     /// Returns the nats of the best.
-    fn offer(&mut self, rules: &mut Vec<Rule>, found: Vec<Code>) -> Option<f64> {
+    fn offer(&mut self, rules: &mut Vec<FittingProgram>, found: Vec<Code>) -> Option<f64> {
         let longest = if self.rows.outputs.len() > 1 { self.listing() + SLACK } else { f64::MAX };
         let known = rules.len();
         for code in found.into_iter().filter(|code| code.cost <= longest) {
             let (price, behaviour) = self.trial.appraise(&code.term);
-            rules.push(Rule { body: code.term, nats: code.cost + price, behaviour });
+            rules.push(FittingProgram { body: code.term, nats: code.cost + price, behaviour });
         }
         self.host.spend(self.trial.take_work()).then_some(())?;
         if rules.len() > known {

@@ -4,7 +4,7 @@ use dreamcoder_language::deduction::Host;
 
 use rust_decimal::Decimal;
 
-use super::parts::Parts;
+use super::parts::PartGroups;
 use super::sheet::{Piece, Sheet, commonest};
 use super::steps::landmarks;
 use super::vocabulary::Code;
@@ -29,14 +29,14 @@ const SCALES: [i64; 12] =
     [10, 100, 1_000, 1_000_000, 1_000_000_000, 2, 12, 24, 60, 3_600, 1_024, 1_048_576];
 const VALUE_WORK: u64 = 150;
 
-pub type Number = Piece<Decimal>;
+pub type NumberPiece = Piece<Decimal>;
 
 /// Adds to `parts` the numbers that the outputs hold.
 pub fn propose(
     sheet: &Sheet<'_>,
     sources: &[Piece],
     moments: &[Piece<Moment>],
-    parts: &mut Parts<'_>,
+    parts: &mut PartGroups<'_>,
     host: &mut dyn Host,
 ) -> Option<()> {
     let targets: Vec<_> = sheet.outputs.iter().map(|output| targets(output)).collect();
@@ -73,7 +73,7 @@ pub fn propose(
 }
 
 /// The cheapest numbers that the `sources` spell.
-pub fn read(sheet: &Sheet<'_>, sources: &[Piece]) -> Vec<Number> {
+pub fn read(sheet: &Sheet<'_>, sources: &[Piece]) -> Vec<NumberPiece> {
     let readings = sources.iter().flat_map(|source| READINGS.map(|reading| (source, reading)));
     let numbers = readings.filter_map(|(source, (name, marks))| {
         let value = |row: usize| number::read(source.values[row].as_ref()?, marks);
@@ -83,7 +83,7 @@ pub fn read(sheet: &Sheet<'_>, sources: &[Piece]) -> Vec<Number> {
 }
 
 /// Lengths, counts and totals.
-pub fn measure(sheet: &Sheet<'_>, sources: &[Piece]) -> Vec<Number> {
+pub fn measure(sheet: &Sheet<'_>, sources: &[Piece]) -> Vec<NumberPiece> {
     let mut numbers = Vec::new();
     for source in sources {
         let length = |row: usize| Some(text::length(source.values[row].as_ref()?).into());
@@ -112,7 +112,7 @@ pub fn measure(sheet: &Sheet<'_>, sources: &[Piece]) -> Vec<Number> {
     sheet.distinct(numbers, NUMBERS)
 }
 
-fn intervals(sheet: &Sheet<'_>, moments: &[Piece<Moment>]) -> Vec<Number> {
+fn intervals(sheet: &Sheet<'_>, moments: &[Piece<Moment>]) -> Vec<NumberPiece> {
     let mut numbers = Vec::new();
     for (from, to) in moments.iter().flat_map(|from| moments.iter().map(move |to| (from, to))) {
         numbers.extend(INTERVALS.into_iter().filter_map(|(name, measure)| {
@@ -146,7 +146,7 @@ fn targets(output: &str) -> Vec<Decimal> {
     targets
 }
 
-fn write(sheet: &Sheet<'_>, number: &Number, places: &[usize]) -> Vec<Piece> {
+fn write(sheet: &Sheet<'_>, number: &NumberPiece, places: &[usize]) -> Vec<Piece> {
     let mut pieces = Vec::new();
     let mut add = |write: &dyn Fn(Decimal) -> Option<String>, code: &dyn Fn() -> Code| {
         let is_held = |row: usize, text: &String| sheet.outputs[row].contains(text.as_str());
@@ -177,12 +177,12 @@ fn write(sheet: &Sheet<'_>, number: &Number, places: &[usize]) -> Vec<Piece> {
 struct Reckoning<'a> {
     sheet: &'a Sheet<'a>,
     targets: Vec<Vec<Decimal>>,
-    found: Vec<Number>,
+    found: Vec<NumberPiece>,
     tried: u64,
 }
 
 impl Reckoning<'_> {
-    fn compute(&mut self, number: &Number, operands: &[Number]) {
+    fn compute(&mut self, number: &NumberPiece, operands: &[NumberPiece]) {
         let (sheet, [plus, minus, times, divide, remainder]) = (self.sheet, ARITHMETIC);
         let [round, floor, _] = ROUNDINGS;
         self.try_value(
@@ -237,9 +237,9 @@ impl Reckoning<'_> {
     fn combined(
         &mut self,
         (name, apply): (&str, Arithmetic),
-        a: &Number,
-        b: &Number,
-    ) -> Option<Number> {
+        a: &NumberPiece,
+        b: &NumberPiece,
+    ) -> Option<NumberPiece> {
         let (sheet, value) = (self.sheet, |row: usize| apply(a.values[row]?, b.values[row]?));
         let result = sheet.whole(value, || sheet.call(name, &[&a.code, &b.code]))?;
         self.try_value(value, || result.code.clone());
@@ -247,7 +247,7 @@ impl Reckoning<'_> {
     }
 
     /// Works a term, a factor or both out from the outputs.
-    fn fit(&mut self, number: &Number) {
+    fn fit(&mut self, number: &NumberPiece) {
         let [plus, _, times, divide, _] = ARITHMETIC;
         let by_size = |row: &usize| number.values[*row].map(|value| value.abs());
         let rows = 0..self.sheet.examples();
@@ -285,14 +285,19 @@ impl Reckoning<'_> {
     fn with(
         &self,
         (name, apply): (&str, Arithmetic),
-        number: &Number,
+        number: &NumberPiece,
         constant: Decimal,
-    ) -> Option<Number> {
+    ) -> Option<NumberPiece> {
         let code = || self.sheet.call(name, &[&number.code, &self.sheet.number(constant)]);
         self.sheet.whole(|row| apply(number.values[row]?, constant), code)
     }
 
-    fn try_with(&mut self, (name, apply): (&str, Arithmetic), number: &Number, constant: Decimal) {
+    fn try_with(
+        &mut self,
+        (name, apply): (&str, Arithmetic),
+        number: &NumberPiece,
+        constant: Decimal,
+    ) {
         let sheet = self.sheet;
         self.try_value(
             |row| apply(number.values[row]?, constant),

@@ -6,9 +6,9 @@ use foldhash::HashMap;
 
 use super::sheet::{Piece, Sheet};
 use super::vocabulary::Code;
-use crate::strings::habits::{Habits, surprise};
 use crate::strings::ops::pattern::{is_digit, is_letter};
 use crate::strings::ops::text;
+use crate::strings::ranking::{OutputProfile, penalty};
 
 /// How many pieces a group keeps, and how many nats dearer than its best they may be.
 const VARIANTS: usize = 10;
@@ -16,13 +16,13 @@ const WINDOW: f64 = 10.0;
 /// How many groups are kept of those that are empty on some example.
 const OPTIONAL: usize = 48;
 const VALUE_WORK: u64 = 70;
-const ODDNESS_WORK: u64 = 600;
+const ANOMALY_WORK: u64 = 600;
 
 /// Pieces that agree on the examples and differ on the probes, with their ranks, best first.
 pub struct Group {
     pub texts: Vec<String>,
     pub pieces: Vec<(f64, Piece)>,
-    oddness: OnceCell<Vec<f64>>,
+    anomaly: OnceCell<Vec<f64>>,
 }
 
 impl Group {
@@ -32,29 +32,29 @@ impl Group {
 
     /// For each piece, how odd it is on all the probes. Few groups are on a path, so it is worked
     /// out late.
-    pub fn oddness(&self, sheet: &Sheet<'_>, work: &mut u64) -> &[f64] {
-        self.oddness.get_or_init(|| {
+    pub fn anomaly(&self, sheet: &Sheet<'_>, work: &mut u64) -> &[f64] {
+        self.anomaly.get_or_init(|| {
             let cases: Vec<_> =
                 sheet.inputs.iter().copied().zip(self.texts.iter().map(String::as_str)).collect();
-            let habits = Habits::of(&cases);
-            *work += ODDNESS_WORK * (self.pieces.len() * sheet.inputs.len()) as u64;
+            let profile = OutputProfile::of(&cases);
+            *work += ANOMALY_WORK * (self.pieces.len() * sheet.inputs.len()) as u64;
             let of = |(_, piece): &(f64, Piece)| {
                 let probed = sheet.inputs.iter().zip(&piece.values).skip(sheet.examples());
-                probed.map(|(inputs, value)| habits.oddness(inputs, value.as_deref())).sum()
+                probed.map(|(inputs, value)| profile.anomaly(inputs, value.as_deref())).sum()
             };
             self.pieces.iter().map(of).collect()
         })
     }
 }
 
-pub struct Parts<'a> {
+pub struct PartGroups<'a> {
     sheet: &'a Sheet<'a>,
     groups: Vec<Group>,
     positions: HashMap<Vec<String>, usize>,
     work: u64,
 }
 
-impl<'a> Parts<'a> {
+impl<'a> PartGroups<'a> {
     pub fn new(sheet: &'a Sheet<'a>) -> Self {
         Self { sheet, groups: Vec::new(), positions: HashMap::default(), work: 0 }
     }
@@ -223,11 +223,11 @@ impl<'a> Parts<'a> {
             value.as_ref().is_none_or(|text| text.is_empty() && !may_be_empty)
         };
         let code = code();
-        let rank = code.cost + surprise(probed.iter().filter(is_odd).count() as f64);
+        let rank = code.cost + penalty(probed.iter().filter(is_odd).count() as f64);
         let piece = Piece { code, values: texts.iter().cloned().map(Some).chain(probed).collect() };
         let position = known.unwrap_or_else(|| {
             self.positions.insert(texts.clone(), self.groups.len());
-            self.groups.push(Group { texts, pieces: Vec::new(), oddness: OnceCell::new() });
+            self.groups.push(Group { texts, pieces: Vec::new(), anomaly: OnceCell::new() });
             self.groups.len() - 1
         });
         let pieces = &mut self.groups[position].pieces;

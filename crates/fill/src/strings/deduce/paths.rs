@@ -13,8 +13,8 @@ use super::dates::Calendar;
 use super::parts::Group;
 use super::sheet::{Piece, Sheet};
 use super::vocabulary::Code;
-use crate::strings::habits::surprise;
 use crate::strings::ops::text::common_prefix;
+use crate::strings::ranking::penalty;
 
 /// How many ways are kept from the first stop, and from each other.
 const RULES: usize = 48;
@@ -26,7 +26,7 @@ const MOST_STOPS: usize = 2_000;
 const MOST_BYTES: usize = 400_000;
 /// How many bytes of a literal may be followed by anything but the end of the outputs' common part.
 const LONGEST_LITERAL: usize = 200;
-/// Pieces are odd more often than whole results, so their oddness counts only so much.
+/// Pieces are odd more often than whole results, so their anomaly counts only so much.
 const CAUTION: f64 = 0.6;
 const GROUP_WORK: u64 = 6;
 const EDGE_WORK: u64 = 700;
@@ -40,13 +40,13 @@ struct Way {
     code: Option<Code>,
     probed: Vec<Option<String>>,
     /// The sum of its pieces'.
-    oddness: f64,
+    anomaly: f64,
     begins_with_literal: bool,
 }
 
 struct Edge<'a> {
     piece: Cow<'a, Piece>,
-    oddness: f64,
+    anomaly: f64,
     is_literal: bool,
     ways: Rc<[Way]>,
 }
@@ -80,7 +80,7 @@ impl<'a> Paths<'a> {
             self.sheet.outputs.iter().zip(&stop).map(|(output, &at)| &output[at..]).collect();
         let ways: Rc<[Way]> = if rests.iter().all(|rest| rest.is_empty()) {
             let probed = vec![Some(String::new()); self.sheet.inputs.len() - stop.len()];
-            Rc::new([Way { code: None, probed, oddness: 0.0, begins_with_literal: false }])
+            Rc::new([Way { code: None, probed, anomaly: 0.0, begins_with_literal: false }])
         } else if depth == LONGEST
             || self.known.len() > MOST_STOPS.min(MOST_BYTES / self.sheet.outputs[0].len().max(1))
         {
@@ -109,12 +109,12 @@ impl<'a> Paths<'a> {
             let ways = self.ways_from(after(&mut group.texts.iter().map(String::len)), depth)?;
             if !ways.is_empty() {
                 let mut work = 0;
-                for ((_, piece), &oddness) in
-                    group.pieces.iter().zip(group.oddness(sheet, &mut work))
+                for ((_, piece), &anomaly) in
+                    group.pieces.iter().zip(group.anomaly(sheet, &mut work))
                 {
                     edges.push(Edge {
                         piece: Cow::Borrowed(piece),
-                        oddness,
+                        anomaly,
                         is_literal: false,
                         ways: ways.clone(),
                     });
@@ -129,7 +129,7 @@ impl<'a> Paths<'a> {
                 if !ways.is_empty() {
                     let piece = calendar.piece(sheet, &layout);
                     edges.push(Edge {
-                        oddness: piece.values.iter().filter(|value| value.is_none()).count() as f64,
+                        anomaly: piece.values.iter().filter(|value| value.is_none()).count() as f64,
                         piece: Cow::Owned(piece),
                         is_literal: false,
                         ways,
@@ -150,7 +150,7 @@ impl<'a> Paths<'a> {
                     code: sheet.spelled("concat", text),
                     values: vec![Some(text.to_owned()); sheet.inputs.len()],
                 };
-                edges.push(Edge { oddness: 0.0, piece: Cow::Owned(piece), is_literal: true, ways });
+                edges.push(Edge { anomaly: 0.0, piece: Cow::Owned(piece), is_literal: true, ways });
             }
         }
         Some(edges)
@@ -164,7 +164,7 @@ impl<'a> Paths<'a> {
             pairs.extend(ways.map(|way| {
                 let rest = way.code.as_ref().map_or(0.0, |code| joining + code.cost);
                 (
-                    edge.piece.code.cost + rest + CAUTION * surprise(edge.oddness + way.oddness),
+                    edge.piece.code.cost + rest + CAUTION * penalty(edge.anomaly + way.anomaly),
                     edge,
                     way,
                 )
@@ -190,8 +190,8 @@ impl<'a> Paths<'a> {
                 .code
                 .as_ref()
                 .map_or(first.clone(), |rest| sheet.call("concat", &[first, rest]));
-            let (oddness, begins_with_literal) = (edge.oddness + way.oddness, edge.is_literal);
-            ways.push(Way { code: Some(code), probed, oddness, begins_with_literal });
+            let (anomaly, begins_with_literal) = (edge.anomaly + way.anomaly, edge.is_literal);
+            ways.push(Way { code: Some(code), probed, anomaly, begins_with_literal });
             if ways.len() == count {
                 break;
             }

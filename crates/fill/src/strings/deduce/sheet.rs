@@ -7,15 +7,15 @@ use dreamcoder_language::deduction::Host;
 use foldhash::HashSet;
 use rust_decimal::Decimal;
 
-use super::bank::Bank;
-use super::parts::Parts;
+use super::bank::TextBank;
+use super::parts::PartGroups;
 use super::trial::Rows;
 use super::vocabulary::{Code, Vocabulary};
 use super::{dates, edits, numbers, paths};
-use crate::strings::habits::surprise;
 use crate::strings::ops::pattern::{CLASSES, Class, Pattern, Place};
 use crate::strings::ops::text::matches;
 use crate::strings::primitives::GREATEST;
+use crate::strings::ranking::penalty;
 use crate::strings::spelling;
 
 /// Some examples, and after them some probes.
@@ -59,7 +59,7 @@ impl<'a> Sheet<'a> {
 
     /// The best rules within about so much `effort`, each with other results on the probes.
     pub fn rules(&self, effort: u64, host: &mut dyn Host) -> Option<Vec<Code>> {
-        let (bank, mut parts) = (Bank::within(self, effort, host)?, Parts::new(self));
+        let (bank, mut parts) = (TextBank::within(self, effort, host)?, PartGroups::new(self));
         for piece in bank.promising() {
             parts.add_chain(piece);
             host.spend(parts.take_work()).then_some(())?;
@@ -95,7 +95,7 @@ impl<'a> Sheet<'a> {
     ) -> Vec<Piece<T>> {
         let rank = |piece: &Piece<T>| {
             let failures = piece.values[self.examples()..].iter().filter(|value| value.is_none());
-            piece.code.cost + surprise(failures.count() as f64)
+            piece.code.cost + penalty(failures.count() as f64)
         };
         pieces.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
         let mut seen = HashSet::default();

@@ -17,17 +17,17 @@ const KEYWORDS: usize = 10;
 /// The classes whose matches stand between things. Those of the others are things.
 const SEPARATING: [Class; 3] = [Class::Spaces, Class::Gaps, Class::Symbol];
 
-type Function = dyn for<'a> Fn(&'a str) -> Option<Cow<'a, str>>;
+type TextFunction = dyn for<'a> Fn(&'a str) -> Option<Cow<'a, str>>;
 type Listing = for<'a> fn(&'a str, &Pattern) -> Vec<&'a str>;
 
 /// A function of the [subject](super::vocabulary::Vocabulary::subject).
 #[derive(Clone)]
-pub struct Step {
+pub struct TextStep {
     pub code: Code,
-    pub apply: Rc<Function>,
+    pub apply: Rc<TextFunction>,
 }
 
-impl Step {
+impl TextStep {
     fn new(code: Code, apply: impl for<'a> Fn(&'a str) -> Option<Cow<'a, str>> + 'static) -> Self {
         Self { code, apply: Rc::new(apply) }
     }
@@ -50,7 +50,7 @@ impl Landmark {
 }
 
 /// All steps, cheapest first.
-pub fn propose(sheet: &Sheet<'_>) -> Vec<Step> {
+pub fn propose(sheet: &Sheet<'_>) -> Vec<TextStep> {
     let landmarks = landmarks(sheet, keywords(sheet));
     let mut steps = [slices(sheet), edits(sheet), loops(sheet, &landmarks)].concat();
     let separators = sheet.separators();
@@ -128,7 +128,7 @@ fn keywords(sheet: &Sheet<'_>) -> Vec<Pattern> {
     words.into_iter().chain(affixes).chain(given).map(Pattern::Text).collect()
 }
 
-fn cuts(sheet: &Sheet<'_>, landmark: &Landmark) -> Vec<Step> {
+fn cuts(sheet: &Sheet<'_>, landmark: &Landmark) -> Vec<TextStep> {
     // Slices already cut by characters.
     if *landmark.pattern == Pattern::Class(Class::Character) {
         return Vec::new();
@@ -141,7 +141,7 @@ fn cuts(sheet: &Sheet<'_>, landmark: &Landmark) -> Vec<Step> {
         for (name, cut) in text::CUTS.into_iter().filter(|(name, _)| !is_beyond || *name == "field")
         {
             let pattern = landmark.pattern.clone();
-            steps.push(Step::new(sheet.call(name, &arguments), move |text| {
+            steps.push(TextStep::new(sheet.call(name, &arguments), move |text| {
                 cut(text, &pattern, place).map(Cow::from)
             }));
         }
@@ -149,13 +149,13 @@ fn cuts(sheet: &Sheet<'_>, landmark: &Landmark) -> Vec<Step> {
     steps
 }
 
-fn slices(sheet: &Sheet<'_>) -> Vec<Step> {
+fn slices(sheet: &Sheet<'_>) -> Vec<TextStep> {
     let lengths = sheet.shown().iter().flat_map(|row| row.iter().map(|cell| text::length(cell)));
     let counts = 1..=lengths.max().unwrap_or(0).min(LONGEST_SLICE);
     let of = |count: usize| {
         let code = sheet.int(count as i64);
         text::SLICES.map(|(name, slice)| {
-            Step::new(sheet.call(name, &[&sheet.subject, &code]), move |text| {
+            TextStep::new(sheet.call(name, &[&sheet.subject, &code]), move |text| {
                 Some(slice(text, count).into())
             })
         })
@@ -164,18 +164,18 @@ fn slices(sheet: &Sheet<'_>) -> Vec<Step> {
 }
 
 /// Most changes of case can wait until a piece is complete.
-fn edits(sheet: &Sheet<'_>) -> Vec<Step> {
+fn edits(sheet: &Sheet<'_>) -> Vec<TextStep> {
     let cases = text::CASES.into_iter().filter(|(name, _)| ["lower", "proper"].contains(name));
     let step = |(name, edit): (&str, text::Edit)| {
-        Step::new(sheet.call(name, &[&sheet.subject]), move |text| Some(edit(text).into()))
+        TextStep::new(sheet.call(name, &[&sheet.subject]), move |text| Some(edit(text).into()))
     };
     cases.chain(text::EDITS).map(step).collect()
 }
 
-fn replacements(sheet: &Sheet<'_>, landmark: &Landmark, separators: &[&str]) -> Vec<Step> {
+fn replacements(sheet: &Sheet<'_>, landmark: &Landmark, separators: &[&str]) -> Vec<TextStep> {
     let erasures = text::ERASURES.map(|(name, erase)| {
         let pattern = landmark.pattern.clone();
-        Step::new(sheet.call(name, &[&sheet.subject, &landmark.code]), move |text| {
+        TextStep::new(sheet.call(name, &[&sheet.subject, &landmark.code]), move |text| {
             Some(erase(text, &pattern).into())
         })
     });
@@ -184,13 +184,13 @@ fn replacements(sheet: &Sheet<'_>, landmark: &Landmark, separators: &[&str]) -> 
         let code =
             sheet.call("replace", &[&sheet.subject, &landmark.code, &sheet.spelled("replace", by)]);
         let (pattern, by) = (landmark.pattern.clone(), by.to_owned());
-        Step::new(code, move |text| text::replace(text, &pattern, &by).map(Cow::from))
+        TextStep::new(code, move |text| text::replace(text, &pattern, &by).map(Cow::from))
     };
     erasures.into_iter().chain(separators.iter().copied().chain(masks).map(replacement)).collect()
 }
 
 /// Taking a text apart, doing something to the items, and joining them.
-fn loops(sheet: &Sheet<'_>, landmarks: &[Landmark]) -> Vec<Step> {
+fn loops(sheet: &Sheet<'_>, landmarks: &[Landmark]) -> Vec<TextStep> {
     let mut listings: Vec<(&str, Listing, Rc<Pattern>, Code)> = Vec::new();
     for Landmark { pattern, code, .. } in landmarks.iter().filter(|landmark| landmark.count > 1) {
         if !matches!(**pattern, Pattern::Text(_) | Pattern::AnyOf(_)) {
@@ -221,7 +221,7 @@ fn loops(sheet: &Sheet<'_>, landmarks: &[Landmark]) -> Vec<Step> {
                 let code = sheet.call("join", &[&sheet.applied(code, &items), &spelled]);
                 let (list, pattern, change, separator) =
                     (*list, pattern.clone(), change.clone(), separator.clone());
-                steps.push(Step::new(code, move |text| {
+                steps.push(TextStep::new(code, move |text| {
                     text::join(&change(list(text, &pattern))?, &separator).map(Cow::from)
                 }));
             }
@@ -230,12 +230,12 @@ fn loops(sheet: &Sheet<'_>, landmarks: &[Landmark]) -> Vec<Step> {
     steps
 }
 
-type Change = Rc<dyn Fn(Vec<&str>) -> Option<Vec<String>>>;
+type ListEdit = Rc<dyn Fn(Vec<&str>) -> Option<Vec<String>>>;
 
 /// What may be done to a list.
-fn changes(sheet: &Sheet<'_>, landmarks: &[Landmark]) -> Vec<(Code, Change)> {
+fn changes(sheet: &Sheet<'_>, landmarks: &[Landmark]) -> Vec<(Code, ListEdit)> {
     let owned = |items: Vec<&str>| items.into_iter().map(String::from).collect();
-    let mut changes: Vec<(Code, Change)> =
+    let mut changes: Vec<(Code, ListEdit)> =
         vec![(sheet.subject.clone(), Rc::new(move |items| Some(owned(items))))];
     for (name, rearrange) in text::REARRANGEMENTS {
         changes.push((
@@ -244,10 +244,10 @@ fn changes(sheet: &Sheet<'_>, landmarks: &[Landmark]) -> Vec<(Code, Change)> {
         ));
     }
     let mut each = vec![
-        Step::new(sheet.call("left", &[&sheet.subject, &sheet.int(1)]), |text| {
+        TextStep::new(sheet.call("left", &[&sheet.subject, &sheet.int(1)]), |text| {
             Some(text::left(text, 1).into())
         }),
-        Step::new(sheet.call("trim", &[&sheet.subject]), |text| Some(text.trim().into())),
+        TextStep::new(sheet.call("trim", &[&sheet.subject]), |text| Some(text.trim().into())),
     ];
     // As in `001.020`.
     let numbers = matches(sheet.outputs[0], &Pattern::Class(Class::Digits));
@@ -258,7 +258,7 @@ fn changes(sheet: &Sheet<'_>, landmarks: &[Landmark]) -> Vec<(Code, Change)> {
             "pad-left",
             &[&sheet.subject, &sheet.int(width as i64), &sheet.spelled("pad-left", "0")],
         );
-        each.push(Step::new(code, move |text| text::pad_left(text, width, "0").map(Cow::from)));
+        each.push(TextStep::new(code, move |text| text::pad_left(text, width, "0").map(Cow::from)));
     }
     // As in `a=1;b=2`, or in a list of names.
     let inner =
@@ -267,10 +267,10 @@ fn changes(sheet: &Sheet<'_>, landmarks: &[Landmark]) -> Vec<(Code, Change)> {
         each.extend([Place(0), Place(-1)].map(|place| {
             let code = sheet.call("field", &[&sheet.subject, &landmark.code, &sheet.place(place)]);
             let pattern = landmark.pattern.clone();
-            Step::new(code, move |text| text::field(text, &pattern, place).map(Cow::from))
+            TextStep::new(code, move |text| text::field(text, &pattern, place).map(Cow::from))
         }));
     }
-    for Step { code, apply } in each {
+    for TextStep { code, apply } in each {
         let change = move |items: Vec<&str>| {
             items.into_iter().map(|item| apply(item).map(String::from)).collect()
         };

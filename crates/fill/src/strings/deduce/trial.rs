@@ -6,7 +6,7 @@ use dreamcoder_language::eval::{Limits, Native};
 use dreamcoder_language::{Json, Library, Machine, Task, Term, fingerprint};
 use foldhash::HashSet;
 
-use crate::strings::habits::{Habits, surprise, varied};
+use crate::strings::ranking::{OutputProfile, penalty, varied};
 
 /// How many test inputs are looked at, and how many of those are tried.
 const SCANNED: usize = 1_000;
@@ -19,7 +19,7 @@ const UNREADABLE: f64 = 12.0;
 /// The work of a leaf on a row, and of each byte of that.
 const LEAF_WORK: u64 = 60;
 const BYTE_WORK: u64 = 3;
-const ODDNESS_WORK: u64 = 1_500;
+const ANOMALY_WORK: u64 = 1_500;
 
 /// The distinct examples of a task, and after them the *probes*: a varied few of its test inputs.
 pub struct Rows<'a> {
@@ -57,15 +57,15 @@ impl<'a> Rows<'a> {
     }
 
     /// How odd each of the `results` on the probes is.
-    pub fn oddness(
+    pub fn anomaly(
         &self,
-        habits: &Habits,
+        profile: &OutputProfile,
         results: &[Option<String>],
     ) -> impl Iterator<Item = f64> {
         self.inputs[self.probes()]
             .iter()
             .zip(results)
-            .map(|(inputs, result)| habits.oddness(inputs, result.as_deref()))
+            .map(|(inputs, result)| profile.anomaly(inputs, result.as_deref()))
     }
 
     pub fn cases(
@@ -80,7 +80,7 @@ impl<'a> Rows<'a> {
 pub struct Trial<'a> {
     rows: &'a Rows<'a>,
     machine: Machine<'a>,
-    habits: Habits,
+    profile: OutputProfile,
     work: u64,
 }
 
@@ -88,7 +88,7 @@ impl<'a> Trial<'a> {
     pub fn new(rows: &'a Rows<'a>, library: &'a Library) -> Self {
         let machine = Machine::new(library, Limits::GENEROUS);
         let examples: Vec<_> = rows.cases(rows.examples().take(TRIED)).collect();
-        Self { rows, machine, habits: Habits::of(&examples), work: 0 }
+        Self { rows, machine, profile: OutputProfile::of(&examples), work: 0 }
     }
 
     /// The work since the last call.
@@ -137,17 +137,17 @@ impl<'a> Trial<'a> {
     /// The nats that the probes take from a rule's log likelihood, and a hash of its results on them.
     pub fn appraise(&mut self, body: &Term) -> (f64, u64) {
         let results = self.results::<String>(body, self.rows.probes());
-        let oddness: f64 = self.rows.oddness(&self.habits, &results).sum();
+        let anomaly: f64 = self.rows.anomaly(&self.profile, &results).sum();
         let failures = results.iter().filter(|result| result.is_none()).count() as f64;
-        let unlike = surprise(oddness).min(surprise(oddness - failures) + UNREADABLE);
-        self.work += ODDNESS_WORK * results.len() as u64;
+        let unlike = penalty(anomaly).min(penalty(anomaly - failures) + UNREADABLE);
+        self.work += ANOMALY_WORK * results.len() as u64;
         let reads = (0..self.rows.arity as u32).any(|index| body.mentions(&Term::Variable(index)));
-        let price = unlike + self.lopsidedness(body) + if reads { 0.0 } else { IGNORANCE };
+        let price = unlike + self.unsplit_penalty(body) + if reads { 0.0 } else { IGNORANCE };
         (price, fingerprint(&results))
     }
 
     /// A condition that tells the examples apart should tell the probes apart too.
-    fn lopsidedness(&mut self, body: &Term) -> f64 {
+    fn unsplit_penalty(&mut self, body: &Term) -> f64 {
         let (Term::Primitive(head), [condition, then, otherwise]) = body.spine() else {
             return 0.0;
         };
@@ -157,7 +157,7 @@ impl<'a> Trial<'a> {
         let truths = self.results::<bool>(condition, self.rows.probes());
         let is_split = truths.contains(&Some(true)) && truths.contains(&Some(false));
         let own = if is_split { 0.0 } else { unsplit(truths.len()) };
-        own + self.lopsidedness(then) + self.lopsidedness(otherwise)
+        own + self.unsplit_penalty(then) + self.unsplit_penalty(otherwise)
     }
 }
 

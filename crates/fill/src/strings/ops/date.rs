@@ -27,13 +27,13 @@ pub const DAY: u8 = 4;
 pub const TIME: u8 = 8;
 pub const DATE: u8 = YEAR | MONTH | DAY;
 
-pub type Reading = fn(&str) -> Option<Moment>;
-pub type Landmark = fn(Moment) -> Option<Moment>;
+pub type DateReader = fn(&str) -> Option<Moment>;
+pub type DateAnchor = fn(Moment) -> Option<Moment>;
 pub type Interval = fn(Moment, Moment) -> Option<Decimal>;
 pub type Shift = fn(Moment, i64) -> Option<Moment>;
 
 /// A month's name or a long year shows the order by itself.
-pub const READINGS: [(&str, Reading); 6] = [
+pub const READINGS: [(&str, DateReader); 6] = [
     ("date-mdy", |text| read(text, [MONTH, DAY, YEAR])),
     ("date-dmy", |text| read(text, [DAY, MONTH, YEAR])),
     ("date-ymd", |text| read(text, [YEAR, MONTH, DAY])),
@@ -67,7 +67,7 @@ pub const SHIFTS: [(&str, Shift); 4] = [
     }),
 ];
 
-pub const LANDMARKS: [(&str, Landmark); 2] = [
+pub const LANDMARKS: [(&str, DateAnchor); 2] = [
     ("month-end", |moment| {
         let at = moment.with(YEAR | MONTH)?;
         Some(Moment { at: at.with_day(at.num_days_in_month().into())?, known: moment.known | DAY })
@@ -86,7 +86,7 @@ pub const INTERVALS: [(&str, Interval); 2] = [
 
 /// The order in which a date's numbers are read, as by the primitive of that name.
 #[derive(Clone, Copy, Debug)]
-pub struct DateOrder(Reading);
+pub struct DateOrder(DateReader);
 
 /// What a text shows of a date and a time that exist.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -126,7 +126,7 @@ impl Moment {
 
 /// A number or a month's name, which may be part of a date.
 #[derive(Clone, Copy)]
-enum Item<'a> {
+enum DateToken<'a> {
     Number(&'a str),
     Month(u32),
 }
@@ -137,9 +137,9 @@ fn read(text: &str, order: [u8; 3]) -> Option<Moment> {
     let rest =
         span.map_or(text.to_owned(), |span| [&text[..span.start], " ", &text[span.end..]].concat());
     let groups = groups(&rest);
-    let is_telling = |group: &&Vec<Item>| match group[..] {
-        [Item::Number(digits)] => digits.len() == 8 || digits == text.trim(),
-        [Item::Number(_), Item::Number(_)] | [Item::Month(_)] => groups.len() == 1,
+    let is_telling = |group: &&Vec<DateToken>| match group[..] {
+        [DateToken::Number(digits)] => digits.len() == 8 || digits == text.trim(),
+        [DateToken::Number(_), DateToken::Number(_)] | [DateToken::Month(_)] => groups.len() == 1,
         _ => true,
     };
     let mut telling = groups.iter().filter(is_telling).peekable();
@@ -154,8 +154,8 @@ fn read(text: &str, order: [u8; 3]) -> Option<Moment> {
 }
 
 /// The runs of items that stand together.
-fn groups(text: &str) -> Vec<Vec<Item<'_>>> {
-    let (mut groups, mut end) = (Vec::<Vec<Item>>::new(), None);
+fn groups(text: &str) -> Vec<Vec<DateToken<'_>>> {
+    let (mut groups, mut end) = (Vec::<Vec<DateToken>>::new(), None);
     for span in Pattern::Class(Class::Humps).find(text) {
         let word = &text[span.clone()];
         let item = match word.to_lowercase().as_str() {
@@ -163,9 +163,11 @@ fn groups(text: &str) -> Vec<Vec<Item<'_>>> {
                 end = end.map(|_| span.end);
                 continue;
             }
-            _ if word.starts_with(is_digit) => Some(Item::Number(word)),
-            "sept" => Some(Item::Month(9)),
-            name => name.parse().ok().map(|month: Month| Item::Month(month.number_from_month())),
+            _ if word.starts_with(is_digit) => Some(DateToken::Number(word)),
+            "sept" => Some(DateToken::Month(9)),
+            name => {
+                name.parse().ok().map(|month: Month| DateToken::Month(month.number_from_month()))
+            }
         };
         let is_near = end.is_some_and(|end| text[end..span.start].trim().len() <= 2);
         match groups.last_mut() {
@@ -177,8 +179,8 @@ fn groups(text: &str) -> Vec<Vec<Item<'_>>> {
     groups
 }
 
-fn date_of(group: &[Item], order: [u8; 3]) -> Option<Moment> {
-    if let Item::Number(digits) = group[0]
+fn date_of(group: &[DateToken], order: [u8; 3]) -> Option<Moment> {
+    if let DateToken::Number(digits) = group[0]
         && digits.len() >= 6
     {
         return compact(digits, order);
@@ -186,14 +188,20 @@ fn date_of(group: &[Item], order: [u8; 3]) -> Option<Moment> {
     let (mut parts, mut short) = (Vec::new(), Vec::new());
     for item in group.iter().take(3) {
         match *item {
-            Item::Month(month) => parts.push((MONTH, month)),
-            Item::Number(digits) if digits.len() == 4 => parts.push((YEAR, digits.parse().ok()?)),
-            Item::Number(digits) if digits.len() <= 2 => short.push(digits.parse::<u32>().ok()?),
-            Item::Number(_) => return None,
+            DateToken::Month(month) => parts.push((MONTH, month)),
+            DateToken::Number(digits) if digits.len() == 4 => {
+                parts.push((YEAR, digits.parse().ok()?))
+            }
+            DateToken::Number(digits) if digits.len() <= 2 => {
+                short.push(digits.parse::<u32>().ok()?)
+            }
+            DateToken::Number(_) => return None,
         }
     }
     let open: &[u8] = match (&parts[..], group[0]) {
-        ([(YEAR, _)], Item::Number(first)) if first.len() == 4 || short.len() == 1 => &[MONTH, DAY],
+        ([(YEAR, _)], DateToken::Number(first)) if first.len() == 4 || short.len() == 1 => {
+            &[MONTH, DAY]
+        }
         ([(YEAR, _)], _) if order[0] == YEAR => return None,
         _ => &order,
     };

@@ -7,54 +7,54 @@ use super::number::ordinal;
 
 /// What to write, from the last to the first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Layout(pub Vec<Item>);
+pub struct Layout(pub Vec<LayoutItem>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Item {
+pub enum LayoutItem {
     /// A position in [`PARTS`].
     Part(usize),
     Mark(String),
 }
 
 /// Its name, what must be known for it, and how it is written.
-pub struct Part(pub &'static str, u8, fn(NaiveDateTime) -> String);
+pub struct DatePart(pub &'static str, u8, fn(NaiveDateTime) -> String);
 
-pub const PARTS: [Part; 25] = [
-    Part("YYYY", YEAR, |at| at.year().to_string()),
-    Part("YY", YEAR, |at| two(at.year().unsigned_abs() % 100)),
-    Part("Q", MONTH, |at| at.quarter().to_string()),
-    Part("M", MONTH, |at| at.month().to_string()),
-    Part("MM", MONTH, |at| two(at.month())),
-    Part("Mon", MONTH, |at| month(at)[..3].to_owned()),
-    Part("MON", MONTH, |at| month(at)[..3].to_uppercase()),
-    Part("Month", MONTH, |at| month(at).to_owned()),
-    Part("W", DATE, |at| at.iso_week().week().to_string()),
-    Part("D", DAY, |at| at.day().to_string()),
-    Part("DD", DAY, |at| two(at.day())),
-    Part("Dth", DAY, |at| ordinal(at.day().into()).unwrap_or_default()),
-    Part("DDD", DATE, |at| at.ordinal().to_string()),
-    Part("Day", DATE, |at| at.weekday().to_string()),
-    Part("Weekday", DATE, |at| at.format("%A").to_string()),
-    Part("H", TIME, |at| at.hour().to_string()),
-    Part("HH", TIME, |at| two(at.hour())),
-    Part("h", TIME, |at| at.hour12().1.to_string()),
-    Part("hh", TIME, |at| two(at.hour12().1)),
-    Part("m", TIME, |at| at.minute().to_string()),
-    Part("mm", TIME, |at| two(at.minute())),
-    Part("ss", TIME, |at| two(at.second())),
-    Part("fff", TIME, |at| format!("{:03}", at.nanosecond() / 1_000_000)),
-    Part("AM", TIME, |at| if at.hour12().0 { "PM" } else { "AM" }.to_owned()),
-    Part("am", TIME, |at| if at.hour12().0 { "pm" } else { "am" }.to_owned()),
+pub const PARTS: [DatePart; 25] = [
+    DatePart("YYYY", YEAR, |at| at.year().to_string()),
+    DatePart("YY", YEAR, |at| two(at.year().unsigned_abs() % 100)),
+    DatePart("Q", MONTH, |at| at.quarter().to_string()),
+    DatePart("M", MONTH, |at| at.month().to_string()),
+    DatePart("MM", MONTH, |at| two(at.month())),
+    DatePart("Mon", MONTH, |at| month(at)[..3].to_owned()),
+    DatePart("MON", MONTH, |at| month(at)[..3].to_uppercase()),
+    DatePart("Month", MONTH, |at| month(at).to_owned()),
+    DatePart("W", DATE, |at| at.iso_week().week().to_string()),
+    DatePart("D", DAY, |at| at.day().to_string()),
+    DatePart("DD", DAY, |at| two(at.day())),
+    DatePart("Dth", DAY, |at| ordinal(at.day().into()).unwrap_or_default()),
+    DatePart("DDD", DATE, |at| at.ordinal().to_string()),
+    DatePart("Day", DATE, |at| at.weekday().to_string()),
+    DatePart("Weekday", DATE, |at| at.format("%A").to_string()),
+    DatePart("H", TIME, |at| at.hour().to_string()),
+    DatePart("HH", TIME, |at| two(at.hour())),
+    DatePart("h", TIME, |at| at.hour12().1.to_string()),
+    DatePart("hh", TIME, |at| two(at.hour12().1)),
+    DatePart("m", TIME, |at| at.minute().to_string()),
+    DatePart("mm", TIME, |at| two(at.minute())),
+    DatePart("ss", TIME, |at| two(at.second())),
+    DatePart("fff", TIME, |at| format!("{:03}", at.nanosecond() / 1_000_000)),
+    DatePart("AM", TIME, |at| if at.hour12().0 { "PM" } else { "AM" }.to_owned()),
+    DatePart("am", TIME, |at| if at.hour12().0 { "pm" } else { "am" }.to_owned()),
 ];
 
-impl Part {
+impl DatePart {
     pub fn of(&self, moment: Moment) -> Option<String> {
         moment.with(self.1).map(self.2)
     }
 }
 
 impl Layout {
-    pub fn after(&self, item: Item) -> Self {
+    pub fn after(&self, item: LayoutItem) -> Self {
         Self(self.0.iter().cloned().chain([item]).collect())
     }
 
@@ -63,7 +63,7 @@ impl Layout {
     }
 }
 
-impl Item {
+impl LayoutItem {
     pub fn of(&self, moment: Moment) -> Option<String> {
         match self {
             Self::Part(part) => PARTS[*part].of(moment),

@@ -14,7 +14,7 @@ pub type Cut = for<'a> fn(&'a str, &Pattern, Place) -> Option<&'a str>;
 pub type Slice = fn(&str, usize) -> &str;
 pub type Edit = fn(&str) -> String;
 pub type Erasure = fn(&str, &Pattern) -> String;
-pub type Test = fn(&str, &Pattern) -> bool;
+pub type TextPredicate = fn(&str, &Pattern) -> bool;
 pub type Padding = fn(&str, usize, &str) -> Option<String>;
 pub type Rearrangement = fn(Vec<String>) -> Vec<String>;
 
@@ -60,7 +60,7 @@ pub const ERASURES: [(&str, Erasure); 5] = [
     ("strip-right", |text, pattern| strip_right(text, pattern).to_owned()),
 ];
 
-pub const TESTS: [(&str, Test); 4] = [
+pub const TESTS: [(&str, TextPredicate); 4] = [
     ("has?", |text, pattern| !pattern.find(text).is_empty()),
     ("starts?", |text, pattern| pattern.at(text, Place(0)).is_some_and(|span| span.start == 0)),
     ("ends?", |text, pattern| strip_right(text, pattern).len() < text.len()),

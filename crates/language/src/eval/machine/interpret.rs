@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::{Environment, Frame, Machine};
-use crate::eval::code::{Code, Instruction, Operands};
+use super::{Environment, Machine, VariableFrame};
+use crate::eval::code::{Bytecode, Instruction, Operands};
 use crate::eval::memo::Memo;
 use crate::eval::{Node, Value};
 
@@ -109,20 +109,20 @@ impl Machine<'_> {
     /// The function `self` for which `(self x)` is `(body self x)`.
     pub(in crate::eval) fn recursion(&mut self, body: Value) -> Value {
         let counter = self.bind(Environment::default(), Value::int(0));
-        Self::closure(Code::RECURSE, self.bind(counter, body))
+        Self::closure(Bytecode::RECURSE, self.bind(counter, body))
     }
 
     #[inline(never)]
     fn recurse(&mut self, environment: Environment) -> Value {
         let own = self.frames[environment.0 as usize].outer;
-        let Frame { value: body, outer: counter } = self.frames[own.0 as usize];
+        let VariableFrame { value: body, outer: counter } = self.frames[own.0 as usize];
         let calls = &mut self.frames[counter.0 as usize].value;
         if calls.as_int() == MAX_RECURSIONS {
             return Value::ERROR;
         }
         *calls = Value::int(calls.as_int() + 1);
         let arguments =
-            [Self::closure(Code::RECURSE, own), self.delay(Code::INNERMOST, environment)];
+            [Self::closure(Bytecode::RECURSE, own), self.delay(Bytecode::INNERMOST, environment)];
         self.call(body, &arguments)
     }
 
@@ -241,7 +241,7 @@ impl Machine<'_> {
 
     #[inline]
     pub(super) fn bind(&mut self, outer: Environment, value: Value) -> Environment {
-        self.frames.push(Frame { value, outer });
+        self.frames.push(VariableFrame { value, outer });
         Environment(self.frames.len() as u32 - 1)
     }
 

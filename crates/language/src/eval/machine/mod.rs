@@ -4,7 +4,7 @@ mod interpret;
 
 use smallvec::SmallVec;
 
-use super::code::{Callee, Code, CodeMark, Instruction};
+use super::code::{Bytecode, Callee, CodeMark, Instruction};
 use super::memo::Memo;
 use super::operation::{Operation, select};
 use super::{Heap, Node, Value};
@@ -29,7 +29,7 @@ impl Limits {
 pub struct Environment(u32);
 
 #[derive(Clone, Copy)]
-struct Frame {
+struct VariableFrame {
     value: Value,
     outer: Environment,
 }
@@ -42,9 +42,9 @@ pub struct Machine<'a> {
     pub deadline: Deadline,
     library: &'a Library,
     operations: Vec<&'a dyn Operation>,
-    code: Code,
+    code: Bytecode,
     memo: Memo,
-    frames: Vec<Frame>,
+    frames: Vec<VariableFrame>,
     /// The frames below this outlive an evaluation.
     lasting_frames: usize,
     limits: Limits,
@@ -77,9 +77,9 @@ impl<'a> Machine<'a> {
             deadline: Deadline::default(),
             library,
             operations: library.primitives().map(|primitive| primitive.operation()).collect(),
-            code: Code::default(),
+            code: Bytecode::default(),
             memo: Memo::default(),
-            frames: vec![Frame { value: Value::ERROR, outer: Environment(0) }],
+            frames: vec![VariableFrame { value: Value::ERROR, outer: Environment(0) }],
             lasting_frames: 1,
             limits,
             fuel: limits.fuel as i64,

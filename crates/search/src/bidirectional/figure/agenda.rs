@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use super::shape::Tally;
+use super::shape::Coverage;
 
 /// Many candidates turn out to be the same, so a class keeps this many for each that it may extend.
 const RESERVE: usize = 6;
@@ -45,7 +45,11 @@ impl<T> Agenda<T> {
     }
 
     /// The standing of a candidate, if there is room for it.
-    pub fn room(&self, Tally { fits, coverage, is_founded }: Tally, cost: f64) -> Option<Standing> {
+    pub fn room(
+        &self,
+        Coverage { fits, coverage, is_founded }: Coverage,
+        cost: f64,
+    ) -> Option<Standing> {
         let odds = ((coverage as f64 + 0.5) / ((self.parts - coverage) as f64 + 0.5)).ln();
         let class = ((self.resolution * odds).round() as i32, is_founded, fits.ilog2().div_ceil(2));
         let rank = cost - WORTH * odds;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Composer;
 use super::atoms::Atoms;
-use super::catalogue::Form;
+use super::catalogue::CallForm;
 use crate::bank::Item;
 
 /// How many calls are kept to make moves of, and how many that take a body.
@@ -37,7 +37,7 @@ impl Composer<'_, '_> {
         }
     }
 
-    fn try_plain_call(&mut self, form: &Form<'_>, data: &[Item]) -> Option<()> {
+    fn try_plain_call(&mut self, form: &CallForm<'_>, data: &[Item]) -> Option<()> {
         let figure =
             self.tracer.apply(form.rule.production, &form.values(data, &self.tracer.bank))?;
         let (shape, kept) =

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::atoms::{AtomId, Atoms};
 use super::loops::Turn;
 use super::route::Route;
-use super::shape::{Shape, Tally};
+use super::shape::{Coverage, Shape};
 use super::{Composer, PLACING_WORK};
 
 /// Atoms in a row, with the moves between them.
@@ -51,7 +51,7 @@ impl Composer<'_, '_> {
     /// Puts a candidate on the agenda if there is room, or proposes it if it covers everything.
     pub(super) fn offer(
         &mut self,
-        tally: Tally,
+        tally: Coverage,
         cost: f64,
         candidate: impl FnOnce(&Self) -> Candidate,
     ) {

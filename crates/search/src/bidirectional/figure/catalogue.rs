@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::route::Template;
 use super::tracer::Tracer;
-use crate::bank::rules::{Rule, Rules, TypeId};
+use crate::bank::rules::{GroundRule, GroundRules, TypeId};
 use crate::bank::{Bank, Item, MAX_COST, ROOT, Views};
 use crate::bank::{Cost, QUANTUM, nats};
 
@@ -18,7 +18,7 @@ const COUNTS: Range<i64> = 1..65;
 const COUNT_COST: Cost = nats(14.0);
 
 pub struct Catalogue<'a> {
-    forms: Vec<Form<'a>>,
+    forms: Vec<CallForm<'a>>,
     /// How many pairs of a cost and a form have been listed.
     listed: usize,
     pub prices: Prices<'a>,
@@ -30,8 +30,8 @@ pub struct Catalogue<'a> {
 
 /// A rule that takes the rest, at most one body, and otherwise data.
 #[derive(Clone)]
-pub struct Form<'a> {
-    pub rule: &'a Rule,
+pub struct CallForm<'a> {
+    pub rule: &'a GroundRule,
     rest: usize,
     pub body: Option<(usize, usize)>,
     /// Where the data goes, and comes from.
@@ -63,7 +63,7 @@ impl<'a> Catalogue<'a> {
         };
         let costs = head_costs(rules, bank.guide);
         for rule in rules.rules.iter().filter(|rule| rule.result == rules.output) {
-            let Some(form) = Form::of(rule, costs[rule.production], bank) else { continue };
+            let Some(form) = CallForm::of(rule, costs[rule.production], bank) else { continue };
             let name = prior.library().productions()[rule.production].name();
             match (tracer.canvas.role(name), form.body, &form.views[..]) {
                 (Some(Role::Restore), Some(_), []) => {
@@ -91,7 +91,7 @@ impl<'a> Catalogue<'a> {
     }
 
     /// The next form, the cost of the data to try it with, and the cost of those calls in nats.
-    pub fn next(&mut self) -> Option<(Form<'a>, Cost, f64)> {
+    pub fn next(&mut self) -> Option<(CallForm<'a>, Cost, f64)> {
         while self.listed < MAX_COST * self.forms.len() {
             let (cost, form) =
                 (self.listed / self.forms.len(), &self.forms[self.listed % self.forms.len()]);
@@ -103,7 +103,7 @@ impl<'a> Catalogue<'a> {
         None
     }
 
-    pub fn template(&self, form: &Form<'_>, data: &[Item], bank: &Bank<'_>) -> Template {
+    pub fn template(&self, form: &CallForm<'_>, data: &[Item], bank: &Bank<'_>) -> Template {
         let head = self.prices.library.productions()[form.rule.production].term().clone();
         let mut terms = vec![Term::Variable(0); form.rule.arguments.len()];
         let mut cost = self.prices.productions[form.rule.production];
@@ -128,8 +128,8 @@ impl<'a> Catalogue<'a> {
     }
 }
 
-impl<'a> Form<'a> {
-    fn of(rule: &'a Rule, cost: Cost, bank: &mut Bank<'a>) -> Option<Self> {
+impl<'a> CallForm<'a> {
+    fn of(rule: &'a GroundRule, cost: Cost, bank: &mut Bank<'a>) -> Option<Self> {
         let (mut rest, mut body, mut data, mut views) = (None, None, SmallVec::new(), Views::new());
         for (position, argument) in rule.arguments.iter().enumerate() {
             match (argument.ty == rule.result, argument.binds.last()) {
@@ -158,7 +158,7 @@ impl<'a> Form<'a> {
 }
 
 impl<'a> Prices<'a> {
-    fn new(rules: &Rules, prior: &'a Grammar) -> Self {
+    fn new(rules: &GroundRules, prior: &'a Grammar) -> Self {
         let (library, weights) = (&**prior.library(), prior.weights(Library::ROOT));
         let variable = weights[library.variable_head()];
         let total = |ty: TypeId, has_variable: bool| {
@@ -190,7 +190,7 @@ impl<'a> Prices<'a> {
 }
 
 /// By production. Where a call will stand is not known yet, so this is a mean over the slots.
-fn head_costs(rules: &Rules, guide: &Grammar) -> Vec<Cost> {
+fn head_costs(rules: &GroundRules, guide: &Grammar) -> Vec<Cost> {
     let heads: Vec<_> = rules.rules.iter().filter(|rule| rule.result == rules.output).collect();
     let arguments = heads.iter().flat_map(|rule| &rule.arguments).filter(|a| a.ty == rules.output);
     let others: Vec<Slot> = arguments.map(|argument| argument.slot).collect();

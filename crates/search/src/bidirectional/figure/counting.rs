@@ -9,7 +9,7 @@ use std::rc::Rc;
 use dreamcoder_language::Term;
 
 use super::exits::Exit;
-use super::extend::Sample;
+use super::extend::PlacementSample;
 use super::shape::Shape;
 use super::{Composer, Fragment};
 
@@ -62,7 +62,7 @@ impl Composer<'_, '_> {
         growth: &mut Growth,
         fragment: &Fragment,
         exit: &Exit,
-        sample: &Sample<'_>,
+        sample: &PlacementSample<'_>,
     ) -> bool {
         let fits = growth.shape.as_ref().is_none_or(|shape| sample.reaches(shape));
         let Some(number) = self.catalogue.number(growth.number).filter(|_| fits) else {

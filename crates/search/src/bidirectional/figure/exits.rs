@@ -18,12 +18,12 @@ pub struct Exit {
     pub motion: Pose,
     /// With the fragment.
     pub cost: f64,
-    ending: Ending,
+    ending: FragmentEnd,
     onward: usize,
 }
 
 #[derive(Clone, Copy)]
-enum Ending {
+enum FragmentEnd {
     /// Its last atom is written as this variant.
     Variant(VariantId),
     /// The cursor returns to where it was before this call.
@@ -36,7 +36,7 @@ enum Ending {
 impl Exit {
     /// The move in front of the fragment, if this exit only serves to repeat the two.
     pub fn lead(&self) -> Option<usize> {
-        if let Ending::Lead(lead) = self.ending { Some(lead) } else { None }
+        if let FragmentEnd::Lead(lead) = self.ending { Some(lead) } else { None }
     }
 
     /// The fragment, up to the end of this exit.
@@ -46,14 +46,14 @@ impl Exit {
             restore.map_or_else(Route::default, |restore| restore.around(body, Pose::default()))
         };
         let finished = match self.ending {
-            Ending::Variant(variant) => {
+            FragmentEnd::Variant(variant) => {
                 fragment.prefix.then(composer.atoms.variant(fragment.last, variant))
             }
-            Ending::Return(call) => {
+            FragmentEnd::Return(call) => {
                 let [before, after] = composer.plainly(fragment).split(call);
                 before.then(&returning(&after))
             }
-            Ending::Lead(_) => returning(&self.motif(fragment, composer)),
+            FragmentEnd::Lead(_) => returning(&self.motif(fragment, composer)),
         };
         finished.then(&moves[self.onward])
     }
@@ -88,7 +88,7 @@ impl Composer<'_, '_> {
             let led = self.moves.leading(period).zip(others.first()).map(|(lead, back)| Exit {
                 motion: moves[lead].end.inverse(),
                 cost: back.cost + moves[lead].cost,
-                ending: Ending::Lead(lead),
+                ending: FragmentEnd::Lead(lead),
                 onward: 0,
             });
             for ending in variants.iter().take(1).chain(&others).chain(&led) {
@@ -124,12 +124,12 @@ impl Composer<'_, '_> {
         let exit = |ending, cost, motion| Exit { motion, cost, ending, onward: 0 };
         let (prefix, mut others) = (&fragment.prefix, Vec::new());
         let variants = self.atoms.variants(fragment.last).take(count).map(|(variant, last)| {
-            exit(Ending::Variant(variant), prefix.cost + last.cost, prefix.end.then(&last.end))
+            exit(FragmentEnd::Variant(variant), prefix.cost + last.cost, prefix.end.then(&last.end))
         });
         if let Some(restore) = &self.catalogue.restore {
             let whole = self.plainly(fragment);
             let (cost, stations) = (whole.cost + restore.cost, whole.stations().enumerate());
-            others.extend(stations.map(|(call, pose)| exit(Ending::Return(call), cost, pose)));
+            others.extend(stations.map(|(call, pose)| exit(FragmentEnd::Return(call), cost, pose)));
         }
         (variants.collect(), others)
     }

@@ -6,7 +6,7 @@ use dreamcoder_language::canvas::Placement;
 
 use super::exits::Exit;
 use super::poses::Query;
-use super::shape::{Shape, Tally};
+use super::shape::{Coverage, Shape};
 use super::{Candidate, Composer, Fragment};
 
 const LOOKUP_WORK: usize = 25;
@@ -15,13 +15,13 @@ const OFFER_WORK: usize = 60;
 const ROUTE_WORK: usize = 1_000;
 
 /// Some of a fragment's placements, each with the pose that an exit leads to from it.
-pub struct Sample<'f> {
+pub struct PlacementSample<'f> {
     pub starts: Vec<(&'f Placement, Query)>,
     /// How many placements each stands for.
     pub stride: usize,
 }
 
-impl Sample<'_> {
+impl PlacementSample<'_> {
     /// Whether `shape` fits at one of those poses.
     pub fn reaches(&self, shape: &Shape) -> bool {
         self.starts.iter().any(|&(_, query)| shape.at(query).next().is_some())
@@ -42,7 +42,7 @@ impl Composer<'_, '_> {
             // The cheaper an exit, the more placements it is tried in.
             let (starts, stride) = every(effort.starts.max(effort.lookups / (rank + 1)), rank);
             let starts = starts.map(|start| (start, Query::new(&start.pose.then(&exit.motion))));
-            let sample = Sample { starts: starts.collect(), stride };
+            let sample = PlacementSample { starts: starts.collect(), stride };
             self.tracer.bank.charge(0, LOOKUP_WORK * sample.starts.len() * (2 + growths.len()));
             if sample.reaches(&fragment.shape)
                 && let Some(count) = self.repeat(fragment, exit, &sample)
@@ -63,10 +63,10 @@ impl Composer<'_, '_> {
     }
 
     /// Offers the fragment with each atom that starts where `exit` leads, unless either adds nothing.
-    fn join(&mut self, fragment: &Fragment, exit: &Exit, sample: &Sample<'_>) {
+    fn join(&mut self, fragment: &Fragment, exit: &Exit, sample: &PlacementSample<'_>) {
         let (mut found, mut matches) = (Vec::new(), 0);
         let budget = self.solutions.bound() - exit.cost;
-        self.tallies.resize(self.atoms.len(), Tally::default());
+        self.tallies.resize(self.atoms.len(), Coverage::default());
         for &(start, query) in &sample.starts {
             for [atom, placement] in self.placed.at(query).map(|entry| entry.map(|at| at as usize))
             {

@@ -6,10 +6,10 @@ use dreamcoder_language::canvas::{Placement, Pose};
 
 use super::atoms::Atoms;
 use super::exits::Exit;
-use super::extend::Sample;
+use super::extend::PlacementSample;
 use super::moves::power;
 use super::route::Route;
-use super::shape::{Shape, Tally};
+use super::shape::{Coverage, Shape};
 use super::{Candidate, Composer, Fragment};
 
 const COPY_WORK: usize = 70;
@@ -32,10 +32,10 @@ impl Composer<'_, '_> {
         &mut self,
         fragment: &Fragment,
         exit: &Exit,
-        sample: &Sample<'_>,
+        sample: &PlacementSample<'_>,
     ) -> Option<usize> {
         let most = self.catalogue.loops.last()?.0;
-        let (mut tallies, mut copies) = (vec![Tally::default(); most + 1], 0);
+        let (mut tallies, mut copies) = (vec![Coverage::default(); most + 1], 0);
         for &(start, _) in &sample.starts {
             copies += fragment.shape.run(
                 &mut start.clone(),

@@ -5,7 +5,7 @@
 //! [`calls`] from the [`catalogue`]. To [`extend`] a fragment, its cheapest [`exits`] are followed to
 //! the poses where an atom starts, or the fragment itself again, which makes a loop and so a new
 //! atom. That takes look-ups and no drawing. Only fragments that cover the whole target become
-//! [`solutions`], for the judge to render.
+//! [`solutions`], for the verifier to render.
 //!
 //! Inventions that take a body are run on it ([`wrap`]), and so are [`counting`] loops.
 //!
@@ -38,7 +38,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::bank::Bank;
 use crate::meter::Meter;
-use crate::verifier::Judge;
+use crate::verifier::Verifier;
 use agenda::Agenda;
 use atoms::{AtomId, Atoms};
 use calls::MAX_CALLS;
@@ -47,7 +47,7 @@ use catalogue::Catalogue;
 use moves::Moves;
 use poses::{PoseTable, motion_key};
 use route::{Route, Template};
-use shape::Tally;
+use shape::Coverage;
 use solutions::Solutions;
 use tracer::Tracer;
 
@@ -57,7 +57,7 @@ const PLACING_WORK: usize = 80;
 
 /// What a round may do.
 #[derive(Clone, Copy)]
-struct Effort {
+struct RoundBudget {
     round: usize,
     /// The work of trying more calls.
     calling: u64,
@@ -72,7 +72,7 @@ struct Effort {
     wrapping: u64,
 }
 
-impl Effort {
+impl RoundBudget {
     /// The first rounds are tiny, so that the guide's favourite calls are put together at once.
     fn of(round: usize) -> Self {
         let scale = std::f64::consts::SQRT_2.powi(round as i32 - 7);
@@ -90,7 +90,7 @@ impl Effort {
 
 struct Composer<'a, 'j> {
     tracer: Tracer<'a>,
-    judge: &'a mut Judge<'j>,
+    verifier: &'a mut Verifier<'j>,
     catalogue: Catalogue<'a>,
     atoms: Atoms,
     /// The first calls that leave no mark, and that leave some.
@@ -101,34 +101,34 @@ struct Composer<'a, 'j> {
     closed: HashSet<(u64, Term)>,
     solutions: Solutions,
 
-    effort: Effort,
+    effort: RoundBudget,
     moves: Moves,
     agenda: Agenda<Candidate>,
     /// The atoms that fragments may be joined to in this round, and each of their placements.
     joinable: HashSet<AtomId>,
     placed: PoseTable<[u32; 2]>,
-    tallies: Vec<Tally>,
+    tallies: Vec<Coverage>,
     /// The part of the bank's overhead that ends with the round.
     passing_bytes: usize,
 }
 
-/// Searches until the judge is content or the bank's meter or memory is spent.
+/// Searches until the verifier is content or the bank's meter or memory is spent.
 pub fn search<'a, 'j: 'a>(
     bank: Bank<'a>,
-    judge: &'a mut Judge<'j>,
+    verifier: &'a mut Verifier<'j>,
     (canvas, target): (&'a dyn Canvas, &'a dyn Target),
 ) -> Meter {
     let mut tracer = Tracer::new(bank, canvas, target);
     let mut composer = Composer {
-        catalogue: Catalogue::new(&mut tracer, judge.prior),
+        catalogue: Catalogue::new(&mut tracer, verifier.prior),
         tracer,
-        judge,
+        verifier,
         atoms: Atoms::default(),
         calls: Default::default(),
         wrappers: Rc::default(),
         closed: HashSet::default(),
         solutions: Solutions::default(),
-        effort: Effort::of(0),
+        effort: RoundBudget::of(0),
         moves: Moves::none(),
         agenda: Agenda::new(target.parts(), 1.0, 1),
         joinable: HashSet::default(),
@@ -138,14 +138,14 @@ pub fn search<'a, 'j: 'a>(
     };
     for round in 0..ROUNDS {
         if !composer.is_over() {
-            composer.round(Effort::of(round));
+            composer.round(RoundBudget::of(round));
         }
     }
     composer.tracer.bank.meter
 }
 
 impl Composer<'_, '_> {
-    fn round(&mut self, effort: Effort) {
+    fn round(&mut self, effort: RoundBudget) {
         self.effort = effort;
         self.tracer.bank.overhead -= std::mem::take(&mut self.passing_bytes);
         self.agenda = Agenda::new(self.tracer.target.parts(), effort.resolution, effort.width);
@@ -186,7 +186,7 @@ impl Composer<'_, '_> {
 
     fn is_over(&mut self) -> bool {
         let meter = &self.tracer.bank.meter;
-        meter.is_spent() || meter.work() > self.judge.content_at() || self.tracer.bank.is_full()
+        meter.is_spent() || meter.work() > self.verifier.content_at() || self.tracer.bank.is_full()
     }
 
     fn make_joinable(&mut self, atom: AtomId) {

@@ -18,7 +18,7 @@ pub struct Template {
     pub cost: f64,
 }
 
-struct Call {
+struct RouteCall {
     head: Term,
     arguments: Vec<Term>,
     rest: usize,
@@ -29,7 +29,7 @@ struct Call {
 /// Calls one after another. The default has none.
 #[derive(Clone, Default)]
 pub struct Route {
-    calls: SmallVec<[Rc<Call>; 4]>,
+    calls: SmallVec<[Rc<RouteCall>; 4]>,
     /// In nats under the prior.
     pub cost: f64,
     pub end: Pose,
@@ -39,7 +39,7 @@ impl Template {
     /// The call, which is known to lead to `end`.
     pub fn call(self, end: Pose) -> Route {
         let Self { head, terms: arguments, rest, cost, .. } = self;
-        Route::of(Rc::new(Call { head, arguments, rest, cost, end }))
+        Route::of(Rc::new(RouteCall { head, arguments, rest, cost, end }))
     }
 
     /// The call on `body`, which costs `cost`.
@@ -49,7 +49,7 @@ impl Template {
             arguments[position] = body.under_lambdas(binds);
         }
         let (head, cost) = (self.head.clone(), self.cost + cost);
-        Route::of(Rc::new(Call { head, arguments, rest: self.rest, cost, end }))
+        Route::of(Rc::new(RouteCall { head, arguments, rest: self.rest, cost, end }))
     }
 
     pub fn around(&self, body: &Route, end: Pose) -> Route {
@@ -65,14 +65,15 @@ impl Route {
 
     /// The pose before each call.
     pub fn stations(&self) -> impl Iterator<Item = Pose> {
-        let advance =
-            |pose: &mut Pose, call: &Rc<Call>| Some(std::mem::replace(pose, pose.then(&call.end)));
+        let advance = |pose: &mut Pose, call: &Rc<RouteCall>| {
+            Some(std::mem::replace(pose, pose.then(&call.end)))
+        };
         self.calls.iter().scan(Pose::default(), advance)
     }
 
     /// The first `count` calls, and the others.
     pub fn split(&self, count: usize) -> [Self; 2] {
-        let join = |route: Self, call: &Rc<Call>| route.then(&Self::of(call.clone()));
+        let join = |route: Self, call: &Rc<RouteCall>| route.then(&Self::of(call.clone()));
         [&self.calls[..count], &self.calls[count..]]
             .map(|calls| calls.iter().fold(Self::default(), join))
     }
@@ -86,7 +87,7 @@ impl Route {
         })
     }
 
-    fn of(call: Rc<Call>) -> Self {
+    fn of(call: Rc<RouteCall>) -> Self {
         Self { cost: call.cost, end: call.end, calls: [call].into_iter().collect() }
     }
 }

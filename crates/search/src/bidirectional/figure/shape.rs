@@ -14,7 +14,7 @@ const SYMMETRY_COPIES: usize = 9;
 
 pub struct Shape {
     pub placements: Vec<Placement>,
-    pub tally: Tally,
+    pub tally: Coverage,
     /// Equal for shapes with the same placements.
     pub key: u64,
     table: OnceCell<PoseTable<u32>>,
@@ -22,7 +22,7 @@ pub struct Shape {
 
 /// What some placements come to.
 #[derive(Clone, Copy, Default)]
-pub struct Tally {
+pub struct Coverage {
     pub fits: usize,
     /// The most parts that one covers.
     pub coverage: usize,
@@ -30,7 +30,7 @@ pub struct Tally {
     pub is_founded: bool,
 }
 
-impl Tally {
+impl Coverage {
     /// Adds `fits` placements that cover so much.
     #[inline]
     pub fn note(&mut self, coverage: usize, is_founded: bool, fits: usize) {
@@ -43,7 +43,7 @@ impl Tally {
 impl Shape {
     /// `None` unless it covers something.
     pub fn new(placements: Vec<Placement>) -> Option<Self> {
-        let mut tally = Tally::default();
+        let mut tally = Coverage::default();
         placements.iter().for_each(|placement| {
             tally.note(placement.covered.count(), placement.needs.is_empty(), 1)
         });

@@ -1,4 +1,4 @@
-//! Turning fragments that cover the whole target into programs for the judge.
+//! Turning fragments that cover the whole target into programs for the verifier.
 
 use dreamcoder_language::{Beam, Term};
 use foldhash::HashSet;
@@ -42,7 +42,7 @@ impl Composer<'_, '_> {
             let program = start.then(last).term().under_lambdas(1);
             if self.solutions.proposed.insert(program.clone()) {
                 bank.overhead += 100 * program.size();
-                if self.judge.consider(program, &mut bank.meter).is_none() {
+                if self.verifier.consider(program, &mut bank.meter).is_none() {
                     break;
                 }
                 let costs = &mut self.solutions.costs;

@@ -6,7 +6,7 @@ use crate::{Answer, Effort, Error, Model, Resources, Run};
 
 /// What came of trying all the test tasks.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Exam {
+pub struct TestResults {
     /// For each task.
     pub effort: Effort,
     /// For each task, its solution or the reason that it has none.
@@ -41,7 +41,7 @@ impl Answer {
 }
 
 impl Run {
-    /// Solves the test tasks, and remembers the results as its [`Self::exam`].
+    /// Solves the test tasks, and remembers the results as its [`Self::test_results`].
     /// `progress` is told how many are done.
     pub fn test(
         &mut self,
@@ -50,13 +50,16 @@ impl Run {
         progress: impl FnMut(usize),
     ) -> Result<Vec<Answer>, Error> {
         let answers = self.answers(&self.model, effort, resources, progress)?;
-        let exam =
-            Exam { effort, results: answers.iter().map(Answer::result).collect(), unlearned: None };
-        self.exam = (!answers.is_empty()).then_some(exam);
+        let test_results = TestResults {
+            effort,
+            results: answers.iter().map(Answer::result).collect(),
+            unlearned: None,
+        };
+        self.test_results = (!answers.is_empty()).then_some(test_results);
         Ok(answers)
     }
 
-    /// The same with nothing learned. An exam of the same `effort` remembers how many are solved.
+    /// The same with nothing learned. An test_results of the same `effort` remembers how many are solved.
     pub fn test_unlearned(
         &mut self,
         effort: Effort,
@@ -64,15 +67,18 @@ impl Run {
         progress: impl FnMut(usize),
     ) -> Result<Vec<Answer>, Error> {
         let answers = self.answers(&self.model.unlearned(), effort, resources, progress)?;
-        if let Some(exam) = self.exam.as_mut().filter(|exam| exam.effort == effort) {
-            exam.unlearned = Some(answers.iter().filter(|answer| answer.program.is_ok()).count());
+        if let Some(test_results) =
+            self.test_results.as_mut().filter(|test_results| test_results.effort == effort)
+        {
+            test_results.unlearned =
+                Some(answers.iter().filter(|answer| answer.program.is_ok()).count());
         }
         Ok(answers)
     }
 
     /// The results of [`Self::test`], unless there has been a cycle since.
-    pub fn exam(&self) -> Option<&Exam> {
-        self.exam.as_ref()
+    pub fn test_results(&self) -> Option<&TestResults> {
+        self.test_results.as_ref()
     }
 
     fn answers(

@@ -11,9 +11,9 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::Compressor;
-use crate::corpus::Corpus;
+use crate::corpus::IndexedCorpus;
 use crate::improve::is_wrapper;
-use crate::objective::Objective;
+use crate::objective::CompressionObjective;
 
 /// So many are judged at once. It is fixed, so that the result does not depend on the threads.
 const WAVE: usize = 8;
@@ -27,19 +27,19 @@ const KEPT_COPIES: usize = 4;
 /// The body of an invention, and the gain that its proposer expects, if it can tell.
 pub type Proposal = (Term, Option<f64>);
 
-pub struct Judge<'a> {
+pub struct CandidateScorer<'a> {
     compressor: &'a Compressor,
     /// For each body: what it last promised, and what it then gained.
     verdicts: HashMap<Term, [f64; 2]>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> CandidateScorer<'a> {
     pub fn new(compressor: &'a Compressor) -> Self {
         Self { compressor, verdicts: HashMap::default() }
     }
 
-    /// How many threads can judge within half the memory.
-    pub fn threads(&self, corpus: &Corpus<'_>) -> usize {
+    /// How many threads can scorer within half the memory.
+    pub fn threads(&self, corpus: &IndexedCorpus<'_>) -> usize {
         let copies =
             self.compressor.memory / 2 / (BYTES_PER_NODE * corpus.rewriter.arena.len()).max(1);
         (copies.saturating_sub(KEPT_COPIES) / 2).min(rayon::current_num_threads())
@@ -49,15 +49,15 @@ impl<'a> Judge<'a> {
     /// `needed` may be passed over.
     pub fn best<'p>(
         &mut self,
-        corpus: &Corpus<'p>,
+        corpus: &IndexedCorpus<'p>,
         mut proposals: Vec<Proposal>,
         needed: f64,
-    ) -> Option<Corpus<'p>> {
+    ) -> Option<IndexedCorpus<'p>> {
         proposals.retain(|(body, _)| {
             body.strip_lambdas().0 <= self.compressor.settings.max_arity && !is_wrapper(body)
         });
         match (corpus.problem.objective, &corpus.problem.base) {
-            (Objective::Size(price), None) => self.smallest(corpus, &proposals, price),
+            (CompressionObjective::Size(price), None) => self.smallest(corpus, &proposals, price),
             _ => self.highest(corpus, proposals, needed),
         }
     }
@@ -65,10 +65,10 @@ impl<'a> Judge<'a> {
     /// Without types, the size is known before anything is written out.
     fn smallest<'p>(
         &self,
-        corpus: &Corpus<'p>,
+        corpus: &IndexedCorpus<'p>,
         proposals: &[Proposal],
         price: f64,
-    ) -> Option<Corpus<'p>> {
+    ) -> Option<IndexedCorpus<'p>> {
         let mut sized: Vec<_> = self
             .in_time(corpus, proposals)
             .map(|(_, (body, _))| (corpus.size_with(body, price), body))
@@ -81,12 +81,12 @@ impl<'a> Judge<'a> {
     /// A tie goes to the one that is judged first.
     fn highest<'p>(
         &mut self,
-        corpus: &Corpus<'p>,
+        corpus: &IndexedCorpus<'p>,
         mut proposals: Vec<Proposal>,
         needed: f64,
-    ) -> Option<Corpus<'p>> {
+    ) -> Option<IndexedCorpus<'p>> {
         proposals.sort_by(|a, b| self.hope(b).total_cmp(&self.hope(a)));
-        let (mut best, mut waiting) = (None::<Corpus<'p>>, &proposals[..]);
+        let (mut best, mut waiting) = (None::<IndexedCorpus<'p>>, &proposals[..]);
         loop {
             let bar = best.as_ref().map_or(0.0, |best| best.score - corpus.score).max(needed);
             let [new, hopeful] = [f64::MAX, bar]
@@ -100,7 +100,11 @@ impl<'a> Judge<'a> {
     }
 
     /// `corpus` with the best of `wave`, whether it pays or not. Notes what each gains.
-    fn winner<'p>(&mut self, corpus: &Corpus<'p>, wave: &[Proposal]) -> Option<Corpus<'p>> {
+    fn winner<'p>(
+        &mut self,
+        corpus: &IndexedCorpus<'p>,
+        wave: &[Proposal],
+    ) -> Option<IndexedCorpus<'p>> {
         let (sender, gains) = mpsc::channel();
         let judged = self.in_time(corpus, wave).filter_map(|(position, (body, promise))| {
             let with = corpus.with(body);
@@ -122,7 +126,7 @@ impl<'a> Judge<'a> {
     /// The numbered `proposals`, on as many threads as there is memory for, until the deadline.
     fn in_time<'s>(
         &'s self,
-        corpus: &Corpus<'_>,
+        corpus: &IndexedCorpus<'_>,
         proposals: &'s [Proposal],
     ) -> impl ParallelIterator<Item = (usize, &'s Proposal)> + use<'s, 'a> {
         let share = proposals.len().div_ceil(self.threads(corpus).max(1)).max(1);

@@ -1,4 +1,4 @@
-//! The quiz: a brief try at the same few test tasks after every cycle. Only its score is kept.
+//! The validation: a brief try at the same few test tasks after every cycle. Only its score is kept.
 
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use crate::schedule::Purpose;
 use crate::{Effort, Model, Run};
 
 const MOST_TASKS: usize = 40;
-/// A quiz costs this share of the first cycle, which is the shortest.
+/// A validation costs this share of the first cycle, which is the shortest.
 const SHARE: f64 = 0.03;
 /// One that takes this share of a cycle is given up, as when a run is resumed with shorter cycles.
 const MOST_SHARE: f64 = 0.2;
@@ -22,7 +22,7 @@ const LEAST_STEPS: u64 = 100;
 
 /// The brief test that follows every cycle. It is set once, so that the scores can be compared.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Quiz {
+pub struct Validation {
     /// How many of the test tasks it has. The seed chooses them.
     pub tasks: usize,
     /// For each of them.
@@ -32,10 +32,10 @@ pub struct Quiz {
 }
 
 impl Run {
-    /// Sets the quiz, if there are test tasks and it is not set yet.
-    pub(crate) fn set_quiz(&mut self, session: &Session<'_>) {
+    /// Sets the validation, if there are test tasks and it is not set yet.
+    pub(crate) fn set_validation(&mut self, session: &Session<'_>) {
         let most = self.tasks.test.len().min(MOST_TASKS);
-        if most == 0 || self.quiz.is_some() {
+        if most == 0 || self.validation.is_some() {
             return;
         }
         let affordable = |tasks: f64| (tasks as usize).clamp(1, most);
@@ -54,15 +54,20 @@ impl Run {
                 (tasks, Effort::Steps(each.max(1)))
             }
         };
-        let quiz = Quiz { tasks, effort, unlearned: None };
-        let unlearned = self.score(&quiz, &self.model.unlearned(), session);
-        self.quiz = Some(Quiz { unlearned, ..quiz });
+        let validation = Validation { tasks, effort, unlearned: None };
+        let unlearned = self.score(&validation, &self.model.unlearned(), session);
+        self.validation = Some(Validation { unlearned, ..validation });
     }
 
-    /// How many tasks of `quiz` are solved by `model`; `None` if there was no time to find out.
-    pub(crate) fn score(&self, quiz: &Quiz, model: &Model, session: &Session<'_>) -> Option<usize> {
-        let random = &mut random(self.settings.seed, &[Purpose::Quiz as u64]);
-        let tasks: Vec<_> = self.tasks.test.sample(random, quiz.tasks).collect();
+    /// How many tasks of `validation` are solved by `model`; `None` if there was no time to find out.
+    pub(crate) fn score(
+        &self,
+        validation: &Validation,
+        model: &Model,
+        session: &Session<'_>,
+    ) -> Option<usize> {
+        let random = &mut random(self.settings.seed, &[Purpose::Validation as u64]);
+        let tasks: Vec<_> = self.tasks.test.sample(random, validation.tasks).collect();
         let time = session.length.map_or(Duration::MAX, |length| length.mul_f64(MOST_SHARE));
         let budget = Budget {
             deadline: session.deadline.within(time),
@@ -73,7 +78,7 @@ impl Run {
         let (searcher, mut solved) = (model.searcher(), 0);
         let solves = |job: usize| {
             !budget.deadline.has_passed() && {
-                let budget = quiz.effort.limit(budget.clone());
+                let budget = validation.effort.limit(budget.clone());
                 model.look(&searcher, tasks[job], true, &budget, model.seed).beam.best().is_some()
             }
         };
@@ -81,10 +86,10 @@ impl Run {
         (!budget.deadline.has_passed()).then_some(solved)
     }
 
-    /// The time that the last cycle must leave for its quiz.
-    pub(crate) fn quiz_time(&self, session: &Session<'_>) -> Duration {
-        let (Some(Quiz { tasks, effort: Effort::Time(time), .. }), Some(length)) =
-            (self.quiz, session.length)
+    /// The time that the last cycle must leave for its validation.
+    pub(crate) fn validation_time(&self, session: &Session<'_>) -> Duration {
+        let (Some(Validation { tasks, effort: Effort::Time(time), .. }), Some(length)) =
+            (self.validation, session.length)
         else {
             return Duration::ZERO;
         };

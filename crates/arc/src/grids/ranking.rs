@@ -13,18 +13,18 @@ const MOST_EXAMPLES: usize = 4;
 const MOST_BROKEN: usize = 3;
 
 /// How surprising `prediction` is, in nats. It and each of the `examples` is an input and an output.
-pub fn surprise(examples: &[[&Grid; 2]], prediction: [&Grid; 2]) -> f64 {
+pub fn penalty(examples: &[[&Grid; 2]], prediction: [&Grid; 2]) -> f64 {
     let Some((&first, others)) = examples.split_first() else { return 0.0 };
-    let (habits, own) = (facts(first), facts(prediction));
-    let mut broken: Vec<_> = (0..habits.len())
-        .filter(|&fact| habits[fact].is_some() && habits[fact] != own[fact])
+    let (profile, own) = (facts(first), facts(prediction));
+    let mut broken: Vec<_> = (0..profile.len())
+        .filter(|&fact| profile[fact].is_some() && profile[fact] != own[fact])
         .collect();
     for &example in others {
         if broken.is_empty() {
             break;
         }
         let shown = facts(example);
-        broken.retain(|&fact| shown[fact] == habits[fact]);
+        broken.retain(|&fact| shown[fact] == profile[fact]);
     }
     NATS_PER_EXAMPLE * (broken.len().min(MOST_BROKEN) * examples.len().min(MOST_EXAMPLES)) as f64
 }

@@ -18,7 +18,7 @@ pub const WITHIN_WORDS: u32 = 1 | 1 << 16;
 type Folded = SmallVec<[char; 64]>;
 
 /// A bit for each kind of cut, on the left and on the right of what `output` copies.
-pub fn seams(inputs: &[&str], output: &str) -> u32 {
+pub fn boundaries(inputs: &[&str], output: &str) -> u32 {
     let fold = |text: &str| {
         text.chars().take(LONGEST).map(|c| c.to_lowercase().next().unwrap_or(c)).collect::<Folded>()
     };
@@ -37,9 +37,9 @@ pub fn seams(inputs: &[&str], output: &str) -> u32 {
                     .unwrap_or(0);
                 let (before, after) =
                     (input[..=start].iter().rev(), input[start + length - 1..].iter());
-                let seams: u32 = seam(before.copied()) | seam(after.copied()) << 16;
-                if length > best.0 || length == best.0 && seams < best.1 {
-                    best = (length, seams);
+                let boundaries: u32 = boundary(before.copied()) | boundary(after.copied()) << 16;
+                if length > best.0 || length == best.0 && boundaries < best.1 {
+                    best = (length, boundaries);
                 }
             }
         }
@@ -53,7 +53,7 @@ pub fn seams(inputs: &[&str], output: &str) -> u32 {
 }
 
 /// The kind of cut after the first of these characters.
-fn seam(mut outward: impl Iterator<Item = char>) -> u32 {
+fn boundary(mut outward: impl Iterator<Item = char>) -> u32 {
     let [inside, next, beyond] = [(); 3].map(|()| outward.next().unwrap_or('\0'));
     match LINKS.iter().position(|&link| link == next) {
         Some(link) if is_alphanumeric(beyond) => 4 << link,

@@ -4,18 +4,18 @@ use std::hash::{BuildHasher, Hasher};
 
 use foldhash::{HashMap, HashSet};
 
+use super::boundaries::{WITHIN_WORDS, boundaries};
 use super::ops::pattern::{is_alphanumeric, is_digit, is_letter};
 use super::ops::text::length;
-use super::seams::{WITHIN_WORDS, seams};
 
 /// What a rule's first odd result takes from its log likelihood, over ln 2. Further ones take
 /// less, since a file with one odd row is likely to have more.
 const NATS: f64 = 8.0;
 
-type Trait = fn(&str) -> usize;
+type TextProperty = fn(&str) -> usize;
 
 /// A property of a text, and how odd a result is that differs in it from all the examples.
-const TRAITS: [(Trait, f64); 9] = [
+const TRAITS: [(TextProperty, f64); 9] = [
     (|text| kind(text.chars().next()), 0.25),
     (|text| kind(text.chars().next_back()), 0.25),
     (|text| usize::from(text.trim() == text && !text.contains("  ")), 0.6),
@@ -30,15 +30,15 @@ const TRAITS: [(Trait, f64); 9] = [
 const LENGTH: f64 = 0.4;
 /// The same for a new kind of cut into the inputs, between words or within one, and for losing part
 /// of an input that the examples keep whole.
-const SEAM: f64 = 0.6;
+const BOUNDARY: f64 = 0.6;
 const SPLIT: f64 = 1.0;
 const LOSS: f64 = 0.6;
 
 /// What all the examples of a task have in common.
-pub struct Habits {
+pub struct OutputProfile {
     traits: [Option<usize>; TRAITS.len()],
     length: Option<usize>,
-    seams: u32,
+    boundaries: u32,
     /// For each input that is kept whole, how many letters and digits the outputs have beyond it.
     surpluses: Vec<Option<usize>>,
     may_be_empty: bool,
@@ -46,7 +46,7 @@ pub struct Habits {
     confidence: f64,
 }
 
-impl Habits {
+impl OutputProfile {
     /// Those of some `examples`: inputs, and their output.
     pub fn of(examples: &[(&[&str], &str)]) -> Self {
         let filled: Vec<_> = examples.iter().filter(|(_, output)| !output.is_empty()).collect();
@@ -63,7 +63,9 @@ impl Habits {
             traits: TRAITS.map(|(measure, _)| shared(&|_, output| Some(measure(output)))),
             length: shared(&|_, output| is_code(output).then(|| length(output)))
                 .filter(|_| filled.len() > 1),
-            seams: filled.iter().fold(0, |all, (inputs, output)| all | seams(inputs, output)),
+            boundaries: filled
+                .iter()
+                .fold(0, |all, (inputs, output)| all | boundaries(inputs, output)),
             surpluses: surpluses.collect(),
             may_be_empty: filled.len() < examples.len(),
             confidence: (0.4 + 0.2 * filled.len() as f64).min(1.0),
@@ -71,13 +73,13 @@ impl Habits {
     }
 
     /// From 0 for a `result` of these `inputs` that is like the examples, to 1 for none at all.
-    pub fn oddness(&self, inputs: &[&str], result: Option<&str>) -> f64 {
+    pub fn anomaly(&self, inputs: &[&str], result: Option<&str>) -> f64 {
         let text = match result {
             None => return 1.0,
             Some("") => return f64::from(!self.may_be_empty),
             Some(text) => text,
         };
-        let differs = |usual: Option<usize>, measure: Trait| {
+        let differs = |usual: Option<usize>, measure: TextProperty| {
             usual.is_some_and(|usual| measure(text) != usual)
         };
         let loses = |(usual, input): (&Option<usize>, &&str)| {
@@ -87,11 +89,11 @@ impl Habits {
             .iter()
             .zip(self.traits)
             .map(|(&(measure, weight), usual)| (differs(usual, measure), weight));
-        let seams = seams(inputs, text) & !self.seams;
+        let boundaries = boundaries(inputs, text) & !self.boundaries;
         let others = [
             (differs(self.length, length), LENGTH),
-            (seams & !WITHIN_WORDS != 0, SEAM),
-            (seams & WITHIN_WORDS != 0, SPLIT),
+            (boundaries & !WITHIN_WORDS != 0, BOUNDARY),
+            (boundaries & WITHIN_WORDS != 0, SPLIT),
             (self.surpluses.iter().zip(inputs).any(loses), LOSS),
         ];
         let broken = traits.chain(others).filter(|(is_broken, _)| *is_broken);
@@ -104,9 +106,9 @@ fn surplus(input: &str, output: &str) -> Option<usize> {
     count(output).checked_sub(count(input))
 }
 
-/// The nats that results take from a rule's log likelihood, given the sum of their `oddness`.
-pub(super) fn surprise(oddness: f64) -> f64 {
-    NATS * oddness.ln_1p()
+/// The nats that results take from a rule's log likelihood, given the sum of their `anomaly`.
+pub(super) fn penalty(anomaly: f64) -> f64 {
+    NATS * anomaly.ln_1p()
 }
 
 /// Equal for rows whose cells have the same kinds of characters in the same order, and as many digits.

@@ -3,10 +3,10 @@
 use dreamcoder_language::{Library, Task};
 use serde::{Deserialize, Serialize};
 
-use crate::{Effort, Exam, Solved};
+use crate::{Effort, Solved, TestResults};
 
 #[derive(Serialize, Deserialize)]
-pub struct StoredExam {
+pub struct StoredTest {
     effort: Effort,
     unlearned: Option<usize>,
     answers: Vec<StoredAnswer>,
@@ -29,9 +29,9 @@ enum StoredAnswer {
     },
 }
 
-impl StoredExam {
-    pub fn of(exam: &Exam, tasks: &[Task], library: &Library) -> Self {
-        let answers = tasks.iter().zip(&exam.results).map(|(task, result)| match result {
+impl StoredTest {
+    pub fn of(test_results: &TestResults, tasks: &[Task], library: &Library) -> Self {
+        let answers = tasks.iter().zip(&test_results.results).map(|(task, result)| match result {
             Ok(solved) => StoredAnswer::Solved {
                 task: task.name.clone(),
                 sketch: library.readable(&solved.sketch, &task.request),
@@ -44,10 +44,14 @@ impl StoredExam {
                 StoredAnswer::Unsolved { task: task.name.clone(), reason: reason.clone() }
             }
         });
-        Self { effort: exam.effort, unlearned: exam.unlearned, answers: answers.collect() }
+        Self {
+            effort: test_results.effort,
+            unlearned: test_results.unlearned,
+            answers: answers.collect(),
+        }
     }
 
-    pub fn restore(&self, tasks: &[Task], library: &Library) -> Result<Exam, String> {
+    pub fn restore(&self, tasks: &[Task], library: &Library) -> Result<TestResults, String> {
         let (answers, count) = (self.answers.len(), tasks.len());
         if answers != count {
             return Err(format!("it is damaged: it has {answers} answers for {count} test tasks"));
@@ -75,6 +79,6 @@ impl StoredExam {
             })
         });
         let results = results.collect::<Result<_, String>>()?;
-        Ok(Exam { effort: self.effort, results, unlearned: self.unlearned })
+        Ok(TestResults { effort: self.effort, results, unlearned: self.unlearned })
     }
 }

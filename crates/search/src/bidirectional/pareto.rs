@@ -2,21 +2,21 @@
 //! near copies of the best would not.
 
 /// Best first, and each with less detail than all before it.
-pub struct Front<T>(Vec<Member<T>>);
+pub struct ParetoFront<T>(Vec<ParetoPoint<T>>);
 
-struct Member<T> {
+struct ParetoPoint<T> {
     score: f64,
     detail: f64,
     chain: T,
 }
 
-impl<T> Default for Front<T> {
+impl<T> Default for ParetoFront<T> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
-impl<T: Clone> Front<T> {
+impl<T: Clone> ParetoFront<T> {
     /// Keeps `chain` unless another is as good and as simple.
     pub fn offer(&mut self, score: f64, detail: f64, chain: T) {
         let no_worse = self.0.partition_point(|other| other.score >= score);
@@ -24,7 +24,7 @@ impl<T: Clone> Front<T> {
         {
             let better = self.0.partition_point(|other| other.score > score);
             let outdone = self.0[better..].partition_point(|other| other.detail >= detail);
-            self.0.splice(better..better + outdone, [Member { score, detail, chain }]);
+            self.0.splice(better..better + outdone, [ParetoPoint { score, detail, chain }]);
         }
     }
 
@@ -49,7 +49,7 @@ mod tests {
     #[test]
     fn it_keeps_just_the_chains_that_none_outdoes() {
         for seed in 0..200 {
-            let (mut random, mut front) = (random(seed, &[]), Front::default());
+            let (mut random, mut front) = (random(seed, &[]), ParetoFront::default());
             let mut draw = || random.random_range(0..12);
             let mut all: Vec<(i32, i32)> = (0..20).map(|_| (draw(), draw())).collect();
             all.iter().for_each(|&chain| front.offer(chain.0.into(), chain.1.into(), chain));

@@ -8,21 +8,21 @@ use crate::features::Features;
 
 /// A replay or a fantasy, ready to train on.
 #[derive(Clone, Debug)]
-pub struct Lesson {
+pub struct TrainingExample {
     pub(crate) features: Features,
-    pub(crate) targets: Vec<Target>,
+    pub(crate) targets: Vec<TargetChoice>,
 }
 
 /// One choice of a head, by positions in a row of weights.
 #[derive(Clone, Debug)]
-pub(crate) struct Target {
+pub(crate) struct TargetChoice {
     pub slot: Slot,
     pub candidates: Vec<u16>,
     pub head: usize,
     pub weight: f32,
 }
 
-impl Lesson {
+impl TrainingExample {
     /// What a network that writes [whole programs](crate::Output::Sequence) learns from one of `task`.
     pub fn sequence(
         task: &Task,
@@ -50,7 +50,7 @@ impl Lesson {
         let mut targets = Vec::new();
         for solution in solutions {
             let choices = library.derive(&solution.program, beam.request())?.choices;
-            targets.extend(choices.iter().map(|choice| Target {
+            targets.extend(choices.iter().map(|choice| TargetChoice {
                 slot: choice.slot,
                 candidates: library.candidates(choice).map(|head| head as u16).collect(),
                 head: choice.head(library),

@@ -13,7 +13,7 @@ use crate::grids::primitives::{COLORS, LARGEST};
 /// The words that the conditions may take in all.
 const MAX_WORDS: usize = 8_000_000;
 
-pub struct Sheets {
+pub struct CellSets {
     /// The cells of all outputs, one after another.
     outputs: Vec<u8>,
     /// The sizes of the outputs, and then those that the first piece has on the test inputs.
@@ -26,22 +26,22 @@ pub struct Sheets {
     pub colors: Vec<Vec<u64>>,
     pieces: Vec<Code>,
     seen: HashSet<u64>,
-    pub conditions: Vec<Condition>,
+    pub conditions: Vec<CellCondition>,
     pub holds: Vec<u64>,
     known: HashMap<u64, usize>,
-    pub sources: Vec<Source>,
+    pub sources: Vec<CopySource>,
     pub right: Vec<u64>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Condition {
+pub struct CellCondition {
     piece: usize,
-    test: Test,
+    test: CellTest,
     pub nats: f64,
 }
 
 #[derive(Clone, Copy)]
-enum Test {
+enum CellTest {
     Ink,
     Is(u8),
     Equals(u8),
@@ -49,13 +49,13 @@ enum Test {
 }
 
 /// A piece that cells can be copied from.
-pub struct Source {
+pub struct CopySource {
     pub code: Code,
     /// The condition that holds where it has ink.
     pub ink: Option<usize>,
 }
 
-impl Sheets {
+impl CellSets {
     pub fn new(outputs: &[Grid]) -> Self {
         let cells: Vec<u8> = outputs.iter().flat_map(|output| &output.cells).copied().collect();
         let owners: Vec<u8> = (0..)
@@ -106,15 +106,19 @@ impl Sheets {
             grid.cells.iter().map(move |cell| cell ^ background)
         });
         let ink = self.add_condition(
-            Test::Ink,
+            CellTest::Ink,
             writer.price("ink"),
             select(&backgrounds.collect::<Vec<_>>(), |cell| cell != 0),
         );
-        self.sources.push(Source { code: code.clone(), ink });
+        self.sources.push(CopySource { code: code.clone(), ink });
         let palette = cells.iter().fold(0u16, |bits, color| bits | 1 << color);
         for color in (0..Grid::COLORS as u8).filter(|color| palette >> color & 1 == 1) {
             let nats = writer.price("is") + writer.price(COLORS[usize::from(color)]);
-            self.add_condition(Test::Is(color), nats, select(&cells, move |cell| cell == color));
+            self.add_condition(
+                CellTest::Is(color),
+                nats,
+                select(&cells, move |cell| cell == color),
+            );
         }
         true
     }
@@ -132,13 +136,13 @@ impl Sheets {
             ["equals", "exceeds"].map(|name| writer.price(name) + writer.price("1"));
         for number in (0..=LARGEST as u8).filter(|number| numbers >> number & 1 == 1) {
             self.add_condition(
-                Test::Equals(number),
+                CellTest::Equals(number),
                 equals,
                 select(&cells, move |cell| cell == number),
             );
             if number <= 5 {
                 self.add_condition(
-                    Test::Exceeds(number),
+                    CellTest::Exceeds(number),
                     exceeds,
                     select(&cells, move |cell| cell > number),
                 );
@@ -155,13 +159,17 @@ impl Sheets {
     }
 
     pub fn write(&self, condition: usize, writer: &Writer<'_>) -> Code {
-        let Condition { piece, test, .. } = self.conditions[condition];
+        let CellCondition { piece, test, .. } = self.conditions[condition];
         let piece = self.pieces[piece].clone();
         match test {
-            Test::Ink => writer.call("ink", [piece]),
-            Test::Is(color) => writer.call("is", [writer.color(color), piece]),
-            Test::Equals(number) => writer.call("equals", [writer.number(number.into()), piece]),
-            Test::Exceeds(number) => writer.call("exceeds", [writer.number(number.into()), piece]),
+            CellTest::Ink => writer.call("ink", [piece]),
+            CellTest::Is(color) => writer.call("is", [writer.color(color), piece]),
+            CellTest::Equals(number) => {
+                writer.call("equals", [writer.number(number.into()), piece])
+            }
+            CellTest::Exceeds(number) => {
+                writer.call("exceeds", [writer.number(number.into()), piece])
+            }
         }
     }
 
@@ -190,12 +198,12 @@ impl Sheets {
     /// A condition on the last piece. Of those that hold in the same cells, the cheapest stays.
     fn add_condition(
         &mut self,
-        test: Test,
+        test: CellTest,
         nats: f64,
         set: impl Iterator<Item = u64>,
     ) -> Option<usize> {
         let (start, piece, next) = (self.holds.len(), self.pieces.len() - 1, self.conditions.len());
-        let condition = Condition { piece, test, nats: nats + self.pieces[piece].nats };
+        let condition = CellCondition { piece, test, nats: nats + self.pieces[piece].nats };
         self.holds.extend(set);
         let set = &self.holds[start..];
         let position = (count(set) > 0 && set != self.all)
