@@ -37,6 +37,8 @@ class Source:
         self.needs: dict[str, Any] = {}
         definitions = json.loads(program.definitions())
         self._taken = set(_RESERVED if language.base else {"program", "deepcopy"})
+        if any(member.kind == "lookup" for member in language.members.values()):
+            self._taken |= {"dict", "list", "loads"}
         self._names = {
             name: self._fresh(_suggestion(one)) for name, one in language.members.items()
         }
@@ -93,6 +95,11 @@ class Source:
         name = self._names[member.name]
         if member.kind == "conditional":
             return f"({TEMPLATES['if'].format(*arguments)})"
+        if member.kind == "lookup":
+            self._helpers["loads"] = "from json import loads"
+            key = self._convert(arguments[1], member.type.parameters[0], inward=False)
+            found = f"dict(loads(''.join({arguments[0]})))[{key}]"
+            return self._convert(found, member.type.result, inward=True)
         if member.kind == "constant" and _is_literal(member.value):
             return self._convert(f"({member.value!r})", member.type, inward=True)
         self.needs[name] = member.value

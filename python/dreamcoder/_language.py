@@ -30,7 +30,7 @@ class Member:
     """A primitive that was defined in Python."""
 
     name: str
-    kind: Literal["function", "constant", "conditional"]
+    kind: Literal["function", "constant", "conditional", "lookup"]
     type: Type
     value: Any
     weight: float
@@ -141,6 +141,16 @@ class Language:
     def conditional(self, name: str = "if", *, weight: float = 1.0) -> None:
         """Adds an `if` that evaluates only the branch it takes. The search splits tasks by it."""
         self._add(Member(name, "conditional", Type.parse("bool -> t0 -> t0 -> t0"), None, weight))
+
+    def lookup(self, name: str, key: type, value: type, *, weight: float = 1.0) -> None:
+        """Adds `(name table key)`, whose table the search reads off a task's examples.
+
+        `key` and `value` are each `int`, `str` or `bool`.
+        """
+        if not {key, value} <= {int, str, bool}:
+            raise TypeError(f"the key and the value of `{name}` must each be int, str or bool")
+        signature = self._parse(f"{key.__name__} -> {value.__name__}")
+        self._add(Member(name, "lookup", signature, None, weight))
 
     def likelihood(self, function: F) -> F:
         """Judges results by `function(output, result)`: a log likelihood, or None for no fit."""

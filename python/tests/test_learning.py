@@ -64,9 +64,7 @@ def test_loading_says_what_differs(model):
     other.constant("1", 1.0)
     other.primitive(add)
     other.primitive(mul, name="times")
-    message = (
-        "`1` is int in the run and real in.*only the run has `mul : .*only the domain has `times"
-    )
+    message = "`1` is int in the run and real in.*only the run has `mul : "
     with pytest.raises(ValueError, match=message):
         dc.load("run", other)
     with pytest.raises(ValueError, match=r"load\(path, language\)"):

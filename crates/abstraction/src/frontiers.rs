@@ -8,7 +8,7 @@ use dreamcoder_language::{Grammar, Library, Term, Type};
 use crate::objective::{CompressionObjective, charged_leaves, contracted, posterior};
 use crate::problem::{Given, Problem};
 use crate::rewrite::Rewriter;
-use crate::{Compressor, Outcome, Settings};
+use crate::{Compression, Compressor, Settings};
 
 /// The programs of one task, any number of them.
 #[derive(Clone, Debug)]
@@ -27,7 +27,7 @@ impl Compressor {
         grammar: &Grammar,
         frontiers: &[Frontier],
         top: usize,
-    ) -> (Outcome, Library, Vec<Frontier>) {
+    ) -> (Compression, Library, Vec<Frontier>) {
         let library = &**grammar.library();
         let best = |frontier: &Frontier| {
             let joint = |(program, fit): &(Term, f64)| {

@@ -25,7 +25,7 @@ mod view;
 
 pub use beams::{Compressed, memorize, reestimate, refactor};
 pub use frontiers::{Frontier, estimate};
-pub use outcome::{Definition, Limit, Outcome};
+pub use outcome::{Compression, Definition, Limit};
 pub use spaces::SpaceSize;
 
 use std::time::{Duration, Instant};
@@ -129,7 +129,7 @@ impl Compressor {
         programs: Vec<Term>,
         known: &[(Primitive, Term)],
         language: Option<Library>,
-    ) -> Outcome {
+    ) -> Compression {
         let given = |(symbol, body): &(Primitive, Term)| Given {
             name: symbol.name().to_owned(),
             leaf: Term::Primitive(symbol.clone()),
@@ -155,7 +155,7 @@ impl Compressor {
     }
 
     /// Where the outcome `has_savings`, the search leaves a little time to work them out.
-    fn solve(&self, mut problem: Problem<'_>, has_savings: bool) -> Outcome {
+    fn solve(&self, mut problem: Problem<'_>, has_savings: bool) -> Compression {
         let start = Instant::now();
         let origins = problem.sort();
         let before = IndexedCorpus::new(&problem);
@@ -179,7 +179,7 @@ impl Compressor {
             .iter()
             .zip(rewritten)
             .for_each(|(program, term)| programs[origins[program.task]].push(term));
-        Outcome {
+        Compression {
             inventions,
             programs,
             sizes: [size, after.size()],

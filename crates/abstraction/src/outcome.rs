@@ -10,7 +10,7 @@ use crate::corpus::{CorpusInvention, IndexedCorpus};
 
 /// Programs, written with new inventions.
 #[derive(Clone, Debug)]
-pub struct Outcome {
+pub struct Compression {
     /// Each comes after those that it calls.
     pub inventions: Vec<Definition>,
     /// The programs of each task, in the order given. They call inventions by their symbols.
@@ -53,7 +53,7 @@ impl fmt::Display for Limit {
     }
 }
 
-impl Outcome {
+impl Compression {
     /// `library` with the typed inventions added, their bodies as `spell` has them, and the
     /// programs with those in place of the symbols.
     pub(crate) fn linked(

@@ -126,6 +126,7 @@ impl<'a> Proposer<'a> {
 
 #[cfg(test)]
 mod tests {
+    use dreamcoder_search::Domain;
     use std::sync::Arc;
 
     use dreamcoder_domains::List;
@@ -154,7 +155,7 @@ mod tests {
     /// is an estimate, so the one that remembers may take a close second.
     #[test]
     fn passing_over_proposals_gains_almost_as_much_as_judging_all() {
-        let (compressor, library) = (Compressor::default(), Library::of(&List).unwrap());
+        let (compressor, library) = (Compressor::default(), List.library().unwrap());
         let (grammar, mut later_rounds) = (Grammar::uniform(Arc::new(library.clone())), 0);
         for seed in 0..8 {
             let problem = Problem {

@@ -8,6 +8,7 @@ use dreamcoder_abstraction::{
 };
 use dreamcoder_domains::{List, original};
 use dreamcoder_language::{Beam, Deadline, Grammar, Invention, Library, Type, random};
+use dreamcoder_search::Domain;
 
 const PAPER: Settings = Settings {
     structure_penalty: 1.5,
@@ -58,7 +59,7 @@ fn texts(result: &Compressed) -> Vec<String> {
 
 #[test]
 fn one_invention_serves_several_types() {
-    let (library, x) = (Library::of(&List).unwrap(), "(car (cdr (cdr (cdr $0))))");
+    let (library, x) = (List.library().unwrap(), "(car (cdr (cdr (cdr $0))))");
     let beams = beams(
         &library,
         &[
@@ -177,7 +178,7 @@ fn a_callback_gets_several_shared_terms() {
 
 #[test]
 fn subterms_have_only_variables_for_parameters() {
-    let library = Library::of(&List).unwrap();
+    let library = List.library().unwrap();
     let programs = ["0", "1", "(+ 1 1)", "(length $0)"].map(|x| {
         (
             format!("(lambda (is-prime (+ 1 (* (car $0) (- {x} (car (cdr (cdr $0))))))))"),
@@ -197,7 +198,7 @@ fn subterms_have_only_variables_for_parameters() {
 
 #[test]
 fn duplicates_and_wrappers_leave_the_library() {
-    let mut library = Library::of(&List).unwrap();
+    let mut library = List.library().unwrap();
     let long = "(* (+ x 1) (- y (* x (+ 1 (+ 1 1)))))";
     for (name, body) in [
         ("one", format!("(λ (x y) {long})")),
@@ -224,7 +225,7 @@ fn duplicates_and_wrappers_leave_the_library() {
 
 #[test]
 fn memorizing_keeps_each_solution_once() {
-    let library = Library::of(&List).unwrap();
+    let library = List.library().unwrap();
     let programs = ["(car (cdr $0))", "(car $0)", "(car (cdr $0))"]
         .map(|body| (format!("(lambda {body})"), "list(int) -> int"));
     let result = memorize(&library, &beams(&library, &programs), &PAPER);
@@ -237,7 +238,7 @@ fn memorizing_keeps_each_solution_once() {
 
 #[test]
 fn ties_go_the_same_way_in_any_order() {
-    let library = Library::of(&List).unwrap();
+    let library = List.library().unwrap();
     let families =
         ["(lambda (is-prime (+ 1 (+ 1 (+ 1 X)))))", "(lambda (is-square (* 0 (* 0 (* 0 X)))))"];
     let programs = families.map(|family| {
@@ -269,7 +270,7 @@ fn relatives(grammar: &Grammar, seed: u64) -> Vec<Beam> {
 
 #[test]
 fn inlining_gives_back_random_corpora() {
-    let grammar = Grammar::uniform(Arc::new(Library::of(&List).unwrap()));
+    let grammar = Grammar::uniform(Arc::new(List.library().unwrap()));
     let (mut layered, mut higher_order) = (0, 0);
     for seed in 0..20 {
         let beams = relatives(&grammar, seed);
@@ -296,7 +297,7 @@ fn inlining_gives_back_random_corpora() {
 
 #[test]
 fn old_inventions_are_used_and_unpaid_ones_inlined() {
-    let mut library = Library::of(&List).unwrap();
+    let mut library = List.library().unwrap();
     for (name, body) in
         [("two", "(+ 1 1)"), ("triple", "(λ (xs) (map (λ (x) (+ x (* two x))) xs))")]
     {
@@ -315,7 +316,7 @@ fn old_inventions_are_used_and_unpaid_ones_inlined() {
 
 #[test]
 fn an_old_invention_comes_to_use_a_newer_one() {
-    let mut library = Library::of(&List).unwrap();
+    let mut library = List.library().unwrap();
     let body = library.parse("(λ (xs) (map (λ (x) (* x (+ 1 (+ 1 1)))) xs))").unwrap();
     library.add("triple".into(), Invention::new(body).unwrap()).unwrap();
     let uses = [
@@ -335,7 +336,7 @@ fn an_old_invention_comes_to_use_a_newer_one() {
 
 #[test]
 fn nothing_is_invented_for_one_task_or_without_time() {
-    let library = Library::of(&List).unwrap();
+    let library = List.library().unwrap();
     let program = (
         format!("(lambda (* {0} (* {0} {0})))", "(+ (car $0) (car (cdr (cdr $0))))"),
         "list(int) -> int",

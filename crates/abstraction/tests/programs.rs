@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use dreamcoder_abstraction::{Compressor, Limit, Outcome, Settings};
+use dreamcoder_abstraction::{Compression, Compressor, Limit, Settings};
 use dreamcoder_domains::List;
 use dreamcoder_language::{Grammar, Library, Primitive, Random, Term, Type, random};
+use dreamcoder_search::Domain;
 use rand::RngExt;
 
 fn compressor() -> Compressor {
@@ -40,7 +41,7 @@ fn untyped(random: &mut Random, depth: u32, scope: u32) -> Term {
 }
 
 /// Checks that inlining restores `programs`, and that the sizes and uses reported are the real ones.
-fn check(programs: &[Term], outcome: &Outcome) {
+fn check(programs: &[Term], outcome: &Compression) {
     let written: Vec<_> = outcome.programs.iter().flatten().collect();
     let inline = |program: &Term| {
         outcome.inventions.iter().rev().fold(program.clone(), |program, invention| {
@@ -111,7 +112,7 @@ fn the_saving_of_one_invention_is_what_the_corpus_loses() {
 
 #[test]
 fn typed_programs_keep_their_types_and_stay_eta_long() {
-    let library = Library::of(&List).unwrap();
+    let library = List.library().unwrap();
     let grammar = Grammar::uniform(Arc::new(library.clone()));
     let request: Type = "list(int) -> list(int)".parse().unwrap();
     for seed in 0..20 {

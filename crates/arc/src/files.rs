@@ -5,11 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use dreamcoder_formats::{Encoding, TaskFiles, near_fault, parse_tasks};
-use dreamcoder_language::{Domain, Grid, Task, Type};
+use dreamcoder_language::{Task, Type};
+use dreamcoder_search::Domain;
 
 use super::Puzzle;
 use super::outline::{Fields, Outline};
-use crate::Grids;
+use crate::{Grid, Grids};
 
 /// Of a task, for training and test together. A search cannot keep to its time on many more.
 const MAX_PAIRS: usize = 1_000;
@@ -168,13 +169,13 @@ pub fn read_tasks_in(
     domain: &dyn Domain,
     path: &Path,
 ) -> Result<TaskFiles, Malformed> {
-    if domain.primitives().iter().any(|p| *p.ty().result() == Type::grid()) {
+    if domain.primitives().iter().any(|p| *p.ty().result() == Grid::ty()) {
         return Ok(TaskFiles {
             tasks: read_grid_tasks(encoding, domain, path)?,
             problems: Vec::new(),
         });
     }
-    encoding.read_task_files(path, &domain.likelihood()).map_err(malformed)
+    encoding.read_task_files(path, &domain.schema()).map_err(malformed)
 }
 
 fn read_grid_tasks(
@@ -189,7 +190,7 @@ fn read_grid_tasks(
         let (file, text) = encoding.read_text(path).map_err(malformed)?;
         let fields = Outline::parse(&text).map(Outline::fields).unwrap_or_default();
         if fields.get("train").is_none() && !is_collection(&fields) {
-            return parse_tasks(&text, &file, &domain.likelihood()).map_err(malformed);
+            return parse_tasks(&text, &file, &domain.schema()).map_err(malformed);
         }
         puzzles.add_file(path, &file, &fields);
     }
@@ -197,8 +198,9 @@ fn read_grid_tasks(
         return Err(Malformed(puzzles.problems.join("\n")));
     }
     // A run folder can only hold tasks within the limits of task files.
+    let schema = domain.schema();
     let checked = |Task { name, request, examples, test, .. }| {
-        Task::new(&name, Some(request), examples, test, &domain.likelihood())
+        Task::new(&name, Some(request), examples, test, &schema)
             .map_err(|why| Malformed(format!("{}, task {name:?}: {why}", puzzles.origins[&name])))
     };
     puzzles.list.iter().filter_map(Puzzle::task).map(checked).collect()

@@ -2,6 +2,7 @@
 
 mod attempts;
 mod files;
+mod grid;
 mod grids;
 mod outline;
 mod page;
@@ -12,7 +13,8 @@ mod submission;
 
 pub use attempts::Attempts;
 pub use files::{Malformed, Puzzles, read_tasks_for, read_tasks_in};
-pub use grids::Grids;
+pub use grid::Grid;
+pub use grids::{GridSearch, Grids};
 pub use puzzle::{Puzzle, Test};
 pub use score::Score;
 pub use submission::{Entry, Submission};

@@ -7,7 +7,7 @@ use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use dreamcoder_language::Grid;
+use crate::Grid;
 
 /// Beside spaces. The largest grid takes a fiftieth of this.
 const MAX_GRID_BYTES: usize = 1 << 20;

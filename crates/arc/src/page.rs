@@ -4,12 +4,13 @@ use std::io::{self, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use dreamcoder_formats::templates;
-use dreamcoder_language::{Domain, Example, Grid, Library};
+use dreamcoder_language::{Example, Library};
+use dreamcoder_search::Domain;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 
 use super::{Entry, Puzzle, Submission, Test};
-use crate::Grids;
+use crate::{Grid, Grids};
 
 impl Submission<'_> {
     /// Writes one HTML page that needs no other file. The programs are over `library`.

@@ -1,12 +1,11 @@
 //! One ARC task, from its JSON.
 
-use dreamcoder_language::assembly::Assembler;
 use dreamcoder_language::task::HeldOut;
-use dreamcoder_language::{Example, Grid, Json, Task, Type};
+use dreamcoder_language::{Example, Json, Task, Type};
 use serde_json::json;
 
 use super::outline::{Fields, Outline};
-use crate::Grids;
+use crate::{Grid, Grids};
 
 /// A task as ARC has it. A malformed one keeps its tests, since a submission must list them.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +30,7 @@ pub struct Test {
 impl Puzzle {
     /// The type of every puzzle's program.
     pub fn request() -> Type {
-        Grids.request()
+        Grids::request()
     }
 
     /// Reads an object with `train` and `test`. Other keys are ignored.

@@ -1,10 +1,11 @@
 //! Two attempts at every test input, from before the first search on.
 
-use dreamcoder_language::{Grid, Json, Term};
+use dreamcoder_language::{Json, Term};
 use dreamcoder_learn::{Answer, Effort, Error, Model, Resources};
 use serde_json::json;
 
 use super::Puzzle;
+use crate::Grid;
 
 /// An entry for each puzzle. It is complete and valid at all times.
 #[derive(Clone, Debug)]

@@ -1,10 +1,10 @@
 //! The DreamCoder paper's eight domains, one folder each, and the primitives and notation that they share.
 
 mod arithmetic;
+pub mod drawing;
 mod formula;
 mod list;
 mod logo;
-mod marks;
 mod origami;
 pub mod original;
 mod paper;
@@ -25,7 +25,8 @@ pub use tower::Tower;
 
 use std::sync::Arc;
 
-use dreamcoder_language::{Domain, Primitive};
+use dreamcoder_language::Primitive;
+use dreamcoder_search::Domain;
 
 /// The eight domains.
 pub fn all() -> Vec<Arc<dyn Domain>> {

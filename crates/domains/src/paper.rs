@@ -4,9 +4,8 @@
 
 use std::sync::Arc;
 
-use dreamcoder_language::{
-    Domain, Example, Likelihood, Picture, Primitive, Task, TaskSets, Term, Tuning, Type,
-};
+use dreamcoder_language::{Example, Likelihood, Primitive, Task, TaskSets, Term, Type};
+use dreamcoder_search::{Domain, Picture, Portfolio, Tuning};
 
 /// The paper's value, in its data too.
 #[expect(clippy::approx_constant)]
@@ -49,6 +48,10 @@ impl Domain for Paper {
 
     fn likelihood(&self) -> Likelihood {
         self.likelihood.clone()
+    }
+
+    fn portfolio(&self) -> Portfolio {
+        self.domain.portfolio()
     }
 
     fn continuation(&self) -> Option<Type> {

@@ -11,4 +11,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub use dreamcoder_arc::*;
+pub use dreamcoder_arc::{
+    Entry, Grid, Malformed, Puzzle, Puzzles, Score, Submission, Test, shipped_model,
+};

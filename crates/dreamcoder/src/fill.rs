@@ -16,4 +16,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub use dreamcoder_fill::*;
+pub use dreamcoder_fill::{
+    Column, Dialect, Doubt, FillError, Filling, Gap, Rule, Table, TableError, shipped_model,
+};

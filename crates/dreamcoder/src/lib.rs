@@ -9,28 +9,67 @@
 //! ```
 
 pub mod arc;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
 pub mod cli;
 pub mod compression;
 pub mod defaults;
 pub mod domains;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
 pub mod experiments;
 pub mod fill;
+#[doc(hidden)]
 pub mod original;
 mod report;
 
-pub use dreamcoder_formats::{parse_tasks, read_tasks};
+pub use dreamcoder_formats::{TaskFileError, parse_tasks, read_tasks};
 pub use dreamcoder_language::{
-    Domain, Example, Interrupt, Json, Library, Likelihood, Picture, Primitive, Task, TaskSets,
-    Term, Tuning, Type,
+    Example, Interrupt, Json, Library, Likelihood, Primitive, Schema, Task, TaskSets, Term, Type,
 };
 pub use dreamcoder_learn::{
     Answer, Cycle, Effort, Error, Event, Folder, Method, Model, Phase, Plan, Resources, Run,
     Settings, StoreError,
 };
-pub use dreamcoder_search::{Failure, Strategy};
-pub use report::Report;
-pub use {
-    dreamcoder_abstraction as abstraction, dreamcoder_formats as formats,
-    dreamcoder_language as language, dreamcoder_learn as learn,
-    dreamcoder_recognition as recognition, dreamcoder_search as search,
+pub use dreamcoder_search::{
+    Domain, Failure, Picture, Portfolio, SearchContext, Strategy, Synthesizer, Tuning,
 };
+pub use report::Report;
+
+/// What primitives and likelihoods of your own work with.
+pub mod language {
+    pub use dreamcoder_arc::Grid;
+    pub use dreamcoder_language::{FittingProgram, Grammar, Invention, Machine, Ranking, Value};
+
+    /// Values, and the types of your own.
+    pub mod eval {
+        pub use dreamcoder_language::eval::{Heap, Hole, JsonForm, Opaque, Wanted};
+    }
+
+    /// The parts of a task.
+    pub mod task {
+        pub use dreamcoder_language::task::HeldOut;
+    }
+}
+
+/// The standard synthesizers, and what those of your own work with.
+pub mod search {
+    pub use dreamcoder_search::{
+        Bidirectional, BottomUp, Code, Costs, Expression, Guidance, StoppingRule, TopDown,
+    };
+}
+
+/// The results and exports of a run, and searching on other computers.
+pub mod learn {
+    pub use dreamcoder_learn::{Cluster, ExportOptions, Found, Job, Packed, Solved, Worker};
+}
+
+/// Abstraction sleep.
+pub mod abstraction {
+    pub use dreamcoder_abstraction::{Compressor, Settings};
+}
+
+/// Dream sleep.
+pub mod recognition {
+    pub use dreamcoder_recognition::{Objective, Output, Settings};
+}

@@ -195,8 +195,7 @@ impl Column<'_> {
     }
 
     fn weigh(&self, answer: &Answer, task: &Task, model: &Model) -> Option<RankedRules> {
-        let searcher =
-            Searcher::new(model.grammar().clone(), model.domain().likelihood(), model.strategy);
+        let searcher = Searcher::of(model.domain(), model.grammar().clone(), model.strategy);
         let log_joint = |program: &Term| {
             Some(
                 model.grammar().log_probability(program, &task.request)?

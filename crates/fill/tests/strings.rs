@@ -2,11 +2,9 @@
 
 use dreamcoder_fill::Strings;
 use dreamcoder_fill::strings::{OutputProfile, formula};
-use dreamcoder_language::deduction::{Deducer, Host};
 use dreamcoder_language::eval::Limits;
-use dreamcoder_language::{
-    Domain, Example, Grammar, Json, Library, Machine, Task, Term, Type, random,
-};
+use dreamcoder_language::{Example, Grammar, Json, Library, Machine, Task, Term, Type, random};
+use dreamcoder_search::{Budget, Domain, Searcher, Strategy};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use serde_json::json;
@@ -114,13 +112,13 @@ fn dates_are_found_as_people_write_them() {
 #[test]
 fn a_formula_names_its_inputs() {
     let program = r#"(λ (a b) (concat (field a (text " ") last) (format (date-dmy b) (Mon (mark " " (YY end))))))"#;
-    let program = Library::of(&Strings).unwrap().parse(program).unwrap();
+    let program = Strings.library().unwrap().parse(program).unwrap();
     let written = formula(&program, &["name".into(), "born".into()]);
     assert_eq!(written, r#"field(name, " ", last) & format(date-dmy(born), "Mon YY")"#);
 
     // An input may have the name of a primitive, or one that reads as a number.
     let program = r#"(λ (a b) (concat a (plain (plus (number b) (number "2")))))"#;
-    let program = Library::of(&Strings).unwrap().parse(program).unwrap();
+    let program = Strings.library().unwrap().parse(program).unwrap();
     let written = formula(&program, &["end".into(), "inf".into()]);
     assert_eq!(written, "end & plain(plus(number(inf), 2))");
 }
@@ -133,42 +131,18 @@ fn a_result_is_odd_if_it_cuts_where_no_example_does() {
     assert!(whole == 0.0 && whole < part && part < none, "{whole} {part} {none}");
 }
 
-/// Takes all that is offered, within some work.
-struct Collector(u64, Vec<Term>);
-
-impl Host for Collector {
-    fn spend(&mut self, work: u64) -> bool {
-        self.0 = self.0.saturating_sub(work);
-        self.0 > 0
-    }
-
-    fn memory(&self) -> usize {
-        1 << 26
-    }
-
-    fn offer(&mut self, programs: Vec<Term>) {
-        self.1.extend(programs);
-    }
-}
-
-/// Checks that all programs offered for `task` fit it and have a probability, and counts them.
+/// How many programs the search finds for `task`. Its own steps run natively, and the verifier on the
+/// machine, so it finds none if those disagree.
 fn offers(task: &Task, grammar: &Grammar) -> usize {
-    let (mut host, mut machine) =
-        (Collector(40_000_000, Vec::new()), Machine::new(grammar.library(), Limits::GENEROUS));
-    Strings.deduce(task, grammar, &mut host);
-    for program in &host.1 {
-        assert!(grammar.log_probability(program, &task.request).is_some(), "{program}");
-        for Example { inputs, output } in &task.examples {
-            let result = machine.run_on_json(program, &task.request, inputs).unwrap();
-            assert_eq!(result.as_ref(), Some(output), "{program} of {inputs:?}");
-        }
-    }
-    host.1.len()
+    let budget = Budget { steps: Some(80_000), ..Budget::default() };
+    let outcome =
+        Searcher::of(&Strings, grammar.clone(), Strategy::Fast).search(task, grammar, &budget, 0);
+    outcome.beam.solutions().len()
 }
 
 #[test]
 fn what_the_search_offers_fits_when_the_machine_runs_it() {
-    let grammar = Grammar::initial(Library::of(&Strings).unwrap().into());
+    let grammar = Grammar::initial(Strings.library().unwrap().into());
     let mut tasks = Strings.bundled_tasks().test;
     tasks.truncate(45);
     for (position, task) in tasks.iter_mut().enumerate() {
@@ -207,7 +181,7 @@ fn no_text_upsets_the_search_or_a_primitive() {
         "\n",
     ];
     let (grammar, random) =
-        (Grammar::initial(Library::of(&Strings).unwrap().into()), &mut random(0, &[]));
+        (Grammar::initial(Strings.library().unwrap().into()), &mut random(0, &[]));
     let request = "str -> str".parse().unwrap();
     let text = |random: &mut dreamcoder_language::Random| {
         Json::from(
@@ -220,7 +194,11 @@ fn no_text_upsets_the_search_or_a_primitive() {
     for _ in 0..3_000 {
         let Some((program, _)) = grammar.sample(&request, 20, random) else { continue };
         machine
-            .run_on_json(&program.with_constant(&text(random)), &request, &[text(random)])
+            .run_on_json(
+                &program.with_literal(grammar.library().holes().next().unwrap().0, &text(random)),
+                &request,
+                &[text(random)],
+            )
             .unwrap();
     }
     for count in (1..=2).cycle().take(40) {
@@ -235,7 +213,7 @@ fn no_text_upsets_the_search_or_a_primitive() {
 
 /// What `program` gives on the array `inputs`; null if it fails.
 fn run(program: &str, inputs: &Json) -> Json {
-    let library = Library::of(&Strings).unwrap();
+    let library = Strings.library().unwrap();
     let program = library.parse(program).unwrap();
     let mut machine = Machine::new(&library, Limits::GENEROUS);
     let ty = Type::function(vec![Type::list(Type::char())], Type::list(Type::char()));

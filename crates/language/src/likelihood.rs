@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::assembly::Assembler;
-use crate::canvas::Canvas;
-use crate::deduction::Deducer;
-use crate::{Json, Random, Type};
+use crate::eval::Heap;
+use crate::task::Obstacle;
+use crate::{Json, Machine, Random, Task, Term, Type, Value};
 
 /// The log probability of a task's outputs, given a program's results.
 #[derive(Clone)]
@@ -13,10 +12,8 @@ use crate::{Json, Random, Type};
 pub enum Likelihood {
     /// Each result must equal its output.
     Exact,
-    /// The same, and the domain puts programs together from pieces.
-    Assembled(Arc<dyn Assembler>),
-    /// The same, and the domain works whole programs out from the outputs.
-    Deduced(Arc<dyn Deducer>),
+    /// The same, and a domain's ranking features lower the score of the programs that fit.
+    Ranked(Arc<dyn Ranking>),
     /// Results are real numbers or lists of them. Their squared error, summed over each list and
     /// averaged over the examples, must be below this.
     Close(f64),
@@ -27,75 +24,98 @@ pub enum Likelihood {
     /// The output may be any JSON: a description of the result rather than the result itself.
     /// The search cannot reason backward from it.
     Graded(Arc<Grader>),
-    /// The result is a random process, of which the outputs are samples.
-    Generative(Arc<dyn Generator>),
-    /// The result is a list of commands, which must draw the output.
-    Drawn(Arc<dyn Canvas>),
+    /// Outputs have a form of their own, such as a picture that the result draws, or a sample of
+    /// the random process that it describes.
+    Custom(Arc<dyn OutputModel>),
 }
 
 type Grader = dyn Fn(&Json, &Json) -> Option<f64> + Send + Sync;
 
-/// The meaning of programs that are random processes.
+/// Tells apart programs that all fit a task's examples.
+pub trait Ranking: Send + Sync {
+    /// The nats to take from the log likelihood, for example because the program's results on the
+    /// test inputs are unlike the outputs.
+    fn penalty(&self, fitting: &mut FittingProgram<'_, '_>) -> f64;
+}
+
+/// A program that fits all examples, and what it takes to try it on more.
+#[non_exhaustive]
+pub struct FittingProgram<'a, 'm> {
+    /// With its holes filled.
+    pub program: &'a Term,
+    /// The outputs of its `test` examples must not be read.
+    pub task: &'a Task,
+    /// The inputs and the output of each example, as values of the `machine`.
+    pub examples: &'a [(Vec<Value>, Value)],
+    /// Runs programs.
+    pub machine: &'a mut Machine<'m>,
+    /// The ranking adds the work that it does, in about nanoseconds.
+    pub work: u64,
+}
+
+impl<'a, 'm> FittingProgram<'a, 'm> {
+    #[doc(hidden)]
+    pub fn new(
+        program: &'a Term,
+        task: &'a Task,
+        examples: &'a [(Vec<Value>, Value)],
+        machine: &'a mut Machine<'m>,
+    ) -> Self {
+        Self { program, task, examples, machine, work: 0 }
+    }
+}
+
+/// P[output | result], for programs that take no inputs but a continuation.
 ///
-/// They take no inputs and are written with a [continuation](crate::Domain::continuation), so a
-/// program is a chain of fragments. Results come as their [structure](crate::eval::Heap::write).
-pub trait Generator: Send + Sync {
+/// A result in JSON is its [structure](Heap::write): integers in nested arrays.
+pub trait OutputModel: Send + Sync {
     /// The type of every program.
     fn request(&self) -> Type;
 
-    /// Says what is wrong with `output`, if it is not the kind of thing that is generated.
+    /// Says what is wrong with `output`, if it does not have the right form.
     fn check(&self, output: &Json) -> Result<(), String>;
 
-    /// A part of `output` that no program can give, with or without the task's `constants`.
-    fn foreign_part(&self, output: &Json, constants: &[String]) -> Option<String>;
+    /// What scores results against `output`.
+    fn scorer(&self, output: &Json) -> OutputScorer;
 
-    /// Readies `outputs` to be explained.
-    fn observe(&self, outputs: &[&Json]) -> Box<dyn Observation>;
-
-    /// Draws one output.
+    /// An output that `result` may give, if there is one that a task could have.
     fn sample(&self, result: &Json, random: &mut Random) -> Option<Json>;
 
     /// The result as people see it.
     fn show(&self, result: &Json) -> Json;
 
-    /// A program that can give nearly any output. Predictions keep some weight on it.
-    fn fallback(&self) -> &str;
+    /// Why no program can solve `task` with these `constants`, if that shows without searching.
+    fn obstacle(&self, _task: &Task, _constants: &[String]) -> Option<Obstacle> {
+        None
+    }
+
+    /// The fuel that a program for `output` needs, if the size of its JSON is a poor guide.
+    fn fuel(&self, _output: &Json) -> Option<u64> {
+        None
+    }
+
+    /// If outputs are random samples: a program that can give nearly any. Predictions are a mixture
+    /// of it and the programs that were found.
+    fn fallback(&self) -> Option<&str> {
+        None
+    }
 }
 
-/// Outputs that are explained from left to right. A *state* says how far a chain has got.
-pub trait Observation {
-    /// The state of the empty chain.
-    fn start(&self) -> Vec<f64>;
-
-    /// What a fragment with this `result` does to a state; `None` if it explains nothing anywhere.
-    fn step(&self, result: &Json) -> Option<Step>;
-
-    /// The log likelihood of a chain that ends in `state`.
-    fn log_likelihood(&self, state: &[f64]) -> f64;
-
-    /// How many pieces of an output, on average, are likely to be explained.
-    fn progress(&self, state: &[f64]) -> f64;
-
-    /// A guess at the log posterior that the rest will bring it to; minus infinity if none can fit.
-    fn outlook(&self, state: &[f64]) -> f64;
-}
-
-/// Writes the state after a fragment, given the one before it.
-pub type Step = Box<dyn Fn(&[f64], &mut [f64])>;
+/// Gives the log likelihood of one output for a result on a heap, or `None` if they do not fit.
+/// It adds the work that it does, in about nanoseconds, to its last argument.
+pub type OutputScorer = Box<dyn Fn(Value, &Heap, &mut u64) -> Option<f64>>;
 
 impl Likelihood {
     /// The log likelihood of `output` given `result`, or `None` where they do not fit.
     pub fn of(&self, output: &Json, result: &Json) -> Option<f64> {
         match self {
-            Self::Exact | Self::Assembled(_) | Self::Deduced(_) => {
-                (output == result).then_some(0.0)
-            }
+            Self::Exact | Self::Ranked(_) => (output == result).then_some(0.0),
             Self::Close(_) | Self::Relative(_) => self.accepts(&[(output, result)]).then_some(0.0),
             Self::Graded(grade) => grade(output, result).filter(|score| score.is_finite()),
-            Self::Generative(generator) => generator.observe(&[output]).explain(result),
-            Self::Drawn(canvas) => {
-                let target = canvas.target_of(output).ok()?;
-                target.is_made_by(&canvas.figure(result)?.marks).then_some(0.0)
+            Self::Custom(model) => {
+                let mut heap = Heap::default();
+                let result = heap.read_foreign(result);
+                model.scorer(output)(result, &heap, &mut 0)
             }
         }
     }
@@ -126,56 +146,24 @@ impl Likelihood {
         matches!(self, Self::Close(_) | Self::Relative(_))
     }
 
-    /// `result` as people see it; null if it is a drawing that does not fit on the canvas.
+    /// `result` as people see it.
     pub fn show(&self, result: Json) -> Json {
-        match self {
-            Self::Generative(generator) => generator.show(&result),
-            Self::Drawn(canvas) => {
-                canvas.figure(&result).and_then(|figure| canvas.write(&figure.marks)).into()
-            }
-            _ => result,
-        }
+        self.model().map_or_else(|| result.clone(), |model| model.show(&result))
     }
 
-    /// An output that `result` fits, if there is one that a task could have.
-    pub fn sample(&self, result: Json, random: &mut Random) -> Option<Json> {
-        match self {
-            Self::Generative(generator) => generator.sample(&result, random),
-            Self::Drawn(canvas) => {
-                let marks = canvas.figure(&result)?.marks;
-                let output = marks.iter().any(|mark| canvas.is_visible(mark));
-                output.then(|| canvas.write(&marks))?.filter(|output| canvas.read(output).is_ok())
-            }
-            _ => Some(result),
-        }
-    }
-
-    /// How hard to look for a shorter program before one of so many `nats` is taken for the answer,
-    /// where 1 is a short look. What is put together from pieces can be spelled out piece by
-    /// piece, so a long one says little.
-    pub fn scrutiny(&self, nats: f64) -> f64 {
-        match self {
-            Self::Drawn(_) | Self::Assembled(_) => (nats / 15.0).powi(3),
-            _ => 0.0,
-        }
+    /// The model of outputs that have a form of their own.
+    pub fn model(&self) -> Option<&dyn OutputModel> {
+        if let Self::Custom(model) = self { Some(&**model) } else { None }
     }
 
     /// The type of all programs, where they take no inputs but a continuation.
     pub fn request(&self) -> Option<Type> {
-        match self {
-            Self::Generative(generator) => Some(generator.request()),
-            Self::Drawn(canvas) => Some(canvas.request()),
-            _ => None,
-        }
+        self.model().map(OutputModel::request)
     }
 
-    /// Says what is wrong with `output`, if outputs have a form of their own and it has another.
-    pub fn check(&self, output: &Json) -> Result<(), String> {
-        match self {
-            Self::Generative(generator) => generator.check(output),
-            Self::Drawn(canvas) => canvas.read(output).map(drop),
-            _ => Ok(()),
-        }
+    /// Whether outputs are random samples, so that many programs give them with some probability.
+    pub fn is_generative(&self) -> bool {
+        self.model().is_some_and(|model| model.fallback().is_some())
     }
 
     /// Whether outputs are values of the program's result type.
@@ -185,17 +173,7 @@ impl Likelihood {
 
     /// Whether each result must equal its output.
     pub fn is_exact(&self) -> bool {
-        matches!(self, Self::Exact | Self::Assembled(_) | Self::Deduced(_))
-    }
-}
-
-impl dyn Observation {
-    /// The log likelihood of a whole program's `result`, if it can give all the outputs.
-    pub fn explain(&self, result: &Json) -> Option<f64> {
-        let start = self.start();
-        let mut end = vec![0.0; start.len()];
-        self.step(result)?(&start, &mut end);
-        Some(self.log_likelihood(&end)).filter(|score| score.is_finite())
+        matches!(self, Self::Exact | Self::Ranked(_))
     }
 }
 

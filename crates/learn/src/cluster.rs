@@ -30,7 +30,7 @@ pub struct Job {
     time: Option<Duration>,
     steps: Option<u64>,
     memory: usize,
-    patience: u64,
+    min_work: u64,
     seed: u64,
 }
 
@@ -78,7 +78,7 @@ impl Worker {
             deadline: Deadline::on(interrupt).within(job.time.unwrap_or(Duration::MAX)),
             steps: job.steps,
             memory: job.memory,
-            patience: job.patience,
+            min_work: job.min_work,
         };
         let searcher = &self.searchers[usize::from(job.is_training)];
         let Outcome { beam, steps, first, ending } =
@@ -124,9 +124,9 @@ impl<'a> Dispatcher<'a> {
         };
         let mut task = Task { name: String::new(), ..task.clone() };
         task.test.iter_mut().for_each(|case| case.output = None);
-        let &Budget { steps, memory, patience, .. } = budget;
+        let &Budget { steps, memory, min_work, .. } = budget;
         let (is_training, time) = (self.is_training, budget.deadline.remaining());
-        let job = Job { task, is_training, is_guided, time, steps, memory, patience, seed };
+        let job = Job { task, is_training, is_guided, time, steps, memory, min_work, seed };
         let found = cluster.search(packed, &job).and_then(|found| self.outcome(found, &job.task));
         found.unwrap_or_else(|| {
             let beam = Beam::new(job.task.request);

@@ -19,11 +19,6 @@ const STEPS_PER_REPLAY: usize = 30;
 /// Where work is counted, one training step, and four fantasies, stand for this many candidates.
 const CANDIDATES_PER_STEP: u64 = 10_000;
 
-/// The candidates within which a fantasy's most probable program is looked for. Those that are
-/// drawn cost so much that more fantasies teach more than better solved ones.
-const SOLVING_STEPS: u64 = 400;
-const DRAWING_STEPS: u64 = 30;
-
 enum DreamResult {
     Trained(Recognizer, Training),
     Searched((usize, Outcome)),
@@ -51,11 +46,10 @@ impl Run {
             false => counted.min(MAX_TRAINING_STEPS),
         };
 
-        let (searcher, mut fantasies) = (self.model.plain_searcher(), Vec::new());
-        let is_drawn = matches!(self.model.domain().likelihood(), Likelihood::Drawn(_));
+        let (searcher, mut fantasies) = (self.model.searcher().following_guide(), Vec::new());
         let budget = Budget {
-            steps: Some(if is_drawn { DRAWING_STEPS } else { SOLVING_STEPS }),
-            patience: 0,
+            steps: Some(self.model.domain().portfolio().dream_steps),
+            min_work: 0,
             ..self.budget(session, &deadline.share(FANTASY_SHARE))
         };
         let fantasy = |index| {

@@ -7,6 +7,7 @@ use crate::Run;
 
 /// Something that happened during learning.
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub enum Event<'a> {
     /// A phase of the cycle with this number, counted from 1, has begun.
     Began(usize, Phase),
@@ -18,6 +19,7 @@ pub enum Event<'a> {
 
 /// A part of a cycle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Phase {
     /// Searching for solutions.
     Wake,
@@ -29,6 +31,7 @@ pub enum Phase {
 
 /// The record of one cycle.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Cycle {
     /// How many tasks it woke on.
     pub batch: usize,

@@ -1,7 +1,9 @@
 //! Made-up tasks: programs from the library, run on the inputs of real tasks.
 
 use dreamcoder_language::eval::{Hole, Limits};
-use dreamcoder_language::{Beam, Example, Grammar, Likelihood, Machine, Random, Task, Term, Type};
+use dreamcoder_language::{
+    Beam, Example, Grammar, Json, Likelihood, Machine, Random, Task, Term, Type,
+};
 use dreamcoder_recognition::{Objective, Output, TrainingExample};
 use dreamcoder_search::{Budget, Searcher};
 use rand::RngExt;
@@ -71,7 +73,8 @@ impl Run {
         // Where results are compared exactly, a program is certain of the outputs that it made.
         let likelihood = model.domain().likelihood();
         let is_certain = !program.has_hole()
-            && (likelihood.is_exact() || matches!(likelihood, Likelihood::Drawn(_)));
+            && (likelihood.is_exact()
+                || likelihood.model().is_some() && !likelihood.is_generative());
         let judge = || searcher.finish(&task, &program).map(|(_, log_likelihood)| log_likelihood);
         if let Some(log_likelihood) = is_certain.then_some(0.0).or_else(judge) {
             beam.offer(program, log_likelihood, &model.grammar);
@@ -117,24 +120,32 @@ impl<'a> Imagination<'a> {
         source: &Task,
         random: &mut Random,
     ) -> Option<(Term, Option<String>)> {
-        match self.model.library().hole().filter(|_| program.has_hole()) {
-            None => Some((program.clone(), None)),
-            Some(_) if !program.inlines_within(MAX_INLINING_STEPS) => None,
-            Some((_, hole)) if program.holes() > hole.most_uses() => None,
-            Some((_, Hole::Table(_))) => None,
-            Some((_, Hole::Parameter)) => {
-                let filled = program.map_holes(|primitive, _| {
-                    let size = (100.0 * random.random_range(PARAMETERS)).round() / 100.0;
-                    let number = if random.random() { size } else { -size };
-                    Term::Primitive(primitive.filled(&number.into()))
-                });
-                Some((filled, None))
-            }
-            Some((_, Hole::Constant { .. })) => {
-                let constant = source.constants_for(self.model.library()).choose(random)?.clone();
-                Some((program.with_constant(&constant.as_str().into()), Some(constant)))
+        if !program.has_hole() {
+            return Some((program.clone(), None));
+        }
+        if !program.inlines_within(MAX_INLINING_STEPS) || !program.has_few_holes() {
+            return None;
+        }
+        let (mut filled, mut constant) = (program.clone(), None);
+        for (holder, hole) in program.open_holes() {
+            match hole {
+                Hole::Constant { .. } => {
+                    let text = source.constants_for(self.model.library()).choose(random)?.clone();
+                    (filled, constant) =
+                        (filled.with_literal(&holder, &text.as_str().into()), Some(text));
+                }
+                Hole::Parameter => {}
+                _ => return None,
             }
         }
+        if filled.has_hole() {
+            filled = filled.map_holes(|primitive, _| {
+                let size = (100.0 * random.random_range(PARAMETERS)).round() / 100.0;
+                let number = if random.random() { size } else { -size };
+                Term::Primitive(primitive.filled(&number.into()))
+            });
+        }
+        Some((filled, constant))
     }
 
     /// The task that `program` makes of the inputs of `source`, unless it often fails or says nothing.
@@ -145,7 +156,12 @@ impl<'a> Imagination<'a> {
         let count = if domain.painter().is_some() { DRAWN_EXAMPLES } else { EXAMPLES };
         for Example { inputs, .. } in source.examples.sample(random, count) {
             let output = self.machine.run_on_json(&program, &source.request, inputs).ok()?;
-            match output.and_then(|result| likelihood.sample(result, random)) {
+            let sample = |result: Json| {
+                likelihood
+                    .model()
+                    .map_or(Some(result.clone()), |model| model.sample(&result, random))
+            };
+            match output.and_then(sample) {
                 Some(output) => examples.push(Example { inputs: inputs.clone(), output }),
                 None if failures < count / 4 => failures += 1,
                 None => return None,

@@ -42,7 +42,12 @@ pub enum Error {
     /// Training the network for this library takes about so many bytes, which is more than allowed.
     #[error("the library is too large to train a network within the memory limit: that takes {} MB", .0 / 1_000_000)]
     Memory(usize),
+    /// The method trains a network, and the crate was built without its `network` feature.
+    #[error(
+        "this method trains a network: enable the `network` feature, or use `Method::NoRecognition`"
+    )]
+    NoNetwork,
     /// The threads could not be started.
     #[error("cannot start threads: {0}")]
-    Threads(#[from] rayon::ThreadPoolBuildError),
+    Threads(String),
 }

@@ -8,10 +8,10 @@ use dreamcoder_abstraction::refactor;
 use dreamcoder_language::eval::Limits;
 use dreamcoder_language::grammar::{LibraryError, log_sum_exp};
 use dreamcoder_language::{
-    Beam, Deadline, Domain, Grammar, Json, Library, Likelihood, Machine, Task, Term,
+    Beam, Deadline, Grammar, Json, Library, Likelihood, Machine, Task, Term,
 };
 use dreamcoder_recognition::Recognizer;
-use dreamcoder_search::{Budget, Failure, Outcome, Searcher, Strategy};
+use dreamcoder_search::{Budget, Domain, Failure, Outcome, Searcher, Strategy};
 
 use crate::cluster::Dispatcher;
 use crate::workers::Workers;
@@ -33,6 +33,7 @@ pub struct Model {
 
 /// What came of one task.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Answer {
     /// The most probable program that fits all examples, with its holes filled, or why there is none.
     pub program: Result<Term, Failure>,
@@ -64,7 +65,7 @@ pub struct Answer {
 impl Model {
     /// The model of `domain` with nothing learned.
     pub fn new(domain: Arc<dyn Domain>) -> Result<Self, LibraryError> {
-        let grammar = Grammar::initial(Arc::new(Library::of(&*domain)?));
+        let grammar = Grammar::initial(Arc::new(domain.library()?));
         let strategy = Strategy::default();
         Ok(Self { strategy, seed: 0, cluster: None, domain, grammar, recognizer: None })
     }
@@ -155,12 +156,7 @@ impl Model {
     }
 
     pub(crate) fn searcher(&self) -> Searcher {
-        self.plain_searcher().hedging()
-    }
-
-    /// The searcher that follows its guide alone.
-    pub(crate) fn plain_searcher(&self) -> Searcher {
-        Searcher::new(self.grammar.clone(), self.domain.likelihood(), self.strategy)
+        Searcher::of(self.domain(), self.grammar.clone(), self.strategy)
     }
 
     /// Searches, then writes what backward reasoning found in primitives with the library.
@@ -199,10 +195,12 @@ impl Model {
     }
 
     fn log_predictive(&self, searcher: &Searcher, task: &Task, beam: &Beam) -> Option<f64> {
-        let Likelihood::Generative(generator) = self.domain.likelihood() else { return None };
+        let likelihood = self.domain.likelihood();
+        let fallback = self.library().parse(likelihood.model()?.fallback()?).ok()?;
         let outputs: Vec<_> = task.test.iter().filter_map(|case| case.output.as_ref()).collect();
-        let held_out = (!outputs.is_empty()).then(|| generator.observe(&outputs))?;
-        let fallback = self.library().parse(generator.fallback()).ok()?;
+        if outputs.is_empty() {
+            return None;
+        }
         let found = beam.solutions().iter().filter(|found| found.program != fallback);
         let found = found
             .filter_map(|found| Some((finish(searcher, task, &found.program)?, found.log_joint())));
@@ -215,7 +213,8 @@ impl Model {
         let mut machine = Machine::new(self.library(), Limits::GENEROUS);
         let score = |(program, weight): (Term, f64)| {
             let result = machine.run_on_json(&program, &task.request, &[]).ok()??;
-            Some((weight, held_out.explain(&result).unwrap_or(f64::NEG_INFINITY)))
+            let each = outputs.iter().map(|output| likelihood.of(output, &result));
+            Some((weight, each.sum::<Option<f64>>().unwrap_or(f64::NEG_INFINITY)))
         };
         let weighed: Vec<_> = found.chain(fallback).filter_map(score).collect();
         let total = log_sum_exp(weighed.iter().map(|(weight, _)| *weight));

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 use dreamcoder_abstraction::{Compressor, Refactoring, memorize, reestimate};
 use dreamcoder_language::grammar::LibraryError;
 use dreamcoder_language::task::{Evidence, Obstacle};
-use dreamcoder_language::{Beam, Deadline, Domain, Grammar, Library, Solution, TaskSets, Term};
-use dreamcoder_search::Failure;
+use dreamcoder_language::{Beam, Deadline, Grammar, Library, Solution, TaskSets, Term};
+use dreamcoder_recognition::HAS_NETWORK;
+use dreamcoder_search::{Domain, Failure, StoppingRule};
 
 use crate::model::finish;
 use crate::workers::Workers;
@@ -24,7 +25,8 @@ const DREAM_SHARE: f64 = 0.3;
 const DECODING_SHARE: f64 = 0.05;
 /// With all tasks solved, this many cycles without a change to the library end a run.
 const SETTLED_CYCLES: usize = 3;
-/// The candidates for each unit of [scrutiny](dreamcoder_language::Likelihood::scrutiny).
+/// A solution is slept on once its task has had this many candidates, times the effort that the
+/// [stopping rule](StoppingRule) asks for at its length.
 const SHORT_LOOK: f64 = 10_000.0;
 /// For each weight of a bigram: in the network, its optimiser, its copies and its predictions.
 const BYTES_PER_WEIGHT: usize = 150;
@@ -44,6 +46,7 @@ pub struct Run {
     pub(crate) test_results: Option<TestResults>,
     /// The tasks whose stored solutions did not fit them when the run was opened.
     pub(crate) outdated: Vec<String>,
+    stopping: StoppingRule,
     /// For each training task: its evidence, and what makes it unsolvable.
     facts: Arc<[(Evidence, Option<Obstacle>)]>,
 }
@@ -94,6 +97,7 @@ impl Run {
             .collect();
         let tried = vec![0; tasks.train.len()];
         Self {
+            stopping: model.domain.portfolio().stopping,
             model,
             settings,
             plan: Plan::default(),
@@ -121,6 +125,9 @@ impl Run {
         folder: Option<&Folder>,
         mut observe: impl FnMut(Event<'_>),
     ) -> Result<(), Error> {
+        if self.settings.method.dreams() && !HAS_NETWORK {
+            return Err(Error::NoNetwork);
+        }
         let library = self.model.library();
         let needed = BYTES_PER_WEIGHT * library.slots() * library.heads();
         if self.settings.method.dreams() && needed > resources.total_memory() {
@@ -288,9 +295,8 @@ impl Run {
 
     /// Inventions made of a needlessly long solution would make it cheap, and so keep it for good.
     fn trusts(&self, task: usize, solution: &Solution) -> bool {
-        let scrutiny = self.model.domain.likelihood().scrutiny(-solution.log_joint());
-        !solution.is_doubtful(self.facts[task].0)
-            && self.tried[task] as f64 >= SHORT_LOOK * scrutiny
+        let effort = self.stopping.effort_for(-solution.log_joint());
+        !solution.is_doubtful(self.facts[task].0) && self.tried[task] as f64 >= SHORT_LOOK * effort
     }
 
     fn cycle(&mut self, session: &mut Session<'_>) {

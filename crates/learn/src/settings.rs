@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use dreamcoder_language::{Domain, Tuning};
-use dreamcoder_recognition::{Objective, Output};
-use dreamcoder_search::{Budget, Strategy};
+use dreamcoder_recognition::{HAS_NETWORK, Objective, Output};
+use dreamcoder_search::{Budget, Domain, Strategy, Tuning};
 use serde::{Deserialize, Serialize};
 
 /// What stays the same throughout a run.
@@ -27,7 +26,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            method: Method::default(),
+            method: if HAS_NETWORK { Method::Full } else { Method::NoRecognition },
             search: Strategy::default(),
             seed: 0,
             batch: 64,
@@ -50,7 +49,7 @@ impl Settings {
             max_arity,
             ..settings.abstraction
         };
-        settings.method = if has_network { Method::Full } else { Method::NoRecognition };
+        settings.method = if has_network { settings.method } else { Method::NoRecognition };
         settings.recognition.output = if has_bigrams { Output::Bigram } else { Output::Unigram };
         settings
     }
@@ -73,6 +72,7 @@ impl Settings {
 /// The whole algorithm, or one of the paper's ablations.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Method {
     /// Both sleeps.
     #[default]

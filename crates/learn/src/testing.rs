@@ -6,6 +6,7 @@ use crate::{Answer, Effort, Error, Model, Resources, Run};
 
 /// What came of trying all the test tasks.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct TestResults {
     /// For each task.
     pub effort: Effort,
@@ -17,6 +18,7 @@ pub struct TestResults {
 
 /// The solution of a task.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Solved {
     /// As the library writes it, with its holes unfilled.
     pub sketch: Term,

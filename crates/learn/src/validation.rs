@@ -73,7 +73,7 @@ impl Run {
             deadline: session.deadline.within(time),
             steps: None,
             memory: session.workers.memory,
-            patience: 0,
+            min_work: 0,
         };
         let (searcher, mut solved) = (model.searcher(), 0);
         let solves = |job: usize| {

@@ -5,7 +5,8 @@ use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 
-use dreamcoder_language::{Domain, Interrupt, Task};
+use dreamcoder_language::{Interrupt, Task};
+use dreamcoder_search::Domain;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::{Cluster, Error, Model};
@@ -153,7 +154,11 @@ impl Workers {
 }
 
 fn pool(threads: usize) -> Result<ThreadPool, Error> {
-    Ok(ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK).build()?)
+    Ok(ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .stack_size(STACK)
+        .build()
+        .map_err(|error| Error::Threads(error.to_string()))?)
 }
 
 fn installed_memory() -> usize {

@@ -7,8 +7,8 @@ use std::time::Duration;
 use dreamcoder::abstraction::Compressor;
 use dreamcoder::arc::{Puzzles, Submission, shipped_model};
 use dreamcoder::compression::{Corpus, Summary};
-use dreamcoder::language::Deadline;
-use dreamcoder::{Library, defaults};
+use dreamcoder::{Domain, Library, defaults};
+use dreamcoder_language::Deadline;
 use pyo3::prelude::*;
 use serde_json::json;
 
@@ -41,7 +41,7 @@ pub fn compress(
     context: Context,
 ) -> PyResult<String> {
     let is_typed = !language.domain.primitives.is_empty();
-    let library = is_typed.then(|| Library::of(&language.domain)).transpose();
+    let library = is_typed.then(|| language.domain.library()).transpose();
     let library = library.map_err(value_error)?;
     context.run(py, language, false, |PythonCall { resources, .. }| {
         let mut corpus = Corpus::new(library);

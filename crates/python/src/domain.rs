@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use dreamcoder::language::MAX_FEATURES;
 use dreamcoder::{
-    Domain, Example, Json, Likelihood, Picture, Primitive, Task, TaskSets, Term, Tuning, Type,
+    Domain, Example, Json, Likelihood, Picture, Portfolio, Primitive, Schema, Task, TaskSets, Term,
+    Tuning, Type,
 };
+use dreamcoder_search::MAX_FEATURES;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -60,6 +61,21 @@ impl Domain for PythonDomain {
             }
             (.., base) => base,
         }
+    }
+
+    /// The synthesizers of a base are made for its own likelihood.
+    fn portfolio(&self) -> Portfolio {
+        match (self.likelihood(), &self.base) {
+            (likelihood @ Likelihood::Graded(_), _) | (likelihood, None) => {
+                Portfolio::standard(&likelihood)
+            }
+            (_, Some(base)) => base.portfolio(),
+        }
+    }
+
+    fn schema(&self) -> Schema {
+        let request = self.base.as_ref().and_then(|base| base.schema().request());
+        Schema::new(self.likelihood(), &self.primitives, request)
     }
 
     fn continuation(&self) -> Option<Type> {

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use dreamcoder::arc::read_tasks_in;
-use dreamcoder::formats::{Encoding, TaskFiles};
+use dreamcoder::arc::Grid;
 use dreamcoder::language::Value;
 use dreamcoder::language::eval::Heap;
 use dreamcoder::{Domain, Library, Primitive, Task, Type, domains};
+use dreamcoder_arc::read_tasks_in;
+use dreamcoder_formats::{Encoding, TaskFiles};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -28,7 +29,7 @@ pub struct Language {
 #[derive(FromPyObject)]
 pub struct GivenPrimitive {
     name: String,
-    /// `function`, `constant` or `conditional`
+    /// `function`, `constant`, `conditional` or `lookup`
     kind: String,
     spelled_type: String,
     value: Py<PyAny>,
@@ -61,12 +62,19 @@ impl Language {
         };
         for GivenPrimitive { name, kind, spelled_type, value, weight } in members {
             let ty = spelled_type.parse().map_err(value_error)?;
+            if kind == "lookup" {
+                let (key, value) =
+                    Type::as_arrow(&ty).ok_or_else(|| value_error("a lookup takes a key"))?;
+                let both = Primitive::lookup(&name, key.clone(), value.clone());
+                primitives.extend(both.map(|primitive| primitive.with_weight(weight)));
+                continue;
+            }
             let primitive = match kind.as_str() {
                 "conditional" => Primitive::conditional(&name),
                 "constant" => constant(&name, ty, value.bind(py), &bridge.codec)?,
                 _ => PythonFunction::primitive(primitives.len(), ty, value, &tally(&name), &bridge),
             };
-            primitives.push(primitive.with_weight(weight));
+            primitives.push(primitive.with_weight(weight).with_data::<Grid>());
         }
         Library::new(primitives.clone(), None).map_err(value_error)?;
         let [likelihood, features, picture] = ["likelihood", "features", "picture"].map(|name| {
@@ -196,7 +204,9 @@ fn find(name: &str, is_paper: bool) -> PyResult<Arc<dyn Domain>> {
 fn constant(name: &str, ty: Type, value: &Bound<'_, PyAny>, codec: &Codec) -> PyResult<Primitive> {
     let wrong = |problem: String| PyTypeError::new_err(format!("the constant `{name}`: {problem}"));
     let json = codec.encode(value)?.ok_or_else(|| wrong("it is too large".into()))?;
-    Heap::default().read(&json, &ty).map_err(|mismatch| wrong(mismatch.to_string()))?;
+    Heap::of([&Primitive::symbol(name, ty.clone()).with_data::<Grid>()])
+        .read(&json, &ty)
+        .map_err(|mismatch| wrong(mismatch.to_string()))?;
     Ok(Primitive::dynamic(name, ty.clone(), move |machine, _| {
         machine.heap.read(&json, &ty).unwrap_or(Value::ERROR)
     }))

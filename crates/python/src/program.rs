@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use dreamcoder::language::eval::Limits;
-use dreamcoder::language::{Deadline, Grammar, Machine};
+use dreamcoder::language::{Grammar, Machine};
 use dreamcoder::{Domain, Example, Json, Term, Type};
+use dreamcoder_language::Deadline;
+use dreamcoder_language::eval::Limits;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use serde_json::json;

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use dreamcoder::Interrupt;
-use dreamcoder::language::Deadline;
+use dreamcoder_language::Deadline;
 use pyo3::create_exception;
 use pyo3::exceptions::PyBaseException;
 use pyo3::prelude::*;

@@ -1,7 +1,8 @@
 //! Tasks whose values are Python objects.
 
-use dreamcoder::language::task::{HeldOut, MAX_TASK_VALUES};
+use dreamcoder::language::task::HeldOut;
 use dreamcoder::{Domain, Example, Json, Task};
+use dreamcoder_language::task::MAX_TASK_VALUES;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
@@ -63,7 +64,7 @@ impl GivenTask {
         let examples = examples.iter().map(|e| case(e).map(example)).collect::<PyResult<_>>()?;
         let test = test.iter().map(case).collect::<PyResult<_>>()?;
         let request = request.map(|text| text.parse().map_err(value_error)).transpose()?;
-        let task = Task::new(&name, request, examples, test, &domain.likelihood());
+        let task = Task::new(&name, request, examples, test, &domain.schema());
         let task =
             Task { constants, cutoff, scored, ..task.map_err(|error| wrong(error.to_string()))? };
         task.check_settings(domain)

@@ -1,7 +1,8 @@
 //! Training data: a task, and the choices that should be likely for it.
 
 use dreamcoder_language::grammar::{Slot, log_sum_exp};
-use dreamcoder_language::{Beam, Domain, Library, Solution, Task, Term};
+use dreamcoder_language::{Beam, Library, Solution, Task, Term};
+use dreamcoder_search::Domain;
 
 use crate::Objective;
 use crate::features::Features;

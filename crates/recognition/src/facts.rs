@@ -7,7 +7,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use dreamcoder_language::{Domain, Example, Json};
+use dreamcoder_language::{Example, Json};
+use dreamcoder_search::Domain;
 
 use crate::features::{CHARACTERS, flatten};
 

@@ -4,7 +4,8 @@
 //! values, and how they relate, such as their difference or where the output's value stands in the
 //! input. A small network would take far longer than we have to find those relations by itself.
 
-use dreamcoder_language::{Domain, Example, Json, MAX_FEATURES, Picture, Task};
+use dreamcoder_language::{Example, Json, Task};
+use dreamcoder_search::{Domain, MAX_FEATURES, Picture};
 
 use crate::facts;
 

@@ -6,7 +6,8 @@ use burn::tensor::activation::{log_softmax, relu};
 use burn::tensor::module::conv2d;
 use burn::tensor::ops::ConvOptions;
 use burn::tensor::{Device, Int, Tensor, TensorData};
-use dreamcoder_language::{Grammar, Library, Picture, Random};
+use dreamcoder_language::{Grammar, Library, Random};
+use dreamcoder_search::Picture;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 

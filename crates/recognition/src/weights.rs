@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use dreamcoder_language::{Library, Picture, Random, random};
+use dreamcoder_language::{Library, Random, random};
+use dreamcoder_search::Picture;
 use rand::RngExt;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use dreamcoder_domains::{List, Regression, Text};
 use dreamcoder_language::{Beam, Deadline, Example, Grammar, Invention, Library, Task, random};
 use dreamcoder_recognition::{Objective, Output, Recognizer, Settings, TrainingExample};
+use dreamcoder_search::Domain;
 use rand::RngExt;
 
 /// The first is the most probable of each beam.
@@ -13,7 +14,7 @@ const DOUBLING: [&str; 2] =
 const DROPPING: [&str; 1] = ["(λ (xs) (cdr xs))"];
 
 fn prior() -> Grammar {
-    Grammar::uniform(Arc::new(Library::of(&List).unwrap()))
+    Grammar::uniform(Arc::new(List.library().unwrap()))
 }
 
 fn task(doubles: bool, seed: u64) -> Task {
@@ -98,7 +99,7 @@ fn training_is_repeatable_and_survives_a_file_and_a_new_library() {
     assert_eq!(recognizer, trained(Settings::default()));
     let bytes = recognizer.to_safetensors();
     assert_eq!(
-        Recognizer::from_safetensors(&bytes, &List, old.library(), Settings::default()),
+        Recognizer::from_safetensors(&bytes, &List, old.library(), Settings::default(), true),
         Ok(recognizer.clone())
     );
     assert!(
@@ -106,7 +107,8 @@ fn training_is_repeatable_and_survives_a_file_and_a_new_library() {
             &bytes[..bytes.len() / 2],
             &List,
             old.library(),
-            Settings::default()
+            Settings::default(),
+            true
         )
         .is_err()
     );
@@ -118,7 +120,9 @@ fn training_is_repeatable_and_survives_a_file_and_a_new_library() {
             Invention::new(library.parse("(λ (x) (eq? 1 (mod x (+ 1 1))))").unwrap()).unwrap(),
         )
         .unwrap();
-    assert!(Recognizer::from_safetensors(&bytes, &List, &library, Settings::default()).is_err());
+    assert!(
+        Recognizer::from_safetensors(&bytes, &List, &library, Settings::default(), true).is_err()
+    );
     let before = gain(&recognizer, &old, true, DOUBLING[0]);
     recognizer.adapt(old.library(), &library);
     let after = gain(&recognizer, &Grammar::uniform(Arc::new(library)), true, DOUBLING[0]);
@@ -127,7 +131,7 @@ fn training_is_repeatable_and_survives_a_file_and_a_new_library() {
 
 #[test]
 fn it_sees_which_mark_ends_the_output_far_into_the_input() {
-    let prior = Grammar::uniform(Arc::new(Library::of(&Text).unwrap()));
+    let prior = Grammar::uniform(Arc::new(Text.library().unwrap()));
     let programs = ["'.'", "SPACE"].map(|mark| {
         let text = format!(
             "(λ (xs) (fold xs empty (λ (c ys) (if (char-eq? c {mark}) empty (cons c ys)))))"
@@ -162,7 +166,7 @@ fn it_sees_which_mark_ends_the_output_far_into_the_input() {
 
 #[test]
 fn pictures_tell_lines_from_hyperbolas() {
-    let prior = Grammar::uniform(Arc::new(Library::of(&Regression).unwrap()));
+    let prior = Grammar::uniform(Arc::new(Regression.library().unwrap()));
     let programs = ["(λ (x) (*. REAL x))", "(λ (x) (/. REAL x))"]
         .map(|text| prior.library().parse(text).unwrap());
     let task = |kind: usize, factor: f64| {
@@ -188,6 +192,7 @@ fn pictures_tell_lines_from_hyperbolas() {
         &Regression,
         prior.library(),
         Settings::default(),
+        true,
     )
     .unwrap();
     for (kind, factor) in [(0, 1.77), (0, -0.93), (1, 1.77), (1, -2.33)] {

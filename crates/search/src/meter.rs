@@ -11,6 +11,7 @@ const LONGEST_STRIDE: u64 = 200_000;
 
 /// Counts steps and work. Work is an estimate, in about nanoseconds, that is the same on every
 /// computer; all scheduling goes by it, and the clock only ends the search.
+#[derive(Clone)]
 pub struct Meter {
     deadline: Deadline,
     max_steps: u64,
@@ -46,19 +47,20 @@ impl Meter {
         }
     }
 
-    /// Lends `work` a meter that goes on from this one, with shares of its time and of its steps.
-    pub fn lend(&mut self, [time, steps]: [f64; 2], work: impl FnOnce(Self) -> Self) {
-        let max_steps = if self.max_steps == u64::MAX {
-            u64::MAX
-        } else {
-            self.steps + (self.steps_left() as f64 * steps) as u64
-        };
-        let used = work(Self {
+    /// A meter that goes on from this one, with shares of its remaining time and steps.
+    pub(crate) fn share(&self, [time, steps]: [f64; 2]) -> Self {
+        let max_steps = (self.max_steps < u64::MAX)
+            .then(|| self.steps + (self.steps_left() as f64 * steps) as u64);
+        Self {
             steps: self.steps,
             work: self.work,
-            ..Self::new(self.deadline.share(time), Some(max_steps))
-        });
-        (self.steps, self.work) = (used.steps, used.work);
+            ..Self::new(self.deadline.share(time), max_steps)
+        }
+    }
+
+    /// Takes over what a [`Self::share`] has used.
+    pub(crate) fn absorb(&mut self, share: &Self) {
+        (self.steps, self.work) = (share.steps, share.work);
         self.look();
     }
 

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use dreamcoder_domains::{List, Text};
 use dreamcoder_language::eval::Limits;
 use dreamcoder_language::{
-    Deadline, Domain, Example, Grammar, Invention, Json, Library, Likelihood, Machine, Primitive,
-    Task, Term, random,
+    Deadline, Example, Grammar, Invention, Json, Library, Likelihood, Machine, Primitive, Task,
+    Term, random,
 };
-use dreamcoder_search::{Budget, Failure, Outcome, Searcher, Strategy, enumerate};
+use dreamcoder_search::{Budget, Domain, Failure, Outcome, Searcher, Strategy, enumerate};
 use rand::RngExt;
 use serde_json::json;
 
@@ -30,7 +30,7 @@ impl Domain for Own {
 }
 
 fn uniform(domain: &dyn Domain, inventions: &[(&str, &str)]) -> Grammar {
-    let mut library = Library::of(domain).unwrap();
+    let mut library = domain.library().unwrap();
     for (name, body) in inventions {
         library
             .add(name.to_string(), Invention::new(library.parse(body).unwrap()).unwrap())
@@ -40,8 +40,10 @@ fn uniform(domain: &dyn Domain, inventions: &[(&str, &str)]) -> Grammar {
 }
 
 fn search(grammar: &Grammar, strategy: Strategy, task: &Task, steps: u64) -> Outcome {
-    let budget = Budget { steps: Some(steps), patience: 0, ..Budget::default() };
-    Searcher::new(grammar.clone(), Likelihood::Exact, strategy).search(task, grammar, &budget, 0)
+    let budget = Budget { steps: Some(steps), min_work: 0, ..Budget::default() };
+    Searcher::new(grammar.clone(), Likelihood::Exact, strategy)
+        .following_guide()
+        .search(task, grammar, &budget, 0)
 }
 
 /// The task of doing what `program` does, on those of 16 random lists where it works.
@@ -157,18 +159,19 @@ fn a_wrong_guide_costs_no_solution_that_the_prior_finds_late() {
     let task = imitating(&program, flat.library(), 0).unwrap();
     let (prior, misled) =
         (weighing(&flat, &["map", "*", "+"], 3.0), weighing(&flat, &["*"], -60.0));
-    let searcher = Searcher::new(prior.clone(), Likelihood::Exact, Strategy::Fast);
+    let portfolio = || Searcher::new(prior.clone(), Likelihood::Exact, Strategy::Fast);
+    let searcher = portfolio().following_guide();
     let within = |steps| Budget { steps: Some(steps), ..Budget::default() };
     let needed = searcher.search(&task, &prior, &within(1_000_000), 0).first.unwrap().steps;
     let budget = within(needed * 8 / 5);
     for other in [&misled, &flat] {
         assert!(searcher.search(&task, other, &budget, 0).first.is_none());
     }
-    assert_fits(&searcher.hedging().search(&task, &misled, &budget, 0), &task, flat.library());
+    assert_fits(&portfolio().search(&task, &misled, &budget, 0), &task, flat.library());
 }
 
 #[test]
-fn hedging_solves_what_the_primitives_do_however_wrong_the_weights() {
+fn the_portfolio_solves_what_the_primitives_do_however_wrong_the_weights() {
     let flat = uniform(&List, &[KEEP]);
     let library = flat.library();
     let task = imitating(&library.parse("(λ (xs) (map (λ (x) (* x x)) xs))").unwrap(), library, 0)
@@ -177,8 +180,8 @@ fn hedging_solves_what_the_primitives_do_however_wrong_the_weights() {
     let misled = weighing(&flat, &["*"], -60.0);
     for (prior, guide) in [(&flat, &misled), (&misled, &misled)] {
         let searcher = Searcher::new(prior.clone(), Likelihood::Exact, Strategy::Fast);
-        assert!(searcher.search(&task, guide, &budget, 0).beam.best().is_none());
-        let outcome = searcher.hedging().search(&task, guide, &budget, 0);
+        let outcome = searcher.search(&task, guide, &budget, 0);
+        assert!(searcher.following_guide().search(&task, guide, &budget, 0).beam.best().is_none());
         assert!(outcome.first.is_some_and(|first| first.steps < 5_000), "{outcome:?}");
         assert_fits(&outcome, &task, library);
     }

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 use dreamcoder_domains::{List, Logo, Origami, Physics, Text};
 use dreamcoder_language::grammar::{Head, Slot, log_sum_exp};
 use dreamcoder_language::syntax::{Instance, Unifier};
-use dreamcoder_language::{Deadline, Domain, Grammar, Invention, Library, Type, random};
-use dreamcoder_search::Sweep;
+use dreamcoder_language::{Deadline, Grammar, Invention, Library, Type, random};
+use dreamcoder_search::{Domain, Sweep};
 use rand::RngExt;
 
 const BOUND: f64 = 10.0;
@@ -54,8 +54,7 @@ fn a_window_holds_each_of_its_programs_once() {
     ];
     let (random, mut total) = (&mut random(0, &[]), 0);
     for (round, (domain, request, body)) in cases.iter().cycle().take(48).enumerate() {
-        let (mut library, request) =
-            (Library::of(*domain).unwrap(), request.parse::<Type>().unwrap());
+        let (mut library, request) = (domain.library().unwrap(), request.parse::<Type>().unwrap());
         if round >= 24 {
             let invention = Invention::new(library.parse(body).unwrap()).unwrap();
             library.add("f".into(), invention).unwrap();

@@ -1,6 +1,6 @@
 //! What many operations need to know about a grid.
 
-use dreamcoder_language::Grid;
+use crate::Grid;
 
 /// A cell or a step, which may lie outside a grid.
 pub type Point = [i32; 2];

@@ -2,8 +2,11 @@
 
 use std::fmt::Write;
 
-use dreamcoder_language::{Example, Grid, Picture, Task};
+use dreamcoder_language::{Example, Task};
+use dreamcoder_search::Picture;
 use svg::node::element::{Group, Path, Rectangle};
+
+use crate::Grid;
 
 /// The colours by which ARC's numbers are usually shown.
 const PALETTE: [&str; Grid::COLORS] = [

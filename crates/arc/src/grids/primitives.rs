@@ -1,13 +1,14 @@
 //! The language: each primitive's name, its weight before learning, and its work for each cell.
 
+use dreamcoder_language::Primitive;
 use dreamcoder_language::eval::Hole;
-use dreamcoder_language::{Grid, Primitive};
 
 use super::ops::{
     arrange, colors, copying, fields, geometry, lines, masks, moving, objects, repair, resize,
     tables, topology, traits,
 };
 use super::values::{Color, Field, GridFunction, Motion, Number, TableText, Trait, Ways};
+use crate::Grid;
 
 pub const COLORS: [&str; Grid::COLORS] =
     ["black", "blue", "red", "green", "yellow", "gray", "pink", "orange", "cyan", "brown"];
@@ -20,7 +21,7 @@ const USUAL: f64 = 0.05;
 const RARE: f64 = 0.02;
 
 pub fn all() -> Vec<Primitive> {
-    [constants(), on_grids(), on_objects(), on_numbers(), assembled()].concat()
+    [constants(), on_grids(), on_objects(), on_numbers(), witnessed()].concat()
 }
 
 fn op<Signature>(
@@ -200,8 +201,8 @@ fn on_numbers() -> Vec<Primitive> {
     ]
 }
 
-/// Those that only the assembly applies, since it can work out their arguments from the outputs.
-pub fn assembled() -> Vec<Primitive> {
+/// Those that the bank does not apply, since the search works out their arguments from the outputs.
+pub fn witnessed() -> Vec<Primitive> {
     let resizings = resize::RESIZINGS.map(|(name, resize)| {
         op(name, USUAL, 3, move |&Number(width): &Number, &Number(height): &Number, grid: &Grid| {
             resize([width.into(), height.into()], grid)

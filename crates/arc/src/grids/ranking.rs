@@ -1,65 +1,119 @@
-//! What holds between the input and the output of every example is likely to hold for a test too.
+//! Ranking features: what holds between the input and the output of every example is likely to hold
+//! for a test input too. The network is told the same facts.
 
-use dreamcoder_language::Grid;
+use dreamcoder_language::task::HeldOut;
+use dreamcoder_language::{FittingProgram, Ranking, Value};
 
+use super::Grids;
 use super::cells::{Cells, Counts, components, present, without};
 use super::ops::geometry::turn;
 use super::values::Motion;
+use crate::Grid;
 
-/// What breaking a habit takes from the log likelihood, for each of the first examples that show it.
-const NATS_PER_EXAMPLE: f64 = 2.5;
+/// The penalty is `NATS * min(broken facts, MOST_BROKEN) * min(examples, MOST_EXAMPLES)`, for the worst
+/// of the first test inputs. It is capped because one fault often breaks many facts.
+const NATS: f64 = 2.5;
 const MOST_EXAMPLES: usize = 4;
-/// One fault often breaks many.
 const MOST_BROKEN: usize = 3;
+const TESTS: usize = 4;
+/// The penalty for failing on a test input.
+const FAILING_NATS: f64 = 50.0;
+const PAIR_WORK: u64 = 15_000;
 
-/// How surprising `prediction` is, in nats. It and each of the `examples` is an input and an output.
-pub fn penalty(examples: &[[&Grid; 2]], prediction: [&Grid; 2]) -> f64 {
+impl Ranking for Grids {
+    fn penalty(&self, fitting: &mut FittingProgram<'_, '_>) -> f64 {
+        let FittingProgram { program, task, examples, machine, work, .. } = fitting;
+        let tests = task.test.iter().take(TESTS).filter(|_| task.request == Self::request());
+        machine.with_compiled(program, |machine, node| {
+            let penalty = |case: &HeldOut| {
+                let inputs = machine.read_inputs(&case.inputs, &task.request).ok()?;
+                let test = (inputs.clone(), machine.run(node, &inputs));
+                *work += PAIR_WORK * (1 + examples.len() as u64);
+                let read = |(inputs, output): &(Vec<Value>, Value)| {
+                    Some([machine.heap.get::<Grid>(inputs[0])?, machine.heap.get(*output)?])
+                };
+                let pairs: Option<Vec<_>> =
+                    [&test].into_iter().chain(*examples).map(read).collect();
+                let pairs: Vec<_> = pairs
+                    .iter()
+                    .flatten()
+                    .map(|pair| pair.each_ref().map(|grid| &**grid))
+                    .collect();
+                Some(
+                    pairs
+                        .split_first()
+                        .map_or(FAILING_NATS, |(&test, examples)| broken_facts(examples, test)),
+                )
+            };
+            tests.filter_map(penalty).fold(0.0, f64::max)
+        })
+    }
+}
+
+/// The penalty for a `prediction`. It and each of the `examples` is an input and an output.
+fn broken_facts(examples: &[[&Grid; 2]], prediction: [&Grid; 2]) -> f64 {
     let Some((&first, others)) = examples.split_first() else { return 0.0 };
-    let (profile, own) = (facts(first), facts(prediction));
-    let mut broken: Vec<_> = (0..profile.len())
-        .filter(|&fact| profile[fact].is_some() && profile[fact] != own[fact])
-        .collect();
+    let (usual, own) = (facts(first), facts(prediction));
+    let is_broken = |&fact: &usize| usual[fact].1.is_some() && usual[fact] != own[fact];
+    let mut broken: Vec<_> = (0..usual.len()).filter(is_broken).collect();
     for &example in others {
         if broken.is_empty() {
             break;
         }
         let shown = facts(example);
-        broken.retain(|&fact| shown[fact] == profile[fact]);
+        broken.retain(|&fact| shown[fact] == usual[fact]);
     }
-    NATS_PER_EXAMPLE * (broken.len().min(MOST_BROKEN) * examples.len().min(MOST_EXAMPLES)) as f64
+    NATS * (broken.len().min(MOST_BROKEN) * examples.len().min(MOST_EXAMPLES)) as f64
+}
+
+/// The facts of a pair for the network, with some about its sizes that rank nothing.
+pub fn stated_facts(pair @ [input, output]: [&Grid; 2]) -> Vec<(&'static str, i64)> {
+    let ratio = |own: usize, other: usize| match (own % other, other % own) {
+        (0, _) => (own / other).min(4) as i64,
+        (_, 0) => -((other / own).min(4) as i64),
+        _ => 5 * own.cmp(&other) as i64,
+    };
+    let sizes = [
+        ("widening", ratio(output.width, input.width)),
+        ("heightening", ratio(output.height, input.height)),
+    ];
+    facts(pair)
+        .into_iter()
+        .map(|(name, value)| (name, value.map_or(-1, |value| value as i64)))
+        .chain(sizes)
+        .collect()
 }
 
 /// Each is `None` where the pair says nothing.
-fn facts([input, output]: [&Grid; 2]) -> Vec<Option<u64>> {
+fn facts([input, output]: [&Grid; 2]) -> [(&'static str, Option<u64>); 18] {
     let truth = |holds: bool| holds.then_some(1);
     let (background, [before, after]) = (input.background(), [input, output].map(Grid::counts));
     let palette = |counts: &Counts| present(counts).fold(0u64, |bits, color| bits | 1 << color);
     let [old, new] = [before, after].map(|counts| palette(&without(counts, background)));
+    let keeps_size = input.size() == output.size();
     let everywhere = |holds: &dyn Fn(u8, u8) -> bool| {
-        truth(
-            input.size() == output.size()
-                && input.cells.iter().zip(&output.cells).all(|(&a, &b)| holds(a, b)),
-        )
+        truth(keeps_size && input.cells.iter().zip(&output.cells).all(|(&a, &b)| holds(a, b)))
     };
     let shapes = |grid: &Grid| components(grid, 8, |cell| (cell != background).then_some(0)).len();
-    let symmetries =
-        [1, 2, 3, 4].map(|bits| truth(turn(&Motion(bits), output).as_ref() == Some(output)));
-    let others = [
-        truth(input != output),
-        truth(present(&after).count() > 1),
-        truth(input.size() == output.size()),
-        truth(output.width == output.height),
-        Some((output.width << 8 | output.height) as u64).filter(|_| input.size() != output.size()),
-        // The colours that come, that go, and that are there.
-        Some(new & !old),
-        Some(old & !new),
-        Some(new.count_ones().into()).filter(|_| new.count_ones() != old.count_ones()),
-        truth(before == after),
-        truth(shapes(input) == shapes(output)),
-        everywhere(&|a, b| a == background || a == b),
-        everywhere(&|a, b| a == background || b != background),
-        everywhere(&|a, b| a != background || b == background),
-        everywhere(&|a, b| a == b || b == background),
-    ];
-    symmetries.into_iter().chain(others).collect()
+    let is_symmetric = |bits| truth(turn(&Motion(bits), output).as_ref() == Some(output));
+    [
+        ("mirror x", is_symmetric(1)),
+        ("mirror y", is_symmetric(2)),
+        ("half turn", is_symmetric(3)),
+        ("transpose", is_symmetric(4)),
+        ("changes", truth(input != output)),
+        ("colorful", truth(present(&after).count() > 1)),
+        ("keeps size", truth(keeps_size)),
+        ("square", truth(output.width == output.height)),
+        ("size", Some((output.width << 8 | output.height) as u64).filter(|_| !keeps_size)),
+        ("colors gained", Some(new & !old)),
+        ("colors lost", Some(old & !new)),
+        ("colors", Some(new.count_ones().into()).filter(|_| new.count_ones() != old.count_ones())),
+        ("keeps counts", truth(before == after)),
+        ("keeps shapes", truth(shapes(input) == shapes(output))),
+        ("keeps ink", everywhere(&|a, b| a == background || a == b)),
+        ("erases nothing", everywhere(&|a, b| a == background || b != background)),
+        ("adds nothing", everywhere(&|a, b| a != background || b == background)),
+        ("only erases", everywhere(&|a, b| a == b || b == background)),
+    ]
 }

@@ -1,9 +1,11 @@
 //! The bundled puzzles. Their rules are plain Rust, and owe nothing to the primitives.
 
 use dreamcoder_language::task::{generated, hold_out};
-use dreamcoder_language::{Grid, Random, TaskSets, random};
+use dreamcoder_language::{Random, TaskSets, random};
 use rand::RngExt;
 use rand::seq::SliceRandom;
+
+use crate::Grid;
 
 const SEED: u64 = 2019;
 /// One puzzle in this many is a test task.

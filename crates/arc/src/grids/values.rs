@@ -4,10 +4,11 @@ use std::borrow::Borrow;
 use std::sync::Arc;
 
 use dreamcoder_language::eval::{Heap, Opaque};
-use dreamcoder_language::{Grid, Primitive, Value};
+use dreamcoder_language::{Primitive, Value};
 
 use super::cells::{Point, STEPS, minus, plus};
 use super::ops::objects::Scene;
+use crate::Grid;
 
 #[derive(Clone, Copy)]
 pub struct Color(pub u8);
@@ -188,6 +189,7 @@ macro_rules! operation {
                     machine.spend(CALL_FUEL + cells * effort / CELL_NANOSECONDS_PER_FUEL);
                     result.map_or(Value::ERROR, |result| result.write(&mut machine.heap))
                 })
+                .with_data::<Grid>()
             }
         }
     };

@@ -4,9 +4,11 @@ use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use dreamcoder_language::{Domain, Example, Grid, Picture, Primitive, Task, Type};
+use dreamcoder_language::{Example, Primitive, Task, Type};
+use dreamcoder_search::{Domain, Picture};
 
 use super::{cut, objects};
+use crate::Grid;
 
 /// The language for sorting a fixed number of bars.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +33,7 @@ impl Bars {
         let mut sorted = lengths.to_vec();
         sorted.sort();
         let example = Example { inputs: vec![draw(lengths)?], output: draw(&sorted)? };
-        let request = Type::function(vec![Type::grid()], Type::grid());
+        let request = Type::function(vec![Grid::ty()], Grid::ty());
         Some(Task { name: format!("{lengths:?}"), ..Task::unchecked(request, vec![example]) })
     }
 

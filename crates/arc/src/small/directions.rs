@@ -1,10 +1,12 @@
 //! Actions that only work downward, and turns to point them elsewhere.
 
 use dreamcoder_language::task::generated;
-use dreamcoder_language::{Domain, Grid, Primitive, Task, TaskSets, random};
+use dreamcoder_language::{Primitive, Task, TaskSets, random};
+use dreamcoder_search::Domain;
 use rand::RngExt;
 
 use super::{objects, rotate_ccw, rotate_cw, stack, unary, x_mirror};
+use crate::Grid;
 use crate::grids::cells::Cells;
 
 const DIRECTIONS: [(&str, Direction); 3] = [("left", [-1, 0]), ("right", [1, 0]), ("up", [0, -1])];

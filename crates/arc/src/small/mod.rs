@@ -10,8 +10,9 @@ pub use symmetry::Symmetry;
 
 use std::sync::Arc;
 
-use dreamcoder_language::{Grid, Primitive};
+use dreamcoder_language::Primitive;
 
+use crate::Grid;
 use crate::grids::cells::{Cells, Frame, Point, components};
 use crate::grids::ops::geometry::turn;
 use crate::grids::values::Motion;

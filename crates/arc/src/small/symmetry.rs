@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use dreamcoder_language::{Domain, Grid, Primitive, Task, Type};
+use dreamcoder_language::{Primitive, Task, Type};
+use dreamcoder_search::Domain;
 
 use super::{cut, objects, rotate_cw, stack, unary, x_mirror};
+use crate::Grid;
 
 /// The language for ARC's symmetry tasks. It has no tasks of its own.
 pub struct Symmetry;
@@ -13,7 +15,7 @@ impl Symmetry {
     /// Turns a `grid -> grid` task into one of this language. As in the original, its input has a
     /// type of its own, here a list of one grid, which only the primitive `input` can open.
     pub fn wrap(task: &mut Task) {
-        task.request = Type::function(vec![Type::list(Type::grid())], Type::grid());
+        task.request = Type::function(vec![Type::list(Grid::ty())], Grid::ty());
         let examples = task.examples.iter_mut().map(|example| &mut example.inputs);
         for inputs in examples.chain(task.test.iter_mut().map(|test| &mut test.inputs)) {
             *inputs = vec![std::mem::take(inputs).into()];

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use dreamcoder_arc::Grids;
+use dreamcoder_arc::{Grid, Grids};
 use dreamcoder_language::eval::Limits;
-use dreamcoder_language::{Grammar, Grid, Json, Library, Machine, Type, random};
+use dreamcoder_language::{Grammar, Json, Library, Machine, Type, random};
+use dreamcoder_search::Domain;
 use rand::RngExt;
 use serde_json::json;
 
@@ -93,9 +94,9 @@ fn primitives_do_what_their_names_say() {
 
 #[test]
 fn random_programs_give_valid_grids_or_fail() {
-    let library = Arc::new(Library::of(&Grids).unwrap());
+    let library = Arc::new(Grids.library().unwrap());
     let (grammar, request) =
-        (Grammar::initial(library.clone()), Type::function(vec![Type::grid()], Type::grid()));
+        (Grammar::initial(library.clone()), Type::function(vec![Grid::ty()], Grid::ty()));
     let (mut machine, mut random, mut results) =
         (Machine::new(&library, Limits::GENEROUS), random(0, &[]), 0);
     for round in 0..40_000 {
@@ -118,9 +119,9 @@ fn random_programs_give_valid_grids_or_fail() {
 
 /// What `program` gives on the array `inputs`; null if it fails.
 fn run(program: &str, inputs: &Json) -> Json {
-    let library = Library::of(&Grids).unwrap();
+    let library = Grids.library().unwrap();
     let program = library.parse(program).unwrap();
     let mut machine = Machine::new(&library, Limits::GENEROUS);
-    let ty = Type::function(vec![Type::grid()], Type::grid());
+    let ty = Type::function(vec![Grid::ty()], Grid::ty());
     machine.run_on_json(&program, &ty, inputs.as_array().unwrap()).unwrap().into()
 }

@@ -5,7 +5,8 @@ mod search;
 
 use dreamcoder_arc::small::{Bars, Directions, Symmetry};
 use dreamcoder_language::eval::Limits;
-use dreamcoder_language::{Domain, Json, Library, Machine};
+use dreamcoder_language::{Json, Library, Machine};
+use dreamcoder_search::Domain;
 use serde_json::json;
 
 #[test]
@@ -32,7 +33,7 @@ fn the_small_languages_do_what_the_originals_do() {
         ),
     ];
     for (domain, body, input, output) in cases {
-        let library = Library::of(domain).unwrap();
+        let library = domain.library().unwrap();
         let program = library.parse(&format!("(lambda {body})")).unwrap();
         let (ty, inputs) = (program.infer().unwrap(), std::slice::from_ref(input));
         let result = Machine::new(&library, Limits::GENEROUS).run_on_json(&program, &ty, inputs);

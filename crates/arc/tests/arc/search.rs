@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use dreamcoder_arc::Grids;
+use dreamcoder_arc::{Grid, Grids};
 use dreamcoder_language::eval::Limits;
 use dreamcoder_language::task::HeldOut;
-use dreamcoder_language::{
-    Domain, Example, Grammar, Grid, Json, Library, Machine, Random, Task, Type, random,
-};
-use dreamcoder_search::{Budget, Searcher, Strategy};
+use dreamcoder_language::{Example, Grammar, Json, Library, Machine, Random, Task, Type, random};
+use dreamcoder_search::{Budget, Domain, Searcher, Strategy};
 use rand::RngExt;
 
 /// Four rectangles of different sizes, one in each quarter.
@@ -32,10 +30,10 @@ fn rectangles(random: &mut Random) -> Json {
 
 #[test]
 fn it_finds_pieces_sizes_tables_rules_and_what_builds_on_those() {
-    let library = Arc::new(Library::of(&Grids).unwrap());
+    let library = Arc::new(Grids.library().unwrap());
     let (grammar, request) =
-        (Grammar::initial(library.clone()), Type::function(vec![Type::grid()], Type::grid()));
-    let searcher = Searcher::new(grammar.clone(), Grids.likelihood(), Strategy::Fast);
+        (Grammar::initial(library.clone()), Type::function(vec![Grid::ty()], Grid::ty()));
+    let searcher = Searcher::of(&Grids, grammar.clone(), Strategy::Fast);
     let (mut machine, mut random) = (Machine::new(&library, Limits::GENEROUS), random(0, &[]));
     for body in [
         "(cut (most area (parts x)))",

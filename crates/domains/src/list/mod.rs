@@ -5,7 +5,8 @@ pub(crate) mod tasks;
 
 use std::sync::Arc;
 
-use dreamcoder_language::{Domain, Primitive, TaskSets};
+use dreamcoder_language::{Primitive, TaskSets};
+use dreamcoder_search::Domain;
 
 use crate::paper::Paper;
 

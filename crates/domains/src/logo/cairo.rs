@@ -7,11 +7,11 @@
 
 use std::cell::OnceCell;
 
-use dreamcoder_language::canvas::{Canvas, Mark};
+use crate::drawing::{Canvas, Mark};
 
 use super::raster::{PIXELS, STROKE_WIDTH, coverage};
 use super::{DECIMALS, Logo, SIDE, centred, is_on_canvas};
-use crate::marks::span;
+use crate::drawing::marks::span;
 
 const SCALE: f64 = PIXELS as f64 / SIDE;
 const GRID: f64 = 256.0;

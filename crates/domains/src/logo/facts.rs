@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::f64::consts::PI;
 
-use dreamcoder_language::canvas::Mark;
+use crate::drawing::Mark;
 use num_complex::Complex;
 
 use super::lines::{Line, key, merged};
@@ -80,7 +80,7 @@ fn symmetry(lines: &[Line]) -> i64 {
 mod tests {
     use std::collections::BTreeSet;
 
-    use dreamcoder_language::canvas::Pose;
+    use crate::drawing::Pose;
 
     use super::*;
 

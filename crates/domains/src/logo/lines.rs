@@ -3,7 +3,7 @@
 //! Segments that continue or overlap each other become one line, and the lines are sorted. So
 //! nothing is left of the order, direction or number of the strokes that made the picture.
 
-use dreamcoder_language::canvas::{Mark, Parts, Placement, Pose};
+use crate::drawing::{Mark, Parts, Placement, Pose};
 
 use super::SIDE;
 

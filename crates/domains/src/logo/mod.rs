@@ -10,18 +10,18 @@ mod turtle;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use dreamcoder_language::canvas::{Canvas, Figure, Mark, Placement, Role, Target};
-use dreamcoder_language::{
-    Domain, Example, Json, Likelihood, Picture, Primitive, Task, TaskSets, Type, Value,
-};
+use dreamcoder_language::{Example, Json, Likelihood, Primitive, Task, TaskSets, Type, Value};
+use dreamcoder_search::{Domain, Picture, Portfolio};
 use serde_json::json;
-use svg::node::element::{Path, Rectangle, path::Data};
+use svg::node::element::path::Data;
+use svg::node::element::{Path, Rectangle};
 
-use crate::marks;
+use crate::drawing::{self, Canvas, DrawingSearch, Figure, Mark, Placement, Role, Target, marks};
 use crate::paper::Paper;
-pub use cairo::{Pixels, Strokes};
 use lines::Lines;
 use raster::Raster;
+
+pub use cairo::{Pixels, Strokes};
 
 /// The width and height of the canvas.
 const SIDE: f64 = 9.0;
@@ -42,7 +42,11 @@ impl Domain for Logo {
     }
 
     fn likelihood(&self) -> Likelihood {
-        Likelihood::Drawn(Arc::new(Self))
+        drawing::likelihood(&Self)
+    }
+
+    fn portfolio(&self) -> Portfolio {
+        DrawingSearch::new(&Self).portfolio()
     }
 
     fn continuation(&self) -> Option<Type> {

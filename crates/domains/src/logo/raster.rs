@@ -4,12 +4,12 @@
 //! error. Exact areas change by as little as the stroke does, so the tolerance can be tiny.
 //! They are found pixel by pixel, since a general union of polygons takes minutes on a scribble.
 
-use dreamcoder_language::Picture;
-use dreamcoder_language::canvas::{Canvas, Mark};
+use dreamcoder_search::Picture;
 use smallvec::SmallVec;
 
 use super::{Logo, SIDE};
-use crate::marks::span;
+use crate::drawing::marks::span;
+use crate::drawing::{Canvas, Mark};
 
 pub const PIXELS: usize = 28;
 pub const STROKE_WIDTH: f64 = 0.225;

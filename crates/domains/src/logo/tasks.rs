@@ -2,7 +2,7 @@
 //!
 //! A figure is the text of a program in which `k` stands for what follows it.
 
-use crate::marks::then;
+use crate::drawing::marks::then;
 
 pub fn programs() -> Vec<(String, String)> {
     let mut all = Vec::new();

@@ -2,10 +2,10 @@
 
 use std::f64::consts::TAU;
 
-use dreamcoder_language::canvas::{Figure, Pose};
+use crate::drawing::{Figure, Pose};
 use dreamcoder_language::{Primitive, Value};
 
-use crate::marks::{bracket, command, counted_loop, numbers};
+use crate::drawing::marks::{bracket, command, counted_loop, numbers};
 
 /// Followed by a length and an angle.
 const FORWARD: i64 = 0;

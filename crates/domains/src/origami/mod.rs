@@ -4,7 +4,8 @@ mod tasks;
 
 use std::sync::Arc;
 
-use dreamcoder_language::{Domain, Primitive, TaskSets, Tuning};
+use dreamcoder_language::{Primitive, TaskSets};
+use dreamcoder_search::{Domain, Tuning};
 
 use crate::paper::Paper;
 

@@ -5,9 +5,8 @@ mod tasks;
 use std::f64::consts::PI;
 use std::sync::Arc;
 
-use dreamcoder_language::{
-    Domain, Likelihood, Machine, Primitive, TaskSets, Term, Tuning, Type, Value,
-};
+use dreamcoder_language::{Likelihood, Machine, Primitive, TaskSets, Term, Type, Value};
+use dreamcoder_search::{Domain, Tuning};
 use smallvec::SmallVec;
 
 use crate::paper::{self, Paper};

@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use dreamcoder_language::{Json, Observation, Step};
+use dreamcoder_language::Json;
 
 use super::pattern::{CLASSES, RegexItem, RegexPattern};
 
@@ -130,14 +130,27 @@ impl Transitions {
     }
 }
 
-impl Observation for ObservedStrings {
-    fn start(&self) -> Vec<f64> {
+/// Writes the state after a fragment, given the one before it.
+pub type Transition = Box<dyn Fn(&[f64], &mut [f64])>;
+
+impl ObservedStrings {
+    /// The log likelihood of a whole program's `result`, if it can give all the strings.
+    pub fn explain(&self, result: &Json) -> Option<f64> {
+        let start = self.start();
+        let mut end = vec![0.0; start.len()];
+        self.step(result)?(&start, &mut end);
+        Some(self.log_likelihood(&end)).filter(|score| score.is_finite())
+    }
+
+    /// The state of the empty chain.
+    pub fn start(&self) -> Vec<f64> {
         let mut state = vec![0.0; self.next.len()];
         self.spans.iter().for_each(|span| state[span.start] = 1.0);
         state
     }
 
-    fn step(&self, result: &Json) -> Option<Step> {
+    /// What a fragment with this `result` does to a state; `None` if it explains nothing anywhere.
+    pub fn step(&self, result: &Json) -> Option<Transition> {
         let matrix = Some(self.matrix(&RegexPattern::read(result)?))
             .filter(|matrix| !matrix.entries.is_empty())?;
         Some(Box::new(move |before, after| {
@@ -148,11 +161,13 @@ impl Observation for ObservedStrings {
         }))
     }
 
-    fn log_likelihood(&self, state: &[f64]) -> f64 {
+    /// Of a chain that ends in `state`.
+    pub fn log_likelihood(&self, state: &[f64]) -> f64 {
         self.log_scale + self.spans.iter().map(|span| state[span.end - 1].ln()).sum::<f64>()
     }
 
-    fn progress(&self, state: &[f64]) -> f64 {
+    /// How many characters of a string, on average, are likely to be explained.
+    pub fn progress(&self, state: &[f64]) -> f64 {
         let expected = |span: &Range<usize>| {
             let weights = (0..).zip(&state[span.clone()]);
             let (moment, total) =
@@ -164,7 +179,8 @@ impl Observation for ObservedStrings {
         self.spans.iter().map(expected).sum::<f64>() / self.spans.len() as f64
     }
 
-    fn outlook(&self, state: &[f64]) -> f64 {
+    /// A guess at the log posterior that the rest will bring it to; minus infinity if none can fit.
+    pub fn outlook(&self, state: &[f64]) -> f64 {
         let mut total = self.log_scale;
         for span in &self.spans {
             match state[span.clone()].iter().fold(0.0, |sum, weight| sum * DISCOUNT + weight) {

@@ -3,7 +3,10 @@
 //! A value of type `pregex` is a list of items, which each primitive adds to the front of. An item
 //! is a character's code, a class, or a list: an operator and its bodies.
 
+mod chain;
+mod fragments;
 mod matcher;
+mod pareto;
 mod parse;
 mod pattern;
 mod tasks;
@@ -11,19 +14,25 @@ mod tasks;
 use std::sync::Arc;
 
 use dreamcoder_language::eval::{Hole, Limits};
+use dreamcoder_language::task::Obstacle;
 use dreamcoder_language::{
-    Domain, Example, Generator, Json, Library, Likelihood, Machine, Observation, Primitive, Random,
-    TaskSets, Term, Tuning, Type, Value, random,
+    Example, Json, Library, Likelihood, Machine, OutputModel, OutputScorer, Primitive, Random,
+    Task, TaskSets, Term, Type, Value, random,
 };
+use dreamcoder_search::{Domain, Portfolio, Tuning};
 
 use crate::paper::Paper;
 use matcher::ObservedStrings;
-pub use parse::Parser;
 use pattern::{CLASSES, Operator, RegexPattern};
+
+pub use parse::Parser;
 
 const FRAGMENT: &str = "pregex -> pregex";
 /// Probabilities of longer strings would pass the range of a double.
 const MAX_LENGTH: usize = 200;
+/// The most parts of a pattern, and the work of matching each against a string.
+const MAX_PARTS: usize = 100_000;
+const PART_WORK: u64 = 500;
 const IMAGINED: usize = 4;
 
 /// As in the original, whose parentheses are swapped.
@@ -80,7 +89,14 @@ impl Domain for Regex {
     }
 
     fn likelihood(&self) -> Likelihood {
-        Likelihood::Generative(Arc::new(Self))
+        Likelihood::Custom(Arc::new(Self))
+    }
+
+    /// As in the paper, a prediction mixes ten programs, so the runners-up need more time.
+    fn portfolio(&self) -> Portfolio {
+        let mut portfolio = Portfolio::of(chain::ChainSearch::default());
+        (portfolio.stopping.test_width, portfolio.stopping.test_work) = (10, 5);
+        portfolio
     }
 
     fn continuation(&self) -> Option<Type> {
@@ -92,7 +108,7 @@ impl Domain for Regex {
     }
 
     fn describe(&self, program: &Term, request: &Type) -> Option<String> {
-        let library = Library::of(self).ok()?;
+        let library = self.library().ok()?;
         let pattern = RegexPattern::read(
             &Machine::new(&library, Limits::GENEROUS).run_on_json(program, request, &[]).ok()??,
         )?;
@@ -111,7 +127,7 @@ impl Domain for Regex {
     }
 }
 
-impl Generator for Regex {
+impl OutputModel for Regex {
     fn request(&self) -> Type {
         FRAGMENT.parse().expect("a type")
     }
@@ -125,16 +141,22 @@ impl Generator for Regex {
         }
     }
 
-    fn foreign_part(&self, output: &Json, constants: &[String]) -> Option<String> {
+    fn obstacle(&self, task: &Task, constants: &[String]) -> Option<Obstacle> {
         let is_foreign = |&c: &char| {
             CLASSES[0].probability(c) == 0.0
                 && !constants.iter().any(|constant| constant.contains(c))
         };
-        output.as_str()?.chars().find(is_foreign).map(String::from)
+        (1..).zip(task.outputs()).find_map(|(number, output)| {
+            Some(Obstacle::Foreign(number, output.as_str()?.chars().find(is_foreign)?.into()))
+        })
     }
 
-    fn observe(&self, outputs: &[&Json]) -> Box<dyn Observation> {
-        Box::new(ObservedStrings::new(outputs.iter().filter_map(|output| output.as_str())))
+    fn scorer(&self, output: &Json) -> OutputScorer {
+        let (strings, ty) = (ObservedStrings::new(output.as_str().into_iter()), self.request());
+        Box::new(move |result, heap, work| {
+            *work += PART_WORK * (1 + heap.elements(result).count() as u64);
+            strings.explain(&heap.write(result, ty.result(), MAX_PARTS)?)
+        })
     }
 
     fn sample(&self, result: &Json, random: &mut Random) -> Option<Json> {
@@ -146,8 +168,8 @@ impl Generator for Regex {
         RegexPattern::read(result).map(|pattern| pattern.to_string()).into()
     }
 
-    fn fallback(&self) -> &str {
-        "(lambda (r_kleene (lambda (r_dot $0)) $0))"
+    fn fallback(&self) -> Option<&str> {
+        Some("(lambda (r_kleene (lambda (r_dot $0)) $0))")
     }
 }
 

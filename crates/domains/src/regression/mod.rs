@@ -6,9 +6,8 @@ mod tasks;
 use std::sync::Arc;
 
 use dreamcoder_language::eval::Hole;
-use dreamcoder_language::{
-    Domain, Example, Likelihood, Picture, Primitive, Task, TaskSets, Term, Tuning, Type,
-};
+use dreamcoder_language::{Example, Likelihood, Primitive, Task, TaskSets, Term, Type};
+use dreamcoder_search::{Domain, Picture, Tuning};
 
 use crate::paper::Paper;
 

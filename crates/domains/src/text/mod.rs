@@ -5,7 +5,8 @@ mod tasks;
 use std::sync::Arc;
 
 use dreamcoder_language::eval::Hole;
-use dreamcoder_language::{Domain, Example, Primitive, TaskSets};
+use dreamcoder_language::{Example, Primitive, TaskSets};
+use dreamcoder_search::Domain;
 
 use crate::paper::Paper;
 

@@ -1,10 +1,10 @@
 //! A target: its blocks, which of them lie beneath which, and where other blocks fit among them.
 
-use dreamcoder_language::canvas::{Mark, Parts, Placement, Pose, Target};
+use crate::drawing::{Mark, Parts, Placement, Pose, Target};
 use foldhash::HashMap;
 
 use super::hand::{SIZES, Skyline};
-use crate::marks::span;
+use crate::drawing::marks::span;
 
 type Block = [i64; 4];
 

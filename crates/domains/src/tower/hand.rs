@@ -1,9 +1,9 @@
 //! The primitives, which write commands, and the hand that carries them out.
 
-use dreamcoder_language::canvas::{Figure, Mark};
+use crate::drawing::{Figure, Mark};
 use dreamcoder_language::{Primitive, Value};
 
-use crate::marks::{bracket, command, counted_loop, numbers};
+use crate::drawing::marks::{bracket, command, counted_loop, numbers};
 
 const STAND: i64 = 0;
 const LAY: i64 = 1;

@@ -6,18 +6,18 @@ mod tasks;
 
 use std::sync::Arc;
 
-use dreamcoder_language::canvas::{Canvas, Figure, Mark, Role, Target};
-use dreamcoder_language::{
-    Domain, Example, Json, Likelihood, Picture, Primitive, Task, TaskSets, Type, Value,
-};
+use dreamcoder_language::{Example, Json, Likelihood, Primitive, Task, TaskSets, Type, Value};
+use dreamcoder_search::{Domain, Picture, Portfolio};
 use serde_json::json;
 use svg::node::element::{Group, Rectangle};
 
-use crate::marks::{self, span};
+use crate::drawing::marks::{self, span};
+use crate::drawing::{self, Canvas, DrawingSearch, Figure, Mark, Role, Target};
 use crate::paper::Paper;
 use building::Building;
-pub use hand::absolute_moves;
 use hand::{SIZES, Skyline};
+
+pub use hand::absolute_moves;
 
 const MAX_BLOCKS: usize = 1_000;
 /// No coordinate or size is beyond this.
@@ -38,7 +38,11 @@ impl Domain for Tower {
     }
 
     fn likelihood(&self) -> Likelihood {
-        Likelihood::Drawn(Arc::new(Self))
+        drawing::likelihood(&Self)
+    }
+
+    fn portfolio(&self) -> Portfolio {
+        DrawingSearch::new(&Self).portfolio()
     }
 
     fn continuation(&self) -> Option<Type> {

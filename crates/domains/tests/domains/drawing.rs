@@ -2,7 +2,8 @@
 
 use dreamcoder_domains::{Logo, Tower};
 use dreamcoder_formats::parse_tasks;
-use dreamcoder_language::{Domain, Json, Library};
+use dreamcoder_language::{Json, Library};
+use dreamcoder_search::Domain;
 use serde_json::json;
 
 fn result(domain: &dyn Domain, body: &str) -> Json {
@@ -20,7 +21,7 @@ fn problem(domain: &dyn Domain, outputs: &[Json]) -> String {
     let (file, likelihood) = (json!({"examples": examples}).to_string(), domain.likelihood());
     match parse_tasks(&file, "file", &likelihood) {
         Ok(tasks) => {
-            let obstacle = tasks[0].obstacle(&Library::of(domain).unwrap(), &likelihood);
+            let obstacle = tasks[0].obstacle(&domain.library().unwrap(), &likelihood);
             obstacle.map_or("none".into(), |obstacle| format!("unsolvable: {obstacle}"))
         }
         Err(error) => format!("refused: {error}"),

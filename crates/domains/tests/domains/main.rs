@@ -6,7 +6,8 @@ mod regex;
 
 use dreamcoder_domains::{all, original};
 use dreamcoder_language::eval::Limits;
-use dreamcoder_language::{Domain, Json, Library, Machine};
+use dreamcoder_language::{Json, Library, Machine};
+use dreamcoder_search::Domain;
 
 #[test]
 fn the_languages_are_the_papers() {
@@ -46,7 +47,7 @@ fn the_languages_are_the_papers() {
 
 /// What `program` gives on the array `inputs`; null if it fails.
 fn run(domain: &dyn Domain, program: &str, inputs: &Json) -> Json {
-    let library = Library::of(domain).unwrap();
+    let library = domain.library().unwrap();
     let (program, inputs) = (library.parse(program).unwrap(), inputs.as_array().unwrap());
     let ty =
         if library.continuation().is_some() { program.infer() } else { program.type_on(inputs) };

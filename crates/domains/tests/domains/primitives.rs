@@ -2,7 +2,8 @@
 
 use dreamcoder_domains::{Origami, Physics, Regression, Text};
 use dreamcoder_language::eval::{Limits, Wanted};
-use dreamcoder_language::{Domain, Json, Library, Machine, Task, Value, random};
+use dreamcoder_language::{Json, Library, Machine, Task, Value, random};
+use dreamcoder_search::Domain;
 use rand::RngExt;
 use serde_json::json;
 
@@ -19,7 +20,7 @@ fn text_is_any_unicode() {
 
 #[test]
 fn text_constants_are_guessed_from_outputs() {
-    let library = Library::of(&Text).unwrap();
+    let library = Text.library().unwrap();
     let guess = |outputs: &[&str]| {
         Task::from_pairs("", outputs.iter().map(|output| ("", output)))
             .unwrap()
@@ -67,7 +68,7 @@ fn reals_are_doubles_and_fail_where_those_are_not_finite() {
 
 #[test]
 fn columns_of_reals_agree_with_single_rows() {
-    let (library, random) = (Library::of(&Physics).unwrap(), &mut random(0, &[]));
+    let (library, random) = (Physics.library().unwrap(), &mut random(0, &[]));
     let mut machine = Machine::new(&library, Limits::GENEROUS);
     let values = [0.0, -0.0, 1.0, -2.5, 1e-100, 1e150, f64::NAN].map(Value::real);
     for name in ["+.", "-.", "*.", "/.", "power"] {
@@ -125,7 +126,7 @@ fn the_fiftieth_recursive_call_fails() {
 #[test]
 fn formulas_keep_their_meaning() {
     let describe = |domain: &dyn Domain, program: &str| {
-        let program = Library::of(domain).unwrap().parse(program).unwrap();
+        let program = domain.library().unwrap().parse(program).unwrap();
         domain.describe(&program, &program.infer().unwrap()).unwrap()
     };
     for (program, formula) in [

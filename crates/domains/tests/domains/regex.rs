@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use dreamcoder_domains::Regex;
-use dreamcoder_language::{Domain, Generator, Grammar, Json, Library, Task, Term, random};
+use dreamcoder_language::{Grammar, Json, Library, OutputModel, Task, Term, random};
+use dreamcoder_search::Domain;
 use serde_json::json;
 
 use crate::run;
@@ -84,10 +85,8 @@ fn the_likelihood_sums_over_all_parses() {
             possible += usize::from(expected > 0.0);
             joint *= if position < 3 { expected } else { 1.0 };
         }
-        let together = Regex
-            .observe(&[&json!(""), &json!("a"), &json!("1")])
-            .explain(&result)
-            .map_or(0.0, f64::exp);
+        let each = ["", "a", "1"].map(|text| Regex.likelihood().of(&json!(text), &result));
+        let together = each.into_iter().sum::<Option<f64>>().map_or(0.0, f64::exp);
         assert!((together - joint).abs() <= 1e-6 * joint);
     }
     assert!(possible > 200, "{possible}");
@@ -134,5 +133,5 @@ fn the_constant_is_what_the_first_four_strings_share() {
         ["ID-7x", "xID-8", "ID-9x", "xxID-", "none"].map(|output| (0, output)),
     )
     .unwrap();
-    assert_eq!(task.constants_for(&Library::of(&Regex).unwrap()), ["ID-"]);
+    assert_eq!(task.constants_for(&Regex.library().unwrap()), ["ID-"]);
 }

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use dreamcoder::abstraction::{Compressor, Frontier, Outcome, Settings, estimate};
+use dreamcoder::abstraction::{Compressor, Settings};
 use dreamcoder::compression::{Corpus, Request};
 use dreamcoder::{Json, Library, Resources};
+use dreamcoder_abstraction::{Compression, Frontier, estimate};
 
 use crate::{peak_megabytes, timed};
 
@@ -163,7 +164,7 @@ pub fn scaling(data: &Path) -> Result<()> {
     Ok(())
 }
 
-fn shrink(json: &str) -> Result<Outcome> {
+fn shrink(json: &str) -> Result<Compression> {
     let mut corpus = Corpus::new(None);
     corpus.read_programs(json)?;
     Ok(corpus.compress(Compressor {

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use dreamcoder::language::eval::Limits;
-use dreamcoder::language::{Deadline, Grammar, Invention, Machine, Value};
-use dreamcoder::search::{Budget, Searcher, enumerate};
+use dreamcoder::language::{Grammar, Invention, Machine, Value};
 use dreamcoder::{Library, Likelihood, Strategy, Task, domains};
+use dreamcoder_language::Deadline;
+use dreamcoder_language::eval::Limits;
+use dreamcoder_search::{Budget, Searcher, enumerate};
 
 use crate::{Setting, timed};
 
@@ -100,7 +101,7 @@ pub fn columns() -> Result<()> {
 }
 
 pub fn searches(setting: &Setting) -> Result<()> {
-    let grammar = Grammar::initial(Arc::new(Library::of(&*setting.domain)?));
+    let grammar = Grammar::initial(Arc::new(setting.domain.library()?));
     let [fast, top_down] = [Strategy::Fast, Strategy::TopDown].map(|strategy| {
         let searcher = Searcher::new(grammar.clone(), setting.domain.likelihood(), strategy);
         let search = |task| {
@@ -108,7 +109,7 @@ pub fn searches(setting: &Setting) -> Result<()> {
             searcher.search(
                 task,
                 &grammar,
-                &Budget { deadline, patience: 0, ..Budget::default() },
+                &Budget { deadline, min_work: 0, ..Budget::default() },
                 setting.seed,
             )
         };
@@ -141,7 +142,7 @@ pub fn searches(setting: &Setting) -> Result<()> {
 
 /// Both searches on ten of the training tasks, with nothing learned, for half a second each.
 pub fn rates(setting: &Setting) -> Result<()> {
-    let grammar = Grammar::initial(Arc::new(Library::of(&*setting.domain)?));
+    let grammar = Grammar::initial(Arc::new(setting.domain.library()?));
     let tasks = setting.tasks.train.iter().step_by(setting.tasks.train.len().div_ceil(10));
     print!("  {:10}", setting.domain.name());
     for strategy in [Strategy::Fast, Strategy::TopDown] {
@@ -151,7 +152,7 @@ pub fn rates(setting: &Setting) -> Result<()> {
             searcher.search(
                 task,
                 &grammar,
-                &Budget { deadline, patience: u64::MAX - 1, ..Budget::default() },
+                &Budget { deadline, min_work: u64::MAX - 1, ..Budget::default() },
                 setting.seed,
             )
         };

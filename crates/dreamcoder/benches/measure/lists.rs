@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use anyhow::Result;
-use dreamcoder::language::random;
 use dreamcoder::{Json, Likelihood, Task, parse_tasks};
+use dreamcoder_language::random;
 use rand::RngExt;
 use serde_json::json;
 

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use dreamcoder::learn::per_character;
 use dreamcoder::{Answer, Json, Library, Run, Task, Term};
+use dreamcoder_learn::per_character;
 
 use crate::Setting;
 
@@ -71,7 +71,7 @@ pub fn counting(setting: &Setting, answers: &[Answer]) -> Result<usize> {
 
 /// The leaves of each answer, and of its task's known solution.
 fn sizes(setting: &Setting, answers: &[Answer]) -> Result<Vec<(usize, usize)>> {
-    let (library, text) = (Library::of(&*setting.domain)?, test_text(setting)?);
+    let (library, text) = (setting.domain.library()?, test_text(setting)?);
     let sizes = |(line, answer): (&str, &Answer)| {
         let known = library.parse(line.parse::<Json>().ok()?["solution"].as_str()?).ok()?;
         Some((answer.program.as_ref().ok()?.size(), known.size()))

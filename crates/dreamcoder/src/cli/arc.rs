@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
 use clap::Args;
+use dreamcoder_arc::Attempts;
 use serde_json::json;
 
-use crate::arc::{Attempts, Entry, Puzzle, Puzzles, Score, Submission, shipped_model};
+use crate::arc::{Entry, Puzzle, Puzzles, Score, Submission, shipped_model};
 use crate::cli::exit::{Usage, note};
 use crate::cli::options::{ReadOptions, Searching, duration, model_for};
 use crate::cli::output::{OutputFile, Writing, begins_with_mark};

@@ -7,7 +7,6 @@ use clap::{Args, Subcommand};
 use serde::Serialize;
 
 use crate::Task;
-use crate::arc::small::{self, Bars};
 use crate::cli::exit::Usage;
 use crate::cli::options::{Computer, ReadOptions, count};
 use crate::cli::output::Writing;
@@ -15,6 +14,7 @@ use crate::cli::picture::PictureFile;
 use crate::cli::progress::Progress;
 use crate::cli::show::safe;
 use crate::experiments::{Addition, DirectionsResult, Finding, Setup, Sorting, SymmetryResult};
+use dreamcoder_arc::small::{self, Bars};
 
 #[derive(Subcommand)]
 pub enum Experiment {

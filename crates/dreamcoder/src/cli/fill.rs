@@ -169,7 +169,7 @@ impl Fill {
         }
         let rest: Vec<_> = doubtful().skip(DETAILED).map(|(gap, _)| gap.row).collect();
         if !rest.is_empty() {
-            note(format_args!("  and {}", fill::rows(&rest)));
+            note(format_args!("  and {}", dreamcoder_fill::rows(&rest)));
         }
         note(format_args!("most worth filling in next: row {next}"));
         if !self.guess && doubtful().any(|(gap, _)| gap.guess.is_some()) {

@@ -10,15 +10,15 @@ use anyhow::bail;
 use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args};
+use dreamcoder_arc::read_tasks_in;
 use dreamcoder_formats::{Encoding, TaskFiles, TextError};
+use dreamcoder_learn::MIN_MEMORY;
 use serde::de::DeserializeOwned;
 
-use crate::arc::read_tasks_in;
 use crate::cli::exit::{Usage, note};
 use crate::cli::show::{counted, safe};
 use crate::compression::{InputError, import_grammar};
 use crate::language::Grammar;
-use crate::learn::MIN_MEMORY;
 use crate::{
     Domain, Effort, Interrupt, Model, Resources, Run, StoreError, Strategy, Task, domains,
 };
@@ -120,7 +120,7 @@ impl ReadOptions {
         for task in &tasks {
             let unused =
                 |error| Usage(format!("{}, task {:?}: {error}", path.display(), task.name));
-            task.check_settings(domain).map_err(unused)?;
+            task.check_settings(&domain.schema()).map_err(unused)?;
         }
         Ok(tasks)
     }

@@ -8,9 +8,9 @@ use std::time::SystemTime;
 
 use anyhow::{Context, bail};
 use clap::Args;
+use dreamcoder_learn::Draft;
 
 use crate::cli::exit::Usage;
-use crate::learn::Draft;
 
 /// What every command that writes a file takes.
 #[derive(Args, Clone, Copy)]

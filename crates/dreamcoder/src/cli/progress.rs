@@ -49,9 +49,11 @@ impl Progress {
                     format!("cycle {cycle}: abstraction sleep, growing the library")
                 }
                 Phase::Dream => format!("cycle {cycle}: dream sleep, training the network"),
+                _ => format!("cycle {cycle}"),
             }),
             Event::Searched(done, all) => self.advance(done, all),
             Event::Completed(run, cycle) => self.above(|| describe(run, cycle)),
+            _ => {}
         }
     }
 

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail, ensure};
 use clap::Args;
+use dreamcoder_language::eval::Limits;
+use dreamcoder_language::task::MAX_TASK_VALUES;
 
 use crate::cli::exit::Usage;
 use crate::cli::options::{LanguageSource, ReadOptions};
 use crate::cli::output::Writing;
 use crate::cli::picture::PictureFile;
 use crate::language::Machine;
-use crate::language::eval::Limits;
-use crate::language::task::MAX_TASK_VALUES;
 use crate::{Example, Json, Library, Term, Type};
 
 #[derive(Args)]
@@ -63,7 +63,10 @@ impl Evaluate {
         };
         ensure!(!output.is_null(), "the program fails: its drawing leaves the canvas");
         if let Some(path) = &self.out {
-            let drawable = likelihood.check(&output).map_err(anyhow::Error::msg);
+            let drawable = likelihood
+                .model()
+                .map_or(Ok(()), |model| model.check(&output))
+                .map_err(anyhow::Error::msg);
             drawable.context("the result cannot be drawn")?;
             let svg = model.domain().draw(&[Example { inputs, output: output.clone() }]);
             let undrawn = || Usage(format!("--out: `{}` has no pictures", model.domain().name()));
@@ -129,7 +132,8 @@ impl Evaluate {
 /// Errors call it `name`.
 fn parse(text: &str, name: &str, library: &Library) -> Result<Term, Usage> {
     let program = library.parse(text).map_err(|error| Usage(format!("{name}: {error}")))?;
-    match library.hole().filter(|_| program.has_hole()) {
+    let is_open = program.has_hole() && program.inlines_within(1_000_000);
+    match is_open.then(|| program.open_holes().swap_remove(0)) {
         Some((hole, _)) => Err(Usage(format!(
             "{name} has an unfilled `{}`: write a literal in its place",
             hole.name()

@@ -57,7 +57,7 @@ impl Solve {
         printed?;
         finished?;
         note(format_args!("solved {solved} of {}", show::counted(tasks.len(), "task")));
-        if let Some(score) = crate::learn::per_character(tasks.iter().zip(scores)) {
+        if let Some(score) = dreamcoder_learn::per_character(tasks.iter().zip(scores)) {
             note(format_args!("held-out log likelihood per character: {score:.3}"));
         }
         self.reading.finish()

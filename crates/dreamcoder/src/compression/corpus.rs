@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use dreamcoder_abstraction::{Compressor, Outcome, Refactoring};
+use dreamcoder_abstraction::{Compression, Compressor, Refactoring};
 use dreamcoder_language::{Library, Primitive, Term, Type};
 use serde::Deserialize;
 
@@ -133,7 +133,7 @@ impl Corpus {
     }
 
     /// Makes the programs as small as it can, library included.
-    pub fn compress(mut self, mut compressor: Compressor) -> Outcome {
+    pub fn compress(mut self, mut compressor: Compressor) -> Compression {
         self.separate_names();
         compressor.settings.proposals = PROPOSALS;
         if !self.is_curried() {
@@ -145,7 +145,7 @@ impl Corpus {
     }
 
     /// Each invention is a list with holes, which whole lists fill.
-    fn compress_lists(self, compressor: Compressor) -> Outcome {
+    fn compress_lists(self, compressor: Compressor) -> Compression {
         let symbols = &self.symbols;
         // A later body calls an earlier invention by the symbol that its name is encoded as.
         let encode = |(name, body): &(Primitive, Term)| {

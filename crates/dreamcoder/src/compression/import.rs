@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use dreamcoder_language::{Domain, Grammar, Invention, Library, Term, Type};
+use dreamcoder_language::{Grammar, Invention, Library, Term, Type};
+use dreamcoder_search::Domain;
 
 use super::{InputError, read_grammar};
 
@@ -22,7 +23,7 @@ fn adapted(theirs: &Grammar, domain: &dyn Domain) -> Result<Grammar, String> {
     if theirs.library().inventions().count() > MAX_INVENTIONS {
         return Err(format!("it has more than {MAX_INVENTIONS} inventions"));
     }
-    let mut library = Library::of(domain).map_err(|error| error.to_string())?;
+    let mut library = domain.library().map_err(|error| error.to_string())?;
     let given = theirs.weights(Library::ROOT);
     let least = given.iter().copied().filter(|weight| weight.is_finite()).fold(f64::MAX, f64::min);
     let mut weights = vec![least; library.productions().len()];

@@ -1,6 +1,6 @@
 //! The input and the output of the original's `compression` executable.
 
-use dreamcoder_abstraction::{Compressor, Frontier, Outcome, Refactoring, Settings, estimate};
+use dreamcoder_abstraction::{Compression, Compressor, Frontier, Refactoring, Settings, estimate};
 use dreamcoder_language::{Grammar, Json, Library};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -27,7 +27,7 @@ pub struct Request {
 /// The answer to a [`Request`].
 pub struct Reply {
     /// The new inventions, and the programs that were judged.
-    pub outcome: Outcome,
+    pub outcome: Compression,
     /// The longer library, with new weights.
     pub grammar: Grammar,
     /// All programs, rewritten.

@@ -1,6 +1,6 @@
 //! The result of compressing, as `compress` shows it.
 
-use dreamcoder_abstraction::{Compressor, Definition, Outcome, SpaceSize};
+use dreamcoder_abstraction::{Compression, Compressor, Definition, SpaceSize};
 use dreamcoder_language::{Json, Primitive, Term};
 use serde_json::json;
 
@@ -9,7 +9,7 @@ use super::{Corpus, Reply};
 /// A library and the programs that are written with it.
 pub struct Summary {
     /// The inventions and the figures.
-    pub outcome: Outcome,
+    pub outcome: Compression,
     /// In the order given, calling inventions by name.
     pub programs: Vec<String>,
     /// Whether the types of the inventions mean anything.
@@ -69,7 +69,7 @@ impl Summary {
 
     /// What `compress --json` prints.
     pub fn to_json(&self) -> Json {
-        let Outcome { inventions, sizes, scores, limit, spaces, .. } = &self.outcome;
+        let Compression { inventions, sizes, scores, limit, spaces, .. } = &self.outcome;
         let invention = |Definition { symbol, body, uses, saving }: &Definition| {
             json!({
                 "name": symbol.name(),

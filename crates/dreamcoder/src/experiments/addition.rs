@@ -3,15 +3,17 @@
 
 use std::sync::Arc;
 
+use dreamcoder_language::eval::Limits;
+use dreamcoder_language::{Beam, Deadline, Random, random};
+use dreamcoder_recognition::{Recognizer, TrainingExample};
+use dreamcoder_search::{Budget, Searcher};
 use rand::seq::IndexedRandom;
 use serde::Serialize;
 
 use super::Setup;
 use crate::domains::List;
-use crate::language::eval::Limits;
-use crate::language::{Beam, Deadline, Grammar, Machine, Random, random};
-use crate::recognition::{self, Objective, Output, Recognizer, TrainingExample};
-use crate::search::{Budget, Searcher};
+use crate::language::{Grammar, Machine};
+use crate::recognition::{self, Objective, Output};
 use crate::{Domain, Error, Example, Library, Likelihood, Primitive, Strategy, Task, Term, Type};
 
 /// The tasks are the numbers below this.
@@ -61,9 +63,8 @@ impl Domain for AdditionDomain {
 impl Addition {
     /// Runs the experiment. Its `steps` are those of training.
     pub fn run(setup: &Setup<'_>) -> Result<Self, Error> {
-        let prior = Grammar::uniform(Arc::new(
-            Library::of(&AdditionDomain).expect("its names are distinct"),
-        ));
+        let prior =
+            Grammar::uniform(Arc::new(AdditionDomain.library().expect("its names are distinct")));
         let (random, mut regimes) = (&mut random(setup.seed, &[]), Vec::new());
         let steps = setup.steps.map_or(TRAINING_STEPS, |steps| steps as usize);
         let deadline = Deadline::on(&setup.resources.interrupt);
@@ -122,7 +123,7 @@ fn fantasies(prior: &Grammar, objective: Objective, random: &mut Random) -> Vec<
             .for_each(|all| all.push(program.clone()));
     }
     let searcher = Searcher::new(prior.clone(), Likelihood::Exact, Strategy::TopDown);
-    let budget = Budget { patience: 0, ..Budget::default() };
+    let budget = Budget { min_work: 0, ..Budget::default() };
     let best = |number| searcher.search(&task(number), prior, &budget, 0).beam;
     let best: Vec<_> = (0..NUMBERS).filter(|_| objective == Objective::Map).map(best).collect();
     let fantasy = |number: usize| {

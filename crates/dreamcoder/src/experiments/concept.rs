@@ -1,10 +1,10 @@
 //! Telling by behaviour whether a library holds an idea, however it is written.
 
+use dreamcoder_language::eval::Limits;
 use serde::Serialize;
 use serde_json::json;
 
 use crate::language::Machine;
-use crate::language::eval::Limits;
 use crate::{Json, Library, Type};
 
 /// What an invention gets if it takes a function.

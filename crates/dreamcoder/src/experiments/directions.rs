@@ -4,12 +4,13 @@
 //! replaces, so abstraction sleep has no reason to invent `f`. Counted by size the call is
 //! `(f move_down)`. The experiment compresses both ways.
 
+use dreamcoder_abstraction::Definition;
+use dreamcoder_arc::small;
 use serde::Serialize;
 
 use super::concept::{Concept, Finding};
 use super::{PENALTY, Setup};
-use crate::abstraction::{Compressor, Definition};
-use crate::arc::small;
+use crate::abstraction::Compressor;
 use crate::language::Invention;
 use crate::{Domain, Effort, Error, Method, Model, Run, Task};
 

@@ -1,7 +1,7 @@
 //! Figure 6 of *DreamCoder*, and the three experiments of *Dreaming with ARC* (Banburski et al., 2020).
 //!
 //! Each of those three is an ordinary [`Run`] with the top-down search, counted in steps, in one of the
-//! [small languages](crate::arc::small).
+//! [small languages](dreamcoder_arc::small).
 
 mod addition;
 mod concept;

@@ -2,15 +2,15 @@
 
 use std::collections::HashSet;
 
+use dreamcoder_arc::small::Bars;
 use dreamcoder_formats::templates;
+use dreamcoder_language::random;
 use minijinja::context;
 use minijinja::value::Serde;
 use rand::RngExt;
 use serde::Serialize;
 
 use super::Setup;
-use crate::arc::small::Bars;
-use crate::language::random;
 use crate::recognition::Objective;
 use crate::{Effort, Error, Method, Model, Settings, Task, TaskSets};
 

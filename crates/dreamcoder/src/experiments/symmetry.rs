@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::Setup;
 use super::concept::{Concept, Finding};
-use crate::arc::small;
 use crate::{Error, Example, Method, Task, TaskSets};
+use dreamcoder_arc::small;
 
 const PLAN: (usize, u64) = (5, 20_000);
 const CONCEPTS: [Concept; 3] = [

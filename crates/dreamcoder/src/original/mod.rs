@@ -1,5 +1,6 @@
 //! Standing in for the original DreamCoder: its primitives, and its `solver` executable.
 
+#[cfg(feature = "cli")]
 pub mod solver;
 
 use dreamcoder_arc::small::{Bars, Directions, Symmetry};

@@ -203,14 +203,17 @@ impl<'a> InventionCaller<'a> {
 pub fn note(program: &Term, request: Option<&Type>, model: &Model) -> Option<String> {
     let request = request.filter(|_| program.inlines_within(MAX_INLINING_STEPS));
     request.and_then(|request| model.domain().describe(program, request)).or_else(|| {
-        let mut literals = Vec::new();
+        let mut literals = Vec::<(String, Vec<String>)>::new();
         program.for_each_leaf(&mut |leaf, _| {
-            if matches!(leaf, Term::Primitive(_)) && model.library().position(leaf).is_none() {
-                literals.push(leaf.to_string());
+            let Term::Primitive(primitive) = leaf else { return };
+            let Some(name) = primitive.literal().map(|(holder, _)| holder.name()) else { return };
+            match literals.iter_mut().find(|known| known.0 == name) {
+                Some((_, values)) => values.push(leaf.to_string()),
+                None => literals.push((name.to_owned(), vec![leaf.to_string()])),
             }
         });
-        let (hole, _) = model.library().hole().filter(|_| !literals.is_empty())?;
-        Some(format!("with {} = {}", hole.name(), literals.join(", ")))
+        let each = literals.iter().map(|(name, values)| format!("{name} = {}", values.join(", ")));
+        (!literals.is_empty()).then(|| format!("with {}", Vec::from_iter(each).join("; ")))
     })
 }
 

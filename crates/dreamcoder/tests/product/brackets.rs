@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use dreamcoder::language::{Random, random};
+use dreamcoder_language::{Random, random};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use serde_json::{Value as Json, json};

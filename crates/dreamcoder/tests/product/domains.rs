@@ -281,7 +281,7 @@ fn tasks_of_another_domain_are_refused() {
 fn bundled_tasks_are_valid_distinct_and_always_the_same() {
     for domain in dreamcoder::domains::all() {
         let (sets, library, likelihood) =
-            (domain.bundled_tasks(), Library::of(&*domain).unwrap(), domain.likelihood());
+            (domain.bundled_tasks(), domain.library().unwrap(), domain.likelihood());
         assert!(sets.train.len() >= 20 && sets.test.len() >= 9);
         assert_eq!(sets.train, domain.bundled_tasks().train);
 

@@ -181,7 +181,7 @@ fn a_folder_from_each_release_still_opens() {
     let releases = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/runs")).unwrap();
     let releases: Vec<_> = releases.map(|folder| folder.unwrap().path()).collect();
     assert!(
-        (1..=dreamcoder::learn::FORMAT).all(|format| releases
+        (1..=dreamcoder_learn::FORMAT).all(|format| releases
             .iter()
             .any(|folder| folder.ends_with(format!("format-{format}"))))
     );

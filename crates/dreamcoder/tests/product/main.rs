@@ -9,6 +9,7 @@ mod browser;
 mod compressing;
 mod domains;
 mod drawing;
+mod engine;
 mod experiments;
 mod filling;
 mod folders;
@@ -17,6 +18,7 @@ mod limits;
 #[cfg(unix)]
 mod page;
 mod paper;
+mod reach;
 mod readers;
 mod replacing;
 mod reports;

@@ -2,8 +2,10 @@
 
 use std::f64::consts::PI;
 
-use dreamcoder::language::{Machine, Value, eval::Limits, random};
+use dreamcoder::language::{Machine, Value};
 use dreamcoder::{Library, domains};
+use dreamcoder_language::eval::Limits;
+use dreamcoder_language::random;
 use rand::RngExt;
 use serde_json::{Value as Json, json};
 

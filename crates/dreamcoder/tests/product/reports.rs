@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use dreamcoder::learn::Imagination;
 use dreamcoder::{
     Error, Event, Folder, Model, Plan, Report, Resources, Run, Settings, TaskSets, domains,
 };
+use dreamcoder_learn::Imagination;
 use serde_json::json;
 
 use crate::folders::content;

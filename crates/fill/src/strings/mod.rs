@@ -5,20 +5,22 @@
 
 mod boundaries;
 mod corpus;
-mod deduce;
 mod formula;
 mod ops;
 mod primitives;
 mod ranking;
+mod search;
 mod spelling;
 
 pub use formula::formula;
 pub use ops::date::{DateOrder, DateParts};
 pub use ranking::{OutputProfile, outline, shape, varied};
+pub use search::StringSearch;
 
 use std::sync::Arc;
 
-use dreamcoder_language::{Domain, Likelihood, Primitive, TaskSets, Term, Tuning, Type};
+use dreamcoder_language::{Likelihood, Primitive, TaskSets, Term, Type};
+use dreamcoder_search::{Domain, Portfolio, Tuning};
 
 /// The domain of real strings: names, addresses, codes, numbers and dates.
 pub struct Strings;
@@ -33,7 +35,11 @@ impl Domain for Strings {
     }
 
     fn likelihood(&self) -> Likelihood {
-        Likelihood::Deduced(Arc::new(Self))
+        Likelihood::Ranked(Arc::new(Self))
+    }
+
+    fn portfolio(&self) -> Portfolio {
+        StringSearch::default().portfolio()
     }
 
     /// There are many primitives and few uses of each. The search takes milliseconds, so a network

@@ -35,7 +35,7 @@ type Maker<T> = fn(T) -> Pattern;
 type Texts = Vec<String>;
 
 pub fn all() -> Vec<Primitive> {
-    // The deducer prices every literal, by where it stands.
+    // The ranking prices every literal, by where it stands.
     let constant = Hole::Constant { nats_per_character: 0.0, guess };
     let basics = vec![
         Primitive::with_hole("STRING", "str", constant, |_, [text]| text).with_weight(0.7),
@@ -251,7 +251,7 @@ fn weighted(
     all.into_iter().map(move |primitive| primitive.with_weight(weight))
 }
 
-/// The constants for searches other than the deducer's.
+/// The constants for searches other than the domain's own.
 fn guess(examples: &[Example]) -> Vec<String> {
     let outputs: Vec<_> = examples.iter().filter_map(|example| example.output.as_str()).collect();
     text::affixes(&outputs).collect()
@@ -277,7 +277,7 @@ fn attempt(machine: &mut Machine<'_>, edit: Value, text: Value, fallback: Value)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Amount(Decimal);
+pub struct Amount(pub Decimal);
 
 macro_rules! opaque {
     ($($ty:ty: $name:literal),*) => {$(

@@ -1,7 +1,7 @@
 //! JSON Lines, a JSON array of the same objects, and the original's `list_tasks.json`.
 
 use dreamcoder_language::task::{HeldOut, MAX_TASK_VALUES};
-use dreamcoder_language::{Example, Json, Likelihood, Task};
+use dreamcoder_language::{Example, Json, Likelihood, Schema, Task};
 use foldhash::HashMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -16,7 +16,7 @@ const MAX_CONSTANTS: usize = 100;
 /// No value that counts comes with more commas and opening brackets than this.
 const SIGNS_PER_VALUE: usize = 8;
 
-pub fn parse(text: &str, file: &str, likelihood: &Likelihood) -> Result<Vec<Task>, TaskFileError> {
+pub fn parse(text: &str, file: &str, schema: &Schema) -> Result<Vec<Task>, TaskFileError> {
     let fail = |line, task, problem| TaskFileError { file: file.to_owned(), line, task, problem };
     let text = text.trim_start_matches(BYTE_ORDER_MARK);
     let objects = split(text).map_err(|(line, problem)| {
@@ -47,7 +47,7 @@ pub fn parse(text: &str, file: &str, likelihood: &Likelihood) -> Result<Vec<Task
         if let Some(first) = first_lines.insert(name.clone(), line) {
             return Err(fail(format!("the name is repeated: it is first used on line {first}")));
         }
-        tasks.push(record.into_task(&name, likelihood).map_err(fail)?);
+        tasks.push(record.into_task(&name, schema).map_err(fail)?);
     }
     Ok(tasks)
 }
@@ -99,7 +99,7 @@ struct TaskRecord {
 }
 
 impl TaskRecord {
-    fn into_task(self, name: &str, likelihood: &Likelihood) -> Result<Task, String> {
+    fn into_task(self, name: &str, schema: &Schema) -> Result<Task, String> {
         let request =
             self.request.map(|text| text.parse().map_err(|error| format!("its type: {error}")));
         let (constants, test) = (self.constants.unwrap_or_default(), self.test.unwrap_or_default());
@@ -111,7 +111,7 @@ impl TaskRecord {
                 MAX_TASK_VALUES / MAX_CONSTANTS
             ));
         }
-        let task = Task::new(name, request.transpose()?, self.examples, test, likelihood)
+        let task = Task::new(name, request.transpose()?, self.examples, test, schema)
             .map_err(|error| error.to_string())?;
         Ok(Task { constants, cutoff: self.cutoff, scored: self.scored.unwrap_or(true), ..task })
     }

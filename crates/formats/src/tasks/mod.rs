@@ -7,7 +7,7 @@ mod sygus;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use dreamcoder_language::{Likelihood, Task};
+use dreamcoder_language::{Likelihood, Schema, Task};
 
 use super::MAX_FILE_BYTES;
 use crate::{Encoding, TextError};
@@ -51,8 +51,8 @@ impl From<TextError> for TaskFileError {
 
 /// Reads the tasks in the file at `path`, on standard input if that is `-`, or in the `.sl` files
 /// of a folder.
-pub fn read_tasks(path: &Path, likelihood: &Likelihood) -> Result<Vec<Task>, TaskFileError> {
-    Encoding::default().read_tasks(path, likelihood)
+pub fn read_tasks(path: &Path, schema: impl Into<Schema>) -> Result<Vec<Task>, TaskFileError> {
+    Encoding::default().read_tasks(path, &schema.into())
 }
 
 /// The tasks at a path. Of a folder, each file that is no task is passed over.
@@ -66,30 +66,22 @@ pub struct TaskFiles {
 
 impl Encoding {
     /// As [`read_tasks`], for files in this encoding.
-    pub fn read_tasks(
-        self,
-        path: &Path,
-        likelihood: &Likelihood,
-    ) -> Result<Vec<Task>, TaskFileError> {
-        let TaskFiles { tasks, problems } = self.read_task_files(path, likelihood)?;
+    pub fn read_tasks(self, path: &Path, schema: &Schema) -> Result<Vec<Task>, TaskFileError> {
+        let TaskFiles { tasks, problems } = self.read_task_files(path, schema)?;
         problems.into_iter().next().map_or(Ok(tasks), Err)
     }
 
     /// The same, but a folder is refused only if none of its files is a task.
-    pub fn read_task_files(
-        self,
-        path: &Path,
-        likelihood: &Likelihood,
-    ) -> Result<TaskFiles, TaskFileError> {
+    pub fn read_task_files(self, path: &Path, schema: &Schema) -> Result<TaskFiles, TaskFileError> {
         let mut read = TaskFiles::default();
         if !path.is_dir() {
             let (file, text) = self.read_text(path)?;
-            return Ok(TaskFiles { tasks: parse_tasks(&text, &file, likelihood)?, ..read });
+            return Ok(TaskFiles { tasks: parse_tasks(&text, &file, schema)?, ..read });
         }
         let files = sygus_files(path);
         for path in files.map_err(|why| TaskFileError::new(&path.to_string_lossy(), None, why))? {
             let text = self.read_text(&path).map_err(TaskFileError::from);
-            match text.and_then(|(file, text)| sygus::parse(&text, &file, likelihood)) {
+            match text.and_then(|(file, text)| sygus::parse(&text, &file, schema)) {
                 Ok(task) => read.tasks.push(task),
                 Err(problem) => read.problems.push(problem),
             }
@@ -102,12 +94,13 @@ impl Encoding {
 pub fn parse_tasks(
     text: &str,
     file: &str,
-    likelihood: &Likelihood,
+    schema: impl Into<Schema>,
 ) -> Result<Vec<Task>, TaskFileError> {
+    let schema = &schema.into();
     if text.trim_start_matches(is_blank).starts_with(['(', ';']) {
-        return Ok(vec![sygus::parse(text, file, likelihood)?]);
+        return Ok(vec![sygus::parse(text, file, schema)?]);
     }
-    json::parse(text, file, likelihood)
+    json::parse(text, file, schema)
 }
 
 /// Those in `folder` that are not hidden, in order.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use dreamcoder_language::syntax::excerpt;
 use dreamcoder_language::task::{MAX_INPUTS, MAX_TASK_VALUES};
-use dreamcoder_language::{Example, Json, Likelihood, Task, Type};
+use dreamcoder_language::{Example, Json, Likelihood, Schema, Task, Type};
 use foldhash::HashSet;
 use serde_json::Number;
 
@@ -17,7 +17,7 @@ const IGNORED: &str = "check-synth declare-var define-fun define-sort set-featur
     set-logic set-option set-options";
 
 /// The task has the name of the file if that ends in `.sl`, and otherwise that of the function.
-pub fn parse(text: &str, file: &str, likelihood: &Likelihood) -> Result<Task, TaskFileError> {
+pub fn parse(text: &str, file: &str, schema: &Schema) -> Result<Task, TaskFileError> {
     let fail = |(line, problem)| TaskFileError::new(file, Some(line), problem);
     let mut function = None;
     for command in Reader::new(text) {
@@ -29,7 +29,7 @@ pub fn parse(text: &str, file: &str, likelihood: &Likelihood) -> Result<Task, Ta
     };
     let name = file_name(Path::new(file)).unwrap_or(name.to_owned());
     let request = Type::function(parameters.into_iter().map(Sort::ty).collect(), result.ty());
-    Task::new(&name, Some(request), examples, Vec::new(), likelihood)
+    Task::new(&name, Some(request), examples, Vec::new(), schema)
         .map_err(|error| TaskFileError::new(file, None, error))
 }
 

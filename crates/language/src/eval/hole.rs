@@ -8,6 +8,7 @@ use crate::{Example, Json, Primitive, Term, Type};
 
 /// What fills a hole.
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub enum Hole {
     /// One of the task's constant strings. A program may use it once.
     Constant {
@@ -23,9 +24,9 @@ pub enum Hole {
     Table(Tabulate),
 }
 
-/// Gives the table that takes a primitive, by its name, from the other arguments to the output in
+/// Gives the table that takes a primitive from the other arguments to the output in
 /// each example, and what that takes from the log likelihood.
-pub type Tabulate = fn(&str, &[(Vec<Value>, Value)], &Heap) -> Option<(String, f64)>;
+pub type Tabulate = fn(&Primitive, &[(Vec<Value>, Value)], &Heap) -> Option<(String, f64)>;
 
 impl Hole {
     /// How often a program may use it, with all inventions inlined.
@@ -64,6 +65,14 @@ pub(super) fn spelling(value: &Json) -> String {
 }
 
 impl Term {
+    /// Whether it uses no hole more often than [allowed](Hole::most_uses).
+    pub fn has_few_holes(&self) -> bool {
+        let holes = self.open_holes();
+        let uses =
+            |primitive: &Primitive| holes.iter().filter(|other| other.0 == *primitive).count();
+        holes.iter().all(|(primitive, hole)| uses(primitive) <= hole.most_uses())
+    }
+
     /// Whether it has an unfilled hole, itself or in an invention.
     pub fn has_hole(&self) -> bool {
         let is_open = |leaf: &Term, _| match leaf {
@@ -76,7 +85,18 @@ impl Term {
 
     /// How many holes it has with all inventions inlined.
     pub fn holes(&self) -> usize {
-        if self.has_hole() { self.inline_all().count_leaves(|leaf, _| leaf.has_hole()) } else { 0 }
+        if self.has_hole() { self.open_holes().len() } else { 0 }
+    }
+
+    /// The primitives with an unfilled hole that it calls, with all inventions inlined, from left to right.
+    pub fn open_holes(&self) -> Vec<(Primitive, Hole)> {
+        let mut holes = Vec::new();
+        self.inline_all().for_each_leaf(&mut |leaf, _| {
+            if let Self::Primitive(primitive) = leaf {
+                holes.extend(primitive.hole().map(|hole| (primitive.clone(), hole)));
+            }
+        });
+        holes
     }
 
     /// With every hole as `fill` makes it, from left to right, given the lambdas above it.
@@ -91,14 +111,14 @@ impl Term {
         })
     }
 
-    /// With `constant` in every hole. Only the inventions that have one are inlined.
-    pub fn with_constant(&self, constant: &Json) -> Term {
+    /// With `value` in each hole of the primitive `holder`. Only inventions with holes are inlined.
+    pub fn with_literal(&self, holder: &Primitive, value: &Json) -> Term {
         self.map_leaves(&|leaf, _| match leaf {
-            Self::Primitive(primitive) if primitive.hole().is_some() => {
-                Self::Primitive(primitive.filled(constant))
+            Self::Primitive(primitive) if primitive == holder => {
+                Self::Primitive(holder.filled(value))
             }
             Self::Invention(invention) if invention.has_hole() => {
-                invention.body().with_constant(constant)
+                invention.body().with_literal(holder, value)
             }
             _ => leaf.clone(),
         })

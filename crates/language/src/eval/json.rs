@@ -1,6 +1,7 @@
 //! Between JSON and values, directed by their type.
 
-use super::{Grid, Heap, Opaque, Value};
+use super::{Heap, Opaque, Value};
+use crate::eval::DataType;
 use crate::syntax::excerpt;
 use crate::{Json, Type};
 
@@ -19,7 +20,7 @@ impl Heap {
         let wrong = || Mismatch(format!("expected {ty}, found {}", excerpt(&json.to_string())));
         match (json, ty.name(), ty.element()) {
             _ if ty.is_foreign() => Ok(self.read_foreign(json)),
-            (_, Some(Grid::NAME), _) => Ok(self.hold(Grid::read(json).map_err(Mismatch)?.into())),
+            _ if let Some(data) = self.data_type(ty) => (data.read)(json, self).map_err(Mismatch),
             (Json::Bool(truth), Some("bool"), _) => Ok(Value::bool(*truth)),
             (Json::Number(number), Some("int"), _) => {
                 let float = number.as_f64().filter(|x| x.fract() == 0.0).ok_or_else(wrong)?;
@@ -31,14 +32,14 @@ impl Heap {
                 })
             }
             (Json::Number(number), Some(name), None)
-                if name == "real" || ty.arguments().is_empty() && !is_data(ty) =>
+                if name == "real" || ty.arguments().is_empty() && !self.is_data(ty) =>
             {
                 let real = number.as_f64().map(Value::real).filter(|real| !real.is_error());
                 real.ok_or_else(|| {
                     Mismatch(format!("{number} is out of range: reals go up to 1e154"))
                 })
             }
-            (Json::Null, ..) if !is_data(ty) => Ok(Value::EMPTY),
+            (Json::Null, ..) if !self.is_data(ty) => Ok(Value::EMPTY),
             (Json::String(text), Some("char"), _) => {
                 text.parse().map(Value::char).map_err(|_| wrong())
             }
@@ -54,11 +55,27 @@ impl Heap {
         }
     }
 
-    /// `value`, of type `ty`, as JSON; `None` for an error, a function, an [`Opaque`] but a grid, or
+    /// `value`, of type `ty`, as JSON; `None` for an error, a function, an opaque value without a JSON form, or
     /// more than `most` parts. A value of a domain's own type is written as its structure: integers
     /// in nested arrays.
     pub fn write(&self, value: Value, ty: &Type, mut most: usize) -> Option<Json> {
         self.write_part(value, ty, &mut most)
+    }
+
+    /// Whether values of `ty` can be written as JSON.
+    pub fn is_data(&self, ty: &Type) -> bool {
+        match ty.element() {
+            Some(element) => self.is_data(element),
+            None if ty.is_foreign() => ty.variables() == 0,
+            None => {
+                let is_plain = matches!(ty.name(), Some("int" | "real" | "bool" | "char"));
+                ty.arguments().is_empty() && (is_plain || self.data_type(ty).is_some())
+            }
+        }
+    }
+
+    pub(crate) fn data_type(&self, ty: &Type) -> Option<DataType> {
+        self.data_types.iter().find(|data| ty.name() == Some(data.name)).copied()
     }
 
     fn write_part(&self, value: Value, ty: &Type, left: &mut usize) -> Option<Json> {
@@ -66,10 +83,10 @@ impl Heap {
         match (ty.name()?, ty.element()) {
             _ if value.is_error() => None,
             _ if ty.is_foreign() => self.write_foreign(value, left),
-            (Grid::NAME, _) => {
-                let grid = self.get::<Grid>(value)?;
-                *left = left.checked_sub(grid.cells.len())?;
-                Some(grid.to_json())
+            _ if let Some(data) = self.data_type(ty) => {
+                let json = (data.write)(value, self)?;
+                *left = left.checked_sub(count_values(&json))?;
+                Some(json)
             }
             _ if self.is_opaque(value) => None,
             ("int", _) => Some(value.as_int().into()),
@@ -92,9 +109,12 @@ impl Heap {
     }
 }
 
-/// Whether values of `ty` can be written as JSON.
-pub fn is_data(ty: &Type) -> bool {
-    let is_plain =
-        || [Type::int(), Type::real(), Type::bool(), Type::char(), Type::grid()].contains(ty);
-    ty.element().map_or_else(|| is_plain() || (ty.is_foreign() && ty.variables() == 0), is_data)
+/// How many numbers, booleans, characters and lists `json` holds.
+pub(crate) fn count_values(json: &Json) -> usize {
+    1 + match json {
+        Json::String(text) => text.chars().count(),
+        Json::Array(items) => items.iter().map(count_values).sum(),
+        Json::Object(fields) => fields.values().map(count_values).sum(),
+        _ => 0,
+    }
 }

@@ -2,10 +2,10 @@
 
 mod code;
 mod foreign;
-mod grid;
 mod hole;
 pub mod inverses;
 mod json;
+mod lookup;
 mod machine;
 mod memo;
 mod native;
@@ -16,12 +16,13 @@ mod value;
 
 pub use code::{CodeMark, Node};
 pub use foreign::{Datum, Form};
-pub use grid::Grid;
 pub use hole::{Hole, Tabulate};
-pub use json::{Mismatch, is_data};
+pub use json::Mismatch;
 pub use machine::{Environment, Limits, Machine};
 pub use native::{Function, Native};
-pub use opaque::Opaque;
+pub use opaque::{DataType, JsonForm, Opaque};
 pub use operation::LANES;
 pub use primitive::{Inverse, Primitive, Wanted};
 pub use value::{Heap, Value};
+
+pub(crate) use json::count_values;

@@ -5,11 +5,17 @@ use std::sync::Arc;
 use super::operation::{ON_REALS, Operation, PLAIN, Strict};
 use super::{Heap, Machine, Value};
 use crate::Type;
+use crate::eval::DataType;
 
 /// A Rust type that stands for a type of the language.
 pub trait Native: Sized {
     /// The type that it stands for.
     fn ty() -> Type;
+
+    #[doc(hidden)]
+    fn data_type() -> Option<DataType> {
+        None
+    }
 
     /// Reads a value of that type.
     fn from_value(value: Value, heap: &Heap) -> Self;
@@ -86,6 +92,10 @@ impl<T: Native> Native for Vec<T> {
         Type::list(T::ty())
     }
 
+    fn data_type() -> Option<DataType> {
+        T::data_type()
+    }
+
     fn from_value(value: Value, heap: &Heap) -> Self {
         heap.elements(value).map(|element| T::from_value(element, heap)).collect()
     }
@@ -127,6 +137,10 @@ impl<T: Native> Native for Option<T> {
         T::ty()
     }
 
+    fn data_type() -> Option<DataType> {
+        T::data_type()
+    }
+
     fn from_value(value: Value, heap: &Heap) -> Self {
         Some(T::from_value(value, heap))
     }
@@ -141,6 +155,9 @@ impl<T: Native> Native for Option<T> {
 pub trait Function<Signature> {
     #[doc(hidden)]
     fn into_operation(self) -> (Type, Arc<dyn Operation>);
+
+    #[doc(hidden)]
+    fn data_types(&self) -> Vec<DataType>;
 }
 
 macro_rules! function {
@@ -149,6 +166,10 @@ macro_rules! function {
         where
             F: Fn($($parameter),*) -> R + Send + Sync + 'static,
         {
+            fn data_types(&self) -> Vec<DataType> {
+                [$($parameter::data_type(),)* R::data_type()].into_iter().flatten().collect()
+            }
+
             fn into_operation(self) -> (Type, Arc<dyn Operation>) {
                 let apply = move |machine: &mut Machine<'_>, [$($value),*]: [Value; $count]| {
                     self($($parameter::from_value($value, &machine.heap)),*).into_value(machine)

@@ -4,16 +4,59 @@ use std::any::Any;
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use super::{Heap, Machine, Native, Value};
-use crate::Type;
+use crate::{Json, Type};
 
 /// A Rust type that programs pass around without looking into it.
-pub trait Opaque: Any + Eq + Hash + Send + Sync {
+pub trait Opaque: Any + Eq + Hash + Send + Sync + Sized {
     /// The name of its type in the language.
     const NAME: &str;
 
+    /// How its values are written in tasks. Without this they only pass between primitives.
+    const JSON: Option<JsonForm<Self>> = None;
+
     /// The memory that it takes.
     fn bytes(&self) -> usize;
+}
+
+/// How the values of an [`Opaque`] type are read from JSON and written to it.
+pub struct JsonForm<T> {
+    /// Gives the value, or says what is wrong with the JSON.
+    pub read: fn(&Json) -> Result<T, String>,
+    /// The inverse of `read`.
+    pub write: fn(&T) -> Json,
+}
+
+impl<T: Serialize + DeserializeOwned> JsonForm<T> {
+    /// The form that serde gives the type.
+    pub const SERDE: Self = Self {
+        read: |json| T::deserialize(json).map_err(|error| error.to_string()),
+        write: |value| serde_json::to_value(value).unwrap_or_default(),
+    };
+}
+
+/// The [`JsonForm`] of some opaque type, with the Rust type erased.
+#[derive(Clone, Copy, Debug)]
+pub struct DataType {
+    pub(crate) name: &'static str,
+    pub(super) read: fn(&Json, &mut Heap) -> Result<Value, String>,
+    pub(super) write: fn(Value, &Heap) -> Option<Json>,
+}
+
+impl DataType {
+    pub(super) fn of<T: Opaque>() -> Option<Self> {
+        T::JSON.map(|_| Self {
+            name: T::NAME,
+            read: |json, heap| {
+                let form = T::JSON.expect("it has a JSON form");
+                Ok(heap.hold(Arc::new((form.read)(json)?)))
+            },
+            write: |value, heap| Some((T::JSON?.write)(&*heap.get::<T>(value)?)),
+        })
+    }
 }
 
 /// An [`Opaque`] of any type, on the heap.
@@ -50,6 +93,10 @@ impl Heap {
 impl<T: Opaque> Native for Arc<T> {
     fn ty() -> Type {
         Type::named(T::NAME, Vec::new())
+    }
+
+    fn data_type() -> Option<DataType> {
+        DataType::of::<T>()
     }
 
     fn from_value(value: Value, heap: &Heap) -> Self {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::operation::{FUELLED, Operation, PLAIN, Strict, Variadic};
 use super::{Function, Heap, Hole, Machine, Native, Value, hole};
+use crate::eval::{DataType, Opaque};
 use crate::syntax::fingerprint;
 use crate::{Json, Type};
 
@@ -22,6 +23,7 @@ struct PrimitiveData {
     role: PrimitiveKind,
     log_weight: f64,
     inverses: Vec<Inverse>,
+    data_types: Vec<DataType>,
 }
 
 /// What the engine must know about a primitive, beyond its behaviour.
@@ -63,8 +65,11 @@ impl Primitive {
 
     /// A plain Rust function, whose signature gives the type. To fail, return `None`; do not panic.
     pub fn function<Signature>(name: &str, function: impl Function<Signature>) -> Self {
+        let data_types = function.data_types();
         let (ty, operation) = function.into_operation();
-        Self::define(name, ty, operation)
+        let mut primitive = Self::define(name, ty, operation);
+        Arc::make_mut(&mut primitive.0).data_types = data_types;
+        primitive
     }
 
     /// A polymorphic or higher-order primitive of the type spelled `ty`, on the machine's values.
@@ -123,7 +128,7 @@ impl Primitive {
     }
 
     /// A primitive of the type spelled `ty` that each task fills in. `function` gets what fills the
-    /// `hole` before its arguments. A language has at most one.
+    /// `hole` before its arguments.
     ///
     /// # Panics
     /// If `ty` is no type with `N - 1` parameters.
@@ -161,6 +166,17 @@ impl Primitive {
     ) -> Self {
         Arc::make_mut(&mut self.0).inverses.push(Inverse { unknown, solve });
         self
+    }
+
+    /// Lets the tasks of its language hold values of `T`, which has a [JSON form](Opaque::JSON).
+    /// [`Self::function`] does that by itself for the types in its signature.
+    pub fn with_data<T: Opaque>(mut self) -> Self {
+        Arc::make_mut(&mut self.0).data_types.extend(DataType::of::<T>());
+        self
+    }
+
+    pub(crate) fn data_types(&self) -> &[DataType] {
+        &self.0.data_types
     }
 
     /// Sets its weight before anything is learned. The others' and that of variables is 1.
@@ -231,13 +247,16 @@ impl Primitive {
             role: PrimitiveKind::Plain,
             log_weight: 0.0,
             inverses: Vec::new(),
+            data_types: Vec::new(),
         }))
     }
 }
 
 impl PartialEq for Primitive {
     fn eq(&self, other: &Self) -> bool {
-        self.0.key == other.0.key && self.0.name == other.0.name
+        self.0.key == other.0.key
+            && self.0.name == other.0.name
+            && self.literal().map(|own| own.0) == other.literal().map(|own| own.0)
     }
 }
 

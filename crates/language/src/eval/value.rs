@@ -13,6 +13,8 @@
 //! no interning, and whatever a rejected candidate allocated is freed by truncation.
 
 use super::opaque::Held;
+use crate::Primitive;
+use crate::eval::DataType;
 
 /// Anything a program computes. A list or function belongs to the machine that made it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -133,6 +135,8 @@ pub struct Heap {
     /// The cell of each of these has its position here, and no rest.
     held: Vec<Held>,
     held_bytes: usize,
+    /// The opaque types that it can read and write as JSON.
+    pub(crate) data_types: Vec<DataType>,
     capacity: usize,
     pinned: usize,
     /// How many cells have escaped truncation by being pinned.
@@ -145,6 +149,7 @@ impl Default for Heap {
             cells: vec![(Value::ERROR, Value::ERROR)],
             held: Vec::new(),
             held_bytes: 0,
+            data_types: Vec::new(),
             capacity: Self::MAX_CELLS,
             pinned: 1,
             retained: 0,
@@ -155,6 +160,15 @@ impl Default for Heap {
 impl Heap {
     const CELL_BYTES: usize = size_of::<(Value, Value)>();
     const MAX_CELLS: usize = 1 << 30;
+
+    /// An empty heap for the values of a language with these `primitives`.
+    pub fn of<'a>(primitives: impl IntoIterator<Item = &'a Primitive>) -> Self {
+        let mut data_types: Vec<_> =
+            primitives.into_iter().flat_map(Primitive::data_types).copied().collect();
+        data_types.sort_by_key(|data| data.name);
+        data_types.dedup_by_key(|data| data.name);
+        Self { data_types, ..Self::default() }
+    }
 
     /// Makes allocation fail beyond `bytes`.
     pub fn limit(&mut self, bytes: usize) {

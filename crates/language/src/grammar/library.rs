@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::eval::Hole;
-use crate::{Domain, Invention, Primitive, Term, Type};
+use crate::{Invention, Primitive, Term, Type};
 
 /// A place that a head fills: the root, an argument of a variable, or one argument of one production.
 pub type Slot = usize;
@@ -37,6 +37,12 @@ impl Production {
     /// The slot of its argument at `position`.
     pub fn slot(&self, position: usize) -> Slot {
         self.first_slot + position
+    }
+
+    /// A call of it on the innermost variables, in primitives, if inlining takes at most `max_steps`.
+    pub fn inlined(&self, max_steps: usize) -> Option<Term> {
+        let is_small = self.term.inlines_within(max_steps);
+        is_small.then(|| self.term.clone().on_variables(self.ty.arity()).inline_all())
     }
 
     /// Whether it takes and returns no functions.
@@ -80,18 +86,7 @@ impl Library {
     /// The slot of every argument of a variable.
     pub const VARIABLE_ARGUMENT: Slot = 1;
 
-    /// The base language of `domain`.
-    pub fn of(domain: &dyn Domain) -> Result<Self, LibraryError> {
-        let library = Self::new(domain.primitives(), domain.continuation())?;
-        match library.hole() {
-            Some((primitive, Hole::Parameter)) if !domain.likelihood().is_close() => {
-                Err(LibraryError::Unfittable(primitive.name().to_owned()))
-            }
-            _ => Ok(library),
-        }
-    }
-
-    /// The language of `primitives`, with a [continuation type](Domain::continuation) if given.
+    /// The language of `primitives`, with a continuation type if given.
     pub fn new(
         primitives: Vec<Primitive>,
         continuation: Option<Type>,
@@ -119,14 +114,33 @@ impl Library {
         self.push(name, Term::Invention(invention), ty)
     }
 
-    /// The [continuation type](Domain::continuation), if there is one.
+    /// The continuation type, if there is one.
     pub fn continuation(&self) -> Option<&Type> {
         self.continuation.as_ref()
     }
 
-    /// The primitive that each task fills in, if there is one.
-    pub fn hole(&self) -> Option<(&Primitive, Hole)> {
-        self.primitives().find_map(|primitive| Some((primitive, primitive.hole()?)))
+    /// The primitives that each task fills in.
+    pub fn holes(&self) -> impl Iterator<Item = (&Primitive, Hole)> {
+        self.primitives().filter_map(|primitive| Some((primitive, primitive.hole()?)))
+    }
+
+    /// The primitive that stands for a table of type `ty`, if there is one.
+    pub fn table_of(&self, ty: &Type) -> Option<&Primitive> {
+        self.primitives().find(|p| matches!(p.hole(), Some(Hole::Table(_))) && p.ty() == ty)
+    }
+
+    /// The primitive that stands for a fitted number, if there is one.
+    pub fn parameter(&self) -> Option<&Primitive> {
+        self.primitives().find(|primitive| matches!(primitive.hole(), Some(Hole::Parameter)))
+    }
+
+    /// The nats that it takes to spell `constant` out, where a primitive stands for one.
+    pub fn price_of_constant(&self, constant: &str) -> f64 {
+        let each = self.holes().find_map(|(_, hole)| match hole {
+            Hole::Constant { nats_per_character, .. } => Some(nats_per_character),
+            _ => None,
+        });
+        each.unwrap_or(0.0) * constant.chars().count() as f64
     }
 
     /// All members, in order.

@@ -21,6 +21,16 @@ impl Term {
         with_integers.clone().or_else(|_| self.type_with(inputs, &Type::real()).or(with_integers))
     }
 
+    /// Whether one of its primitives gives the opaque type `ty` a JSON form.
+    fn reads_as_data(&self, ty: &Type) -> bool {
+        let reads = |leaf: &Term, _| match leaf {
+            Self::Primitive(p) => p.data_types().iter().any(|data| ty.name() == Some(data.name)),
+            Self::Invention(invention) => invention.body().reads_as_data(ty),
+            _ => false,
+        };
+        self.count_leaves(reads) > 0
+    }
+
     /// The same, with the type that numbers are taken to have.
     fn type_with(&self, inputs: &[Json], number: &Type) -> Result<Type, TypeError> {
         let own = self
@@ -28,11 +38,12 @@ impl Term {
             .map_err(|error| TypeError(format!("the program is ill typed: {error}")))?;
         let mut unifier = Unifier::default();
         let whole = unifier.instantiate(&own);
-        // A grid is written as a list of lists is.
-        let grids = own.parameters().map(|ty| *ty == Type::grid()).chain(std::iter::repeat(false));
-        let shown = inputs.iter().zip(grids).map(|(input, is_grid)| {
-            if is_grid { Type::grid() } else { type_of_values(&[input], number) }
-        });
+        // The JSON of an opaque value does not show its type, so the program's own type decides.
+        let opaque = own.parameters().map(|ty| self.reads_as_data(ty).then_some(ty));
+        let shown = inputs
+            .iter()
+            .zip(opaque.chain(std::iter::repeat(None)))
+            .map(|(input, ty)| ty.cloned().unwrap_or_else(|| type_of_values(&[input], number)));
         let shown: Vec<_> = shown.collect();
         let mut rest = whole;
         let miscounted = || {

@@ -3,8 +3,9 @@
 use std::str::FromStr;
 
 use super::{Invention, Term, Type};
-use crate::Library;
+use crate::eval::Hole;
 use crate::syntax::excerpt;
+use crate::{Library, Primitive};
 
 /// How deeply a type or a program may nest.
 pub const MAX_NESTING: usize = 200;
@@ -29,15 +30,38 @@ impl FromStr for Type {
 
 impl Library {
     /// Reads a program in the original's syntax or as [`Self::readable`] prints it.
-    /// It may call this library's inventions by name, and have literals for its hole.
+    /// It may call this library's inventions by name, and have literals for its holes.
     pub fn parse(&self, text: &str) -> Result<Term, SyntaxError> {
-        let literal = |word: &str| {
-            let (primitive, hole) = self.hole()?;
-            Some(Term::Primitive(primitive.filled(&hole.read(word)?)))
+        let meaning = |word: &str| match self.find(word) {
+            Some(found) => Some(found.term().clone()),
+            None => self.literals(word).next().map(Term::Primitive),
         };
-        Term::parse(text, &|word| {
-            self.find(word).map(|found| found.term().clone()).or_else(|| literal(word))
+        Term::parse_lists(text, &meaning, &|mut elements| {
+            let head = (!elements.is_empty()).then(|| elements.remove(0))?;
+            let ty = match &head {
+                Term::Primitive(primitive) => Some(primitive.ty()),
+                Term::Invention(invention) => Some(invention.ty()),
+                _ => None,
+            };
+            let parameters = ty.into_iter().flat_map(Type::parameters);
+            // Where several holes take a literal, the type of the parameter says which is meant.
+            for (argument, ty) in elements.iter_mut().zip(parameters) {
+                if let Term::Primitive(literal) = argument
+                    && literal.literal().is_some()
+                {
+                    let typed = self.literals(literal.name()).find(|other| other.ty() == ty);
+                    *literal = typed.unwrap_or_else(|| literal.clone());
+                }
+            }
+            Some(head.apply(elements))
         })
+    }
+
+    /// The literals that `word` may spell, those of a task's constant first.
+    fn literals(&self, word: &str) -> impl Iterator<Item = Primitive> {
+        let mut holes: Vec<_> = self.holes().collect();
+        holes.sort_by_key(|(_, hole)| matches!(hole, Hole::Table(_)));
+        holes.into_iter().filter_map(|(holder, hole)| Some(holder.filled(&hole.read(word)?)))
     }
 }
 

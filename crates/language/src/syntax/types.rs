@@ -72,11 +72,6 @@ impl Type {
         Self::named("char", vec![])
     }
 
-    /// The type of a [`Grid`](crate::Grid).
-    pub fn grid() -> Self {
-        Self::named("grid", vec![])
-    }
-
     /// `list(element)`
     pub fn list(element: Type) -> Self {
         Self::named("list", vec![element])

@@ -38,12 +38,10 @@ impl Task {
         let mut evidence =
             Evidence { nats: self.nats(), least_fit: f64::NEG_INFINITY, price_of_hole: 0.0 };
         if let Likelihood::Graded(_) = likelihood {
-            evidence.least_fit = self.cutoff.unwrap_or_else(|| self.least_fit(likelihood));
-            if let Some((_, Hole::Constant { nats_per_character, .. })) = library.hole() {
-                let constants = self.constants_for(library);
-                let longest = constants.iter().map(|constant| constant.chars().count()).max();
-                evidence.price_of_hole = nats_per_character * longest.unwrap_or(0) as f64;
-            }
+            evidence.least_fit = self.cutoff.unwrap_or_else(|| self.least_fit(library, likelihood));
+            let constants = self.constants_for(library).into_iter();
+            let prices = constants.map(|constant| library.price_of_constant(&constant));
+            evidence.price_of_hole = prices.fold(0.0, f64::max);
         }
         evidence
     }
@@ -61,9 +59,9 @@ impl Task {
 
     /// A graded likelihood has no scale of its own, so the outputs are tried as results. One that
     /// merely describes a result cannot be, and must instead be more likely than not.
-    fn least_fit(&self, likelihood: &Likelihood) -> f64 {
+    fn least_fit(&self, library: &Library, likelihood: &Likelihood) -> f64 {
         let as_result = |output, result: &Json| {
-            Heap::default().read(result, self.request.result()).ok()?;
+            Heap::of(library.primitives()).read(result, self.request.result()).ok()?;
             likelihood.of(output, result)
         };
         let least = |(output, other)| match as_result(output, output) {

@@ -8,7 +8,7 @@ mod settle;
 pub use evidence::Evidence;
 pub use generate::{generated, hold_out};
 pub use obstacle::Obstacle;
-pub use settle::{MAX_INPUTS, MAX_TASK_VALUES, TaskError, type_of_values};
+pub use settle::{MAX_INPUTS, MAX_TASK_VALUES, Schema, TaskError, type_of_values};
 
 use serde::{Deserialize, Serialize};
 
@@ -103,13 +103,14 @@ impl Task {
 
     /// The constants that it lists, or else those that `library` guesses from its examples.
     pub fn constants_for(&self, library: &Library) -> Vec<String> {
-        match library.hole() {
-            Some((_, Hole::Constant { guess, .. })) if self.constants.is_empty() => {
-                guess(&self.examples)
+        let constants = library.holes().find_map(|(_, hole)| match hole {
+            Hole::Constant { guess, .. } if self.constants.is_empty() => {
+                Some(guess(&self.examples))
             }
-            Some((_, Hole::Constant { .. })) => self.constants.clone(),
-            _ => Vec::new(),
-        }
+            Hole::Constant { .. } => Some(self.constants.clone()),
+            _ => None,
+        });
+        constants.unwrap_or_default()
     }
 
     /// A task with nothing but `examples`, which are taken to be of type `request`.
@@ -151,4 +152,13 @@ impl Machine<'_> {
             Ok(machine.heap.write(result, request.result(), MAX_TASK_VALUES))
         })
     }
+}
+
+/// Tasks to learn from, and tasks held out to measure what was learned.
+#[derive(Clone, Debug, Default)]
+pub struct TaskSets {
+    /// Tasks to learn from.
+    pub train: Vec<Task>,
+    /// Tasks that learning never sees.
+    pub test: Vec<Task>,
 }

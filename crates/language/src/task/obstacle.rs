@@ -17,7 +17,7 @@ pub enum Obstacle {
     /// The output of an example, counted from 1, has this in it.
     #[error("no primitive can produce the {1:?} in example {0}")]
     Foreign(usize, String),
-    /// The target cannot be drawn or built, for this reason.
+    /// The domain's likelihood rules the outputs out, for this reason.
     #[error("{0}")]
     Impossible(String),
 }
@@ -25,27 +25,8 @@ pub enum Obstacle {
 impl Task {
     /// What makes this task unsolvable, if that shows without searching.
     pub fn obstacle(&self, library: &Library, likelihood: &Likelihood) -> Option<Obstacle> {
-        if let Likelihood::Generative(generator) = likelihood {
-            let constants = self.constants_for(library);
-            return (1..).zip(&self.examples).find_map(|(number, example)| {
-                Some(Obstacle::Foreign(
-                    number,
-                    generator.foreign_part(&example.output, &constants)?,
-                ))
-            });
-        }
-        if let Likelihood::Drawn(canvas) = likelihood {
-            let target = match canvas.target_of(&self.examples.first()?.output) {
-                Ok(target) => target,
-                Err(reason) => return Some(Obstacle::Impossible(reason)),
-            };
-            let differs = |example: &Example| {
-                !canvas.read(&example.output).is_ok_and(|marks| target.is_made_by(&marks))
-            };
-            return Some(Obstacle::Contradiction(
-                1,
-                self.examples[1..].iter().position(differs)? + 2,
-            ));
+        if let Some(model) = likelihood.model() {
+            return model.obstacle(self, &self.constants_for(library));
         }
         let is_exact = likelihood.is_exact();
         if let Some(contradiction) = is_exact.then(|| self.contradiction()).flatten() {

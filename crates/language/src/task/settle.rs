@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::{Example, HeldOut, Json, Task};
-use crate::eval::{Heap, Hole, is_data};
-use crate::{Domain, Likelihood, Primitive, Type};
+use crate::eval::{DataType, Heap, Hole, count_values};
+use crate::{Likelihood, Primitive, Type};
 
 /// How many numbers, booleans, characters and lists one task may hold.
 pub const MAX_TASK_VALUES: usize = 200_000;
@@ -16,6 +16,51 @@ pub const MAX_INPUTS: usize = 32;
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{0}")]
 pub struct TaskError(String);
+
+/// What the tasks of a domain may look like. A likelihood alone converts to the schema of plain data.
+#[derive(Clone)]
+pub struct Schema {
+    likelihood: Likelihood,
+    data_types: Vec<DataType>,
+    has_constants: bool,
+    request: Option<Type>,
+}
+
+impl Schema {
+    /// For a language of `primitives`, whose tasks have the type `request` unless they give one.
+    pub fn new(likelihood: Likelihood, primitives: &[Primitive], request: Option<Type>) -> Self {
+        let is_constant = |hole| matches!(hole, Hole::Constant { .. });
+        Self {
+            request: likelihood.request().or(request),
+            likelihood,
+            data_types: Heap::of(primitives).data_types,
+            has_constants: primitives.iter().filter_map(Primitive::hole).any(is_constant),
+        }
+    }
+
+    /// The type of the tasks that give none, if their examples do not decide it.
+    pub fn request(&self) -> Option<Type> {
+        self.request.clone()
+    }
+
+    fn heap(&self) -> Heap {
+        let mut heap = Heap::default();
+        heap.data_types.clone_from(&self.data_types);
+        heap
+    }
+}
+
+impl From<&Likelihood> for Schema {
+    fn from(likelihood: &Likelihood) -> Self {
+        Self::new(likelihood.clone(), &[], None)
+    }
+}
+
+impl From<&Self> for Schema {
+    fn from(schema: &Self) -> Self {
+        schema.clone()
+    }
+}
 
 impl Task {
     /// A task of one input from `(input, output)` pairs, which settle its type.
@@ -41,8 +86,9 @@ impl Task {
         request: Option<Type>,
         mut examples: Vec<Example>,
         mut test: Vec<HeldOut>,
-        likelihood: &Likelihood,
+        schema: impl Into<Schema>,
     ) -> Result<Self, TaskError> {
+        let schema = &schema.into();
         if examples.is_empty() {
             return Err(TaskError("it has no examples".into()));
         }
@@ -52,30 +98,27 @@ impl Task {
         if values_in(&examples, &test) > MAX_TASK_VALUES {
             return Err(TaskError(format!("it holds more than {MAX_TASK_VALUES} values")));
         }
-        let request = request.map_or_else(|| settle_type(&examples, likelihood), Ok)?;
-        check_type(&request, likelihood).map_err(TaskError)?;
+        let request = request.map_or_else(|| settle_type(&examples, schema), Ok)?;
+        check_type(&request, schema).map_err(TaskError)?;
 
         let shown = examples.iter_mut().map(|e| (&mut e.inputs, Some(&mut e.output)));
         let held_out = test.iter_mut().map(|e| (&mut e.inputs, e.output.as_mut()));
         let shown = (1..).zip(shown).map(|(number, case)| ("example", number, case));
         let held_out = (1..).zip(held_out).map(|(number, case)| ("test example", number, case));
         for (kind, number, (inputs, output)) in shown.chain(held_out) {
-            standardise(inputs, output, &request, likelihood)
+            standardise(inputs, output, &request, schema)
                 .map_err(|problem| TaskError(format!("{kind} {number}: {problem}")))?;
         }
         Ok(Self { name: name.to_owned(), test, ..Self::unchecked(request, examples) })
     }
 
-    /// Says which of its settings would have no effect in `domain`, if one would.
-    pub fn check_settings(&self, domain: &dyn Domain) -> Result<(), TaskError> {
-        let is_constant = |hole| matches!(hole, Hole::Constant { .. });
+    /// Says which of its settings would have no effect under `schema`, if one would.
+    pub fn check_settings(&self, schema: &Schema) -> Result<(), TaskError> {
         let unused = |key, cause| Err(TaskError(format!("`{key}` has no effect, since {cause}")));
-        if !self.constants.is_empty()
-            && !domain.primitives().iter().filter_map(Primitive::hole).any(is_constant)
-        {
+        if !self.constants.is_empty() && !schema.has_constants {
             return unused("constants", "no primitive of this language stands for one");
         }
-        if !self.scored && !matches!(domain.likelihood(), Likelihood::Generative(_)) {
+        if !self.scored && !schema.likelihood.is_generative() {
             return unused("scored", "this language is not generative");
         }
         Ok(())
@@ -102,7 +145,8 @@ pub fn type_of_values(values: &[&Json], number: &Type) -> Type {
     }
 }
 
-fn check_type(request: &Type, likelihood: &Likelihood) -> Result<(), String> {
+fn check_type(request: &Type, schema: &Schema) -> Result<(), String> {
+    let (likelihood, heap) = (&schema.likelihood, schema.heap());
     match likelihood.request() {
         Some(fixed) if fixed == *request => return Ok(()),
         Some(fixed) => {
@@ -111,10 +155,11 @@ fn check_type(request: &Type, likelihood: &Likelihood) -> Result<(), String> {
         None => {}
     }
     let innermost = std::iter::successors(Some(request.result()), |ty| ty.element()).last();
-    let unwritable = request.parameters().chain([request.result()]).find(|ty| !is_data(ty));
+    let unwritable = request.parameters().chain([request.result()]).find(|ty| !heap.is_data(ty));
     match unwritable {
         Some(ty) => Err(format!(
-            "examples cannot hold the type {ty}: use int, real, bool, char, str, grid and list(...)"
+            "examples cannot hold the type {ty}: use int, real, bool, char, str{} and list(...)",
+            String::from_iter(schema.data_types.iter().map(|data| format!(", {}", data.name)))
         )),
         _ if likelihood.is_close() && innermost != Some(&Type::real()) => Err(format!(
             "its type is {request}, but this domain's outputs are reals or lists of them"
@@ -123,14 +168,11 @@ fn check_type(request: &Type, likelihood: &Likelihood) -> Result<(), String> {
     }
 }
 
-fn settle_type(examples: &[Example], likelihood: &Likelihood) -> Result<Type, TaskError> {
-    if let Some(fixed) = likelihood.request() {
+fn settle_type(examples: &[Example], schema: &Schema) -> Result<Type, TaskError> {
+    if let Some(fixed) = schema.request() {
         return Ok(fixed);
     }
-    if let Likelihood::Assembled(assembler) = likelihood {
-        return Ok(assembler.request());
-    }
-    let number = if likelihood.is_close() { Type::real() } else { Type::int() };
+    let number = if schema.likelihood.is_close() { Type::real() } else { Type::int() };
     let parameters = (0..examples[0].inputs.len()).map(|position| {
         type_of_values(
             &examples.iter().filter_map(|e| e.inputs.get(position)).collect::<Vec<_>>(),
@@ -151,11 +193,12 @@ fn standardise(
     inputs: &mut [Json],
     output: Option<&mut Json>,
     request: &Type,
-    likelihood: &Likelihood,
+    schema: &Schema,
 ) -> Result<(), String> {
-    if likelihood.request().is_some() {
+    let likelihood = &schema.likelihood;
+    if let Some(model) = likelihood.model() {
         let checked = output
-            .map_or(Ok(()), |output| likelihood.check(output))
+            .map_or(Ok(()), |output| model.check(output))
             .map_err(|problem| format!("output: {problem}"));
         return if inputs.is_empty() {
             checked
@@ -168,7 +211,7 @@ fn standardise(
         let (found, wanted) = (inputs.len(), request.arity());
         return Err(format!("\"inputs\" lists {found} value(s), but {request} takes {wanted}"));
     }
-    let mut heap = Heap::default();
+    let mut heap = schema.heap();
     let mut respell = |json: &mut Json, ty: &Type| {
         let value = heap.read(json, ty)?;
         *json = heap.write(value, ty, usize::MAX).unwrap_or_default();
@@ -185,13 +228,4 @@ fn values_in(examples: &[Example], test: &[HeldOut]) -> usize {
     let shown = examples.iter().flat_map(|e| e.inputs.iter().chain([&e.output]));
     let held_out = test.iter().flat_map(|e| e.inputs.iter().chain(&e.output));
     shown.chain(held_out).map(count_values).sum()
-}
-
-fn count_values(json: &Json) -> usize {
-    1 + match json {
-        Json::String(text) => text.chars().count(),
-        Json::Array(items) => items.iter().map(count_values).sum(),
-        Json::Object(fields) => fields.values().map(count_values).sum(),
-        _ => 0,
-    }
 }

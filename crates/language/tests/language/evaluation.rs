@@ -21,7 +21,7 @@ fn the_machines_agree_with_a_plain_interpreter() {
     let (library, mut compared) = (library(), [0, 0]);
     let mut machines = [
         Machine::new(&library, LIMITS),
-        Machine::remembering(&library, LIMITS, 10_000, &Json::Null),
+        Machine::remembering(&library, LIMITS, 10_000, &|_| Json::Null),
     ];
     for_each_sample(|_, request, program, _| {
         for input in [json!([]), json!([2]), json!([3, 0, 4, 1]), json!([-2, 5, 5])] {
@@ -162,7 +162,7 @@ fn inverses_give_back_the_argument() {
 #[test]
 fn a_call_with_too_few_arguments_is_not_remembered() {
     let library = library();
-    let mut machine = Machine::remembering(&library, LIMITS, 10_000, &Json::Null);
+    let mut machine = Machine::remembering(&library, LIMITS, 10_000, &|_| Json::Null);
     let ty = "list(int) -> list(list(int))".parse().unwrap();
     for text in ["(λ (xs) (map (above xs) xs))", "(λ (xs) (map (above xs) (map (+ 0) xs)))"] {
         let program = library.parse(text).unwrap();

@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
 use dreamcoder_language::grammar::Estimate;
-use dreamcoder_language::{Beam, Domain, Grammar, Library, Primitive, Type, Value, random};
+use dreamcoder_language::{Beam, Grammar, Library, Primitive, Type, Value, random};
+use dreamcoder_search::Domain;
 
 use crate::for_each_sample;
 
@@ -28,7 +29,7 @@ fn declare<const N: usize>(name: &str, ty: &str) -> Primitive {
 
 fn uniform(primitives: Vec<Primitive>, continuation: Option<&str>) -> Grammar {
     let domain = Signatures(primitives, continuation.map(|ty| ty.parse().unwrap()));
-    Grammar::uniform(Arc::new(Library::of(&domain).unwrap()))
+    Grammar::uniform(Arc::new(domain.library().unwrap()))
 }
 
 fn sums() -> Grammar {

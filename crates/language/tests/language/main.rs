@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use dreamcoder_domains::List;
 use dreamcoder_language::{Grammar, Invention, Library, Term, Type, random};
+use dreamcoder_search::Domain;
 use rand::RngExt;
 
 const REQUESTS: [&str; 4] = [
@@ -20,7 +21,7 @@ const REQUESTS: [&str; 4] = [
 ];
 
 fn library() -> Arc<Library> {
-    let mut library = Library::of(&List).unwrap();
+    let mut library = List.library().unwrap();
     for (name, body) in [
         ("two", "(+ 1 1)"),
         ("keep", "(λ (xs f) (fold xs empty (λ (x ys) (if (f x) (cons x ys) ys))))"),

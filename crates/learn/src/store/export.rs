@@ -4,7 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use dreamcoder_language::{Domain, Grammar, Library, TaskSets, Term};
+use dreamcoder_language::{Grammar, Library, TaskSets, Term};
+use dreamcoder_search::Domain;
 
 use super::manifest::Manifest;
 use super::{Draft, MANIFEST, StoreError, UNFINISHED_PREFIX};
@@ -133,7 +134,7 @@ impl Model {
             serde_json::from_slice(manifest).map_err(|error| error.to_string())?;
         let mut run = manifest.restore(manifest.domain_among(&[domain])?, TaskSets::default())?;
         if manifest.network.is_some() {
-            run.restore_network(network, manifest.format)?;
+            run.restore_network(network, &manifest)?;
         }
         Ok(run.model)
     }

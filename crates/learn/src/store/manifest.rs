@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use dreamcoder_language::{Beam, Domain, Grammar, Invention, Library, TaskSets, Term, Type};
+use dreamcoder_language::{Beam, Grammar, Invention, Library, TaskSets, Term, Type};
+use dreamcoder_search::Domain;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -213,31 +214,26 @@ impl Manifest {
         rules.iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, rule)| Err(rule.to_string()))
     }
 
-    /// How its primitives differ from those of `library`, which has no inventions.
-    fn differences(&self, library: &Library) -> Vec<String> {
-        let changed = self.primitives.iter().filter_map(|StoredProduction { name, ty, .. }| {
-            match library.find(name).map(|ours| ours.ty()) {
-                None => Some(format!("only the run has `{name} : {ty}`")),
-                Some(ours) => (ours != ty)
-                    .then(|| format!("`{name}` is {ty} in the run and {ours} in the domain")),
-            }
-        });
-        let added = library
+    /// The library as it was stored, with the primitives of `base`, which may have more.
+    pub fn library(&self, base: &Library) -> Result<Library, String> {
+        let own = |StoredProduction { name, ty, .. }: &StoredProduction| match base
             .primitives()
-            .filter(|ours| self.primitives.iter().all(|theirs| theirs.name != ours.name()))
-            .map(|ours| format!("only the domain has `{ours:?}`"));
-        let mut differences: Vec<_> = changed.chain(added).collect();
-        let names = self.primitives.iter().map(|theirs| theirs.name.as_str());
-        if differences.is_empty() && names.ne(library.primitives().map(|ours| ours.name())) {
-            differences.push("they are in another order".into());
-        }
-        differences
-    }
-
-    fn grammar(&self, mut library: Library) -> Result<Grammar, String> {
-        if let differences @ [_, ..] = &self.differences(&library)[..] {
+            .find(|ours| ours.name() == name)
+        {
+            None => Err(format!("only the run has `{name} : {ty}`")),
+            Some(ours) if ours.ty() == ty => Ok(ours.clone()),
+            Some(ours) => {
+                Err(format!("`{name}` is {ty} in the run and {} in the domain", ours.ty()))
+            }
+        };
+        let differences: Vec<_> =
+            self.primitives.iter().filter_map(|stored| own(stored).err()).collect();
+        if !differences.is_empty() {
             return Err(format!("the primitives differ: {}", differences.join("; ")));
         }
+        let primitives = self.primitives.iter().flat_map(own).collect();
+        let library = Library::new(primitives, base.continuation().cloned());
+        let mut library = library.map_err(|error| format!("it is damaged: {error}"))?;
         for member in &self.library {
             let damaged =
                 |problem: String| format!("the invention `{}` is damaged: {problem}", member.name);
@@ -251,8 +247,23 @@ impl Manifest {
                 .add(member.name.clone(), invention)
                 .map_err(|error| damaged(error.to_string()))?;
         }
-        let weights = self.primitives.iter().chain(&self.library).map(|member| member.log_weight);
-        Ok(Grammar::new(Arc::new(library), weights.chain([self.variable_log_weight]).collect()))
+        Ok(library)
+    }
+
+    /// The stored inventions and weights over `library`. A primitive that is new has its first weight.
+    fn grammar(&self, mut library: Library) -> Result<Grammar, String> {
+        for (name, invention) in self.library(&library)?.inventions() {
+            let clash =
+                |_| format!("`{name}` is an invention in the run and a primitive in the domain");
+            library.add(name.to_owned(), invention.clone()).map_err(clash)?;
+        }
+        let stored = |name| self.primitives.iter().find(|stored| stored.name == name);
+        let primitives = library
+            .primitives()
+            .map(|ours| stored(ours.name()).map_or(ours.log_weight(), |stored| stored.log_weight));
+        let inventions = self.library.iter().map(|member| member.log_weight);
+        let weights = primitives.chain(inventions).chain([self.variable_log_weight]).collect();
+        Ok(Grammar::new(Arc::new(library), weights))
     }
 }
 

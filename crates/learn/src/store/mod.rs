@@ -16,8 +16,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use dreamcoder_formats::parse_tasks;
-use dreamcoder_language::{Domain, Task, TaskSets};
-use dreamcoder_recognition::Recognizer;
+use dreamcoder_language::{Task, TaskSets};
+use dreamcoder_recognition::{Output, Recognizer};
+use dreamcoder_search::Domain;
 
 use crate::Run;
 use manifest::Manifest;
@@ -40,6 +41,7 @@ const UNFINISHED_PREFIX: &str = ".unfinished-";
 
 /// Why a run folder cannot be used.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum StoreError {
     /// A run is there already.
     #[error("{} already holds a run", .0.display())]
@@ -219,20 +221,28 @@ impl Run {
         if let Some(name) = &manifest.network {
             let file = path.join(name);
             let bytes = fs::read(&file).map_err(|error| unreadable(&file, error.to_string()))?;
-            run.restore_network(&bytes, manifest.format)
-                .map_err(|problem| unreadable(&file, problem))?;
+            run.restore_network(&bytes, &manifest).map_err(|problem| unreadable(&file, problem))?;
         }
         Ok(run)
     }
 
-    fn restore_network(&mut self, bytes: &[u8], format: u64) -> Result<(), String> {
-        let (domain, library) = (self.model.domain(), self.model.library());
-        let read = match (format, domain.painter()) {
-            (1, _) | (2, Some(_)) => Recognizer::from_safetensors_without_facts,
-            _ => Recognizer::from_safetensors,
-        };
-        let network = read(bytes, domain, library, self.settings.network());
-        self.model.recognizer = Some(network.map_err(|error| format!("it is damaged: {error}"))?);
+    fn restore_network(&mut self, bytes: &[u8], manifest: &Manifest) -> Result<(), String> {
+        let (domain, library, settings) =
+            (self.model.domain(), self.model.library(), self.settings.network());
+        // Older networks were not told facts.
+        let has_facts = !matches!((manifest.format, domain.painter()), (1, _) | (2, Some(_)));
+        let stored = manifest.library(library)?;
+        let network = Recognizer::from_safetensors(bytes, domain, &stored, settings, has_facts);
+        let mut network = network.map_err(|error| format!("it is damaged: {error}"))?;
+        if !stored.primitives().eq(library.primitives()) {
+            if settings.output == Output::Sequence {
+                return Err(
+                    "a network that writes whole programs cannot take new primitives".into()
+                );
+            }
+            network.adapt(&stored, library);
+        }
+        self.model.recognizer = Some(network);
         Ok(())
     }
 }
@@ -243,7 +253,7 @@ fn read_exactly(file: &Path, count: usize, domain: &dyn Domain) -> Result<Vec<Ta
     }
     // With their names and types, the tasks may be larger than a user's file can be.
     let text = fs::read_to_string(file).map_err(|error| unreadable(file, error.to_string()))?;
-    let tasks = parse_tasks(&text, &file.to_string_lossy(), &domain.likelihood())
+    let tasks = parse_tasks(&text, &file.to_string_lossy(), &domain.schema())
         .map_err(|error| StoreError::Unreadable(error.to_string()))?;
     if tasks.len() != count {
         return Err(unreadable(

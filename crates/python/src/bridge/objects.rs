@@ -2,7 +2,7 @@
 
 use dreamcoder::Json;
 use dreamcoder::language::Value;
-use dreamcoder::language::eval::Form;
+use dreamcoder_language::eval::Form;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;

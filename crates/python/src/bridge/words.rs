@@ -1,7 +1,8 @@
 //! Values apart from any heap, as flat words. Equal words are equal values.
 
-use dreamcoder::language::eval::{Datum, Form, Heap};
+use dreamcoder::language::eval::Heap;
 use dreamcoder::language::{Grid, Machine, Value};
+use dreamcoder_language::eval::{Datum, Form};
 
 use super::shape::ValueKind;
 

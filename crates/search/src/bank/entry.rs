@@ -194,7 +194,8 @@ impl<'a> Bank<'a> {
         *self.entries[entry as usize].node.insert(node)
     }
 
-    pub(super) fn head(&self, entry: EntryId) -> BankHead<'a> {
+    /// What `entry` calls.
+    pub fn head(&self, entry: EntryId) -> BankHead<'a> {
         self.producers[self.entries[entry as usize].producer as usize].head
     }
 

@@ -6,8 +6,8 @@ use dreamcoder_language::Value;
 use smallvec::SmallVec;
 
 use super::{Bank, BankEntry, BankHead, Behaviour, EntryId, Item, ProducerId, ViewId, with_holes};
-use crate::bank::Cost;
 use crate::bank::column::{self, ValueColumn};
+use crate::bank::{Cost, NewEntry};
 
 /// The work of making, hashing and looking up one column, apart from its rows.
 const CANDIDATE_WORK: usize = 120;
@@ -181,9 +181,11 @@ impl Bank<'_> {
         let (head, nonterminal) =
             (self.producers[producer].head, self.producers[producer].nonterminal);
         let (scope, cells) = (self.nonterminals[nonterminal].scope, self.machine.heap.cells());
-        let Some(holes) =
-            self.holes_of(head, arguments).filter(|_| !self.is_chain(head, arguments, scope))
-        else {
+        let entry =
+            self.holes_of(head, arguments).map(|holes| NewEntry { head, arguments, scope, holes });
+        let is_skipped =
+            |entry: &_| self.filter.as_ref().is_some_and(|filter| filter.skips(self, entry));
+        let Some(entry @ NewEntry { holes, .. }) = entry.filter(|entry| !is_skipped(entry)) else {
             return self.charge(0, 20);
         };
         let finished = self.evaluate(head, arguments, scope, column);
@@ -210,7 +212,7 @@ impl Bank<'_> {
                 behaviour
             }
             None => {
-                if !self.passes(producer, arguments, scope, column, holes) {
+                if !self.passes(producer, &entry, column) {
                     return self.machine.heap.truncate(cells);
                 }
                 let known = &mut self.nonterminals[nonterminal].known;

@@ -8,18 +8,19 @@
 
 pub mod column;
 mod entry;
+mod filter;
 mod grow;
-pub mod plan;
+pub(crate) mod plan;
 pub mod rules;
 mod scope;
-mod sieve;
-#[cfg(test)]
-mod tests;
+mod start;
+mod tables;
 mod view;
 
-pub use grow::Split;
+pub use filter::{Admission, Filter, NewEntry};
+pub use grow::{Split, Tuples};
 pub use scope::ScopeRow;
-pub use sieve::state_key;
+pub use start::attempts;
 
 use std::rc::Rc;
 
@@ -34,7 +35,6 @@ use crate::meter::Meter;
 use crate::verifier::{FUEL_WORK, Verifier, load};
 use rules::{GroundRule, GroundRules, TypeId};
 use scope::BankScope;
-use sieve::Sieve;
 
 /// A description length, in units of [`QUANTUM`] nats.
 pub type Cost = usize;
@@ -67,7 +67,8 @@ pub struct Bank<'a> {
     /// Bytes in small collections, which are counted as they grow.
     pub overhead: usize,
     pub guide: &'a Grammar,
-    sieve: Sieve<'a>,
+    /// Keeps useless programs out. It must be set before anything is asked of the bank.
+    pub filter: Option<Box<dyn Filter + 'a>>,
     closed_scope: Option<ScopeId>,
     random: Random,
     /// The bytes that it may store.
@@ -173,55 +174,6 @@ struct Behaviour {
 }
 
 impl<'a> Bank<'a> {
-    /// A bank whose root rows are the `examples` of the verifier's task, with `filling` in all holes.
-    pub fn new(
-        rules: &'a GroundRules,
-        guide: &'a Grammar,
-        verifier: &Verifier<'_>,
-        (examples, filling): (&[usize], &Json),
-        meter: Meter,
-        memory: usize,
-        seed: u64,
-    ) -> Self {
-        let mut machine =
-            Machine::remembering(guide.library(), verifier.limits(), memory / 128, filling);
-        machine.heap.limit(memory);
-        machine.deadline = meter.deadline().clone();
-        // A generative program has one result, whatever the example.
-        let count =
-            if let Likelihood::Generative(_) = verifier.likelihood { 1 } else { examples.len() };
-        let rows = examples[..count].iter().map(|&example| {
-            let (inputs, output) = load(verifier.task, example, &mut machine);
-            ScopeRow::root(&inputs, output, &mut machine)
-        });
-        let root = BankScope::new(rules.inputs.clone(), rows.collect(), 0);
-        Self {
-            machine,
-            meter,
-            rules,
-            overhead: 0,
-            guide,
-            sieve: Sieve::for_task(verifier, examples, guide.library()),
-            closed_scope: None,
-            random: random(seed, &[1]),
-            capacity: (memory as f64 * STORED_SHARE) as usize,
-            is_full: false,
-            charged_fuel: 0,
-            scopes: vec![root],
-            nonterminals: Vec::new(),
-            producers: Vec::new(),
-            views: Vec::new(),
-            entries: Vec::new(),
-            children: Vec::new(),
-            behaviours: Vec::new(),
-            columns: Vec::new(),
-            scratch: Vec::new(),
-            closures: Vec::new(),
-            known_costs: HashMap::default(),
-            constant_functions: HashMap::default(),
-        }
-    }
-
     /// Charges `steps`, `work`, and the fuel burnt since the last charge.
     #[inline]
     pub fn charge(&mut self, steps: usize, work: usize) {
@@ -264,4 +216,11 @@ impl<'a> Bank<'a> {
 /// The key of the behaviour that has this column and this many holes.
 fn with_holes(fingerprint: u64, holes: u8) -> u64 {
     fingerprint ^ u64::from(holes).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+}
+
+/// The cost beyond which programs are not worth a place in the beam, once one of this `cost` fits
+/// with this `log_likelihood`.
+pub fn bound_after(cost: Cost, log_likelihood: f64) -> Cost {
+    const MARGIN: Cost = nats(4.0);
+    cost + (-log_likelihood / QUANTUM).clamp(0.0, MAX_COST as f64) as Cost + MARGIN
 }

@@ -23,6 +23,9 @@ const CALLBACK_SURCHARGE: Cost = nats(2.0);
 const LOOP_SURCHARGE: Cost = nats(1.2);
 const DETOUR: Cost = nats(1.2);
 
+/// An invention inherits witnesses if inlining it takes at most so many steps.
+pub(crate) const SMALL_BODY: usize = 2_000;
+
 /// A position in [`GroundRules::types`].
 pub type TypeId = usize;
 
@@ -33,14 +36,14 @@ pub struct GroundRules {
     pub output: TypeId,
     pub rules: Vec<GroundRule>,
     /// By production, for inventions that are straight-line code.
-    pub plans: Vec<Option<ColumnPlan>>,
-    pub continuation: Option<TypeId>,
+    pub(crate) plans: Vec<Option<ColumnPlan>>,
+    pub(crate) continuation: Option<TypeId>,
     /// The fixpoint and the conditional, if the library has both.
-    pub recursion: Option<[usize; 2]>,
+    pub(crate) recursion: Option<[usize; 2]>,
     /// How many holes a program may have.
     pub most_holes: u8,
     /// False if the deadline came first, so that rules or witnesses may be missing.
-    pub is_complete: bool,
+    pub(crate) is_complete: bool,
 }
 
 /// A production at ground types.
@@ -50,12 +53,19 @@ pub struct GroundRule {
     pub result: TypeId,
     /// Programs are best tried in order of probability per second, so slow ones are put off.
     pub surcharge: Cost,
-    pub is_conditional: bool,
+    /// If its outermost primitive is `if`, and both branches are arguments: their positions.
+    pub(crate) branches: Option<[usize; 2]>,
+    /// If it appends its two arguments: the position of the one that comes first.
+    pub(crate) appends: Option<usize>,
+    /// Whether its outermost primitive takes a table, which the verifier reads off the examples.
+    pub(crate) looks_up: bool,
+    /// For an invention, the arguments of its outermost primitive as functions of its own.
+    pub(crate) outer_arguments: Vec<Term>,
     /// Whether it fails whenever an argument does.
     pub is_strict: bool,
     /// The holes in the production itself.
     pub holes: u8,
-    pub witnesses: Vec<Witness>,
+    pub(crate) witnesses: Vec<Witness>,
 }
 
 pub struct Argument {
@@ -63,7 +73,7 @@ pub struct Argument {
     pub binds: SmallVec<[TypeId; 2]>,
     /// Its type under those.
     pub ty: TypeId,
-    pub slot: Slot,
+    pub(crate) slot: Slot,
     /// What anything but a leaf costs on top here, so that loops are tried on the inputs first.
     pub detour: Cost,
     /// How often it occurs once the production is inlined.
@@ -78,7 +88,7 @@ impl Argument {
 }
 
 impl GroundRules {
-    pub fn compile(library: &Library, request: &Type, deadline: &Deadline) -> Self {
+    pub(crate) fn compile(library: &Library, request: &Type, deadline: &Deadline) -> Self {
         let mut types = Vec::new();
         for ty in [request].into_iter().chain(library.primitives().map(|primitive| primitive.ty()))
         {
@@ -102,7 +112,8 @@ impl GroundRules {
         let find = |is: fn(&Primitive) -> bool| library.primitives().position(is);
         let recursion =
             find(Primitive::is_fixpoint).zip(find(Primitive::is_conditional)).map(Into::into);
-        let most_holes = library.hole().map_or(0, |(_, hole)| hole.most_uses() as u8);
+        let most_holes =
+            library.holes().fold(0u8, |sum, (_, hole)| sum.saturating_add(hole.most_uses() as u8));
         let mut compiled = Self {
             types,
             inputs,
@@ -130,7 +141,7 @@ impl GroundRules {
         self.types.iter().position(|known| known == ty)
     }
 
-    pub fn element(&self, list: TypeId) -> Option<TypeId> {
+    pub(crate) fn element(&self, list: TypeId) -> Option<TypeId> {
         self.id(self.types[list].element()?)
     }
 
@@ -179,17 +190,39 @@ impl GroundRules {
             0 if production.loops() && !arguments.is_empty() => LOOP_SURCHARGE,
             _ => callbacks * CALLBACK_SURCHARGE,
         };
+        let body = production.inlined(SMALL_BODY).filter(|_| production.is_first_order());
+        let (mut branches, mut looks_up) = (None, false);
+        if let Some(body) = &body
+            && let (Term::Primitive(outermost), parts) = body.spine()
+        {
+            if let (true, [_, then, otherwise]) = (outermost.is_conditional(), parts) {
+                let [then, otherwise] =
+                    [then, otherwise].map(|part| bare_parameter(part, body, arity));
+                branches = then.zip(otherwise).map(Into::into);
+            }
+            let first = outermost.ty().parameters().next();
+            looks_up = first.is_some_and(|ty| library.table_of(ty).is_some());
+        }
         Some(GroundRule {
             production: position,
             arguments,
             result: self.id(ty.result())?,
             surcharge,
-            is_conditional: matches!(term, Term::Primitive(p) if p.is_conditional()),
+            branches,
+            appends: None,
+            looks_up,
+            outer_arguments: Vec::new(),
             is_strict: matches!(term, Term::Primitive(p) if !p.is_conditional()),
             holes: count(&Term::holes),
             witnesses: Vec::new(),
         })
     }
+}
+
+/// The position of the parameter that `part` is, if the `body` of that `arity` uses it nowhere else.
+pub(crate) fn bare_parameter(part: &Term, body: &Term, arity: usize) -> Option<usize> {
+    let &Term::Variable(index) = part else { return None };
+    (body.uses_of(index) == 1).then(|| arity - 1 - index as usize)
 }
 
 fn collect_ground(ty: &Type, types: &mut Vec<Type>) {

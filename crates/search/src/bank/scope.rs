@@ -69,6 +69,11 @@ impl Bank<'_> {
         &self.scopes[scope].rows
     }
 
+    /// Whether the rows of `scope` are guesses at the arguments of a lambda.
+    pub fn is_probed(&self, scope: ScopeId) -> bool {
+        self.scopes[scope].depth > 0
+    }
+
     /// The scope without variables, whose programs are constants.
     pub fn closed_scope(&mut self) -> ScopeId {
         *self.closed_scope.get_or_insert_with(|| {

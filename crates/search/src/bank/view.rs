@@ -10,6 +10,7 @@ use super::{
     Bank, BankHead, Behaviour, EntryId, MAX_COST, Nonterminal, NonterminalId, Producer, ProducerId,
     ScopeId, View, ViewId, ViewKey, Views, with_holes,
 };
+use crate::Costs;
 use crate::bank::rules::{Argument, TypeId};
 use crate::bank::{Cost, QUANTUM};
 
@@ -127,7 +128,7 @@ impl<'a> Bank<'a> {
             arguments: None,
             levels: Vec::new(),
             grown: 0,
-            is_dead: self.sieve.reserves(head),
+            is_dead: self.filter.as_ref().is_some_and(|filter| filter.excludes(head)),
         }));
         let producers = first..self.producers.len();
         self.overhead +=
@@ -145,23 +146,22 @@ impl<'a> Bank<'a> {
 
     /// The rounded -log probability of each producer as `argument`. None is free, so growth ends.
     fn costs(&self, nonterminal: NonterminalId, argument: &Argument) -> Rc<[Cost]> {
-        let (weights, variable) =
-            (self.guide.weights(argument.slot), self.guide.library().variable_head());
+        let variable = self.guide.library().variable_head();
         let producers = &self.producers[self.nonterminals[nonterminal].producers.clone()];
         let position = |producer: &Producer<'_>| match producer.head {
             BankHead::Variable(_) => variable,
             BankHead::Rule(rule) => rule.production,
         };
         let positions: Vec<_> = producers.iter().map(position).collect();
-        let total = log_sum_exp(positions.chunk_by(|a, b| a == b).map(|same| weights[same[0]]));
+        let costs = Costs::in_slot(self.guide, argument.slot, &positions);
         let variables = positions.iter().filter(|&&position| position == variable).count();
-        let cost = |(&position, producer): (&usize, &Producer<'_>)| {
+        let cost = |((&position, producer), cost): ((&usize, &Producer<'_>), f64)| {
             let is_leaf =
                 !matches!(producer.head, BankHead::Rule(rule) if !rule.arguments.is_empty());
             let sharing = if position == variable { (variables as f64).ln() } else { 0.0 };
-            (((total - weights[position] + sharing) / QUANTUM).round() as Cost).clamp(1, MAX_COST)
+            (((cost + sharing) / QUANTUM).round() as Cost).clamp(1, MAX_COST)
                 + if is_leaf { 0 } else { argument.detour }
         };
-        positions.iter().zip(producers).map(cost).collect()
+        positions.iter().zip(producers).zip(costs).map(cost).collect()
     }
 }

@@ -7,22 +7,10 @@ use dreamcoder_language::Value;
 use dreamcoder_language::eval::{Inverse, Wanted};
 use smallvec::SmallVec;
 
-use super::goal::{Goal, GoalContext, GoalId, GoalSearch, LAG};
+use super::goal::{Goal, GoalContext, GoalId, GoalSearch};
 use crate::bank::rules::{GroundRule, TypeId};
 use crate::bank::{BankHead, Cost, Item, QUANTUM, ViewId, Views, column, nats};
 use crate::witness::{self, Witness};
-
-/// A step is worth more than its rule's probability, so only rules costlier than this have to wait.
-const PROMPT_COST: Cost = nats(4.0);
-const MAX_GOALS: usize = 4_000;
-/// A constant is tried in place of another if their relative difference is below this.
-const NEAR: f64 = 0.01;
-/// Goals with less than this share of the work would never get a turn.
-const LEAST_SHARE: f64 = 1e-4;
-
-/// The share of a goal's first child, unless that is a function's body, which gets as much as the
-/// goal. It is below 1 because chains of such children can go on for ever.
-const VALUE_SHARE: f64 = 0.6;
 
 /// What a goal's child is the goal of. Each kind is ranked by itself.
 #[derive(Clone, Copy)]
@@ -50,9 +38,19 @@ pub struct BackwardStep<'a, 's> {
 impl<'a> GoalSearch<'a, '_> {
     /// Uses each witness of `rule` on the known arguments that become due at the goal's level.
     pub fn reason_backward(&mut self, id: GoalId, rule: &'a GroundRule, head_cost: Cost) {
-        let delay = head_cost.saturating_sub(PROMPT_COST);
-        let Some(total) = self.goals[id].level.checked_sub(LAG + delay) else { return };
-        for &witness in &rule.witnesses {
+        let delay = head_cost.saturating_sub(self.settings.prompt_cost);
+        let Some(total) = self.goals[id].level.checked_sub(self.settings.lag + delay) else {
+            return;
+        };
+        let settings = self.settings;
+        let is_on = |witness: &&Witness| match witness {
+            Witness::Inverse { .. } if !rule.outer_arguments.is_empty() => {
+                settings.inherited_inverses
+            }
+            Witness::Inverse { .. } | Witness::Embeds { .. } => settings.inverses,
+            _ => settings.callbacks,
+        };
+        for &witness in rule.witnesses.iter().filter(is_on) {
             let Witness::Picks = witness else {
                 self.use_witness(id, None, rule, witness, head_cost, total);
                 continue;
@@ -138,9 +136,7 @@ impl<'a> GoalSearch<'a, '_> {
         for row in column::each(rows) {
             let known = self.known_values(step, row);
             let wanted = match witness {
-                Witness::Declared(inverse) if !known.contains(&Value::ERROR) => {
-                    (inverse.solve)(&self.bank.machine.heap, target[row], &known)
-                }
+                Witness::Inverse { inverse, .. } => self.invert(step, inverse, row, target[row]),
                 Witness::Embeds { unknown, spliced } => witness::embedded(
                     &mut self.bank.machine,
                     step.rule.production,
@@ -186,10 +182,10 @@ impl<'a> GoalSearch<'a, '_> {
                 self.next_share(step.goal, Child::Body, Goal::key(scope, ty, &target), 1.0)?;
             let view = self.bank.view(scope, &step.rule.arguments[step.unknown], 0);
             let mut goal = Goal::new(scope, ty, view, target, Some(step.context()));
-            goal.error = Some(NEAR);
+            goal.error = Some(self.settings.near);
             self.open_child(step.outside, share, goal);
         } else {
-            let promise = if let Witness::Declared(inverse) = witness {
+            let promise = if let Witness::Inverse { inverse, .. } = witness {
                 self.promise(step, inverse)
             } else {
                 1.0
@@ -203,6 +199,30 @@ impl<'a> GoalSearch<'a, '_> {
             );
         }
         Some(())
+    }
+
+    /// What the unknown argument must be for the step to give `result`, with the others as on `row`.
+    fn invert(
+        &mut self,
+        step: &BackwardStep<'a, '_>,
+        inverse: Inverse,
+        row: usize,
+        result: Value,
+    ) -> Wanted {
+        let (mut known, machine) = (self.known_values(step, row), &mut self.bank.machine);
+        if !step.rule.outer_arguments.is_empty() {
+            let compile =
+                || step.rule.outer_arguments.iter().map(|term| machine.compile(term)).collect();
+            let nodes = self.outer_arguments.entry(step.rule.production).or_insert_with(compile);
+            known.insert(step.unknown, Value::ERROR);
+            let others =
+                nodes.iter().enumerate().filter(|&(position, _)| position != inverse.unknown);
+            known = others.map(|(_, &node)| machine.run(node, &known)).collect();
+        }
+        match known.contains(&Value::ERROR) {
+            true => Wanted::Impossible,
+            false => (inverse.solve)(&machine.heap, result, &known),
+        }
     }
 
     /// Whether `target` is one real on all of several rows, where a number close to it will do.
@@ -221,14 +241,14 @@ impl<'a> GoalSearch<'a, '_> {
         const TRIALS: usize = 12;
         // Rows are not independent, so the surprise is discounted.
         const TRUST: f64 = 0.7;
-        let goal = &self.goals[step.goal];
-        let shuffled = column::each(goal.rows).zip(column::each(goal.rows).skip(1)).take(TRIALS);
+        let rows = self.goals[step.goal].rows;
+        let shuffled = column::each(rows).zip(column::each(rows).skip(1)).take(TRIALS);
         let impossible = shuffled.filter(|&(row, other)| {
-            let known = self.known_values(step, other);
-            (inverse.solve)(&self.bank.machine.heap, goal.target[row], &known) == Wanted::Impossible
+            self.invert(step, inverse, other, self.goals[step.goal].target[row])
+                == Wanted::Impossible
         });
         let chance = 1.0 - impossible.count() as f64 / (TRIALS + 1) as f64;
-        let surprise = -chance.ln() * f64::from(goal.rows.count_ones());
+        let surprise = -chance.ln() * f64::from(rows.count_ones());
         self.bank.charge(0, 15 * TRIALS);
         if step.known.is_empty() {
             1.0
@@ -253,11 +273,12 @@ impl<'a> GoalSearch<'a, '_> {
         let rank = self.goals[parent].spawned[kind as usize] + 1;
         let first = match kind {
             Child::Body => 1.0,
-            Child::Values => VALUE_SHARE,
+            Child::Values => self.settings.value_share,
         };
         let share = self.goals[parent].share * (promise * first) / f64::from(rank).powi(2);
-        let is_worth_it =
-            share >= LEAST_SHARE && self.goals.len() < MAX_GOALS && !self.bank.is_full();
+        let is_worth_it = share >= self.settings.least_share
+            && self.goals.len() < self.settings.max_goals
+            && !self.bank.is_full();
         (is_worth_it && self.pursued.insert(key)).then(|| {
             self.goals[parent].spawned[kind as usize] = rank;
             share

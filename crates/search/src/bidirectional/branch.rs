@@ -1,138 +1,197 @@
-//! Reasoning backward through `if`: two entries that each fit some rows, and a condition that
-//! tells those rows apart.
+//! Decision lists over the rows of a goal: entries that each fit some rows, and conditions that tell
+//! those rows apart. Any rule whose outermost primitive is `if` can join them.
 
-use dreamcoder_language::Value;
+use dreamcoder_language::{Term, Type, Value};
+use smallvec::SmallVec;
 
-use super::goal::{Goal, GoalId, GoalSearch, LAG};
-use crate::bank::column::{self, RowSet};
+use super::goal::{Goal, GoalId, GoalSearch};
+use crate::bank::column::{self, RowSet, ValueColumn};
 use crate::bank::rules::GroundRule;
-use crate::bank::{Cost, EntryId, QUANTUM};
+use crate::bank::{Bank, Cost, EntryId, QUANTUM, Views};
+use crate::decision_list::{CoverPolicy, DecisionList, Learner, PricedSets};
 
 const MAX_VALUES: usize = 128;
 const MAX_CONDITIONS: usize = 512;
-/// Some long condition picks out any few rows, so a condition may cost only this many nats more
-/// than it takes to list them.
-const FREE_NATS: f64 = 6.0;
-const NATS_PER_VALUE: f64 = 2.0;
+/// How many of the partial fits are tried as the default, and how many lists are in the beam.
+const WIDTH: usize = 4;
 
 /// What one goal knows of partial fits.
 #[derive(Default)]
-pub struct Branches {
-    /// Entries with the rows that they fit, cheapest first; none fits only rows that an earlier does.
-    values: Vec<Part>,
+pub struct Branches<'a> {
+    /// Cheapest first. None fits only rows that an earlier one does.
+    values: Vec<PartialFit>,
+    /// The `if`s that lack their branches, with their other arguments.
+    tests: Vec<(&'a GroundRule, SmallVec<[EntryId; 3]>)>,
+    /// For each of those, the rows where it takes its first branch.
+    conditions: PricedSets,
     /// Whether a value or a condition has come since the last try.
     has_news: bool,
-    /// Conditions that still lack a branch, with the rows where they hold.
-    conditions: Vec<Part>,
+    /// The cost of the cheapest list so far.
+    best: Option<f64>,
 }
 
 #[derive(Clone, Copy)]
-struct Part {
+struct PartialFit {
     rows: RowSet,
     entry: EntryId,
     cost: Cost,
 }
 
-impl Branches {
+impl Branches<'_> {
     pub fn note_value(&mut self, rows: RowSet, entry: EntryId, cost: Cost) {
-        if rows == 0 || self.fitting(rows).is_some() {
+        if rows == 0 || self.values.iter().any(|value| value.rows & rows == rows) {
             return;
         }
         // When space runs out, the entry that fits fewest rows gives way.
         if self.values.len() == MAX_VALUES {
-            let poorest = (0..MAX_VALUES)
-                .rev()
-                .min_by_key(|&i| self.values[i].rows.count_ones())
-                .unwrap_or(0);
-            if self.values[poorest].rows.count_ones() >= rows.count_ones() {
+            let fitted = |at: usize| self.values[at].rows.count_ones();
+            let poorest = (0..MAX_VALUES).rev().min_by_key(|&at| fitted(at)).unwrap_or(0);
+            if fitted(poorest) >= rows.count_ones() {
                 return;
             }
             self.values.remove(poorest);
         }
-        self.values.push(Part { rows, entry, cost });
+        self.values.push(PartialFit { rows, entry, cost });
         self.has_news = true;
     }
 
-    fn fitting(&self, rows: RowSet) -> Option<Part> {
-        self.values.iter().find(|value| value.rows & rows == rows).copied()
+    fn write(&self, list: &DecisionList, bank: &Bank<'_>) -> Term {
+        let value = |action: usize| bank.term(self.values[action].entry);
+        list.clauses.iter().rfold(value(list.default), |rest, clause| {
+            let ((condition, holds), action) = (clause.guards[0], value(clause.action));
+            let (rule, others) = &self.tests[condition];
+            let branches = if holds { [action, rest] } else { [rest, action] };
+            let others = others.iter().map(|&entry| bank.term(entry));
+            bank.call(rule, arguments(rule, others, branches).into_iter())
+        })
     }
 }
 
 impl<'a> GoalSearch<'a, '_> {
-    /// Takes in the conditions that become due at the goal's level, and tries those that are open.
+    /// If `rule` is an `if`, takes in its conditions that become due at the goal's level, and
+    /// looks for lists.
     pub fn split_rows(&mut self, id: GoalId, rule: &'a GroundRule, head_cost: Cost) {
-        let Goal { scope, ty, rows, level, .. } = self.goals[id];
         // Any two conditions make a third, so for a condition this would only find accidents.
-        if rule.arguments[0].ty == ty {
+        let is_condition = || self.bank.rules.types[rule.result] == Type::bool();
+        if rule.branches.is_none() || self.settings.branches == 0 || is_condition() {
             return;
         }
-        let (cost, Some(view)) = (level - LAG, self.bank.argument_view(scope, &rule.arguments[0]))
-        else {
+        self.add_conditions(id, rule, head_cost);
+        let Goal { rows, outside, ref mut branches, .. } = self.goals[id];
+        let can_fit = branches.values.iter().fold(0, |all, value| all | value.rows) == rows;
+        if !(can_fit && !branches.tests.is_empty() && std::mem::take(&mut branches.has_news)) {
             return;
+        }
+        let branches = &self.goals[id].branches;
+        let mut actions = PricedSets::default();
+        branches
+            .values
+            .iter()
+            .for_each(|value| actions.push([value.rows], value.cost as f64 * QUANTUM));
+        let learner = Learner {
+            items: &[rows],
+            conditions: &branches.conditions,
+            actions: &actions,
+            negation: 0.0,
+            conjunction: 0.0,
+            examples: &[],
+            hints: &|_| Vec::new(),
+            rank: &DecisionList::loss,
+            deadline: self.bank.meter.deadline(),
         };
-        if cost as f64 * QUANTUM < FREE_NATS + f64::from(rows.count_ones()) * std::f64::consts::LN_2
-        {
-            for position in self.bank.level(view, cost) {
-                let (item, branches) =
-                    (self.bank.items(view)[position], &mut self.goals[id].branches);
-                let column = self.bank.column(item, scope);
-                let holds = column::holding(column, Value::bool(true)) & rows;
-                let is_total = column::defined(column) & rows == rows;
-                if is_total
-                    && is_credible(holds, rows, cost)
-                    && branches.conditions.len() < MAX_CONDITIONS
-                {
-                    branches.conditions.push(Part { rows: holds, entry: item.entry, cost });
-                    branches.has_news = true;
-                    self.bank.overhead += size_of::<Part>();
-                }
-                self.bank.charge(0, 50);
+        let bound = (self.bound.saturating_sub(outside) as f64 * QUANTUM)
+            .min(branches.best.unwrap_or(f64::MAX));
+        let policy = CoverPolicy {
+            width: WIDTH,
+            clauses: self.settings.branches,
+            bound,
+            ..CoverPolicy::default()
+        };
+        let defaults = learner.best_defaults(0..actions.costs.len(), WIDTH).into_iter();
+        let mut found = Vec::new();
+        let work = learner.learn(defaults.map(|at| (at, actions.costs[at])), &policy, |list| {
+            if list.errors() == 0 && self.is_credible(id, list) {
+                found.push((list.cost, branches.write(list, &self.bank)));
             }
+        });
+        self.bank.charge(0, work as usize);
+        for (cost, body) in found {
+            let best = self.goals[id].branches.best.get_or_insert(cost);
+            *best = best.min(cost - 1e-9);
+            self.solve(id, (cost / QUANTUM).round() as Cost, |_| body);
         }
+    }
 
-        let branches = &mut self.goals[id].branches;
-        if !std::mem::take(&mut branches.has_news) {
+    /// Running `rule` with true and false for its branches shows which it takes on each row.
+    fn add_conditions(&mut self, id: GoalId, rule: &'a GroundRule, head_cost: Cost) {
+        let Goal { scope, rows, level, ref target, .. } = self.goals[id];
+        let (cost, width, free) =
+            (level - self.settings.lag, target.len(), self.settings.free_nats);
+        if cost as f64 * QUANTUM >= free + f64::from(rows.count_ones()) * std::f64::consts::LN_2 {
             return;
         }
-        self.bank.charge(0, branches.conditions.len() * branches.values.len());
-        let mut complete = Vec::new();
-        let mut conditions = std::mem::take(&mut branches.conditions);
-        conditions.retain(|&condition| {
-            let both =
-                branches.fitting(condition.rows).zip(branches.fitting(rows & !condition.rows));
-            complete.extend(both.map(|(then, otherwise)| [condition, then, otherwise]));
-            both.is_none()
-        });
-        branches.conditions = conditions;
-        for parts @ [condition, then, otherwise] in complete {
-            let (main, patch) = if then.rows.count_ones() >= otherwise.rows.count_ones() {
-                (then, otherwise)
-            } else {
-                (otherwise, then)
-            };
-            let patching = head_cost + condition.cost + patch.cost;
-            if main.rows != rows
-                && patching as f64 * QUANTUM <= self.exceptions(id, rows & !main.rows)
-            {
-                self.solve(id, patching + main.cost, |bank| {
-                    bank.call(rule, parts.iter().map(|part| bank.term(part.entry)))
-                });
+        let is_other =
+            |position: &usize| rule.branches.is_some_and(|both| !both.contains(position));
+        let others = (0..rule.arguments.len()).filter(is_other);
+        let views: Views = others.map(|at| self.bank.view(scope, &rule.arguments[at], 0)).collect();
+        let [yes, no, mut taken] =
+            [true, false, false].map(|truth| ValueColumn::from_elem(Value::bool(truth), width));
+        for split in self.bank.splits(&views, cost, cost, false) {
+            let mut tuples = self.bank.tuples(&views, &split);
+            while let Some(others) = tuples.next(&self.bank).filter(|_| !self.is_over()) {
+                let columns = others
+                    .iter()
+                    .map(|&item| ValueColumn::from_slice(self.bank.column(item, scope)));
+                let columns = arguments(rule, columns, [yes.clone(), no.clone()]);
+                let columns: SmallVec<[&[Value]; 4]> =
+                    columns.iter().map(|column| &column[..]).collect();
+                let (cells, count) = (self.bank.machine.heap.cells(), self.bank.rows(scope).len());
+                self.bank.apply(rule, &columns, &mut taken, count);
+                self.bank.machine.heap.truncate(cells);
+                self.bank.charge(0, 100);
+                let holds = column::holding(&taken, Value::bool(true)) & rows;
+                let branches = &mut self.goals[id].branches;
+                if column::defined(&taken) & rows == rows
+                    && (holds != 0 && holds != rows)
+                    && cost as f64 * QUANTUM <= free + log_choices(holds, rows)
+                    && branches.tests.len() < MAX_CONDITIONS
+                {
+                    branches.tests.push((rule, others.iter().map(|item| item.entry).collect()));
+                    branches.conditions.push([holds], (head_cost + cost) as f64 * QUANTUM);
+                    branches.has_news = true;
+                    self.bank.overhead += 64;
+                }
             }
         }
     }
 
-    /// The nats that it takes to list the `missed` rows of a goal with their values. Something can
-    /// always be found to patch a near miss, and a patch that is longer than this explains nothing.
-    fn exceptions(&self, id: GoalId, missed: RowSet) -> f64 {
+    /// Something can always be found to patch a near miss. So all of a list but its main branch must
+    /// be shorter than listing the rows that this branch misses, with their values.
+    fn is_credible(&self, id: GoalId, list: &DecisionList) -> bool {
         let (goal, heap) = (&self.goals[id], &self.bank.machine.heap);
+        let actions = list.clauses.iter().map(|clause| clause.action).chain([list.default]);
+        let fits = actions.map(|action| goal.branches.values[action]);
+        let Some(main) = fits.max_by_key(|fit| fit.rows.count_ones()) else { return false };
+        let missed = goal.rows & !main.rows;
         let values: usize =
             column::each(missed).map(|row| 1 + heap.elements(goal.target[row]).count()).sum();
-        log_choices(missed, goal.rows) + NATS_PER_VALUE * values as f64
+        let listing = log_choices(missed, goal.rows) + self.settings.nats_per_value * values as f64;
+        missed != 0 && list.cost - main.cost as f64 * QUANTUM <= listing
     }
 }
 
-fn is_credible(holds: RowSet, rows: RowSet, cost: Cost) -> bool {
-    holds != 0 && holds != rows && cost as f64 * QUANTUM <= FREE_NATS + log_choices(holds, rows)
+/// All arguments of the conditional `rule`, from the `others` and its two `branches`.
+fn arguments<T>(
+    rule: &GroundRule,
+    mut others: impl Iterator<Item = T>,
+    branches: [T; 2],
+) -> Vec<T> {
+    let mut branches = branches.map(Some);
+    let argument = |position| match rule.branches?.iter().position(|&own| own == position) {
+        Some(branch) => branches[branch].take(),
+        None => others.next(),
+    };
+    (0..rule.arguments.len()).filter_map(argument).collect()
 }
 
 /// The log of the number of ways to choose as many rows as `some` from `all`.

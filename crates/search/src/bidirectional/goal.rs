@@ -4,38 +4,27 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use dreamcoder_language::Term;
+use dreamcoder_language::eval::Node;
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::branch::Branches;
 use super::recursion::{Recursion, Skeleton};
+use crate::Bidirectional;
 use crate::bank::column::{self, MAX_ROWS, RowSet, ValueColumn};
 use crate::bank::rules::{Argument, GroundRule, TypeId};
 use crate::bank::{
-    Bank, BankHead, Cost, EntryId, MAX_COST, ProducerId, QUANTUM, ROOT, ScopeId, ViewId, nats,
+    Bank, BankHead, Cost, EntryId, MAX_COST, ProducerId, QUANTUM, ROOT, ScopeId, ViewId,
+    bound_after, nats,
 };
+use crate::bidirectional::parts::SpellingParts;
 use crate::meter::Meter;
 use crate::verifier::Verifier;
 
-/// Storing a program takes far longer than streaming one, so the bank runs this far behind.
-pub const LAG: Cost = nats(5.0);
-/// Solutions this much costlier than the best are not worth a place in the beam.
-const MARGIN: Cost = nats(4.0);
 /// What a goal is charged up front, so that unpromising ones wait until the search is long.
 const OPENING_WORK: u64 = 20_000;
 
 pub type GoalId = usize;
-
-/// How the bank is searched.
-#[derive(Clone, Copy, PartialEq)]
-pub enum BankUse {
-    /// For the outputs, forward and backward.
-    Goals,
-    /// The verifier sees each behaviour once.
-    Behaviours,
-    /// As fragments to string together.
-    Chains,
-}
 
 /// Wanted values for a part of the program.
 pub struct Goal<'a> {
@@ -59,7 +48,7 @@ pub struct Goal<'a> {
     work: u64,
     /// The bank finds entries by all their rows; this finds them by the rows that matter here.
     pub index: Option<HashMap<u64, (EntryId, Cost)>>,
-    pub branches: Branches,
+    pub branches: Branches<'a>,
     /// If it is sought by recursion alone.
     pub recursion: Option<Box<Recursion>>,
     /// If it is a constant that need only be close: the least relative error so far.
@@ -82,6 +71,7 @@ pub enum GoalContext<'a> {
 }
 
 pub struct GoalSearch<'a, 'j> {
+    pub settings: Bidirectional,
     pub bank: Bank<'a>,
     pub goals: Vec<Goal<'a>>,
     /// Hashes of the goals so far, so that none is pursued twice.
@@ -89,6 +79,9 @@ pub struct GoalSearch<'a, 'j> {
     /// The cost beyond which solutions are of no interest.
     pub bound: Cost,
     pub verifier: &'a mut Verifier<'j>,
+    pub spelling: SpellingParts,
+    /// By production, the compiled [outer arguments](GroundRule::outer_arguments) of inventions.
+    pub outer_arguments: HashMap<usize, Vec<Node>>,
     examples: &'a [usize],
     queue: BinaryHeap<Reverse<(u64, GoalId)>>,
     counterexample: Option<usize>,
@@ -96,37 +89,40 @@ pub struct GoalSearch<'a, 'j> {
 
 impl<'a, 'j> GoalSearch<'a, 'j> {
     /// `examples` are the task's examples that are the bank's root rows.
-    pub fn new(bank: Bank<'a>, verifier: &'a mut Verifier<'j>, examples: &'a [usize]) -> Self {
-        let (goals, pursued, queue) = Default::default();
+    pub fn new(
+        settings: Bidirectional,
+        bank: Bank<'a>,
+        verifier: &'a mut Verifier<'j>,
+        examples: &'a [usize],
+    ) -> Self {
+        let (goals, pursued, queue, spelling, outer_arguments) = Default::default();
+        let (bound, counterexample) = (MAX_COST, None);
         Self {
+            settings,
             bank,
             goals,
             pursued,
-            bound: MAX_COST,
+            bound,
             verifier,
+            spelling,
+            outer_arguments,
             examples,
             queue,
-            counterexample: None,
+            counterexample,
         }
     }
 
     /// Returns the meter, and an example to add to the rows if the search should start again.
-    pub fn run(mut self, method: BankUse) -> (Meter, Option<usize>) {
+    pub fn run(mut self) -> (Meter, Option<usize>) {
         let ty = self.bank.rules.output;
         let view = self.bank.view(ROOT, &Argument::root(ty), 0);
         let target = column::padded(self.bank.rows(ROOT).iter().map(|row| row.output));
-        match method {
-            BankUse::Goals => {
-                self.bank.withhold(view, column::fingerprint(&target).0);
-                self.open(Goal::new(ROOT, ty, view, target, None));
-                if !self.goals.is_empty() {
-                    self.open_recursions(0);
-                }
-                self.pursue();
-            }
-            BankUse::Behaviours => self.try_every_behaviour(view),
-            BankUse::Chains => self.string_fragments(view),
+        self.bank.withhold(view, column::fingerprint(&target).0);
+        self.open(Goal::new(ROOT, ty, view, target, None));
+        if !self.goals.is_empty() && self.settings.recursion {
+            self.open_recursions(0);
         }
+        self.pursue();
         (self.bank.meter, self.counterexample)
     }
 
@@ -146,10 +142,7 @@ impl<'a, 'j> GoalSearch<'a, 'j> {
 
     #[inline]
     pub fn is_over(&self) -> bool {
-        let meter = &self.bank.meter;
-        meter.is_spent()
-            || meter.work() > self.verifier.content_at()
-            || self.counterexample.is_some()
+        self.verifier.is_over(&self.bank.meter) || self.counterexample.is_some()
     }
 
     /// Hands the verifier `body` in its `context`, if the whole program's `cost` is of interest.
@@ -164,18 +157,10 @@ impl<'a, 'j> GoalSearch<'a, 'j> {
         }
         let program = self.enclose(context, body(&self.bank));
         if let Some(log_likelihood) = self.verifier.consider(program, &mut self.bank.meter) {
-            let misfit = (-log_likelihood / QUANTUM).clamp(0.0, MAX_COST as f64) as Cost;
-            self.bound = self.bound.min(cost + misfit + MARGIN);
-        } else if !self.goals.is_empty() && !self.verifier.has_solution() {
-            self.note_misfit();
+            self.bound = self.bound.min(bound_after(cost, log_likelihood));
+        } else if !self.verifier.has_solution() {
+            self.counterexample = self.verifier.counterexample(self.examples);
         }
-    }
-
-    /// Has the search start again if the last program failed on an example that it does not see.
-    pub fn note_misfit(&mut self) {
-        let is_news =
-            |example: &usize| self.examples.len() < MAX_ROWS && !self.examples.contains(example);
-        self.counterexample = self.verifier.take_misfit().filter(is_news);
     }
 
     /// Proposes `body`, which costs `cost`, as a solution of `goal`.
@@ -209,7 +194,7 @@ impl<'a, 'j> GoalSearch<'a, 'j> {
 
     fn pursue(&mut self) {
         while let Some(Reverse((_, id))) = self.queue.pop().filter(|_| !self.is_over()) {
-            if self.goals[id].outside + self.goals[id].level <= self.bound + LAG {
+            if self.goals[id].outside + self.goals[id].level <= self.bound + self.settings.lag {
                 let before = self.bank.meter.work();
                 self.advance(id);
                 self.goals[id].work += self.bank.meter.work() - before;
@@ -230,18 +215,32 @@ impl<'a, 'j> GoalSearch<'a, 'j> {
         }
         let Some((producer, head, cost)) = goal.pending.pop() else {
             goal.level += 1;
-            let Some(stored) = goal.level.checked_sub(LAG) else { return };
+            let Some(stored) = goal.level.checked_sub(self.settings.lag) else { return };
             goal.pending = self.bank.heads(goal.view);
             goal.pending.reverse();
             self.bank.charge(0, 1_000);
-            return self.scan(id, stored);
+            self.scan(id, stored);
+            if id == 0 {
+                self.spell_outputs(stored);
+                self.try_tables(stored);
+            }
+            return;
         };
         if let BankHead::Rule(rule) = head {
             self.reason_backward(id, rule, cost);
             self.stream(id, producer, rule, cost);
-            if rule.is_conditional {
-                self.split_rows(id, rule, cost);
+            self.split_rows(id, rule, cost);
+        }
+    }
+
+    /// Proposes the lookups whose keys cost `cost`. The verifier reads their tables off the examples.
+    fn try_tables(&mut self, cost: Cost) {
+        for call in self.bank.table_calls(ROOT, cost, |_| self.settings.tables) {
+            if self.is_over() {
+                break;
             }
+            self.bank.charge(1, 0);
+            self.propose(None, cost, |_| call);
         }
     }
 
@@ -289,21 +288,6 @@ impl<'a, 'j> GoalSearch<'a, 'j> {
         }
         self.bank.charge(0, 1_000);
         self.goals[id].error = Some(error);
-    }
-
-    /// Without exact outputs there is nothing to aim at.
-    fn try_every_behaviour(&mut self, view: ViewId) {
-        let mut cost = 0;
-        while cost <= self.bound && !self.is_over() {
-            for position in self.bank.level(view, cost) {
-                let entry = self.bank.items(view)[position].entry;
-                self.propose(None, cost, |bank| bank.term(entry));
-                if self.is_over() {
-                    return;
-                }
-            }
-            cost += 1;
-        }
     }
 }
 

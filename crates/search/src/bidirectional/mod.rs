@@ -1,143 +1,98 @@
-//! The fast search.
+//! The general search: bottom-up from the inputs, and backward from the outputs by witness functions
+//! (Polozov and Gulwani, 2015), meeting in the middle as Duet does (Lee, 2021).
 //!
-//! [`rules`] compiles the types away. The [`bank`] builds programs bottom-up, one per behaviour.
-//! A [`goal`] is a column of wanted values; it [`stream`]s candidates made of stored parts without
-//! storing them, and reasons [`backward`] to simpler goals. All goals share the bank, and the one
-//! that has had the least of its share of the work goes next.
+//! A [`goal`] is a column of wanted values. It [`stream`]s candidates made of the bank's entries
+//! without storing them, and reasons [`backward`] to simpler goals. All goals share the bank, and the
+//! one that has had the least of its share of the work goes next.
 
-pub mod assemble;
 mod backward;
 mod branch;
 mod callback;
-mod chain;
-mod deduce;
-mod figure;
 mod goal;
-mod pareto;
+mod parts;
 mod recursion;
 mod stream;
 
-pub use deduce::deduce;
+use crate::bank::{Bank, Cost, attempts, nats};
+use crate::{SearchContext, Synthesizer};
+use goal::GoalSearch;
 
-use dreamcoder_language::eval::Hole;
-use dreamcoder_language::{Grammar, Json, Likelihood, Task, random};
-use rand::seq::SliceRandom;
+/// The standard synthesizer for outputs that are values. Each witness can be switched off.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Bidirectional {
+    /// Working out an argument of `+`, `index` or `cons` from the result and the others.
+    pub inverses: bool,
+    /// The same through the inventions whose outermost primitive has an inverse.
+    pub inherited_inverses: bool,
+    /// Working out examples for the function that a map, a filter or a fold calls.
+    pub callbacks: bool,
+    /// The most `if`s in a row that split the examples among programs that each fit some.
+    pub branches: usize,
+    /// Spelling the outputs with any number of parts, where the language can append.
+    pub concatenation: bool,
+    /// Reading a table off the examples, where the language has a lookup.
+    pub tables: bool,
+    /// Putting recursive programs together, where the language has a fixpoint.
+    pub recursion: bool,
+    /// How many examples it works on at first. The verifier always sees all.
+    first_rows: usize,
+    /// Storing a program takes far longer than streaming one, so the bank runs this far behind.
+    lag: Cost,
+    /// A backward step is worth more than its rule's probability, so only costlier rules have to wait.
+    prompt_cost: Cost,
+    max_goals: usize,
+    /// Goals with less than this share of the work would never get a turn.
+    least_share: f64,
+    /// The share of a goal's first child, unless that is a function's body, which gets as much as the
+    /// goal. It is below 1 because chains of such children can go on for ever.
+    value_share: f64,
+    /// A real constant is tried in place of another if their relative difference is below this.
+    near: f64,
+    /// Some long condition picks out any few rows, so a condition may cost only this many nats more
+    /// than listing them does.
+    free_nats: f64,
+    /// What listing one value of an exception costs.
+    nats_per_value: f64,
+}
 
-use crate::GroundRules;
-use crate::bank::{Bank, column};
-use crate::meter::Meter;
-use crate::verifier::Verifier;
-use goal::{BankUse, GoalSearch};
-
-/// How many examples the first attempt works on. The verifier always sees all of them.
-const FIRST_ROWS: usize = 24;
-/// The same for chains, whose states grow with each.
-const FIRST_SAMPLES: usize = 12;
-
-/// Where results need only be close, this share of the search looks for ones that are exact.
-const EXACT_SHARE: f64 = 0.85;
-/// While searching, every parameter has this value, which nothing else is likely to have.
-const GENERIC_NUMBER: f64 = 1.327_413_59;
-
-/// Searches until the verifier is content or `meter` is spent, and hands the meter back.
-pub fn search(
-    rules: &GroundRules,
-    guide: &Grammar,
-    verifier: &mut Verifier<'_>,
-    mut meter: Meter,
-    memory: usize,
-    seed: u64,
-) -> Meter {
-    if let (Likelihood::Drawn(canvas), Some(target)) =
-        (verifier.likelihood, verifier.target.clone())
-    {
-        let bank = Bank::new(rules, guide, verifier, (&[0], &Json::Null), meter, memory, seed);
-        return figure::search(bank, verifier, (&**canvas, &*target));
-    }
-    if let Likelihood::Assembled(assembler) = verifier.likelihood
-        && assembler.request() == verifier.task.request
-    {
-        let rows = Vec::from_iter(0..verifier.task.examples.len());
-        let bank = Bank::new(
-            rules,
-            guide,
-            verifier,
-            (&rows[..rows.len().min(assemble::ROWS)], &Json::Null),
-            meter,
-            memory,
-            seed,
-        );
-        return assemble::search(bank, verifier, &**assembler);
-    }
-    let has_parameters = matches!(guide.library().hole(), Some((_, Hole::Parameter)));
-    let methods: &[_] = match verifier.likelihood {
-        likelihood if likelihood.is_exact() => &[(BankUse::Goals, 1.0)],
-        likelihood if likelihood.is_close() && !has_parameters => {
-            &[(BankUse::Goals, EXACT_SHARE), (BankUse::Behaviours, 1.0 - EXACT_SHARE)]
+impl Default for Bidirectional {
+    fn default() -> Self {
+        Self {
+            inverses: true,
+            inherited_inverses: true,
+            callbacks: true,
+            branches: 3,
+            concatenation: true,
+            tables: true,
+            recursion: true,
+            first_rows: 24,
+            lag: nats(5.0),
+            prompt_cost: nats(4.0),
+            max_goals: 4_000,
+            least_share: 1e-4,
+            value_share: 0.6,
+            near: 0.01,
+            free_nats: 6.0,
+            nats_per_value: 2.0,
         }
-        Likelihood::Generative(_) => &[(BankUse::Chains, 1.0)],
-        _ => &[(BankUse::Behaviours, 1.0)],
-    };
-    // The bank has one value in its holes, so each constant gets a search of its own.
-    let constants = std::mem::take(&mut verifier.constants);
-    let mut fillings: Vec<_> = constants
-        .iter()
-        .map(|constant| (Json::from(constant.as_str()), promise(constant, verifier.task)))
-        .collect();
-    fillings.sort_by(|a, b| b.1.total_cmp(&a.1));
-    if fillings.is_empty() {
-        fillings.push((if has_parameters { GENERIC_NUMBER.into() } else { Json::Null }, 1.0));
     }
-    let attempts: Vec<_> = methods
-        .iter()
-        .flat_map(|&(method, share)| {
-            fillings.iter().map(move |(filling, weight)| (method, filling, share * weight))
-        })
-        .collect();
-    for (position, &(method, filling, weight)) in attempts.iter().enumerate() {
-        // The first attempt is made even if an earlier turn found a solution, to look for a likelier one.
-        if meter.is_spent()
-            || (position > 0 && method != BankUse::Chains && verifier.is_satisfied())
-        {
-            break;
+}
+
+impl Synthesizer for Bidirectional {
+    fn run(&self, context: &mut SearchContext<'_>) {
+        // The values of a formula with unfitted numbers cannot be compared with the outputs.
+        if context.library().parameter().is_some() {
+            return;
         }
-        let share = weight / attempts[position..].iter().map(|attempt| attempt.2).sum::<f64>();
-        verifier.constants = filling.as_str().map(String::from).into_iter().collect();
-        meter.lend([share; 2], |mut meter| {
-            let mut rows = first_rows(verifier.task, method, seed);
-            loop {
-                let bank = Bank::new(rules, guide, verifier, (&rows, filling), meter, memory, seed);
-                let (left, counterexample) = GoalSearch::new(bank, verifier, &rows).run(method);
-                meter = left;
-                // The examples in use let a wrong program through, so they may have merged away the right one.
-                let Some(example) = counterexample else { return meter };
-                rows.push(example);
-            }
+        attempts(context, self.first_rows, |context, rows| {
+            let mut counterexample = None;
+            Bank::search(context, rows, |bank, verifier| {
+                let meter;
+                (meter, counterexample) = GoalSearch::new(*self, bank, verifier, rows).run();
+                meter
+            });
+            counterexample
         });
     }
-    verifier.constants = constants;
-    meter
-}
-
-fn first_rows(task: &Task, method: BankUse, seed: u64) -> Vec<usize> {
-    let mut rows: Vec<usize> = (0..task.examples.len()).collect();
-    if rows.len() > FIRST_ROWS {
-        rows.shuffle(&mut random(seed, &[]));
-    }
-    rows.truncate(match method {
-        BankUse::Goals => FIRST_ROWS,
-        BankUse::Behaviours => column::MAX_ROWS,
-        BankUse::Chains => FIRST_SAMPLES,
-    });
-    rows
-}
-
-/// A constant is needed most where an output has it and the inputs do not.
-fn promise(constant: &str, task: &Task) -> f64 {
-    let has = |json: &Json| json.as_str().is_some_and(|text| text.contains(constant));
-    let needing = task
-        .examples
-        .iter()
-        .filter(|example| has(&example.output) && !example.inputs.iter().any(has));
-    0.1 + needing.count() as f64 / task.examples.len() as f64
 }

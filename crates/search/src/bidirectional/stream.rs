@@ -10,7 +10,7 @@ use dreamcoder_language::Value;
 use dreamcoder_language::eval::LANES;
 use smallvec::SmallVec;
 
-use super::goal::{GoalId, GoalSearch, LAG};
+use super::goal::{GoalId, GoalSearch};
 use crate::bank::column::{self, MAX_ROWS};
 use crate::bank::rules::GroundRule;
 use crate::bank::{Cost, Item, ProducerId, Split, ViewId, Views};
@@ -60,7 +60,7 @@ impl<'a> GoalSearch<'a, '_> {
         let Some(total) = goal.level.checked_sub(own).filter(|_| !rule.arguments.is_empty()) else {
             return;
         };
-        let (cap, outside) = (goal.level - LAG, goal.outside);
+        let (cap, outside) = (goal.level - self.settings.lag, goal.outside);
         let Some(views) = self.bank.arguments(producer) else { return };
         let splits = self.bank.splits(&views, total, cap, true);
         if splits.is_empty() {

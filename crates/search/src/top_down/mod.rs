@@ -13,6 +13,7 @@ use foldhash::HashMap;
 
 use crate::meter::Meter;
 use crate::verifier::Verifier;
+use crate::{SearchContext, Synthesizer};
 use bounds::LowerBounds;
 
 const WINDOW: f64 = 1.5;
@@ -80,28 +81,36 @@ impl<'a> Sweep<'a> {
     }
 }
 
-/// Enumerates until the beam is full, the verifier is content, or the meter is spent.
-pub(crate) fn search(guide: &Grammar, verifier: &mut Verifier<'_>, meter: &mut Meter) {
-    let request = &verifier.task.request;
-    let bounds = LowerBounds::new(guide, request);
-    let mut idle = 0;
-    for lower in (0..).map(|window| WINDOW * f64::from(window)) {
-        let mut visit = |found: Option<(Term, f64)>| {
-            if meter.is_spent() || meter.work() > verifier.content_at() {
-                return ControlFlow::Break(());
+/// The paper's enumeration: every program in order of probability. It misses none, and is the
+/// baseline that the other synthesizers are tested against.
+#[derive(Clone, Copy, Debug)]
+pub struct TopDown;
+
+impl Synthesizer for TopDown {
+    /// Enumerates until the beam is full of certain solutions, or the search is over.
+    fn run(&self, context: &mut SearchContext<'_>) {
+        let SearchContext { verifier, meter, guide, .. } = context;
+        let request = &verifier.task.request;
+        let bounds = LowerBounds::new(guide, request);
+        let mut idle = 0;
+        for lower in (0..).map(|window| WINDOW * f64::from(window)) {
+            let mut visit = |found: Option<(Term, f64)>| {
+                if verifier.is_over(meter) {
+                    return ControlFlow::Break(());
+                }
+                idle = if found.is_some() { 0 } else { (idle + 1) % IDLE_PER_STEP };
+                meter.charge((idle == 0).into(), HOLE_WORK);
+                if let Some((program, _)) = found {
+                    verifier.consider(program, meter);
+                }
+                ControlFlow::Continue(())
+            };
+            let has_more =
+                Enumerator::new(guide, &bounds, &mut visit).run(request, lower..lower + WINDOW);
+            let certain = verifier.beam().solutions().iter().filter(|s| s.log_likelihood > -0.01);
+            if has_more != ControlFlow::Continue(true) || certain.count() == Beam::WIDTH {
+                return;
             }
-            idle = if found.is_some() { 0 } else { (idle + 1) % IDLE_PER_STEP };
-            meter.charge((idle == 0).into(), HOLE_WORK);
-            if let Some((program, _)) = found {
-                verifier.consider(program, meter);
-            }
-            ControlFlow::Continue(())
-        };
-        let has_more =
-            Enumerator::new(guide, &bounds, &mut visit).run(request, lower..lower + WINDOW);
-        let certain = verifier.beam().solutions().iter().filter(|s| s.log_likelihood > -0.01);
-        if has_more != ControlFlow::Continue(true) || certain.count() == Beam::WIDTH {
-            return;
         }
     }
 }

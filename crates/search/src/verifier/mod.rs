@@ -8,51 +8,47 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 use std::time::Instant;
 
-use dreamcoder_language::canvas::Target;
 use dreamcoder_language::eval::{Hole, Limits};
 use dreamcoder_language::task::Evidence;
-use dreamcoder_language::{Beam, Deadline, Grammar, Json, Likelihood, Machine, Task, Term, Value};
+use dreamcoder_language::{
+    Beam, Deadline, Grammar, Json, Likelihood, Machine, OutputScorer, Task, Term, Value,
+};
 
+use crate::bank::column::MAX_ROWS;
 use crate::fit::Fitter;
 use crate::meter::Meter;
-use crate::{Failure, Outcome, Searcher, Used};
+use crate::{Costs, Failure, Outcome, Searcher, StoppingRule, Used};
 use tolerance::Tolerance;
 
 /// The work of one unit of fuel.
 pub const FUEL_WORK: u64 = 30;
-/// A drawing has no inputs to loop over, so its fuel goes by the size of its target.
-const DRAWING_FUEL: u64 = 2_000;
-const FUEL_PER_MARK: u64 = 20;
-/// After finding its best program, a search goes on until it has done this many times the work.
-const PERSISTENCE: u64 = 3;
-/// As in the paper, a generative program's predictions mix this many programs.
-const PREDICTING_WIDTH: usize = 10;
-/// The runners-up matter then, so the search has this many times the patience.
-const PREDICTING_PATIENCE: u64 = 5;
-/// Assembled programs are many, and those that predict something else may rank far down.
-const RIVALS_WIDTH: usize = 24;
-const RIVALS_PATIENCE: u64 = 2;
 
+/// Runs proposed programs on a task, and keeps the best of those that fit.
 pub struct Verifier<'a> {
+    /// What programs must fit.
     pub task: &'a Task,
-    pub likelihood: &'a Likelihood,
+    pub(crate) likelihood: &'a Likelihood,
     /// Those that a hole may be filled with.
-    pub constants: Vec<String>,
-    /// What must be drawn, in a domain that draws.
-    pub target: Option<Rc<dyn Target>>,
+    pub(crate) constants: Vec<String>,
+    /// The grammar that ranks solutions.
     pub prior: &'a Grammar,
-    pub is_training: bool,
+    is_training: bool,
     machine: Machine<'a>,
     fitter: Option<Fitter<'a>>,
     /// Each example's inputs, and its output if that is a value.
     examples: Vec<(Vec<Value>, Value)>,
+    /// For each example, where outputs have a form of their own. Each is made when first needed.
+    scorers: Vec<OnceCell<OutputScorer>>,
     tolerance: Option<Tolerance>,
+    stopping: StoppingRule,
+    /// Under the prior.
+    costs: OnceCell<Costs>,
     evidence: OnceCell<Evidence>,
     beam: Beam,
-    patience: u64,
+    min_work: u64,
     start: Instant,
     first: Option<Used>,
-    content_at: u64,
+    stop_at: u64,
     last_misfit: Option<usize>,
 }
 
@@ -66,55 +62,50 @@ pub struct Verdict {
 }
 
 impl<'a> Verifier<'a> {
-    pub fn new(task: &'a Task, searcher: &'a Searcher, patience: u64) -> Self {
-        let (library, mut limits, mut target) = (searcher.prior.library(), limits_for(task), None);
-        if let (Likelihood::Drawn(canvas), Some(example)) =
-            (&searcher.likelihood, task.examples.first())
-        {
-            let marks = canvas.read(&example.output).unwrap_or_default();
-            limits.fuel = DRAWING_FUEL + FUEL_PER_MARK * marks.len() as u64;
-            target = canvas.target(&marks).ok().map(Rc::from);
-        }
+    pub(crate) fn new(task: &'a Task, searcher: &'a Searcher, min_work: u64) -> Self {
+        let (library, mut limits) = (searcher.prior.library(), limits_for(task));
+        let model = searcher.likelihood.model().zip(task.examples.first());
+        limits.fuel =
+            model.and_then(|(model, first)| model.fuel(&first.output)).unwrap_or(limits.fuel);
         let mut machine = Machine::new(library, limits);
         let examples = (0..task.examples.len()).map(|i| load(task, i, &mut machine)).collect();
-        let (width, patience) = match searcher.likelihood {
-            Likelihood::Generative(_) if !searcher.is_training => {
-                (PREDICTING_WIDTH, patience.saturating_mul(PREDICTING_PATIENCE))
-            }
-            Likelihood::Assembled(_) | Likelihood::Deduced(_) if !searcher.is_training => {
-                (RIVALS_WIDTH, patience.saturating_mul(RIVALS_PATIENCE))
-            }
-            _ => (Beam::WIDTH, patience),
+        let stopping = searcher.portfolio.stopping;
+        let (width, min_work) = match searcher.is_training {
+            true => (Beam::WIDTH, min_work),
+            false => (stopping.test_width, min_work.saturating_mul(stopping.test_work)),
         };
         Self {
             task,
             likelihood: &searcher.likelihood,
             constants: task.constants_for(library),
-            target,
             prior: &searcher.prior,
             is_training: searcher.is_training,
             machine,
-            fitter: matches!(library.hole(), Some((_, Hole::Parameter)))
-                .then(|| Fitter::new(task, library, limits).for_likelihood(&searcher.likelihood)),
+            fitter: library
+                .parameter()
+                .map(|_| Fitter::new(task, library, limits).for_likelihood(&searcher.likelihood)),
             examples,
+            scorers: task.examples.iter().map(|_| OnceCell::new()).collect(),
+            stopping,
+            costs: OnceCell::new(),
             tolerance: Tolerance::of(task, &searcher.likelihood),
             evidence: OnceCell::new(),
             beam: Beam::with_width(task.request.clone(), width),
-            patience,
+            min_work,
             start: Instant::now(),
             first: None,
-            content_at: u64::MAX,
+            stop_at: u64::MAX,
             last_misfit: None,
         }
     }
 
     /// Lets slow primitives give up after `deadline`.
-    pub fn until(mut self, deadline: &Deadline) -> Self {
+    pub(crate) fn until(mut self, deadline: &Deadline) -> Self {
         self.machine.deadline = deadline.clone();
         self
     }
 
-    pub fn limits(&self) -> Limits {
+    pub(crate) fn limits(&self) -> Limits {
         self.machine.limits()
     }
 
@@ -126,10 +117,10 @@ impl<'a> Verifier<'a> {
             self.first.get_or_insert(Used { steps: meter.steps(), time: self.start.elapsed() });
             let evidence = || self.task.evidence(self.prior.library(), self.likelihood);
             if !best.is_doubtful(*self.evidence.get_or_init(evidence)) && !is_approximate {
-                let patience =
-                    self.patience as f64 * self.likelihood.scrutiny(-best.log_joint()).max(1.0);
-                self.content_at =
-                    (meter.work() * PERSISTENCE).max((patience as u64).min(u64::MAX - 1));
+                let min_work =
+                    self.min_work as f64 * self.stopping.effort_for(-best.log_joint()).max(1.0);
+                self.stop_at = (meter.work() * self.stopping.persistence)
+                    .max((min_work as u64).min(u64::MAX - 1));
             }
         }
         Some(log_likelihood)
@@ -146,30 +137,42 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    pub fn has_solution(&self) -> bool {
+    pub(crate) fn has_solution(&self) -> bool {
         self.beam.best().is_some()
     }
 
+    /// The best solutions so far.
     pub fn beam(&self) -> &Beam {
         &self.beam
     }
 
-    /// The work after which looking for better solutions is no longer worth it.
-    pub fn content_at(&self) -> u64 {
-        self.content_at
+    /// Whether `meter` is spent, or the stopping rule says that a better solution is not worth more work.
+    #[inline]
+    pub fn is_over(&self, meter: &Meter) -> bool {
+        meter.is_spent() || meter.work() > self.stop_at
+    }
+
+    /// `program` with inventions wherever they make it more probable.
+    pub fn rewrite(&self, program: &Term) -> Term {
+        if self.prior.library().inventions().next().is_none() {
+            return program.clone();
+        }
+        let costs = self.costs.get_or_init(|| Costs::new(self.prior, &self.task.request));
+        costs.written(&costs.code(program))
     }
 
     /// Whether it has a solution that is neither doubtful nor merely close.
-    pub fn is_satisfied(&self) -> bool {
-        self.content_at < u64::MAX
+    pub(crate) fn is_satisfied(&self) -> bool {
+        self.stop_at < u64::MAX
     }
 
-    /// The example that the last program to fail failed on.
-    pub fn take_misfit(&mut self) -> Option<usize> {
-        self.last_misfit.take()
+    /// The example that the last program failed on, if it is not among the `known` and there is room
+    /// for another row.
+    pub fn counterexample(&mut self, known: &[usize]) -> Option<usize> {
+        self.last_misfit.take().filter(|example| known.len() < MAX_ROWS && !known.contains(example))
     }
 
-    pub fn outcome(self, steps: u64, ending: Failure) -> Outcome {
+    pub(crate) fn outcome(self, steps: u64, ending: Failure) -> Outcome {
         Outcome { beam: self.beam, steps, first: self.first, ending }
     }
 }

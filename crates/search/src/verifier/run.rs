@@ -1,22 +1,19 @@
 //! How well a program without holes fits, by the domain's likelihood.
 
 use dreamcoder_language::task::HeldOut;
-use dreamcoder_language::{Example, Likelihood, Machine, Term, Value};
+use dreamcoder_language::{Example, FittingProgram, Likelihood, Machine, Term, Value};
 use smallvec::SmallVec;
 
 use super::{FUEL_WORK, Verdict, Verifier};
 use crate::meter::Meter;
 
 const VERDICT_WORK: u64 = 2_000;
-const EXPLAINING_WORK: u64 = 500;
-const MARK_WORK: u64 = 100;
-const SURPRISING_TESTS: usize = 4;
-const PENALTY_WORK: u64 = 15_000;
 
 impl Verifier<'_> {
     /// How a `program` without holes fits.
     pub(super) fn run(&mut self, program: Term, meter: &mut Meter) -> Option<Verdict> {
-        let Self { task, likelihood, examples, machine, last_misfit, target, tolerance, .. } = self;
+        let Self { task, likelihood, examples, machine, last_misfit, scorers, tolerance, .. } =
+            self;
         meter.charge(0, VERDICT_WORK);
         let (count, mut squares, mut reals) =
             (examples.len() as f64, 0.0, SmallVec::<[f64; 64]>::new());
@@ -24,21 +21,14 @@ impl Verifier<'_> {
             let as_json = |result, machine: &Machine<'_>| {
                 machine.heap.write(result, task.request.result(), machine.limits().fuel as usize)
             };
-            if let Likelihood::Drawn(canvas) = likelihood {
-                let (burnt, commands) = (machine.burnt(), machine.run(node, &examples[0].0));
-                let marks = canvas.trace(&mut machine.heap.elements(commands)).marks;
-                meter.charge(
-                    0,
-                    FUEL_WORK * (machine.burnt() - burnt) + MARK_WORK * marks.len() as u64,
-                );
-                return target.as_ref()?.is_made_by(&marks).then_some(0.0);
-            }
-            if let Likelihood::Generative(generator) = likelihood {
-                let result = machine.run(node, &examples[0].0);
-                let result = as_json(result, machine)?;
+            if let Likelihood::Custom(model) = likelihood {
+                let (burnt, result) = (machine.burnt(), machine.run(node, &examples[0].0));
+                meter.charge(0, FUEL_WORK * (machine.burnt() - burnt));
                 let fit = |(position, example): (usize, &Example)| {
-                    meter.charge(0, EXPLAINING_WORK * program.size() as u64);
-                    let fit = generator.observe(&[&example.output]).explain(&result);
+                    let score = scorers[position].get_or_init(|| model.scorer(&example.output));
+                    let mut work = 0;
+                    let fit = score(result, &machine.heap, &mut work);
+                    meter.charge(0, work);
                     *last_misfit = fit.is_none().then_some(position);
                     fit.filter(|_| !meter.is_late())
                 };
@@ -49,7 +39,7 @@ impl Verifier<'_> {
                 let result = machine.run(node, inputs);
                 let fit = match *likelihood {
                     _ if result.is_error() => None,
-                    Likelihood::Exact | Likelihood::Assembled(_) | Likelihood::Deduced(_) => {
+                    Likelihood::Exact | Likelihood::Ranked(_) => {
                         machine.heap.equal(result, *output).then_some(0.0)
                     }
                     _ if let Some(tolerance) = tolerance => {
@@ -69,7 +59,12 @@ impl Verifier<'_> {
             };
             examples.iter().enumerate().map(fit).sum()
         })?;
-        log_likelihood -= self.penalty(&program, meter);
+        if let Likelihood::Ranked(ranking) = self.likelihood {
+            let mut fitting =
+                FittingProgram::new(&program, self.task, &self.examples, &mut self.machine);
+            log_likelihood -= ranking.penalty(&mut fitting);
+            meter.charge(0, fitting.work);
+        }
         let mut excess = 0.0;
         if let Some(tolerance) = self.tolerance {
             let is_fitted =
@@ -89,29 +84,5 @@ impl Verifier<'_> {
         let is_enough =
             !self.is_training || self.task.cutoff.is_none_or(|cutoff| log_likelihood >= cutoff);
         is_enough.then_some(Verdict { program, log_likelihood, is_approximate: excess > 1.0 })
-    }
-
-    /// How unlike the examples the results of `program` on the test inputs are, where a domain knows.
-    fn penalty(&mut self, program: &Term, meter: &mut Meter) -> f64 {
-        if let Likelihood::Deduced(deducer) = self.likelihood {
-            meter.charge(0, PENALTY_WORK);
-            return deducer.price(self.task, program, self.prior.library());
-        }
-        let Self { likelihood: Likelihood::Assembled(assembler), task, examples, machine, .. } =
-            self
-        else {
-            return 0.0;
-        };
-        let tests =
-            task.test.iter().take(SURPRISING_TESTS).filter(|_| assembler.request() == task.request);
-        machine.with_compiled(program, |machine, node| {
-            let penalty = |case: &HeldOut| {
-                let inputs = machine.read_inputs(&case.inputs, &task.request).ok()?;
-                let result = machine.run(node, &inputs);
-                meter.charge(0, PENALTY_WORK * (1 + examples.len() as u64));
-                Some(assembler.penalty(examples, &(inputs, result), &machine.heap))
-            };
-            tests.filter_map(penalty).fold(0.0, f64::max)
-        })
     }
 }

@@ -8,7 +8,7 @@ use dreamcoder_language::eval::{Heap, Inverse, Limits, Wanted};
 use dreamcoder_language::{Deadline, Library, Machine, Term, Type, Value};
 
 use super::{Witness, embedded};
-use crate::bank::rules::{Argument, GroundRule, GroundRules, TypeId};
+use crate::bank::rules::{Argument, GroundRule, GroundRules, SMALL_BODY, TypeId, bare_parameter};
 
 const SAMPLE_LIMITS: Limits = Limits { fuel: 5_000, length: 100 };
 /// Lists that are nested deeper than this have one element, or a sample would grow exponentially.
@@ -17,14 +17,60 @@ const LONG_LEVELS: usize = 2;
 pub fn discover(rules: &mut GroundRules, library: &Library, deadline: &Deadline) {
     let mut machine = Machine::new(library, SAMPLE_LIMITS);
     machine.deadline = deadline.clone();
-    let witnesses = rules.rules.iter().take_while(|_| !deadline.has_passed()).map(|rule| {
-        let (cells, witnesses) =
-            (machine.heap.cells(), witnesses_of(rule, rules, library, &mut machine));
+    for position in (0..rules.rules.len()).take_while(|_| !deadline.has_passed()) {
+        let (cells, rule) = (machine.heap.cells(), &rules.rules[position]);
+        let (witnesses, is_append) =
+            (witnesses_of(rule, rules, library, &mut machine), appends(rule, rules, &mut machine));
         machine.heap.truncate(cells);
-        witnesses
+        let inherited = inherit(rule, rules, library);
+        let rule = &mut rules.rules[position];
+        (rule.witnesses, rule.appends) = (witnesses, is_append);
+        if let Some((witnesses, outer_arguments)) = inherited {
+            rule.witnesses.extend(witnesses);
+            rule.outer_arguments = outer_arguments;
+        }
+    }
+}
+
+/// The inverses of an invention's outermost primitive, for the arguments that are bare parameters,
+/// and all arguments of that primitive as functions of the parameters.
+fn inherit(
+    rule: &GroundRule,
+    rules: &GroundRules,
+    library: &Library,
+) -> Option<(Vec<Witness>, Vec<Term>)> {
+    let production = &library.productions()[rule.production];
+    if matches!(production.term(), Term::Primitive(_)) || !production.is_first_order() {
+        return None;
+    }
+    let (body, arity) = (production.inlined(SMALL_BODY)?, rule.arguments.len());
+    let (outermost, arguments) = (library.position(body.spine().0)?, body.spine().1);
+    let is_outer =
+        |outer: &&GroundRule| outer.production == outermost && outer.result == rule.result;
+    let inverses = rules.rules.iter().find(is_outer)?.witnesses.iter().filter_map(|witness| {
+        let &Witness::Inverse { inverse, .. } = witness else { return None };
+        let unknown = bare_parameter(arguments.get(inverse.unknown)?, &body, arity)?;
+        Some(Witness::Inverse { inverse, unknown })
     });
-    let witnesses: Vec<_> = witnesses.collect();
-    rules.rules.iter_mut().zip(witnesses).for_each(|(rule, witnesses)| rule.witnesses = witnesses);
+    let functions = arguments.iter().map(|argument| argument.clone().under_lambdas(arity));
+    Some((inverses.collect(), functions.collect()))
+}
+
+/// If the rule appends its two arguments: the position of the one that comes first.
+fn appends(rule: &GroundRule, rules: &GroundRules, machine: &mut Machine<'_>) -> Option<usize> {
+    let is_list = |argument: &Argument| argument.ty == rule.result && argument.binds.is_empty();
+    if rule.arguments.len() != 2 || !rule.arguments.iter().all(is_list) {
+        return None;
+    }
+    rules.element(rule.result)?;
+    let lists =
+        [0, 1].map(|trial| sample(rule.result, trial, &mut (20 * trial), rules, &mut machine.heap));
+    let lists = [lists[0]?, lists[1]?];
+    let (result, heap) = (machine.apply(rule.production, &lists), &machine.heap);
+    (0..2).find(|&first| {
+        let both = heap.elements(lists[first]).chain(heap.elements(lists[1 - first]));
+        heap.elements(result).map(Value::identity).eq(both.map(Value::identity))
+    })
 }
 
 fn witnesses_of(
@@ -44,18 +90,19 @@ fn witnesses_of(
     if let Term::Primitive(primitive) = production.term() {
         let inverses =
             primitive.inverses().iter().filter(|inverse| inverse.unknown < rule.arguments.len());
-        witnesses.extend(inverses.copied().map(Witness::Declared));
+        let own = |inverse: Inverse| Witness::Inverse { inverse, unknown: inverse.unknown };
+        witnesses.extend(inverses.copied().map(own));
         let usual = USUAL.into_iter().filter(|&(inverse, arity)| {
             primitive.inverses().is_empty()
                 && arity == rule.arguments.len()
                 && inverts(inverse, rule, rules, machine)
         });
-        witnesses.extend(usual.map(|(inverse, _)| Witness::Declared(inverse)));
+        witnesses.extend(usual.map(|(inverse, _)| own(inverse)));
     }
     if picks(rule, rules, machine) {
         witnesses.push(Witness::Picks);
     }
-    if let Some(element) = rules.element(rule.result).filter(|_| !rule.is_conditional) {
+    if let Some(element) = rules.element(rule.result).filter(|_| rule.branches.is_none()) {
         for (unknown, argument) in rule.arguments.iter().enumerate() {
             let spliced = argument.ty == rule.result;
             if (spliced || argument.ty == element)

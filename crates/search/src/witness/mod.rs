@@ -14,40 +14,24 @@ const MARKER: Value = Value::int(0x00FA_55C1_7E02_9B4D);
 
 #[derive(Clone, Copy)]
 pub enum Witness {
-    Declared(Inverse),
+    /// `inverse` undoes the rule's outermost primitive, and so gives the argument at `unknown`.
+    Inverse { inverse: Inverse, unknown: usize },
     /// The argument is one element of the result, or if `spliced` a run of its elements.
-    Embeds {
-        unknown: usize,
-        spliced: bool,
-    },
+    Embeds { unknown: usize, spliced: bool },
     /// The argument is a function, and each element of the result comes from one call of it.
-    Elementwise {
-        unknown: usize,
-    },
+    Elementwise { unknown: usize },
     /// The argument is a test, and the result is the elements of the one other argument on which it
     /// gives `keeps`.
-    Selects {
-        unknown: usize,
-        keeps: bool,
-    },
+    Selects { unknown: usize, keeps: bool },
     /// It is a right fold that builds a list: of the other two arguments, the one at `source` is
     /// folded, and the other is the start.
-    Folds {
-        unknown: usize,
-        source: usize,
-    },
+    Folds { unknown: usize, source: usize },
     /// It is a right fold that gives a number, with its other arguments as for [`Self::Folds`].
-    Counts {
-        unknown: usize,
-        source: usize,
-    },
+    Counts { unknown: usize, source: usize },
     /// It is a right fold over numbers that gives a list. With a function that ignores them, it
     /// repeats that on the start, so the result says how many numbers there are. Of the other two
     /// arguments, the one at `function` is the function.
-    Repeats {
-        unknown: usize,
-        function: usize,
-    },
+    Repeats { unknown: usize, function: usize },
     /// The result is an element of the only argument, as the first or the greatest is.
     Picks,
 }
@@ -56,7 +40,7 @@ impl Witness {
     /// The argument that the witness works out from the others.
     pub fn unknown(self) -> usize {
         match self {
-            Self::Declared(Inverse { unknown, .. })
+            Self::Inverse { unknown, .. }
             | Self::Embeds { unknown, .. }
             | Self::Elementwise { unknown }
             | Self::Folds { unknown, .. }

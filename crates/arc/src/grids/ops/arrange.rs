@@ -1,10 +1,9 @@
 //! From objects back to grids: showing and recolouring them.
 
-use dreamcoder_language::Grid;
-
 use super::geometry::turn;
 use super::objects::{Object, Scene};
 use super::strokes::{distance, fill, ink, points, put, redrawn};
+use crate::Grid;
 use crate::grids::cells::{Cells, Frame, minus, plus, rarest};
 use crate::grids::values::{Color, Motion};
 

@@ -1,7 +1,6 @@
 //! Colours, and counting.
 
-use dreamcoder_language::Grid;
-
+use crate::Grid;
 use crate::grids::cells::{Cells, Counts, commonest, present, rarest, without};
 use crate::grids::values::{Color, Number};
 

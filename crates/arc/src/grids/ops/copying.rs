@@ -1,11 +1,10 @@
 //! Copies of objects.
 
-use dreamcoder_language::Grid;
-
 use super::arrange::{pile, remove};
 use super::geometry::overlay;
 use super::objects::Scene;
 use super::strokes::{distance, fill, ink, points, redrawn};
+use crate::Grid;
 use crate::grids::cells::{Cells, Frame, Point, STEPS, minus, plus, walk};
 use crate::grids::values::{Motion, Ways};
 

@@ -1,8 +1,7 @@
 //! Numbers that each cell has.
 
-use dreamcoder_language::Grid;
-
 use super::topology::spread;
+use crate::Grid;
 use crate::grids::cells::{Cells, Point, STEPS, plus, walk};
 use crate::grids::values::{Field, Ways};
 

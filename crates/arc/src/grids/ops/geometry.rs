@@ -1,7 +1,6 @@
 //! Turning, cutting and combining whole grids.
 
-use dreamcoder_language::Grid;
-
+use crate::Grid;
 use crate::grids::cells::{Cells, Frame, minus, plus};
 use crate::grids::values::{Color, Motion, Ways};
 

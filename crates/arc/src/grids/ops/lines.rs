@@ -1,7 +1,6 @@
 //! Lines that ink sends out, and ink that falls along them.
 
-use dreamcoder_language::Grid;
-
+use crate::Grid;
 use crate::grids::cells::{
     Cells, Point, STEPS, commonest, minus, plus, rarest, tally, walk, without,
 };

@@ -1,7 +1,6 @@
 //! Conditions on cells, and painting where they hold.
 
-use dreamcoder_language::Grid;
-
+use crate::Grid;
 use crate::grids::cells::Cells;
 use crate::grids::values::{Color, Field, Mask, Number};
 

@@ -1,10 +1,9 @@
 //! Objects that move, aim and shoot.
 
-use dreamcoder_language::Grid;
-
 use super::arrange::remove;
 use super::objects::{Object, Scene};
 use super::strokes::{apart, distance, fill, ink, points, put, redrawn};
+use crate::Grid;
 use crate::grids::cells::{Cells, Point, commonest, minus, plus, rarest, walk};
 use crate::grids::values::{Motion, Ways};
 

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use dreamcoder_language::Grid;
 use dreamcoder_language::eval::Opaque;
 
 use super::topology::largest_block;
 use super::traits::measures;
+use crate::Grid;
 use crate::grids::cells::{Cells, Counts, Frame, Point, components, present, tally};
 use crate::grids::values::{Color, Number, Trait};
 

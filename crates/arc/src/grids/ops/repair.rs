@@ -1,9 +1,9 @@
 //! Finding the symmetry or the period of a grid, to restore what is hidden, missing or noisy.
 
-use dreamcoder_language::Grid;
 use foldhash::HashMap;
 
 use super::geometry::frame_of;
+use crate::Grid;
 use crate::grids::cells::{Cells, Counts, Frame, Point, commonest, minus, plus, walk, without};
 use crate::grids::values::{Color, Motion};
 

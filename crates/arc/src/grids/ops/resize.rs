@@ -1,8 +1,7 @@
 //! Bringing a grid to a given width and height.
 
-use dreamcoder_language::Grid;
-
 use super::geometry::{pad, unit};
+use crate::Grid;
 use crate::grids::cells::{Cells, Frame, commonest, tally, without};
 use crate::grids::values::{Color, Number};
 

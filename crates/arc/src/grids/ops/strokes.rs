@@ -1,8 +1,7 @@
 //! What the operations on objects draw and measure with.
 
-use dreamcoder_language::Grid;
-
 use super::objects::{Object, Scene};
+use crate::Grid;
 use crate::grids::cells::{Cells, Frame, Point, commonest, plus, without};
 
 pub fn redrawn(scene: &Scene, mut grid: Grid, draw: impl Fn(&Object, &mut Grid)) -> Grid {

@@ -5,9 +5,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use dreamcoder_language::eval::Heap;
-use dreamcoder_language::{Grid, Value};
+use dreamcoder_language::{Primitive, Value};
 
 use super::geometry::turn;
+use crate::Grid;
 use crate::grids::cells::{Cells, Frame, Point, plus};
 use crate::grids::values::{Field, Motion, Number, TableText};
 
@@ -55,7 +56,11 @@ pub fn fit(name: &str, cases: &[TableExample<'_>]) -> Option<(String, f64)> {
 }
 
 /// The same on a machine's values.
-pub fn tabulate(name: &str, cases: &[(Vec<Value>, Value)], heap: &Heap) -> Option<(String, f64)> {
+pub fn tabulate(
+    primitive: &Primitive,
+    cases: &[(Vec<Value>, Value)],
+    heap: &Heap,
+) -> Option<(String, f64)> {
     let read = |&value: &Value| {
         heap.get::<Grid>(value)
             .map(|grid| Grid::clone(&grid))
@@ -67,7 +72,7 @@ pub fn tabulate(name: &str, cases: &[(Vec<Value>, Value)], heap: &Heap) -> Optio
     };
     let grids: Vec<_> = cases.iter().map(case).collect::<Option<_>>()?;
     fit(
-        name,
+        primitive.name(),
         &grids
             .iter()
             .map(|(arguments, output)| (arguments.iter().collect(), output))

@@ -1,7 +1,6 @@
 //! Inside and outside, near and far.
 
-use dreamcoder_language::Grid;
-
+use crate::Grid;
 use crate::grids::cells::{
     Cells, Counts, Frame, Point, STEPS, commonest, components, plus, rarest, tally, without,
 };

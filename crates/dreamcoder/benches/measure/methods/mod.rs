@@ -10,8 +10,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use dreamcoder::learn::{Draft, per_character};
 use dreamcoder::{Answer, Effort, Method, Plan, Run, domains};
+use dreamcoder_learn::{Draft, per_character};
 use serde::{Deserialize, Serialize};
 
 use crate::results::on_threads;

@@ -9,15 +9,16 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use clap::Args;
+use dreamcoder_abstraction::Limit;
+use dreamcoder_language::Deadline;
 
-use crate::abstraction::{Compressor, Limit, Settings};
+use crate::abstraction::{Compressor, Settings};
 use crate::cli::exit::{Usage, note};
 use crate::cli::options::{
     Computer, DomainVersion, ReadOptions, count, domain, duration, located, within_cores,
 };
 use crate::cli::show::{counted, safe};
 use crate::compression::{Corpus, Request, Summary};
-use crate::language::Deadline;
 use crate::{Domain, Error, Library, Resources};
 
 /// For the program itself, and for each byte of input once it is parsed and printed again.
@@ -93,7 +94,7 @@ impl Compress {
             self.restrict(&mut request.settings);
             Summary::of_reply(resources.install(|| request.answer(compressor))?)
         } else {
-            let mut corpus = Corpus::new(domain.as_deref().map(Library::of).transpose()?);
+            let mut corpus = Corpus::new(domain.as_deref().map(Domain::library).transpose()?);
             if let Some(file) = &self.library {
                 let (name, text) = self.effort.read(file, &mut compressor)?;
                 corpus.read_library(&text).map_err(located(&name))?;

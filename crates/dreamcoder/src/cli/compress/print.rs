@@ -2,9 +2,11 @@
 
 use std::io::{self, BufWriter, Write};
 
-use crate::abstraction::{Definition, Outcome};
+use dreamcoder_abstraction::Definition;
+
 use crate::cli::show::{counted, safe};
 use crate::compression::Summary;
+use dreamcoder_abstraction::Compression;
 
 pub fn print(summary: &Summary, as_json: bool) -> io::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
@@ -13,7 +15,7 @@ pub fn print(summary: &Summary, as_json: bool) -> io::Result<()> {
 }
 
 fn write_text(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
-    let Outcome { inventions, sizes: [before, after], scores, spaces, .. } = &summary.outcome;
+    let Compression { inventions, sizes: [before, after], scores, spaces, .. } = &summary.outcome;
     for Definition { symbol, body, uses, saving } in inventions {
         let ty = if summary.is_typed { format!(" : {}", symbol.ty()) } else { String::new() };
         let saving = match *saving {

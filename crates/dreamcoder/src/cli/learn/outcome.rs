@@ -126,7 +126,7 @@ impl<'a> LearnSummary<'a> {
     }
 
     fn per_character(&self, answers: &[Answer]) -> Option<f64> {
-        crate::learn::per_character(
+        dreamcoder_learn::per_character(
             self.run.tasks().test.iter().zip(answers.iter().map(|answer| answer.log_predictive)),
         )
     }

@@ -1,8 +1,8 @@
 //! What each kind of task asks of a program, from its `specialTask` and its `extras`.
 
 use dreamcoder_domains::Tower;
+use dreamcoder_domains::drawing::{Canvas, Mark};
 use dreamcoder_domains::original::Pixels;
-use dreamcoder_language::canvas::{Canvas, Mark};
 use dreamcoder_search::Clip;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::time::Duration;
 
-use crate::original;
+use dreamcoder_arc::small::Symmetry;
 use dreamcoder_language::Value;
-use dreamcoder_language::eval::{Heap, Limits, Mismatch, is_data};
+use dreamcoder_language::eval::{Heap, Limits, Mismatch};
 use dreamcoder_language::task::type_of_values;
+use dreamcoder_search::Domain;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -15,7 +16,7 @@ use super::COUNT;
 use super::goal::Criterion;
 use super::recursion::SearchSpace;
 use crate::compression::{InputError, TypeMessage, from_json, read_grammar};
-use crate::{Example, Json, Library, Primitive, Task, Term, Type};
+use crate::{Example, Json, Library, Primitive, Task, Term, Type, original};
 
 /// About what the original's interpreter gets done, in calls.
 const FUEL_PER_SECOND: f64 = 1e7;
@@ -119,7 +120,7 @@ impl SolverTask {
             if found != wanted {
                 return Err(fail(format!("it has {found} input(s), but {request} takes {wanted}")));
             }
-            let is_unknown = |ty: &&Type| ty.variables() == 0 && !is_data(ty);
+            let is_unknown = |ty: &&Type| ty.variables() == 0 && !heap.is_data(ty);
             if let Some(ty) = request.parameters().chain([request.result()]).find(is_unknown) {
                 return Err(fail(format!("it cannot hold the type {ty}")));
             }
@@ -162,7 +163,7 @@ fn problems(messages: Vec<TaskMessage>) -> Result<Vec<SolverTask>, String> {
             Criterion::read(special_task.as_deref(), extras, &request, examples).map_err(fail)?;
         let task = Task { name: name.clone(), ..Task::unchecked(own, examples.clone()) };
         let problem = SolverTask { task, goal, width: message.maximum_frontier };
-        problem.load(&mut Heap::default()).map_err(fail)?;
+        problem.load(&mut Heap::of(&Symmetry.primitives())).map_err(fail)?;
         problems.push(problem);
     }
     Ok(problems)

@@ -3,9 +3,9 @@
 use std::cell::OnceCell;
 use std::sync::LazyLock;
 
+use dreamcoder_domains::drawing::{Canvas, Mark, Target};
 use dreamcoder_domains::original::{Parser, Strokes};
 use dreamcoder_domains::{Logo, Tower};
-use dreamcoder_language::canvas::{Canvas, Mark, Target};
 use dreamcoder_language::eval::{Hole, Node};
 use dreamcoder_language::{Deadline, Machine, Value};
 use dreamcoder_search::Fitter;
@@ -66,7 +66,7 @@ impl<'a> Scorer<'a> {
         let mut machine = Machine::new(library, limits);
         let trials = request.problems.iter().map(|problem| {
             let (goal, (name, max_holes)) = (&problem.goal, problem.goal.hole());
-            let hole = library.hole().filter(|(primitive, _)| primitive.name() == name);
+            let hole = library.holes().find(|(primitive, _)| primitive.name() == name);
             let constants = match goal {
                 Criterion::Examples { constants, .. } => &constants[..],
                 Criterion::Strings { constant, .. } => constant.as_slice(),

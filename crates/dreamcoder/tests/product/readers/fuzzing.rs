@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 
 use dreamcoder::abstraction::Compressor;
 use dreamcoder::compression::{self, Corpus, import_grammar};
-use dreamcoder::language::eval::Limits;
-use dreamcoder::language::{Deadline, Machine, Random, random};
+use dreamcoder::language::Machine;
 use dreamcoder::original::solver;
 use dreamcoder::{Domain, Library, Resources, Type, domains, parse_tasks};
+use dreamcoder_language::eval::Limits;
+use dreamcoder_language::{Deadline, Random, random};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use serde_json::{Value as Json, json};
@@ -111,7 +112,7 @@ fn programs_that_parse_print_as_themselves_and_run() {
         ),
     ];
     for (domain, seeds) in cases {
-        let library = Library::of(domain).unwrap();
+        let library = domain.library().unwrap();
         fuzz(10_000, seeds, garbled, |text| {
             let _ = Corpus::new(None).add(text);
             let Ok(program) = library.parse(text) else { return false };
@@ -131,7 +132,7 @@ fn programs_that_parse_print_as_themselves_and_run() {
 fn reads_back(text: &str, domain: &dyn Domain) -> bool {
     let likelihood = domain.likelihood();
     let Ok(tasks) = parse_tasks(text, "f", &likelihood) else { return false };
-    let library = Library::of(domain).unwrap();
+    let library = domain.library().unwrap();
     tasks.iter().for_each(|task| _ = task.obstacle(&library, &likelihood));
     assert_eq!(parse_tasks(&json!(tasks).to_string(), "f", &likelihood), Ok(tasks));
     true

@@ -7,9 +7,10 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use dreamcoder::language::{Grammar, random};
+use dreamcoder::language::Grammar;
 use dreamcoder::original::solver::{Ending, SolverRequest};
 use dreamcoder::{Domain, Library, Resources, domains};
+use dreamcoder_language::random;
 use rand::RngExt;
 use serde_json::{Value as Json, json};
 

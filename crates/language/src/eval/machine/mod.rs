@@ -8,6 +8,7 @@ use super::code::{Bytecode, Callee, CodeMark, Instruction};
 use super::memo::Memo;
 use super::operation::{Operation, select};
 use super::{Heap, Node, Value};
+use crate::eval::Hole;
 use crate::{Deadline, Json, Library, Term};
 
 /// What one evaluation may use.
@@ -56,13 +57,18 @@ pub struct Machine<'a> {
 impl<'a> Machine<'a> {
     /// A machine that evaluates exactly.
     pub fn new(library: &'a Library, limits: Limits) -> Self {
-        Self::build(library, limits, None, &Json::Null)
+        Self::build(library, limits, None, &|_| Json::Null)
     }
 
     /// A machine for searching, which remembers the results of slow primitives and of inventions
     /// that loop, keeping up to `cells` heap cells alive. It looks them up by [`Value::identity`],
-    /// so it can be wrong. Every hole has `filling` in it.
-    pub fn remembering(library: &'a Library, limits: Limits, cells: usize, filling: &Json) -> Self {
+    /// so it can be wrong. Each hole has what `filling` gives for it.
+    pub fn remembering(
+        library: &'a Library,
+        limits: Limits,
+        cells: usize,
+        filling: &dyn Fn(Hole) -> Json,
+    ) -> Self {
         Self::build(library, limits, Some(cells), filling)
     }
 
@@ -70,10 +76,10 @@ impl<'a> Machine<'a> {
         library: &'a Library,
         limits: Limits,
         memo_cells: Option<usize>,
-        filling: &Json,
+        filling: &dyn Fn(Hole) -> Json,
     ) -> Self {
         let mut machine = Self {
-            heap: Heap::default(),
+            heap: Heap::of(library.primitives()),
             deadline: Deadline::default(),
             library,
             operations: library.primitives().map(|primitive| primitive.operation()).collect(),
@@ -96,7 +102,7 @@ impl<'a> Machine<'a> {
                 Term::Primitive(primitive) if primitive.is_conditional() => Callee::Conditional,
                 Term::Primitive(primitive) if let Some(hole) = primitive.hole() => Callee::Hole {
                     arity,
-                    filling: machine.heap.read(filling, &hole.ty()).unwrap_or(Value::ERROR),
+                    filling: machine.heap.read(&filling(hole), &hole.ty()).unwrap_or(Value::ERROR),
                 },
                 Term::Primitive(primitive) if primitive.is_fixpoint() => Callee::Fixpoint,
                 Term::Primitive(primitive) if arity == 0 => {
@@ -122,6 +128,11 @@ impl<'a> Machine<'a> {
             machine.code.callees.push(callee);
         }
         machine
+    }
+
+    /// What its programs are made of.
+    pub fn library(&self) -> &'a Library {
+        self.library
     }
 
     /// Compiles `term` for good.

@@ -1,0 +1,90 @@
+//! What the domains that draw have in common: loops, lists of commands, and marks as JSON.
+
+use dreamcoder_language::eval::Limits;
+use dreamcoder_language::task::{generated, hold_out};
+use dreamcoder_language::{Json, Library, Machine, Primitive, TaskSets, Value};
+use dreamcoder_search::Domain;
+use serde_json::json;
+
+use crate::drawing::Mark;
+
+/// The constants with these values, each named by its digits.
+pub fn numbers(values: std::ops::RangeInclusive<i64>) -> impl Iterator<Item = Primitive> {
+    values.map(|number| Primitive::constant(&number.to_string(), number))
+}
+
+/// The loop over programs with the continuation `ty`: its body for 0 to n - 1, then the rest.
+pub fn counted_loop(name: &str, ty: &str) -> Primitive {
+    let ty = format!("int -> (int -> {ty} -> {ty}) -> {ty} -> {ty}");
+    Primitive::new(name, &ty, |machine, [count, body, mut rest]| {
+        for index in (0..count.as_int()).rev() {
+            rest = machine.call(body, &[Value::int(index), rest]);
+            if rest.is_error() {
+                break;
+            }
+        }
+        rest
+    })
+}
+
+/// A primitive that puts the commands `before` and `after` around its body.
+pub fn bracket(name: &str, ty: &str, [before, after]: [i64; 2]) -> Primitive {
+    let ty = format!("({ty} -> {ty}) -> {ty} -> {ty}");
+    Primitive::new(name, &ty, move |machine, [body, rest]| {
+        let rest = machine.heap.cons(Value::int(after), rest);
+        let inside = machine.call(body, &[rest]);
+        machine.heap.cons(Value::int(before), inside)
+    })
+}
+
+/// The command `code` with its `operands`, in front of `rest`.
+#[inline]
+pub fn command(code: i64, operands: &[Value], rest: Value, machine: &mut Machine<'_>) -> Value {
+    let rest = operands.iter().rfold(rest, |rest, &operand| machine.heap.cons(operand, rest));
+    machine.heap.cons(Value::int(code), rest)
+}
+
+/// The at most `most` marks that `output` lists under `key`, each of which looks like `form`.
+pub fn read(output: &Json, key: &str, form: &str, most: usize) -> Result<Vec<Mark>, String> {
+    let mut fields = output.as_object().into_iter().flatten();
+    let listed = fields.find(|(name, _)| name.eq_ignore_ascii_case(key));
+    let listed = listed.and_then(|(_, marks)| marks.as_array());
+    let listed = listed.ok_or_else(|| format!("expected {{\"{key}\": [{form}, ...]}}"))?;
+    if listed.len() > most {
+        return Err(format!("it has more than {most} {key}"));
+    }
+    let mark = |(number, json): (usize, &Json)| {
+        let numbers: Option<Vec<_>> =
+            json.as_array().and_then(|parts| parts.iter().map(Json::as_f64).collect());
+        numbers
+            .and_then(|numbers| numbers.try_into().ok())
+            .ok_or_else(|| format!("entry {number} of \"{key}\" is not four numbers, {form}"))
+    };
+    (1..).zip(listed).map(mark).collect()
+}
+
+/// The least and the greatest of `values`.
+pub fn span(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
+    let empty = [f64::INFINITY, f64::NEG_INFINITY];
+    values.into_iter().fold(empty, |[low, high], value| [low.min(value), high.max(value)])
+}
+
+/// The text of one program after another, where `k` stands for what follows.
+pub fn then(first: &str, second: &str) -> String {
+    let (before, after) = first.rsplit_once('k').expect("a continuation");
+    format!("{before}{second}{after}")
+}
+
+/// The tasks that `programs` draw, each with a name. Every third is held out.
+pub fn tasks(domain: &dyn Domain, programs: Vec<(String, String)>) -> TaskSets {
+    let (library, likelihood) = (domain.library().expect("a language"), domain.likelihood());
+    let request = likelihood.request().expect("a domain that draws");
+    let mut machine = Machine::new(&library, Limits::GENEROUS);
+    let tasks = programs.into_iter().map(|(name, body)| {
+        let program = library.parse(&format!("(λ (k) {body})")).expect("a program");
+        let result = machine.run_on_json(&program, &request, &[]).ok().flatten();
+        let output = likelihood.show(json!(result));
+        generated(&name, &request.to_string(), [1, 0], || (Vec::new(), output.clone()))
+    });
+    hold_out(3, tasks)
+}

@@ -1,0 +1,88 @@
+//! Plain loops: a fragment that fits again where its exit leads, and again after that.
+
+use std::rc::Rc;
+
+use crate::drawing::{Placement, Pose};
+
+use super::atoms::Atoms;
+use super::exits::Exit;
+use super::extend::PlacementSample;
+use super::moves::power;
+use super::route::Route;
+use super::shape::{Coverage, Shape};
+use super::{Candidate, Composer, Fragment};
+
+const COPY_WORK: usize = 70;
+const CLOSING_WORK: usize = 1_000;
+
+/// One turn of a loop.
+pub struct Turn {
+    shape: Rc<Shape>,
+    body: Route,
+    /// From the start of `shape` to that of the next.
+    period: Pose,
+    /// From the start of the turn to that of `shape`.
+    lead: Pose,
+}
+
+impl Composer<'_, '_> {
+    /// Offers the loops over the fragment and `exit`, at each count that covers more than the last.
+    /// Returns the highest of those.
+    pub(super) fn repeat(
+        &mut self,
+        fragment: &Fragment,
+        exit: &Exit,
+        sample: &PlacementSample<'_>,
+    ) -> Option<usize> {
+        let most = self.catalogue.loops.last()?.0;
+        let (mut tallies, mut copies) = (vec![Coverage::default(); most + 1], 0);
+        for &(start, _) in &sample.starts {
+            copies += fragment.shape.run(
+                &mut start.clone(),
+                &exit.motion,
+                most,
+                |count, all: &Placement| {
+                    tallies[count].note(all.covered.count(), all.needs.is_empty(), sample.stride);
+                },
+            );
+        }
+        self.tracer.bank.charge(0, COPY_WORK * copies);
+        let (mut turn, mut highest, mut covered) = (None, None, fragment.shape.tally.coverage);
+        for position in 0..self.catalogue.loops.len() {
+            let (count, ref template) = self.catalogue.loops[position];
+            if tallies[count].coverage > covered {
+                (highest, covered) = (Some(count), tallies[count].coverage);
+                self.tracer.bank.charge(1, COPY_WORK);
+                self.offer(tallies[count], exit.cost + template.cost, |this| {
+                    let new = || Turn {
+                        shape: fragment.shape.clone(),
+                        body: exit.route(fragment, this),
+                        period: exit.motion,
+                        lead: this.moves.routes[exit.lead().unwrap_or(0)].end,
+                    };
+                    Candidate::Loop(turn.get_or_insert_with(|| Rc::new(new())).clone(), position)
+                });
+            }
+        }
+        highest
+    }
+
+    /// Makes the atom of the loop at this `position` in the catalogue, if that is news.
+    pub(super) fn close_loop(
+        &mut self,
+        Turn { shape, body, period, lead }: &Turn,
+        position: usize,
+    ) {
+        let (count, ref template) = self.catalogue.loops[position];
+        let call = template.around(body, power(&body.end, count));
+        // Each round meets the loops of the last one again.
+        if self.closed.insert((shape.key, call.term())) {
+            let work = CLOSING_WORK + COPY_WORK * shape.placements.len() * (2 + count / 2);
+            self.tracer.bank.charge(0, work);
+            self.tracer.bank.overhead += Atoms::VARIANT_BYTES;
+            if let Some(shape) = shape.repeated(period, count, lead) {
+                self.admit(Rc::new(shape), call);
+            }
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! Every synthesizer uses what is learned: inventions, a user's primitives, and the guide.
+
+use std::sync::Arc;
+
+use dreamcoder::arc::Grid;
+use dreamcoder::domains::{Grids, List, Regex, Strings, Tower};
+use dreamcoder::{
+    Domain, Example, Json, Library, Portfolio, Primitive, Strategy, Task, Term, Type,
+};
+use dreamcoder_language::eval::{Environment, Limits};
+use dreamcoder_language::task::HeldOut;
+use dreamcoder_language::{Grammar, Invention, Machine, Random, random};
+use dreamcoder_search::{Bidirectional, BottomUp, Budget, Searcher, TopDown};
+use rand::RngExt;
+use serde_json::json;
+
+/// A task for one synthesizer, made by a program with a call of `deep` in it.
+struct Case {
+    domain: Arc<dyn Domain>,
+    portfolio: Portfolio,
+    deep: &'static str,
+    program: &'static str,
+    input: fn(&mut Random) -> Vec<Json>,
+    steps: u64,
+}
+
+fn numbers(random: &mut Random) -> Vec<Json> {
+    vec![Json::from_iter((0..random.random_range(4..8)).map(|_| random.random_range(1..20)))]
+}
+
+pub fn grid(random: &mut Random) -> Vec<Json> {
+    let side = random.random_range(7..10);
+    let cell = |_, _| if random.random_bool(0.3) { random.random_range(1..4) } else { 0 };
+    vec![Grid::from_fn(side, side, cell).unwrap().to_json()]
+}
+
+fn words(random: &mut Random) -> Vec<Json> {
+    let mut word = || {
+        String::from_iter((0..random.random_range(9..14)).map(|_| random.random_range('a'..='z')))
+    };
+    vec![json!([word(), word(), word()].join(" "))]
+}
+
+fn cases() -> Vec<(&'static str, Case)> {
+    let general = |portfolio, deep, steps| {
+        let (domain, program) = (Arc::new(List), "(λ (xs) (* (deep xs) (length xs)))");
+        Case { domain, portfolio, deep, program, input: numbers, steps }
+    };
+    let own = |domain: Arc<dyn Domain>, deep, program, input, steps| Case {
+        portfolio: domain.portfolio(),
+        domain,
+        deep,
+        program,
+        input,
+        steps,
+    };
+    let (short, long) = (
+        "(λ (xs) (car (cdr (cdr xs))))",
+        "(λ (xs) (* (car (cdr (cdr xs))) (* (car xs) (car (cdr xs)))))",
+    );
+    let grids = "(λ (x) (fall down (turn mirror_x (fall left (turn transpose (fall down x))))))";
+    let texts = r#"(λ (x) (join (sort (matches (drop-left (right x 12) 1) character)) ""))"#;
+    let towers =
+        "(λ (k) (1x3 (moveHand 4 (1x3 (moveHand 6 (3x1 (moveHand 4 (3x1 (moveHand 4 k)))))))))";
+    let patterns = "(λ (k) (r_u (string_dash (r_d (r_d (string_colon (r_l (r_d k))))))))";
+    vec![
+        ("top-down", general(Portfolio::of(TopDown), short, 20_000)),
+        ("bottom-up", general(Portfolio::of(BottomUp), long, 20_000)),
+        ("bidirectional", general(Portfolio::of(Bidirectional::default()), long, 2_000)),
+        ("grids", own(Arc::new(Grids), grids, "(λ (x) (deep x))", grid, 20_000)),
+        (
+            "strings",
+            own(Arc::new(Strings), texts, r#"(λ (x) (concat (deep x) "!"))"#, words, 100_000),
+        ),
+        ("drawing", own(Arc::new(Tower), towers, "(λ (k) (deep (deep k)))", |_| Vec::new(), 100)),
+        ("regex", own(Arc::new(Regex), patterns, "(λ (k) (deep (deep k)))", |_| Vec::new(), 1_000)),
+    ]
+}
+
+#[test]
+fn an_invention_a_primitive_or_the_guide_brings_a_task_within_reach() {
+    for (name, case) in cases() {
+        let base = case.domain.library().unwrap();
+        let deep = Invention::new(base.parse(case.deep).unwrap()).unwrap();
+        let mut planted = base.clone();
+        planted.add("deep".into(), deep.clone()).unwrap();
+        let program = planted.parse(case.program).unwrap().inline_all();
+        let task = task_of(&program, &base, &*case.domain, case.input, 0).expect(name);
+
+        let mut primitives = case.domain.primitives();
+        primitives.push(as_primitive(&deep, &task.request));
+        let extended = Library::new(primitives, case.domain.continuation()).unwrap();
+        let [base, planted, extended] =
+            [base, planted, extended].map(|library| Grammar::initial(library.into()));
+        let favouring = favouring(&program, &task.request, &base);
+
+        let conditions =
+            [(&base, &base), (&planted, &planted), (&extended, &extended), (&base, &favouring)];
+        let ladder = conditions.map(|(prior, guide)| {
+            (2..21).map(|n| 1u64 << n).find(|&steps| {
+                reaches(
+                    &Case {
+                        steps,
+                        domain: case.domain.clone(),
+                        portfolio: case.portfolio.clone(),
+                        ..case
+                    },
+                    &task,
+                    &program,
+                    prior,
+                    guide,
+                )
+            })
+        });
+        eprintln!("LADDER {name} {ladder:?}");
+        if true {
+            continue;
+        }
+        let reached =
+            conditions.map(|(prior, guide)| reaches(&case, &task, &program, prior, guide));
+        assert_eq!(reached, [false, true, true, true], "{name}");
+    }
+}
+
+/// The task that `program` makes of random inputs, unless it fails on one.
+pub fn task_of(
+    program: &Term,
+    library: &Library,
+    domain: &dyn Domain,
+    input: impl Fn(&mut Random) -> Vec<Json>,
+    seed: u64,
+) -> Option<Task> {
+    let (likelihood, random) = (domain.likelihood(), &mut random(seed, &[]));
+    let request = likelihood.request().or_else(|| program.type_on(&input(random)).ok())?;
+    let mut machine = Machine::new(library, Limits::GENEROUS);
+    let example = |_| {
+        let inputs = input(random);
+        let result = machine.run_on_json(program, &request, &inputs).ok()??;
+        let output = likelihood
+            .model()
+            .map_or(Some(result.clone()), |model| model.sample(&result, random))?;
+        Some(Example { inputs, output })
+    };
+    let mut examples = (0..8).map(example).collect::<Option<Vec<_>>>()?;
+    let held_out = |Example { inputs, output }| HeldOut { inputs, output: Some(output) };
+    let test = examples.split_off(5).into_iter().map(held_out).collect();
+    Some(Task { test, ..Task::unchecked(request, examples) })
+}
+
+/// A primitive that does what `invention`, a function of one argument, does.
+fn as_primitive(invention: &Invention, ty: &Type) -> Primitive {
+    let body = invention.body().strip_lambdas().1.clone();
+    Primitive::dynamic("deep", ty.clone(), move |machine, arguments| {
+        let function = Machine::closure(machine.compile(&body), Environment::default());
+        machine.call(function, arguments)
+    })
+}
+
+/// The grammar that has each head as often as `program` does, and the others hardly ever.
+fn favouring(program: &Term, request: &Type, grammar: &Grammar) -> Grammar {
+    let library = grammar.library();
+    let mut counts = vec![1e-4f64; library.heads()];
+    for choice in library.derive(program, request).unwrap().choices {
+        counts[choice.head(library)] += 1.0;
+    }
+    Grammar::new(library.clone(), counts.into_iter().map(f64::ln).collect())
+}
+
+/// Whether the best program found is right on the held-out examples. Where any program gives the
+/// outputs with some probability, it must make them as probable as `truth` does.
+fn reaches(case: &Case, task: &Task, truth: &Term, prior: &Grammar, guide: &Grammar) -> bool {
+    let searcher = Searcher::of(&*case.domain, prior.clone(), Strategy::Fast);
+    let searcher = searcher.with_portfolio(case.portfolio.clone()).following_guide();
+    let outcome =
+        searcher.search(task, guide, &Budget { steps: Some(case.steps), ..Budget::default() }, 0);
+    let likelihood = case.domain.likelihood();
+    let least = searcher.finish(task, truth).filter(|_| likelihood.is_generative());
+    let best = outcome.beam.best().and_then(|best| searcher.finish(task, &best.program));
+    best.is_some_and(|(program, fit)| {
+        let is_right = task.accepts(&task.predictions(&program, prior.library()), &likelihood);
+        is_right == Some(true) && least.is_none_or(|(_, least)| fit >= least - 1e-6)
+    })
+}

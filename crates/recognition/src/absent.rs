@@ -1,0 +1,36 @@
+//! Without the `network` feature, stored weights are kept and saved again, but never run.
+
+use dreamcoder_language::{Deadline, Grammar, Library, Random, Task, Term};
+use dreamcoder_search::Domain;
+
+use crate::{Recognizer, Training, TrainingExample};
+
+impl Recognizer {
+    /// The prior.
+    pub fn predict(&self, _: &Task, _: &dyn Domain, prior: &Grammar) -> Grammar {
+        prior.clone()
+    }
+
+    /// Nothing, so that the search runs.
+    pub fn write(
+        &self,
+        _: &Task,
+        _: &dyn Domain,
+        _: &Library,
+        _: &Deadline,
+    ) -> Option<std::iter::Empty<Term>> {
+        None
+    }
+
+    /// No steps. A run refuses to learn by a method that would call this.
+    pub fn train(
+        &mut self,
+        _: &Grammar,
+        _: [&[TrainingExample]; 2],
+        _: usize,
+        _: &Deadline,
+        _: &mut Random,
+    ) -> Training {
+        Training::default()
+    }
+}
