@@ -130,7 +130,7 @@ mod tests {
     use std::sync::Arc;
 
     use dreamcoder_domains::List;
-    use dreamcoder_language::{Grammar, Library, Type, random};
+    use dreamcoder_language::{Grammar, Type, random};
 
     use super::*;
     use crate::Frontier;

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use dreamcoder_formats::{Encoding, TaskFiles, near_fault, parse_tasks};
-use dreamcoder_language::{Task, Type};
+use dreamcoder_language::Task;
 use dreamcoder_search::Domain;
 
 use super::Puzzle;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use dreamcoder_domains::{Logo, Tower};
 use dreamcoder_language::eval::Limits;
 use dreamcoder_language::{
-    Deadline, Example, Grammar, Invention, Json, Library, Machine, Task, Term, random,
+    Deadline, Example, Grammar, Invention, Json, Machine, Task, Term, random,
 };
 use dreamcoder_search::{Budget, Domain, Outcome, Searcher, Strategy};
 use rand::RngExt;

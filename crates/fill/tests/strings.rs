@@ -3,7 +3,7 @@
 use dreamcoder_fill::Strings;
 use dreamcoder_fill::strings::{OutputProfile, formula};
 use dreamcoder_language::eval::Limits;
-use dreamcoder_language::{Example, Grammar, Json, Library, Machine, Task, Term, Type, random};
+use dreamcoder_language::{Example, Grammar, Json, Machine, Task, Type, random};
 use dreamcoder_search::{Budget, Domain, Searcher, Strategy};
 use rand::RngExt;
 use rand::seq::IndexedRandom;

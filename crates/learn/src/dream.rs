@@ -1,6 +1,6 @@
 //! Dream sleep: training the network on replays and fantasies.
 
-use dreamcoder_language::{Deadline, Likelihood, Random, random};
+use dreamcoder_language::{Deadline, Random, random};
 use dreamcoder_recognition::{Recognizer, Training, TrainingExample};
 use dreamcoder_search::{Budget, Outcome};
 use rand::seq::SliceRandom;

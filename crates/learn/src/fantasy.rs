@@ -1,9 +1,7 @@
 //! Made-up tasks: programs from the library, run on the inputs of real tasks.
 
 use dreamcoder_language::eval::{Hole, Limits};
-use dreamcoder_language::{
-    Beam, Example, Grammar, Json, Likelihood, Machine, Random, Task, Term, Type,
-};
+use dreamcoder_language::{Beam, Example, Grammar, Json, Machine, Random, Task, Term, Type};
 use dreamcoder_recognition::{Objective, Output, TrainingExample};
 use dreamcoder_search::{Budget, Searcher};
 use rand::RngExt;

@@ -7,9 +7,7 @@ use std::time::{Duration, Instant};
 use dreamcoder_abstraction::refactor;
 use dreamcoder_language::eval::Limits;
 use dreamcoder_language::grammar::{LibraryError, log_sum_exp};
-use dreamcoder_language::{
-    Beam, Deadline, Grammar, Json, Library, Likelihood, Machine, Task, Term,
-};
+use dreamcoder_language::{Beam, Deadline, Grammar, Json, Library, Machine, Task, Term};
 use dreamcoder_recognition::Recognizer;
 use dreamcoder_search::{Budget, Domain, Failure, Outcome, Searcher, Strategy};
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use dreamcoder::abstraction::Compressor;
 use dreamcoder::arc::{Puzzles, Submission, shipped_model};
 use dreamcoder::compression::{Corpus, Summary};
-use dreamcoder::{Domain, Library, defaults};
+use dreamcoder::{Domain, defaults};
 use dreamcoder_language::Deadline;
 use pyo3::prelude::*;
 use serde_json::json;

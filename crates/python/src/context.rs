@@ -82,6 +82,7 @@ impl PythonCall<'_> {
                     Phase::Wake => "wake",
                     Phase::Abstraction => "abstraction sleep",
                     Phase::Dream => "dream sleep",
+                    _ => "learning",
                 };
                 self.show(Some(format!("cycle {cycle}: {phase}")), 0, 0);
             }
@@ -92,6 +93,7 @@ impl PythonCall<'_> {
                 let text = format!("after cycle {cycles}: {inventions} inventions; tasks solved");
                 self.show(Some(text), cycle.solved, all);
             }
+            _ => {}
         }
         self.terminal.iter().for_each(|terminal| terminal.observe(event));
     }

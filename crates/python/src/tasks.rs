@@ -64,10 +64,11 @@ impl GivenTask {
         let examples = examples.iter().map(|e| case(e).map(example)).collect::<PyResult<_>>()?;
         let test = test.iter().map(case).collect::<PyResult<_>>()?;
         let request = request.map(|text| text.parse().map_err(value_error)).transpose()?;
-        let task = Task::new(&name, request, examples, test, &domain.schema());
+        let schema = domain.schema();
+        let task = Task::new(&name, request, examples, test, &schema);
         let task =
             Task { constants, cutoff, scored, ..task.map_err(|error| wrong(error.to_string()))? };
-        task.check_settings(domain)
+        task.check_settings(&schema)
             .map_err(|error| value_error(format!("task '{name}': {error}")))?;
         Ok(task)
     }

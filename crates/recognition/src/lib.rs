@@ -21,11 +21,8 @@ mod weights;
 pub use example::TrainingExample;
 pub use weights::WeightsError;
 
-use std::collections::HashSet;
-
-use dreamcoder_language::{Deadline, Grammar, Library, Random, Task, Term, random};
+use dreamcoder_language::{Library, Random, random};
 use dreamcoder_search::Domain;
-use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 
 use weights::{Layer, Weights};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dreamcoder_domains::{List, Regression, Text};
-use dreamcoder_language::{Beam, Deadline, Example, Grammar, Invention, Library, Task, random};
+use dreamcoder_language::{Beam, Deadline, Example, Grammar, Invention, Task, random};
 use dreamcoder_recognition::{Objective, Output, Recognizer, Settings, TrainingExample};
 use dreamcoder_search::Domain;
 use rand::RngExt;

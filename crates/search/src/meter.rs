@@ -25,7 +25,7 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub fn new(deadline: Deadline, max_steps: Option<u64>) -> Self {
+    pub(crate) fn new(deadline: Deadline, max_steps: Option<u64>) -> Self {
         Self {
             is_late: deadline.has_passed(),
             deadline,
@@ -38,6 +38,7 @@ impl Meter {
         }
     }
 
+    /// Counts `steps` candidates and `work`.
     #[inline]
     pub fn charge(&mut self, steps: u64, work: u64) {
         self.steps += steps;
@@ -72,33 +73,36 @@ impl Meter {
         }
     }
 
+    /// Whether the time or the steps have run out.
     #[inline]
     pub fn is_spent(&self) -> bool {
         self.is_late || self.steps >= self.max_steps
     }
 
+    /// When the time runs out.
     pub fn deadline(&self) -> &Deadline {
         &self.deadline
     }
 
-    pub fn is_late(&self) -> bool {
+    pub(crate) fn is_late(&self) -> bool {
         self.is_late
     }
 
-    pub fn steps(&self) -> u64 {
+    pub(crate) fn steps(&self) -> u64 {
         self.steps
     }
 
-    pub fn steps_left(&self) -> u64 {
+    pub(crate) fn steps_left(&self) -> u64 {
         self.max_steps.saturating_sub(self.steps)
     }
 
+    /// The work so far.
     pub fn work(&self) -> u64 {
         self.work
     }
 
     /// Why a search that found nothing ended.
-    pub fn failure(&self) -> Failure {
+    pub(crate) fn failure(&self) -> Failure {
         match self.steps {
             steps if steps >= self.max_steps => Failure::OutOfSteps(steps),
             steps if self.is_late => Failure::OutOfTime(steps),

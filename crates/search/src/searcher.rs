@@ -1,7 +1,6 @@
 //! One search: its budget, its outcome, and the searcher that runs a portfolio for it.
 
 use std::borrow::Cow;
-use std::collections::hash_map;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 

@@ -4,9 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use dreamcoder_domains::List;
-use dreamcoder_language::{
-    Deadline, Grammar, Invention, Json, Library, Likelihood, Machine, Task, Term, random,
-};
+use dreamcoder_language::{Grammar, Invention, Json, Likelihood, Machine, Task, Term, random};
 use dreamcoder_search::bank::rules::Argument;
 use dreamcoder_search::bank::{Bank, BankHead, Cost, ROOT, ViewId, nats};
 use dreamcoder_search::{

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dreamcoder_arc::{Grid, Grids};
 use dreamcoder_language::eval::Limits;
-use dreamcoder_language::{Grammar, Json, Library, Machine, Type, random};
+use dreamcoder_language::{Grammar, Json, Machine, Type, random};
 use dreamcoder_search::Domain;
 use rand::RngExt;
 use serde_json::json;

@@ -5,7 +5,7 @@ mod search;
 
 use dreamcoder_arc::small::{Bars, Directions, Symmetry};
 use dreamcoder_language::eval::Limits;
-use dreamcoder_language::{Json, Library, Machine};
+use dreamcoder_language::{Json, Machine};
 use dreamcoder_search::Domain;
 use serde_json::json;
 

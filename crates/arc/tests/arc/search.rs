@@ -5,7 +5,7 @@ use std::sync::Arc;
 use dreamcoder_arc::{Grid, Grids};
 use dreamcoder_language::eval::Limits;
 use dreamcoder_language::task::HeldOut;
-use dreamcoder_language::{Example, Grammar, Json, Library, Machine, Random, Task, Type, random};
+use dreamcoder_language::{Example, Grammar, Json, Machine, Random, Task, Type, random};
 use dreamcoder_search::{Budget, Domain, Searcher, Strategy};
 use rand::RngExt;
 

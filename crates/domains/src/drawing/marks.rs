@@ -2,7 +2,7 @@
 
 use dreamcoder_language::eval::Limits;
 use dreamcoder_language::task::{generated, hold_out};
-use dreamcoder_language::{Json, Library, Machine, Primitive, TaskSets, Value};
+use dreamcoder_language::{Json, Machine, Primitive, TaskSets, Value};
 use dreamcoder_search::Domain;
 use serde_json::json;
 

@@ -16,8 +16,8 @@ use std::sync::Arc;
 use dreamcoder_language::eval::{Hole, Limits};
 use dreamcoder_language::task::Obstacle;
 use dreamcoder_language::{
-    Example, Json, Library, Likelihood, Machine, OutputModel, OutputScorer, Primitive, Random,
-    Task, TaskSets, Term, Type, Value, random,
+    Example, Json, Likelihood, Machine, OutputModel, OutputScorer, Primitive, Random, Task,
+    TaskSets, Term, Type, Value, random,
 };
 use dreamcoder_search::{Domain, Portfolio, Tuning};
 

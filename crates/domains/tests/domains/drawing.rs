@@ -2,7 +2,7 @@
 
 use dreamcoder_domains::{Logo, Tower};
 use dreamcoder_formats::parse_tasks;
-use dreamcoder_language::{Json, Library};
+use dreamcoder_language::Json;
 use dreamcoder_search::Domain;
 use serde_json::json;
 

@@ -2,7 +2,7 @@
 
 use dreamcoder_domains::{Origami, Physics, Regression, Text};
 use dreamcoder_language::eval::{Limits, Wanted};
-use dreamcoder_language::{Json, Library, Machine, Task, Value, random};
+use dreamcoder_language::{Json, Machine, Task, Value, random};
 use dreamcoder_search::Domain;
 use rand::RngExt;
 use serde_json::json;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use dreamcoder::language::{Grammar, Invention, Machine, Value};
-use dreamcoder::{Library, Likelihood, Strategy, Task, domains};
+use dreamcoder::{Domain, Library, Likelihood, Strategy, Task, domains};
 use dreamcoder_language::Deadline;
 use dreamcoder_language::eval::Limits;
 use dreamcoder_search::{Budget, Searcher, enumerate};
@@ -14,7 +14,7 @@ use dreamcoder_search::{Budget, Searcher, enumerate};
 use crate::{Setting, timed};
 
 pub fn enumeration() -> Result<()> {
-    let grammar = Grammar::uniform(Arc::new(Library::of(&domains::List)?));
+    let grammar = Grammar::uniform(Arc::new(domains::List.library()?));
     let request = "list(int) -> list(int)".parse()?;
     for (bound, original) in [(15.0, 3.2), (16.5, 11.2), (18.0, 45.2)] {
         let mut programs = 0;
@@ -74,17 +74,20 @@ pub fn columns() -> Result<()> {
             let own = dreamcoder::Primitive::function("norm", |a: i64, b: i64| {
                 a.wrapping_mul(a).wrapping_add(b.wrapping_mul(b))
             });
+            // These wrap, as `norm` does.
             let arithmetic = domains::List
+                .paper()
+                .expect("one of the paper's")
                 .primitives()
                 .into_iter()
                 .filter(|p| ["1", "+", "*"].contains(&p.name()));
             arithmetic.chain(self.0.then_some(own)).collect()
         }
     }
-    library = Library::of(&Squares(false))?;
+    library = Squares(false).library()?;
     library.add("norm".into(), Invention::new(library.parse("(λ (a b) (+ (* a a) (* b b)))")?)?)?;
     let task = Task::from_pairs("", (2..18i64).map(|x| (x, x.pow(7) % 1013)))?;
-    let [primitive, invention] = [Library::of(&Squares(true))?, library].map(|library| {
+    let [primitive, invention] = [Squares(true).library()?, library].map(|library| {
         let grammar = Grammar::uniform(Arc::new(library));
         let budget = Budget { steps: Some(30_000_000), ..Budget::default() };
         timed(|| {
@@ -103,7 +106,7 @@ pub fn columns() -> Result<()> {
 pub fn searches(setting: &Setting) -> Result<()> {
     let grammar = Grammar::initial(Arc::new(setting.domain.library()?));
     let [fast, top_down] = [Strategy::Fast, Strategy::TopDown].map(|strategy| {
-        let searcher = Searcher::new(grammar.clone(), setting.domain.likelihood(), strategy);
+        let searcher = Searcher::of(&*setting.domain, grammar.clone(), strategy);
         let search = |task| {
             let deadline = Deadline::default().within(Duration::from_secs(1));
             searcher.search(
@@ -146,7 +149,7 @@ pub fn rates(setting: &Setting) -> Result<()> {
     let tasks = setting.tasks.train.iter().step_by(setting.tasks.train.len().div_ceil(10));
     print!("  {:10}", setting.domain.name());
     for strategy in [Strategy::Fast, Strategy::TopDown] {
-        let searcher = Searcher::new(grammar.clone(), setting.domain.likelihood(), strategy);
+        let searcher = Searcher::of(&*setting.domain, grammar.clone(), strategy);
         let search = |task| {
             let deadline = Deadline::default().within(Duration::from_millis(500));
             searcher.search(

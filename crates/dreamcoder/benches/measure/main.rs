@@ -1,5 +1,6 @@
 //! The benchmarks behind docs/benchmarks.md. Each prints its figures and the ratios between them.
 
+mod ablations;
 mod compression;
 mod engine;
 mod filling;
@@ -21,7 +22,7 @@ use dreamcoder::{Domain, Run, Settings, TaskSets, domains, read_tasks};
 
 #[derive(Parser)]
 struct Arguments {
-    /// What to measure [default: all before `learning`]
+    /// What to measure [default: all before `savings`]
     benchmarks: Vec<Benchmark>,
     /// A folder with DOMAIN/train.jsonl and DOMAIN/test.jsonl, or DOMAIN/tasks.jsonl; absolute or from
     /// the repository's root [default: the bundled tasks]
@@ -85,6 +86,10 @@ enum Benchmark {
     HeldOut,
     /// Which cells of the everyday string edits are written, and how many of those are right
     Everyday,
+    /// The steps that the shipped models of `arc` and `strings` save
+    Savings,
+    /// The synthesizer of the domain, with each of its witnesses switched off in turn
+    Switches,
     /// Learning, then the test tasks with and without what was learned
     Learning,
     /// Learning, then differently written list tasks
@@ -105,6 +110,8 @@ struct Setting {
 impl Setting {
     /// A domain without a split has only training tasks.
     fn load(domain: Arc<dyn Domain>, data: Option<&Path>, seed: u64) -> Result<Self> {
+        // The data of `arc` and `strings` has layouts of its own.
+        let data = data.filter(|_| domain.paper().is_some());
         let Some(folder) = data.map(|data| data.join(domain.name())) else {
             return Ok(Self { tasks: domain.bundled_tasks(), domain, seed, test_file: None });
         };
@@ -138,7 +145,7 @@ fn main() -> Result<()> {
     };
     let setting = load(domain)?;
     let quick =
-        Benchmark::value_variants().split_last_chunk::<3>().map_or(&[][..], |(rest, _)| rest);
+        Benchmark::value_variants().split_last_chunk::<5>().map_or(&[][..], |(rest, _)| rest);
     for benchmark in if arguments.benchmarks.is_empty() { quick } else { &arguments.benchmarks } {
         println!("\n{benchmark:?}");
         let with_data = |measure: &dyn Fn(&Path) -> Result<()>| {
@@ -171,6 +178,8 @@ fn main() -> Result<()> {
             Benchmark::Practice => filling::written("practice")?,
             Benchmark::HeldOut => filling::written("held-out")?,
             Benchmark::Everyday => with_data(&filling::everyday)?,
+            Benchmark::Savings => with_data(&ablations::savings)?,
+            Benchmark::Switches => with_data(&|data| ablations::switches(&setting, data))?,
             Benchmark::Learning => learning::learning(&setting, time(10))?,
             Benchmark::Transfer => learning::transfer(&setting, time(10))?,
             Benchmark::Figure7 => {

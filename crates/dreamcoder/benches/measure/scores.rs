@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use dreamcoder::{Answer, Json, Library, Run, Task, Term};
+use dreamcoder::{Answer, Json, Run, Task, Term};
 use dreamcoder_learn::per_character;
 
 use crate::Setting;

@@ -14,7 +14,7 @@ use super::Setup;
 use crate::domains::List;
 use crate::language::{Grammar, Machine};
 use crate::recognition::{self, Objective, Output};
-use crate::{Domain, Error, Example, Library, Likelihood, Primitive, Strategy, Task, Term, Type};
+use crate::{Domain, Error, Example, Likelihood, Primitive, Strategy, Task, Term, Type};
 
 /// The tasks are the numbers below this.
 const NUMBERS: usize = 8;

@@ -253,7 +253,7 @@ fn limits_hold_on_large_trees() {
     let start = Instant::now();
     let reply = scratch.reply(&request, "--time 3s --memory 1GB");
     assert!(start.elapsed() < Duration::from_secs(12));
-    let library = dreamcoder::Library::of(&domains::List).unwrap();
+    let library = dreamcoder::domains::List.library().unwrap();
     let inlined = |message: &Json, task: usize| {
         library
             .parse(message["frontiers"][task]["programs"][0]["program"].as_str().unwrap())

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use dreamcoder::language::{Machine, Value};
-use dreamcoder::{Library, domains};
+use dreamcoder::{Domain, domains};
 use dreamcoder_language::eval::Limits;
 use dreamcoder_language::random;
 use rand::RngExt;
@@ -37,7 +37,7 @@ fn overflow_fails_and_primes_are_primes() {
 
 #[test]
 fn arithmetic_on_columns_is_exact_or_fails() {
-    let (library, random) = (Library::of(&domains::List).unwrap(), &mut random(0, &[]));
+    let (library, random) = (domains::List.library().unwrap(), &mut random(0, &[]));
     let mut machine = Machine::new(&library, Limits::GENEROUS);
     type Operation = fn(i128, i128) -> i128;
     let operations: [(_, Operation); 3] =

@@ -140,7 +140,7 @@ fn a_dream_that_would_unfold_without_bound_is_skipped() {
         model.library().parse(&format!("(lambda {calls}$0{})", ")".repeat(depth))).unwrap()
     };
     let (source, random) =
-        (&model.domain().bundled_tasks().train[0], &mut dreamcoder::language::random(0, &[]));
+        (&model.domain().bundled_tasks().train[0], &mut dreamcoder_language::random(0, &[]));
     let mut is_dreamed =
         |depth| Imagination::new(&model).task(&nested(depth), source, random).is_some();
     assert!(is_dreamed(2) && !is_dreamed(70));

@@ -1,7 +1,7 @@
 //! JSON Lines, a JSON array of the same objects, and the original's `list_tasks.json`.
 
 use dreamcoder_language::task::{HeldOut, MAX_TASK_VALUES};
-use dreamcoder_language::{Example, Json, Likelihood, Schema, Task};
+use dreamcoder_language::{Example, Json, Schema, Task};
 use foldhash::HashMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;

@@ -7,7 +7,7 @@ mod sygus;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use dreamcoder_language::{Likelihood, Schema, Task};
+use dreamcoder_language::{Schema, Task};
 
 use super::MAX_FILE_BYTES;
 use crate::{Encoding, TextError};

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use dreamcoder_language::syntax::excerpt;
 use dreamcoder_language::task::{MAX_INPUTS, MAX_TASK_VALUES};
-use dreamcoder_language::{Example, Json, Likelihood, Schema, Task, Type};
+use dreamcoder_language::{Example, Json, Schema, Task, Type};
 use foldhash::HashSet;
 use serde_json::Number;
 

@@ -1,6 +1,6 @@
 //! Between JSON and values, directed by their type.
 
-use super::{Heap, Opaque, Value};
+use super::{Heap, Value};
 use crate::eval::DataType;
 use crate::syntax::excerpt;
 use crate::{Json, Type};

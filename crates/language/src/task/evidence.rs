@@ -6,7 +6,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{Json, Task};
-use crate::eval::{Heap, Hole};
+use crate::eval::Heap;
 use crate::{Library, Likelihood, Solution};
 
 /// Many programs behave alike, so chance needs this many nats of program per nat of evidence ...

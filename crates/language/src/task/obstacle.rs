@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Example, Json, Task};
+use super::{Json, Task};
 use crate::{Library, Likelihood, Type};
 
 /// Why no program can solve a task.

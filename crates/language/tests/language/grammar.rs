@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use dreamcoder_language::grammar::Estimate;
-use dreamcoder_language::{Beam, Grammar, Library, Primitive, Type, Value, random};
+use dreamcoder_language::{Beam, Grammar, Primitive, Type, Value, random};
 use dreamcoder_search::Domain;
 
 use crate::for_each_sample;

@@ -5,11 +5,11 @@
 mod gru;
 mod partial;
 
-use dreamcoder_language::{Deadline, Library, Term, Type};
+use dreamcoder_language::{Library, Term, Type};
 
-use crate::TrainingExample;
 use crate::example::TargetChoice;
 use partial::PartialProgram;
+
 pub use partial::tokens;
 
 /// The choices that write `program`.

@@ -4,11 +4,13 @@ use dreamcoder_language::Value;
 use dreamcoder_language::eval::LANES;
 use multiversion::multiversion;
 
+/// The most rows of a scope, so that a set of them is one word.
 pub const MAX_ROWS: usize = 64;
 
 /// A set of rows.
 pub type RowSet = u64;
 
+/// A value for each row.
 pub type ValueColumn = smallvec::SmallVec<[Value; 32]>;
 
 /// An unrelated odd number for each row.
@@ -22,6 +24,7 @@ const SALTS: [u64; MAX_ROWS] = {
     salts
 };
 
+/// The column of `values`.
 pub fn padded(values: impl IntoIterator<Item = Value>) -> ValueColumn {
     let mut column: ValueColumn = values.into_iter().collect();
     column.resize(column.len().next_multiple_of(LANES), Value::ERROR);
@@ -63,6 +66,7 @@ pub fn defined(column: &[Value]) -> RowSet {
     !holding(column, Value::ERROR) & RowSet::MAX >> (MAX_ROWS - column.len())
 }
 
+/// The members of `rows`, in order.
 pub fn each(mut rows: RowSet) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let row = (rows != 0).then(|| rows.trailing_zeros() as usize);

@@ -61,6 +61,7 @@ impl<'a> Bank<'a> {
         }
     }
 
+    /// How many holes `entry` has.
     pub fn holes(&self, entry: EntryId) -> u8 {
         self.behaviours[self.entries[entry as usize].behaviour as usize].holes
     }
@@ -78,6 +79,7 @@ impl<'a> Bank<'a> {
             .filter(|&holes| holes <= self.rules.most_holes)
     }
 
+    /// The program of `entry`, whose free variables are those of its scope.
     pub fn term(&self, entry: EntryId) -> Term {
         match self.head(entry) {
             BankHead::Variable(index) => Term::Variable(index),

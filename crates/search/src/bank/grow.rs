@@ -28,6 +28,7 @@ impl Bank<'_> {
         cost.checked_sub(1).map_or(0, |before| ends[before] as usize)..ends[cost] as usize
     }
 
+    /// Those made so far, cheapest first.
     #[inline]
     pub fn items(&self, view: ViewId) -> &[Item] {
         &self.views[view].items
@@ -262,6 +263,7 @@ pub struct Tuples {
 }
 
 impl Tuples {
+    /// The next tuple, if there is one.
     #[inline]
     pub fn next(&mut self, bank: &Bank<'_>) -> Option<&[Item]> {
         if !std::mem::replace(&mut self.has_started, true) {

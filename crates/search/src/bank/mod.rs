@@ -26,31 +26,39 @@ use std::rc::Rc;
 
 use dreamcoder_language::eval::Node;
 use dreamcoder_language::grammar::Slot;
-use dreamcoder_language::{Grammar, Json, Likelihood, Machine, Random, Value, random};
+use dreamcoder_language::{Grammar, Machine, Random, Value};
 use foldhash::HashMap;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use crate::meter::Meter;
-use crate::verifier::{FUEL_WORK, Verifier, load};
+use crate::verifier::FUEL_WORK;
 use rules::{GroundRule, GroundRules, TypeId};
 use scope::BankScope;
 
 /// A description length, in units of [`QUANTUM`] nats.
 pub type Cost = usize;
+/// The nats in one unit of [`Cost`].
 pub const QUANTUM: f64 = 0.4;
 
+/// The cost that is nearest to `amount` nats.
 pub const fn nats(amount: f64) -> Cost {
     (amount / QUANTUM + 0.5) as Cost
 }
 
+/// A position among the scopes.
 pub type ScopeId = usize;
-pub type NonterminalId = usize;
+type NonterminalId = usize;
+/// A position among the producers.
 pub type ProducerId = usize;
+/// A position among the views.
 pub type ViewId = usize;
+/// A position among the entries.
 pub type EntryId = u32;
+/// One view for each argument of a rule.
 pub type Views = SmallVec<[ViewId; 4]>;
 
+/// The scope of the inputs, whose rows are the task's examples.
 pub const ROOT: ScopeId = 0;
 /// Nothing costs more: far beyond any search, but it ends the search of a finite language.
 pub const MAX_COST: Cost = 400;
@@ -60,12 +68,17 @@ const STORED_SHARE: f64 = 0.75;
 const SMALL: usize = 4 << 20;
 const LARGE: usize = 40 << 20;
 
+/// The programs so far, for one task under one grammar.
 pub struct Bank<'a> {
+    /// Holds their values.
     pub machine: Machine<'a>,
+    /// Counts the work of the bank and of its user.
     pub meter: Meter,
+    /// What they are made of.
     pub rules: &'a GroundRules,
     /// Bytes in small collections, which are counted as they grow.
     pub overhead: usize,
+    /// What orders them.
     pub guide: &'a Grammar,
     /// Keeps useless programs out. It must be set before anything is asked of the bank.
     pub filter: Option<Box<dyn Filter + 'a>>,
@@ -102,9 +115,12 @@ struct Nonterminal {
     answer: Option<u64>,
 }
 
+/// What an entry calls.
 #[derive(Clone, Copy)]
 pub enum BankHead<'a> {
+    /// By its de Bruijn index.
     Variable(u32),
+    /// A primitive or an invention.
     Rule(&'a GroundRule),
 }
 
@@ -140,6 +156,7 @@ struct View {
 /// An entry, ready to be an argument.
 #[derive(Clone, Copy)]
 pub struct Item {
+    /// Which it is.
     pub entry: EntryId,
     payload: Payload,
 }

@@ -29,11 +29,15 @@ pub(crate) const SMALL_BODY: usize = 2_000;
 /// A position in [`GroundRules::types`].
 pub type TypeId = usize;
 
+/// The productions at ground types, for one request.
 pub struct GroundRules {
     /// The ground types, none of them a function.
     pub types: Vec<Type>,
+    /// The request's parameters.
     pub inputs: Vec<TypeId>,
+    /// The request's result.
     pub output: TypeId,
+    /// In the order of the productions.
     pub rules: Vec<GroundRule>,
     /// By production, for inventions that are straight-line code.
     pub(crate) plans: Vec<Option<ColumnPlan>>,
@@ -48,8 +52,11 @@ pub struct GroundRules {
 
 /// A production at ground types.
 pub struct GroundRule {
+    /// By its position in the library.
     pub production: usize,
+    /// In order.
     pub arguments: Vec<Argument>,
+    /// Its type.
     pub result: TypeId,
     /// Programs are best tried in order of probability per second, so slow ones are put off.
     pub surcharge: Cost,
@@ -68,6 +75,7 @@ pub struct GroundRule {
     pub(crate) witnesses: Vec<Witness>,
 }
 
+/// A parameter of a rule.
 pub struct Argument {
     /// The variables that it binds, if it is a function.
     pub binds: SmallVec<[TypeId; 2]>,
@@ -137,6 +145,7 @@ impl GroundRules {
         compiled
     }
 
+    /// The position of `ty`, if it is among the types.
     pub fn id(&self, ty: &Type) -> Option<TypeId> {
         self.types.iter().position(|known| known == ty)
     }

@@ -25,10 +25,12 @@ pub struct BankScope {
     probed: Vec<(SmallVec<[TypeId; 2]>, ScopeId)>,
 }
 
+/// One assignment of values to a scope's variables.
 #[derive(Clone)]
 pub struct ScopeRow {
     /// The variables' values, outermost first.
     pub values: SmallVec<[Value; 4]>,
+    /// The same values, for running code on them.
     pub environment: Environment,
     /// The output of the example that it stems from.
     pub output: Value,
@@ -65,6 +67,7 @@ impl ScopeRow {
 }
 
 impl Bank<'_> {
+    /// Those of `scope`.
     pub fn rows(&self, scope: ScopeId) -> &[ScopeRow] {
         &self.scopes[scope].rows
     }

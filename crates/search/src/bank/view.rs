@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use dreamcoder_language::Library;
-use dreamcoder_language::grammar::log_sum_exp;
 use hashbrown::HashTable;
 
 use super::{

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::goal::{Goal, GoalContext, GoalId, GoalSearch};
 use crate::bank::rules::{GroundRule, TypeId};
-use crate::bank::{BankHead, Cost, Item, QUANTUM, ViewId, Views, column, nats};
+use crate::bank::{BankHead, Cost, Item, QUANTUM, ViewId, Views, column};
 use crate::witness::{self, Witness};
 
 /// What a goal's child is the goal of. Each kind is ranked by itself.

@@ -11,11 +11,10 @@ use smallvec::SmallVec;
 use super::branch::Branches;
 use super::recursion::{Recursion, Skeleton};
 use crate::Bidirectional;
-use crate::bank::column::{self, MAX_ROWS, RowSet, ValueColumn};
+use crate::bank::column::{self, RowSet, ValueColumn};
 use crate::bank::rules::{Argument, GroundRule, TypeId};
 use crate::bank::{
-    Bank, BankHead, Cost, EntryId, MAX_COST, ProducerId, QUANTUM, ROOT, ScopeId, ViewId,
-    bound_after, nats,
+    Bank, BankHead, Cost, EntryId, MAX_COST, ProducerId, ROOT, ScopeId, ViewId, bound_after,
 };
 use crate::bidirectional::parts::SpellingParts;
 use crate::meter::Meter;

@@ -11,8 +11,6 @@ use dreamcoder_language::syntax::{Instance, Unifier};
 use dreamcoder_language::{Beam, Deadline, Grammar, Library, Term, Type};
 use foldhash::HashMap;
 
-use crate::meter::Meter;
-use crate::verifier::Verifier;
 use crate::{SearchContext, Synthesizer};
 use bounds::LowerBounds;
 

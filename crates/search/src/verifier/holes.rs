@@ -1,7 +1,7 @@
 //! Filling a program's holes with what fits the task best.
 
 use dreamcoder_language::eval::{Hole, Tabulate};
-use dreamcoder_language::{Likelihood, Primitive, Term, Value};
+use dreamcoder_language::{Primitive, Term, Value};
 
 use super::{Tolerance, Verdict, Verifier};
 use crate::meter::Meter;

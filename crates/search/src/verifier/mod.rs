@@ -5,10 +5,9 @@ mod run;
 mod tolerance;
 
 use std::cell::OnceCell;
-use std::rc::Rc;
 use std::time::Instant;
 
-use dreamcoder_language::eval::{Hole, Limits};
+use dreamcoder_language::eval::Limits;
 use dreamcoder_language::task::Evidence;
 use dreamcoder_language::{
     Beam, Deadline, Grammar, Json, Likelihood, Machine, OutputScorer, Task, Term, Value,

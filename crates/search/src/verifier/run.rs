@@ -1,6 +1,5 @@
 //! How well a program without holes fits, by the domain's likelihood.
 
-use dreamcoder_language::task::HeldOut;
 use dreamcoder_language::{Example, FittingProgram, Likelihood, Machine, Term, Value};
 use smallvec::SmallVec;
 

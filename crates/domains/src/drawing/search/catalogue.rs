@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use dreamcoder_language::grammar::{Slot, log_sum_exp};
-use dreamcoder_language::{Grammar, Library, Term, Value};
-use dreamcoder_search::bank::rules::{GroundRule, GroundRules, TypeId};
+use dreamcoder_language::{Library, Term, Value};
+use dreamcoder_search::bank::rules::GroundRule;
 use dreamcoder_search::bank::{Bank, Cost, Item, MAX_COST, QUANTUM, ROOT, Views, nats};
 use dreamcoder_search::{Costs, Verifier};
 use smallvec::SmallVec;

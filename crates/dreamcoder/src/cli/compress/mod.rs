@@ -19,7 +19,7 @@ use crate::cli::options::{
 };
 use crate::cli::show::{counted, safe};
 use crate::compression::{Corpus, Request, Summary};
-use crate::{Domain, Error, Library, Resources};
+use crate::{Domain, Error, Resources};
 
 /// For the program itself, and for each byte of input once it is parsed and printed again.
 const RESERVED: usize = 20_000_000;

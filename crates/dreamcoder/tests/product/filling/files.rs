@@ -106,7 +106,7 @@ fn a_rule_finds_its_column_among_many() {
 
 #[test]
 fn written_cells_are_read_back_by_another_parser() {
-    let random = &mut dreamcoder::language::random(0, &[]);
+    let random = &mut dreamcoder_language::random(0, &[]);
     for _ in 0..300 {
         let delimiter = *b",;\t".choose(random).unwrap();
         let mut text = |least| -> String {

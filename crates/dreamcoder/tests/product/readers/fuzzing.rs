@@ -8,7 +8,7 @@ use dreamcoder::abstraction::Compressor;
 use dreamcoder::compression::{self, Corpus, import_grammar};
 use dreamcoder::language::Machine;
 use dreamcoder::original::solver;
-use dreamcoder::{Domain, Library, Resources, Type, domains, parse_tasks};
+use dreamcoder::{Domain, Resources, Type, domains, parse_tasks};
 use dreamcoder_language::eval::Limits;
 use dreamcoder_language::{Deadline, Random, random};
 use rand::RngExt;

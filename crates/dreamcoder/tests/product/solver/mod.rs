@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use dreamcoder::language::Grammar;
 use dreamcoder::original::solver::{Ending, SolverRequest};
-use dreamcoder::{Domain, Library, Resources, domains};
+use dreamcoder::{Domain, Resources, domains};
 use dreamcoder_language::random;
 use rand::RngExt;
 use serde_json::{Value as Json, json};
@@ -154,7 +154,7 @@ fn windows_hold_as_many_programs_as_the_originals() {
 
 #[test]
 fn a_bigram_grammar_gives_the_exact_prior_on_any_threads() {
-    let (library, random) = (Arc::new(Library::of(&domains::List).unwrap()), &mut random(0, &[]));
+    let (library, random) = (Arc::new(domains::List.library().unwrap()), &mut random(0, &[]));
     let weights = (0..library.slots() * library.heads()).map(|_| random.random_range(-2.0..2.0));
     let prior = Grammar::new(library.clone(), weights.collect());
     // Each row lists its productions in an order of its own.

@@ -1,6 +1,6 @@
 //! Each `specialTask`.
 
-use dreamcoder::{Library, Term, domains};
+use dreamcoder::{Domain, Term, domains};
 use serde_json::{Value as Json, json};
 
 use super::{answer, grammar, hits, names, request, with};
@@ -193,7 +193,7 @@ fn parses<'a>(term: &Term, text: &'a str) -> Vec<(f64, &'a str)> {
 
 #[test]
 fn a_regex_is_scored_by_the_likeliest_parse() {
-    let (strings, library) = (["a1", "a17"], Library::of(&domains::Regex).unwrap());
+    let (strings, library) = (["a1", "a17"], domains::Regex.library().unwrap());
     let extras = json!({"cutoff": null, "str_const": "a1"});
     let all = hits(&column(extras.clone(), &[]));
     let mut expected: Vec<_> = all

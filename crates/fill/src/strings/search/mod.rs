@@ -23,7 +23,7 @@ mod steps;
 mod trial;
 mod vocabulary;
 
-use dreamcoder_language::{FittingProgram, Grammar, Library, Ranking, Task, Term, Type};
+use dreamcoder_language::{FittingProgram, Ranking, Task, Term, Type};
 use dreamcoder_search::{Bidirectional, Code, Portfolio, SearchContext, Synthesizer};
 
 use super::{Strings, spelling, varied};

@@ -6,7 +6,6 @@ use std::rc::Rc;
 
 use dreamcoder_search::concatenation::{Speller, Ways, spell};
 use dreamcoder_search::{Code, SearchContext};
-use foldhash::HashMap;
 
 use super::dates::Calendar;
 use super::parts::Group;
