@@ -25,6 +25,7 @@ pub struct Compressed {
 impl Compressor {
     /// Rewrites `beams` with the inventions of `library`, adds inventions while that raises
     /// Equation 4, and inlines those that no longer pay.
+    #[doc(hidden)]
     pub fn beams(&self, library: &Library, beams: &[Beam]) -> Compressed {
         let (base, given) = match self.refactoring {
             Refactoring::Full => (library.base(), Given::all_of(library, false)),

@@ -22,6 +22,7 @@ pub struct Frontier {
 impl Compressor {
     /// Adds inventions to the library of `grammar` while that raises Equation 4 on the `top` most
     /// probable programs of each frontier. Returns that, the longer library, and all programs in it.
+    #[doc(hidden)]
     pub fn frontiers(
         &self,
         grammar: &Grammar,

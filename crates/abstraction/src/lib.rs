@@ -124,6 +124,7 @@ impl Compressor {
     /// Makes closed `programs` as small as it can, library included. They may also use the `known`
     /// inventions, which are symbols with bodies. With a `language`, which has those symbols too,
     /// each program keeps its type, and stays η-long if it was.
+    #[doc(hidden)]
     pub fn programs(
         &self,
         programs: Vec<Term>,

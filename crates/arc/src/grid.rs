@@ -21,6 +21,7 @@ impl Grid {
     pub const COLORS: usize = 10;
 
     /// Its type in the language.
+    #[doc(hidden)]
     pub fn ty() -> Type {
         Type::named(Self::NAME, Vec::new())
     }
@@ -52,11 +53,13 @@ impl Grid {
     }
 
     /// The rows, from the top.
+    #[doc(hidden)]
     pub fn rows(&self) -> std::slice::ChunksExact<'_, u8> {
         self.cells.chunks_exact(self.width)
     }
 
     /// The grid of an array of rows, or what is wrong with that.
+    #[doc(hidden)]
     pub fn read(json: &Json) -> Result<Self, String> {
         let rows = json.as_array().ok_or("expected a grid: an array of rows of numbers")?;
         let (mut width, mut cells) = (None, Vec::new());
@@ -92,6 +95,7 @@ impl Grid {
     }
 
     /// As an array of rows.
+    #[doc(hidden)]
     pub fn to_json(&self) -> Json {
         self.rows().collect()
     }

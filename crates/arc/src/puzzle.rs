@@ -29,6 +29,7 @@ pub struct Test {
 
 impl Puzzle {
     /// The type of every puzzle's program.
+    #[doc(hidden)]
     pub fn request() -> Type {
         Grids::request()
     }
@@ -53,7 +54,7 @@ impl Puzzle {
     }
 
     /// The puzzle of a `grid -> grid` task.
-    pub fn from_task(task: &Task) -> Self {
+    pub(crate) fn from_task(task: &Task) -> Self {
         let pair = |inputs: &[Json], output| json!({"input": inputs.first(), "output": output});
         let train: Json = task.examples.iter().map(|e| pair(&e.inputs, Some(&e.output))).collect();
         let test: Json = task.test.iter().map(|e| pair(&e.inputs, e.output.as_ref())).collect();
@@ -79,6 +80,7 @@ impl Puzzle {
     }
 
     /// All that a search may see: the task without its id and its test outputs.
+    #[doc(hidden)]
     pub fn question(&self) -> Option<Task> {
         let mut task = self.task()?;
         task.name.clear();

@@ -65,6 +65,7 @@ impl<'a> Submission<'a> {
 
 impl<'a> Entry<'a> {
     /// The best prediction and the first different one, with guesses for those that are missing.
+    #[doc(hidden)]
     pub fn new(puzzle: &'a Puzzle, answer: Result<Answer, String>) -> Self {
         let attempts = puzzle.tests.iter().enumerate().map(|(position, test)| {
             let ranked = answer.iter().flat_map(|answer| {

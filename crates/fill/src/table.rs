@@ -56,6 +56,7 @@ impl Table {
     }
 
     /// The same, unless filling the table would take more than `memory` bytes.
+    #[doc(hidden)]
     pub fn read_within(
         path: &Path,
         column: &str,
@@ -137,6 +138,7 @@ impl Table {
     }
 
     /// Whether the file at `path` is a table with the same columns. Only its start is read.
+    #[doc(hidden)]
     pub fn has_columns_of(&self, path: &Path, dialect: &Dialect) -> bool {
         let mut start = Vec::new();
         let read = File::open(path)

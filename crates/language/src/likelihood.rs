@@ -107,6 +107,7 @@ pub type OutputScorer = Box<dyn Fn(Value, &Heap, &mut u64) -> Option<f64>>;
 
 impl Likelihood {
     /// The log likelihood of `output` given `result`, or `None` where they do not fit.
+    #[doc(hidden)]
     pub fn of(&self, output: &Json, result: &Json) -> Option<f64> {
         match self {
             Self::Exact | Self::Ranked(_) => (output == result).then_some(0.0),
@@ -121,6 +122,7 @@ impl Likelihood {
     }
 
     /// Whether each result fits its output, and all together are close enough.
+    #[doc(hidden)]
     pub fn accepts(&self, pairs: &[(&Json, &Json)]) -> bool {
         let outputs: Vec<_> = pairs.iter().map(|(output, _)| *output).collect();
         match self.error_limit(&outputs) {
@@ -133,6 +135,7 @@ impl Likelihood {
     }
 
     /// Where results need only be close: the limit on their mean squared error from `outputs`.
+    #[doc(hidden)]
     pub fn error_limit(&self, outputs: &[&Json]) -> Option<f64> {
         match *self {
             Self::Close(limit) => Some(limit),
@@ -142,36 +145,43 @@ impl Likelihood {
     }
 
     /// Whether results are reals that need only be close to the outputs.
+    #[doc(hidden)]
     pub fn is_close(&self) -> bool {
         matches!(self, Self::Close(_) | Self::Relative(_))
     }
 
     /// `result` as people see it.
+    #[doc(hidden)]
     pub fn show(&self, result: Json) -> Json {
         self.model().map_or_else(|| result.clone(), |model| model.show(&result))
     }
 
     /// The model of outputs that have a form of their own.
+    #[doc(hidden)]
     pub fn model(&self) -> Option<&dyn OutputModel> {
         if let Self::Custom(model) = self { Some(&**model) } else { None }
     }
 
     /// The type of all programs, where they take no inputs but a continuation.
+    #[doc(hidden)]
     pub fn request(&self) -> Option<Type> {
         self.model().map(OutputModel::request)
     }
 
     /// Whether outputs are random samples, so that many programs give them with some probability.
+    #[doc(hidden)]
     pub fn is_generative(&self) -> bool {
         self.model().is_some_and(|model| model.fallback().is_some())
     }
 
     /// Whether outputs are values of the program's result type.
+    #[doc(hidden)]
     pub fn has_plain_outputs(&self) -> bool {
         self.is_exact() || self.is_close()
     }
 
     /// Whether each result must equal its output.
+    #[doc(hidden)]
     pub fn is_exact(&self) -> bool {
         matches!(self, Self::Exact | Self::Ranked(_))
     }

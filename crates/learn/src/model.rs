@@ -126,6 +126,7 @@ impl Model {
 
     /// As [`Self::solve_all`], by position, but a search that panics costs only its own task, and
     /// one that is interrupted still hands over what it has found.
+    #[doc(hidden)]
     pub fn try_all(
         &self,
         tasks: &[Task],

@@ -196,6 +196,7 @@ impl Run {
     }
 
     /// The solutions of each training task.
+    #[doc(hidden)]
     pub fn beams(&self) -> &[Beam] {
         &self.beams
     }
@@ -226,6 +227,7 @@ impl Run {
     }
 
     /// The brief test that follows each cycle, once there have been test tasks and a cycle.
+    #[doc(hidden)]
     pub fn validation(&self) -> Option<Validation> {
         self.validation
     }

@@ -38,11 +38,13 @@ pub struct Resources {
 
 impl Resources {
     /// The bytes for everything.
+    #[doc(hidden)]
     pub fn total_memory(&self) -> usize {
         self.memory.unwrap_or_else(|| installed_memory() / 2)
     }
 
     /// Runs `work`, and any parallel iterators in it, on this many threads.
+    #[doc(hidden)]
     pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T, Error> {
         Ok(pool(self.thread_count())?.install(work))
     }

@@ -60,6 +60,7 @@ type Arguments = SmallVec<[Code; 3]>;
 impl Costs {
     /// A polymorphic production counts as one of the request's result type. Under a bigram grammar
     /// a head's probability is its mean over the slots of its type, of which the root counts half.
+    #[doc(hidden)]
     pub fn new(grammar: &Grammar, request: &Type) -> Self {
         let (library, mut types) = (grammar.library().clone(), vec![request.result().clone()]);
         let mut position = |ty: &Type| {
@@ -127,6 +128,7 @@ impl Costs {
     /// These costs with each primitive as probable as all its expected uses make it, those inside
     /// inventions included. An unfinished program may yet become part of an invention, and
     /// would otherwise be priced as if its primitives were hardly ever used.
+    #[doc(hidden)]
     pub fn with_inner_uses(mut self) -> Self {
         let (mut uses, mut requests) = (vec![0.0; self.heads.len()], vec![0.0; self.types.len()]);
         requests[0] = 1.0;
@@ -159,6 +161,7 @@ impl Costs {
     }
 
     /// Of a variable of type `ty`.
+    #[doc(hidden)]
     pub fn of_variable(&self, ty: &Type) -> f64 {
         self.types.iter().position(|known| known == ty).map_or(0.0, |ty| self.variables[ty])
     }
@@ -275,11 +278,13 @@ impl Costs {
 
 impl Code {
     /// `term` at a given `cost`. No invention is matched against its parts.
+    #[doc(hidden)]
     pub fn leaf(term: Term, cost: f64) -> Self {
         Self { term, cost, spelling: 0.0, node: None }
     }
 
     /// The function whose body this is.
+    #[doc(hidden)]
     pub fn under_lambda(self) -> Self {
         let (term, Self { cost, spelling, .. }) = (self.term.clone().under_lambdas(1), &self);
         let (cost, spelling) = (*cost, *spelling);

@@ -92,6 +92,7 @@ impl Corpus {
     }
 
     /// The inventions of the library that was read, with their bodies.
+    #[doc(hidden)]
     pub fn known(&self) -> &[(Primitive, Term)] {
         &self.known
     }
@@ -102,13 +103,13 @@ impl Corpus {
 
     /// Whether the programs are read as curried, so that `((f a) b)` is `(f a b)`. Otherwise they are
     /// lists as in a Lisp, and every bracket is kept.
-    pub fn is_curried(&self) -> bool {
+    pub(crate) fn is_curried(&self) -> bool {
         self.is_typed() || !lists::need_brackets(&self.programs)
     }
 
     /// Renames each invention of the library whose name an untyped program has a use of its own
     /// for. Returns the old and the new names.
-    pub fn separate_names(&mut self) -> Vec<[String; 2]> {
+    pub(crate) fn separate_names(&mut self) -> Vec<[String; 2]> {
         if self.is_typed() || self.known.is_empty() {
             return Vec::new();
         }

@@ -102,6 +102,7 @@ impl Request {
     }
 
     /// The threads that it asks for.
+    #[doc(hidden)]
     pub fn threads(&self) -> usize {
         self.message.threads.unwrap_or(1)
     }

@@ -287,7 +287,7 @@ fn bundled_tasks_are_valid_distinct_and_always_the_same() {
 
         let tasks = [sets.train, sets.test].concat();
         let file = serde_json::to_string(&tasks).unwrap();
-        assert_eq!(parse_tasks(&file, "bundled", &likelihood).unwrap(), tasks);
+        assert_eq!(parse_tasks(&file, "bundled", domain.schema()).unwrap(), tasks);
         for task in &tasks {
             assert_eq!(task.obstacle(&library, &likelihood), None, "{}", task.name);
             let outputs: HashSet<_> = task.examples.iter().map(|example| &example.output).collect();

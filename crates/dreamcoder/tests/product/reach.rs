@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use dreamcoder::arc::Grid;
-use dreamcoder::domains::{Grids, List, Regex, Strings, Tower};
+use dreamcoder::domains::{Grids, List, Logo, Regex, Strings};
 use dreamcoder::{
-    Domain, Example, Json, Library, Portfolio, Primitive, Strategy, Task, Term, Type,
+    Domain, Example, Json, Library, Model, Portfolio, Primitive, Strategy, Task, Term, Type,
 };
 use dreamcoder_language::eval::{Environment, Limits};
 use dreamcoder_language::task::HeldOut;
 use dreamcoder_language::{Grammar, Invention, Machine, Random, random};
 use dreamcoder_search::{Bidirectional, BottomUp, Budget, Searcher, TopDown};
 use rand::RngExt;
+use rand::seq::IndexedRandom;
 use serde_json::json;
 
 /// A task for one synthesizer, made by a program with a call of `deep` in it.
@@ -60,9 +61,8 @@ fn cases() -> Vec<(&'static str, Case)> {
     );
     let grids = "(λ (x) (fall down (turn mirror_x (fall left (turn transpose (fall down x))))))";
     let texts = r#"(λ (x) (join (sort (matches (drop-left (right x 12) 1) character)) ""))"#;
-    let towers =
-        "(λ (k) (1x3 (moveHand 4 (1x3 (moveHand 6 (3x1 (moveHand 4 (3x1 (moveHand 4 k)))))))))";
-    let patterns = "(λ (k) (r_u (string_dash (r_d (r_d (string_colon (r_l (r_d k))))))))";
+    let drawings = "(λ (k) (logo_FWRT (logo_MULL (logo_DIVL logo_UL 7) 9) (logo_ADDA (logo_DIVA logo_UA 7) (logo_DIVA logo_UA 9)) k))";
+    let patterns = "(λ (k) (r_kleene (λ (rest) (string_a (r_d (string_dash rest)))) k))";
     vec![
         ("top-down", general(Portfolio::of(TopDown), short, 20_000)),
         ("bottom-up", general(Portfolio::of(BottomUp), long, 20_000)),
@@ -72,8 +72,11 @@ fn cases() -> Vec<(&'static str, Case)> {
             "strings",
             own(Arc::new(Strings), texts, r#"(λ (x) (concat (deep x) "!"))"#, words, 100_000),
         ),
-        ("drawing", own(Arc::new(Tower), towers, "(λ (k) (deep (deep k)))", |_| Vec::new(), 100)),
-        ("regex", own(Arc::new(Regex), patterns, "(λ (k) (deep (deep k)))", |_| Vec::new(), 1_000)),
+        (
+            "drawing",
+            own(Arc::new(Logo), drawings, "(λ (k) (deep (deep (deep k))))", |_| Vec::new(), 100),
+        ),
+        ("regex", own(Arc::new(Regex), patterns, "(λ (k) (r_u (deep k)))", |_| Vec::new(), 1_000)),
     ]
 }
 
@@ -179,5 +182,72 @@ fn reaches(case: &Case, task: &Task, truth: &Term, prior: &Grammar, guide: &Gram
     best.is_some_and(|(program, fit)| {
         let is_right = task.accepts(&task.predictions(&program, prior.library()), &likelihood);
         is_right == Some(true) && least.is_none_or(|(_, least)| fit >= least - 1e-6)
+    })
+}
+
+#[test]
+fn the_searches_write_every_shipped_invention() {
+    for model in [dreamcoder::arc::shipped_model(), dreamcoder::fill::shipped_model()] {
+        let model = model.unwrap();
+        let (library, tasks) = (model.library(), model.domain().bundled_tasks().train);
+        assert!(library.inventions().count() >= 20);
+        let unwritten = library.inventions().filter(|(_, invention)| {
+            !is_written(&Term::Invention((*invention).clone()), &model, &tasks)
+        });
+        assert_eq!(
+            Vec::from_iter(unwritten.map(|(name, _)| name)),
+            [""; 0],
+            "{}",
+            model.domain().name()
+        );
+    }
+}
+
+/// Whether the search, before any refactoring, calls `invention` for some task that a program with
+/// it makes of the inputs of a bundled one. The grammar favours it, so that its rivals do not hide it.
+fn is_written(invention: &Term, model: &Model, tasks: &[Task]) -> bool {
+    const LITERALS: [&str; 14] = [
+        " ",
+        ",",
+        "-",
+        ".",
+        "/",
+        ":",
+        "@",
+        "2",
+        "15",
+        "0>5",
+        "1,0>5 2,0>6 1,1>4 0,1>3 0,2>4",
+        "10,1,0>4",
+        "as_is mirror_x",
+        "1>12 2>21 3>11",
+    ];
+    let (library, random) = (model.grammar().library(), &mut random(0, &[]));
+    let mut weights = model.grammar().weights(Library::ROOT).to_vec();
+    weights[library.position(invention).unwrap()] = weights[library.variable_head()].max(0.0);
+    let grammar = Grammar::new(library.clone(), weights);
+    let searcher = Searcher::of(model.domain(), grammar.clone(), Strategy::Fast);
+    let mut machine = Machine::new(library, Limits::GENEROUS);
+    let made = (0..300_000).filter_map(|_| {
+        let source = tasks.choose(random)?;
+        let (program, _) =
+            grammar.sample(&source.request, 12, random).filter(|(p, _)| p.mentions(invention))?;
+        let program = program
+            .map_holes(|hole, _| Term::Primitive(hole.filled(&json!(LITERALS.choose(random)))));
+        let example = |Example { inputs, .. }: &Example| {
+            let output = machine.run_on_json(&program, &source.request, inputs).ok()??;
+            Some(Example { inputs: inputs.clone(), output })
+                .filter(|new| !inputs.contains(&new.output))
+        };
+        let examples: Vec<_> =
+            source.examples.iter().take(4).map(example).collect::<Option<_>>()?;
+        let varies = examples.iter().any(|example| example.output != examples[0].output);
+        varies.then(|| Task::unchecked(source.request.clone(), examples))
+    });
+    let steps = if model.domain().name() == "arc" { 3_000 } else { 50_000 };
+    let budget = Budget { steps: Some(steps), ..Budget::default() };
+    made.take(100).any(|task| {
+        let outcome = searcher.search(&task, &grammar, &budget, 0);
+        outcome.beam.solutions().iter().any(|solution| solution.program.mentions(invention))
     })
 }

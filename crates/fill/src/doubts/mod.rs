@@ -90,7 +90,7 @@ impl fmt::Display for Doubt {
 
 impl Doubt {
     /// Whether the result is unsafe or impossible to write, even as a guess.
-    pub fn forbids_guess(&self) -> bool {
+    pub(crate) fn forbids_guess(&self) -> bool {
         matches!(self, Self::Fails | Self::Formula | Self::Unwritable)
     }
 

@@ -38,13 +38,14 @@ pub enum Form {
 
 impl Type {
     /// Whether its values belong to another language.
-    pub fn is_foreign(&self) -> bool {
+    pub(crate) fn is_foreign(&self) -> bool {
         self.name().is_some_and(|name| name.contains('.'))
     }
 }
 
 impl Value {
     /// The boolean or the number that `json` is, if a value can hold it.
+    #[doc(hidden)]
     pub fn of_plain(json: &Json) -> Option<Self> {
         match json {
             Json::Bool(truth) => Some(Self::bool(*truth)),
@@ -55,6 +56,7 @@ impl Value {
 
     /// What it is.
     #[inline]
+    #[doc(hidden)]
     pub fn form(self) -> Form {
         match self {
             _ if self.is_list() => Form::OnHeap,
@@ -70,12 +72,13 @@ impl Value {
 impl Heap {
     /// Whether `value` is an [`Opaque`].
     #[inline]
+    #[doc(hidden)]
     pub fn is_opaque(&self, value: Value) -> bool {
         self.held(value).is_some()
     }
 
     /// The value that stands for `json` as foreign data.
-    pub fn read_foreign(&mut self, json: &Json) -> Value {
+    pub(crate) fn read_foreign(&mut self, json: &Json) -> Value {
         if let Json::Array(items) = json {
             let values: Vec<_> = items.iter().map(|item| self.read_foreign(item)).collect();
             return self.list(&values);

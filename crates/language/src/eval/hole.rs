@@ -30,6 +30,7 @@ pub type Tabulate = fn(&Primitive, &[(Vec<Value>, Value)], &Heap) -> Option<(Str
 
 impl Hole {
     /// How often a program may use it, with all inventions inlined.
+    #[doc(hidden)]
     pub fn most_uses(self) -> usize {
         match self {
             Self::Constant { .. } | Self::Table(_) => 1,
@@ -38,6 +39,7 @@ impl Hole {
     }
 
     /// The type of what fills it.
+    #[doc(hidden)]
     pub fn ty(self) -> Type {
         match self {
             Self::Constant { .. } | Self::Table(_) => Type::list(Type::char()),
@@ -66,6 +68,7 @@ pub(super) fn spelling(value: &Json) -> String {
 
 impl Term {
     /// Whether it uses no hole more often than [allowed](Hole::most_uses).
+    #[doc(hidden)]
     pub fn has_few_holes(&self) -> bool {
         let holes = self.open_holes();
         let uses =
@@ -84,11 +87,13 @@ impl Term {
     }
 
     /// How many holes it has with all inventions inlined.
+    #[doc(hidden)]
     pub fn holes(&self) -> usize {
         if self.has_hole() { self.open_holes().len() } else { 0 }
     }
 
     /// The primitives with an unfilled hole that it calls, with all inventions inlined, from left to right.
+    #[doc(hidden)]
     pub fn open_holes(&self) -> Vec<(Primitive, Hole)> {
         let mut holes = Vec::new();
         self.inline_all().for_each_leaf(&mut |leaf, _| {
@@ -101,6 +106,7 @@ impl Term {
 
     /// With every hole as `fill` makes it, from left to right, given the lambdas above it.
     /// Inventions are inlined first, since one may use its argument twice.
+    #[doc(hidden)]
     pub fn map_holes(&self, fill: impl FnMut(&Primitive, u32) -> Term) -> Term {
         let fill = std::cell::RefCell::new(fill);
         self.inline_all().map_leaves(&|leaf, depth| match leaf {
@@ -112,6 +118,7 @@ impl Term {
     }
 
     /// With `value` in each hole of the primitive `holder`. Only inventions with holes are inlined.
+    #[doc(hidden)]
     pub fn with_literal(&self, holder: &Primitive, value: &Json) -> Term {
         self.map_leaves(&|leaf, _| match leaf {
             Self::Primitive(primitive) if primitive == holder => {

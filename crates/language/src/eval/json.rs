@@ -63,6 +63,7 @@ impl Heap {
     }
 
     /// Whether values of `ty` can be written as JSON.
+    #[doc(hidden)]
     pub fn is_data(&self, ty: &Type) -> bool {
         match ty.element() {
             Some(element) => self.is_data(element),

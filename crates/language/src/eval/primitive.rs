@@ -119,6 +119,7 @@ impl Primitive {
     }
 
     /// The same with two arguments: `(fix x y f)` is `(f self x y)`. Only enumeration writes it.
+    #[doc(hidden)]
     pub fn binary_fixpoint(name: &str) -> Self {
         let ty = "t0 -> t1 -> ((t0 -> t1 -> t2) -> t0 -> t1 -> t2) -> t2";
         Self::new(name, ty, |machine, [first, second, body]| {
@@ -152,6 +153,7 @@ impl Primitive {
     }
 
     /// A name with a type and no behaviour, for programs that are compressed but never run.
+    #[doc(hidden)]
     pub fn symbol(name: &str, ty: Type) -> Self {
         let fail = |_: &mut Machine<'_>, []: [Value; 0]| Value::ERROR;
         Self::define(name, ty, Arc::new(Strict::<_, 0, PLAIN>(fail)))
@@ -186,11 +188,13 @@ impl Primitive {
     }
 
     /// The log of its weight before anything is learned.
+    #[doc(hidden)]
     pub fn log_weight(&self) -> f64 {
         self.0.log_weight
     }
 
     /// What fills it, if it has an unfilled hole.
+    #[doc(hidden)]
     pub fn hole(&self) -> Option<Hole> {
         if let PrimitiveKind::Hole(hole) = self.0.role { Some(hole) } else { None }
     }
@@ -215,16 +219,19 @@ impl Primitive {
     }
 
     /// Whether this was made by [`Self::conditional`].
+    #[doc(hidden)]
     pub fn is_conditional(&self) -> bool {
         matches!(self.0.role, PrimitiveKind::Conditional)
     }
 
     /// Whether this was made by [`Self::fixpoint`].
+    #[doc(hidden)]
     pub fn is_fixpoint(&self) -> bool {
         matches!(self.0.role, PrimitiveKind::Fixpoint)
     }
 
     /// The inverses given to [`Self::with_inverse`].
+    #[doc(hidden)]
     pub fn inverses(&self) -> &[Inverse] {
         &self.0.inverses
     }

@@ -110,6 +110,7 @@ impl Value {
     /// Equal for equal data, and for reals that agree to about 8 digits. Different lists share it
     /// about once in 2³², so it serves to steer a search and never to accept an answer.
     #[inline]
+    #[doc(hidden)]
     pub const fn identity(self) -> u64 {
         let rounded = self.0.wrapping_add(NOISE_BITS / 2 + 2) & !NOISE_BITS;
         let number = if self.is_real() { rounded } else { self.0 };
@@ -162,6 +163,7 @@ impl Heap {
     const MAX_CELLS: usize = 1 << 30;
 
     /// An empty heap for the values of a language with these `primitives`.
+    #[doc(hidden)]
     pub fn of<'a>(primitives: impl IntoIterator<Item = &'a Primitive>) -> Self {
         let mut data_types: Vec<_> =
             primitives.into_iter().flat_map(Primitive::data_types).copied().collect();
@@ -171,11 +173,13 @@ impl Heap {
     }
 
     /// Makes allocation fail beyond `bytes`.
+    #[doc(hidden)]
     pub fn limit(&mut self, bytes: usize) {
         self.capacity = (bytes / Self::CELL_BYTES).min(Self::MAX_CELLS);
     }
 
     /// Makes room for `bytes` more.
+    #[doc(hidden)]
     pub fn reserve(&mut self, bytes: usize) {
         self.cells.reserve(bytes / Self::CELL_BYTES);
     }
@@ -230,6 +234,7 @@ impl Heap {
 
     /// Calls `visit` on each pair of reals that stand at the same place in two values.
     /// Returns whether they have the same shape and no error.
+    #[doc(hidden)]
     pub fn pair_reals(&self, a: Value, b: Value, visit: &mut impl FnMut(f64, f64)) -> bool {
         if !a.is_list() || !b.is_list() {
             visit(a.as_real(), b.as_real());
@@ -242,12 +247,14 @@ impl Heap {
 
     /// The number of cells, which is also a point to [`Self::truncate`] to.
     #[inline]
+    #[doc(hidden)]
     pub fn cells(&self) -> usize {
         self.cells.len()
     }
 
     /// Frees the lists made since the heap had `cells` cells, unless the memo holds on to them.
     #[inline]
+    #[doc(hidden)]
     pub fn truncate(&mut self, cells: usize) {
         self.retained += self.pinned.saturating_sub(cells);
         self.cells.truncate(cells.max(self.pinned));
@@ -258,6 +265,7 @@ impl Heap {
 
     /// The memory in use.
     #[inline]
+    #[doc(hidden)]
     pub fn bytes(&self) -> usize {
         self.cells.len() * Self::CELL_BYTES + self.held_bytes
     }

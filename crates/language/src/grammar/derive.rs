@@ -54,6 +54,7 @@ pub struct Derivation {
 impl Library {
     /// How `program` is generated as a `request`. There is no way if it is ill typed, not η-long,
     /// or uses something from outside this library.
+    #[doc(hidden)]
     pub fn derive(&self, program: &Term, request: &Type) -> Option<Derivation> {
         let (mut unifier, mut derivation) = (Unifier::default(), Derivation::default());
         let request = unifier.instantiate(request);
@@ -62,6 +63,7 @@ impl Library {
     }
 
     /// The positions, in a row of weights, among which `choice` was made.
+    #[doc(hidden)]
     pub fn candidates<'a>(&'a self, choice: &'a Choice) -> impl Iterator<Item = usize> {
         let mut unifier = Unifier::default();
         let request = unifier.instantiate(&choice.request);
@@ -70,6 +72,7 @@ impl Library {
     }
 
     /// The productions whose result could be a `request`.
+    #[doc(hidden)]
     pub fn productions_for<'a>(
         &'a self,
         request: Instance<'a>,
@@ -86,6 +89,7 @@ impl Library {
     }
 
     /// The variables of `scope` whose result could be a `request`, innermost first.
+    #[doc(hidden)]
     pub fn variables_for<'a>(
         &self,
         request: Instance<'a>,
@@ -108,6 +112,7 @@ impl Library {
     }
 
     /// Commits to `head` for `request`, and returns the requests and slots of its arguments.
+    #[doc(hidden)]
     pub fn choose<'a>(
         &'a self,
         head: Head,
@@ -132,6 +137,7 @@ impl Library {
     }
 
     /// The leaf that `head` is written as.
+    #[doc(hidden)]
     pub fn leaf(&self, head: Head) -> Term {
         match head {
             Head::Production(position) => self.productions()[position].term().clone(),

@@ -84,6 +84,7 @@ impl Library {
     /// The slot of a whole program.
     pub const ROOT: Slot = 0;
     /// The slot of every argument of a variable.
+    #[doc(hidden)]
     pub const VARIABLE_ARGUMENT: Slot = 1;
 
     /// The language of `primitives`, with a continuation type if given.
@@ -115,26 +116,31 @@ impl Library {
     }
 
     /// The continuation type, if there is one.
+    #[doc(hidden)]
     pub fn continuation(&self) -> Option<&Type> {
         self.continuation.as_ref()
     }
 
     /// The primitives that each task fills in.
+    #[doc(hidden)]
     pub fn holes(&self) -> impl Iterator<Item = (&Primitive, Hole)> {
         self.primitives().filter_map(|primitive| Some((primitive, primitive.hole()?)))
     }
 
     /// The primitive that stands for a table of type `ty`, if there is one.
+    #[doc(hidden)]
     pub fn table_of(&self, ty: &Type) -> Option<&Primitive> {
         self.primitives().find(|p| matches!(p.hole(), Some(Hole::Table(_))) && p.ty() == ty)
     }
 
     /// The primitive that stands for a fitted number, if there is one.
+    #[doc(hidden)]
     pub fn parameter(&self) -> Option<&Primitive> {
         self.primitives().find(|primitive| matches!(primitive.hole(), Some(Hole::Parameter)))
     }
 
     /// The nats that it takes to spell `constant` out, where a primitive stands for one.
+    #[doc(hidden)]
     pub fn price_of_constant(&self, constant: &str) -> f64 {
         let each = self.holes().find_map(|(_, hole)| match hole {
             Hole::Constant { nats_per_character, .. } => Some(nats_per_character),
@@ -144,6 +150,7 @@ impl Library {
     }
 
     /// All members, in order.
+    #[doc(hidden)]
     pub fn productions(&self) -> &[Production] {
         &self.productions
     }
@@ -170,27 +177,32 @@ impl Library {
     }
 
     /// Where `leaf` stands among the productions.
+    #[doc(hidden)]
     pub fn position(&self, leaf: &Term) -> Option<usize> {
         let is_member = matches!(leaf, Term::Primitive(_) | Term::Invention(_));
         is_member.then(|| self.positions.get(leaf).copied()).flatten()
     }
 
     /// The production called `name`.
+    #[doc(hidden)]
     pub fn find(&self, name: &str) -> Option<&Production> {
         self.productions.iter().find(|production| production.name == name)
     }
 
     /// The position, in a row of weights, that all variables share.
+    #[doc(hidden)]
     pub fn variable_head(&self) -> usize {
         self.productions.len()
     }
 
     /// The length of a row of weights.
+    #[doc(hidden)]
     pub fn heads(&self) -> usize {
         self.productions.len() + 1
     }
 
     /// The number of slots.
+    #[doc(hidden)]
     pub fn slots(&self) -> usize {
         self.slots
     }

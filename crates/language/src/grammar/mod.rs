@@ -29,6 +29,7 @@ pub struct Grammar {
 
 impl Grammar {
     /// No log weight that is stored is larger than this in size. Every positive double is within it.
+    #[doc(hidden)]
     pub const MAX_LOG_WEIGHT: f64 = 750.0;
 
     /// The unigram grammar with all weights equal.
@@ -59,11 +60,13 @@ impl Grammar {
     }
 
     /// Whether the weights depend on the slot.
+    #[doc(hidden)]
     pub fn is_bigram(&self) -> bool {
         self.weights.len() > self.library.heads()
     }
 
     /// Whether `other`, a grammar over the same library, has the same weights.
+    #[doc(hidden)]
     pub fn has_weights_of(&self, other: &Self) -> bool {
         self.weights == other.weights
     }

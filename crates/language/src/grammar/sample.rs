@@ -25,6 +25,7 @@ impl Grammar {
 
     /// `program` with one random part drawn anew, in at most `max_size` leaves.
     /// It gives up, with `None`, where the result is not of type `request`.
+    #[doc(hidden)]
     pub fn vary(
         &self,
         program: &Term,

@@ -72,6 +72,7 @@ impl Term {
     }
 
     /// The most general type of a closed term that is also an instance of `request`.
+    #[doc(hidden)]
     pub fn infer_as(&self, request: &Type) -> Result<Type, TypeError> {
         let mut inference = Inference::default();
         let ty = inference.unifier.instantiate(request);

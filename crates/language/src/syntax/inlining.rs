@@ -16,6 +16,7 @@ struct Binding<'a> {
 impl Term {
     /// Whether [`Self::inline_all`] takes at most `max_steps`, of which each leaf takes a few.
     /// It only counts them.
+    #[doc(hidden)]
     pub fn inlines_within(&self, max_steps: usize) -> bool {
         // The first binding binds nothing.
         let (mut bindings, mut unchecked) = (vec![Binding::default()], Vec::<usize>::new());

@@ -69,6 +69,7 @@ impl Term {
     /// Reads a closed program, in which `meaning` says what each name stands for.
     /// `lam` is short for `lambda`, unless it has a meaning. A call is curried: `((f a) b)` is
     /// `(f a b)`, and `(f)` is `f`.
+    #[doc(hidden)]
     pub fn parse(text: &str, meaning: &Meaning<'_>) -> Result<Self, SyntaxError> {
         Self::parse_lists(text, meaning, &|mut elements| {
             (!elements.is_empty()).then(|| elements.remove(0).apply(elements))
@@ -76,6 +77,7 @@ impl Term {
     }
 
     /// The same, where `list` says what the elements between two brackets stand for, if anything.
+    #[doc(hidden)]
     pub fn parse_lists(
         text: &str,
         meaning: &Meaning<'_>,

@@ -12,6 +12,7 @@ impl Library {
 
     /// Builds the readable form from the inside out. `word` gets each word, with the leaf that it
     /// stands for if it is one, and `group` gets what stands between each pair of parentheses.
+    #[doc(hidden)]
     pub fn fold_readable<T>(
         &self,
         term: &Term,

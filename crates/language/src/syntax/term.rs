@@ -36,6 +36,7 @@ impl Term {
     }
 
     /// `self` applied to the `count` innermost variables, outermost first.
+    #[doc(hidden)]
     pub fn on_variables(self, count: usize) -> Self {
         self.apply((0..count as u32).rev().map(Self::Variable))
     }
@@ -75,6 +76,7 @@ impl Term {
     }
 
     /// How many leaves `counts` accepts, given the number of lambdas above each.
+    #[doc(hidden)]
     pub fn count_leaves(&self, counts: impl Fn(&Term, u32) -> bool) -> usize {
         let mut count = 0;
         self.for_each_leaf(&mut |leaf, depth| count += usize::from(counts(leaf, depth)));
@@ -87,17 +89,20 @@ impl Term {
     }
 
     /// Whether `leaf` occurs outside all inventions.
+    #[doc(hidden)]
     pub fn mentions(&self, leaf: &Term) -> bool {
         self.count_leaves(|other, _| other == leaf) > 0
     }
 
     /// How often the free variable `$index` occurs.
+    #[doc(hidden)]
     pub fn uses_of(&self, index: u32) -> usize {
         self.count_leaves(|leaf, depth| *leaf == Self::Variable(index + depth))
     }
 
     /// Replaces each leaf by what `replace` makes of it and the number of lambdas above it.
     /// Where a head becomes a lambda, it is β-reduced; a redex that was there stays.
+    #[doc(hidden)]
     pub fn map_leaves(&self, replace: &impl Fn(&Term, u32) -> Term) -> Term {
         fn walk(term: &Term, depth: u32, replace: &dyn Fn(&Term, u32) -> Term) -> Term {
             match term {
@@ -118,6 +123,7 @@ impl Term {
     }
 
     /// Adds `amount` to every free variable.
+    #[doc(hidden)]
     pub fn shift(&self, amount: u32) -> Term {
         self.map_leaves(&|leaf, depth| match *leaf {
             Self::Variable(index) if index >= depth => Self::Variable(index + amount),
@@ -126,6 +132,7 @@ impl Term {
     }
 
     /// With `value` in place of the free variable `$0`. The other variables keep their numbers.
+    #[doc(hidden)]
     pub fn with_innermost(&self, value: &Term) -> Term {
         self.map_leaves(&|leaf, depth| {
             if *leaf == Self::Variable(depth) { value.shift(depth) } else { leaf.clone() }

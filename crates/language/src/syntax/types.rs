@@ -99,6 +99,7 @@ impl Type {
     }
 
     /// Both sides, if this is an arrow.
+    #[doc(hidden)]
     pub fn as_arrow(&self) -> Option<(&Type, &Type)> {
         match self {
             Self::Constructed(ty) if ty.is_arrow => Some((&ty.arguments[0], &ty.arguments[1])),
@@ -130,6 +131,7 @@ impl Type {
     }
 
     /// One more than the highest variable; 0 for a ground type.
+    #[doc(hidden)]
     pub fn variables(&self) -> u32 {
         match self {
             Self::Variable(index) => index + 1,
@@ -138,6 +140,7 @@ impl Type {
     }
 
     /// Whether there is an arrow anywhere in this type.
+    #[doc(hidden)]
     pub fn has_arrow(&self) -> bool {
         self.as_arrow().is_some() || self.arguments().iter().any(Self::has_arrow)
     }

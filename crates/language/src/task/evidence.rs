@@ -34,6 +34,7 @@ pub struct Evidence {
 
 impl Task {
     /// What its examples can show about a solution over `library`.
+    #[doc(hidden)]
     pub fn evidence(&self, library: &Library, likelihood: &Likelihood) -> Evidence {
         let mut evidence =
             Evidence { nats: self.nats(), least_fit: f64::NEG_INFINITY, price_of_hole: 0.0 };

@@ -102,6 +102,7 @@ impl Task {
     }
 
     /// The constants that it lists, or else those that `library` guesses from its examples.
+    #[doc(hidden)]
     pub fn constants_for(&self, library: &Library) -> Vec<String> {
         let constants = library.holes().find_map(|(_, hole)| match hole {
             Hole::Constant { guess, .. } if self.constants.is_empty() => {
@@ -114,6 +115,7 @@ impl Task {
     }
 
     /// A task with nothing but `examples`, which are taken to be of type `request`.
+    #[doc(hidden)]
     pub fn unchecked(request: Type, examples: Vec<Example>) -> Self {
         Self {
             name: String::new(),

@@ -24,6 +24,7 @@ pub enum Obstacle {
 
 impl Task {
     /// What makes this task unsolvable, if that shows without searching.
+    #[doc(hidden)]
     pub fn obstacle(&self, library: &Library, likelihood: &Likelihood) -> Option<Obstacle> {
         if let Some(model) = likelihood.model() {
             return model.obstacle(self, &self.constants_for(library));

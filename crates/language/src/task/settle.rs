@@ -113,6 +113,7 @@ impl Task {
     }
 
     /// Says which of its settings would have no effect under `schema`, if one would.
+    #[doc(hidden)]
     pub fn check_settings(&self, schema: &Schema) -> Result<(), TaskError> {
         let unused = |key, cause| Err(TaskError(format!("`{key}` has no effect, since {cause}")));
         if !self.constants.is_empty() && !schema.has_constants {
@@ -125,6 +126,7 @@ impl Task {
     }
 
     /// About the memory that it takes, at most.
+    #[doc(hidden)]
     pub fn bytes(&self) -> usize {
         2 * size_of::<Json>() * values_in(&self.examples, &self.test)
     }

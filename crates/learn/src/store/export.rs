@@ -140,6 +140,7 @@ impl Model {
     }
 
     /// The same for an export that is compiled into the executable.
+    #[doc(hidden)]
     pub fn built_in(
         domain: Arc<dyn Domain>,
         manifest: &[u8],

@@ -209,6 +209,7 @@ impl Run {
     }
 
     /// The same without running any program, which is enough for using the model.
+    #[doc(hidden)]
     pub fn open_unverified(path: &Path, domains: &[Arc<dyn Domain>]) -> Result<Self, StoreError> {
         let manifest = Manifest::read(path)?;
         let in_manifest = |problem| unreadable(&path.join(MANIFEST), problem);

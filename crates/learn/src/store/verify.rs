@@ -6,6 +6,7 @@ use crate::Run;
 
 impl Run {
     /// Drops the solutions that do not fit their tasks, and notes those tasks as [`Self::outdated`].
+    #[doc(hidden)]
     pub fn verify(&mut self) {
         let (model, trainer) = (&self.model, self.model.searcher().for_training());
         for (task, beam) in self.tasks.train.iter().zip(&mut self.beams) {

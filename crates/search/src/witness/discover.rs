@@ -52,8 +52,9 @@ fn inherit(
         let unknown = bare_parameter(arguments.get(inverse.unknown)?, &body, arity)?;
         Some(Witness::Inverse { inverse, unknown })
     });
+    let inverses: Vec<_> = inverses.collect();
     let functions = arguments.iter().map(|argument| argument.clone().under_lambdas(arity));
-    Some((inverses.collect(), functions.collect()))
+    (!inverses.is_empty()).then(|| (inverses, functions.collect()))
 }
 
 /// If the rule appends its two arguments: the position of the one that comes first.

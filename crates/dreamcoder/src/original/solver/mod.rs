@@ -2,9 +2,9 @@
 //! on each task as the original scores it.
 //!
 //! ```
-//! use dreamcoder::{Resources, solver::Request};
+//! use dreamcoder::{Resources, original::solver::SolverRequest};
 //!
-//! let request = Request::parse(r#"{
+//! let request = SolverRequest::parse(r#"{
 //!     "DSL": {"logVariable": 0, "productions": [{"expression": "1", "logProbability": 0}]},
 //!     "tasks": [{"name": "one", "request": {"constructor": "int", "arguments": []},
 //!                "examples": [{"inputs": [], "output": 1}], "maximumFrontier": 5}],

@@ -17,6 +17,7 @@ const THUNK: u64 = 0b1011;
 impl Machine<'_> {
     /// The function whose parameter is `$0` of `body`, with `environment` beyond it.
     #[inline]
+    #[doc(hidden)]
     pub fn closure(body: Node, environment: Environment) -> Value {
         Self::pack(CLOSURE, body, environment)
     }

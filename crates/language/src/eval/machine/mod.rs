@@ -63,6 +63,7 @@ impl<'a> Machine<'a> {
     /// A machine for searching, which remembers the results of slow primitives and of inventions
     /// that loop, keeping up to `cells` heap cells alive. It looks them up by [`Value::identity`],
     /// so it can be wrong. Each hole has what `filling` gives for it.
+    #[doc(hidden)]
     pub fn remembering(
         library: &'a Library,
         limits: Limits,
@@ -141,27 +142,32 @@ impl<'a> Machine<'a> {
     }
 
     /// Compiles a call of the library's `production` on all its `arguments`.
+    #[doc(hidden)]
     pub fn compile_call(&mut self, production: usize, arguments: &[Node]) -> Node {
         self.code.call(production, arguments)
     }
 
     /// Compiles `$index`.
+    #[doc(hidden)]
     pub fn compile_variable(&mut self, index: u32) -> Node {
         self.code.push(Instruction::Variable(index))
     }
 
     /// Compiles a lambda around `body`.
+    #[doc(hidden)]
     pub fn compile_lambda(&mut self, body: Node) -> Node {
         self.code.push(Instruction::Lambda(body))
     }
 
     /// The function of `arity` arguments that returns the list of them, whatever their types.
     /// Passing it as a callback shows what the callback is called on.
+    #[doc(hidden)]
     pub fn recorder(&mut self, arity: usize) -> Value {
         self.function(arity, Instruction::Record(arity as u32))
     }
 
     /// The function of `arity` arguments that always gives `result`.
+    #[doc(hidden)]
     pub fn constant_function(&mut self, arity: usize, result: Value) -> Value {
         self.function(arity, Instruction::Constant(result))
     }
@@ -184,11 +190,13 @@ impl<'a> Machine<'a> {
     }
 
     /// The present extent of the code and the heap.
+    #[doc(hidden)]
     pub fn mark(&self) -> (CodeMark, usize) {
         (self.code.mark(), self.heap.cells())
     }
 
     /// Frees the code and the lists made since a [`Self::mark`].
+    #[doc(hidden)]
     pub fn release(&mut self, (code, cells): (CodeMark, usize)) {
         self.code.truncate(code);
         self.heap.truncate(cells);
@@ -196,6 +204,7 @@ impl<'a> Machine<'a> {
 
     /// Calls a function value with fresh fuel. Its environment must be a lasting one.
     #[inline]
+    #[doc(hidden)]
     pub fn call_afresh(&mut self, function: Value, arguments: &[Value]) -> Value {
         self.refuel();
         self.call(function, arguments)
@@ -209,6 +218,7 @@ impl<'a> Machine<'a> {
     }
 
     /// A lasting environment: `outer` and then `values`, the last of which is `$0`.
+    #[doc(hidden)]
     pub fn environment(&mut self, outer: Environment, values: &[Value]) -> Environment {
         self.frames.truncate(self.lasting_frames);
         let inner = values.iter().fold(outer, |outer, &value| self.bind(outer, value));
@@ -219,6 +229,7 @@ impl<'a> Machine<'a> {
     /// Applies the library's `production` row by row, each row with fresh fuel. All columns have
     /// the same length, a multiple of [`LANES`](super::LANES), of which the first `rows` matter.
     /// With `thorough` off, the first row to run out of fuel ends it. Returns whether it finished.
+    #[doc(hidden)]
     pub fn apply_to_columns(
         &mut self,
         production: usize,
@@ -257,6 +268,7 @@ impl<'a> Machine<'a> {
 
     /// Applies the library's `production` to all its `arguments`, with fresh fuel.
     #[inline]
+    #[doc(hidden)]
     pub fn apply(&mut self, production: usize, arguments: &[Value]) -> Value {
         self.refuel();
         match self.code.callees[production] {
@@ -289,6 +301,7 @@ impl<'a> Machine<'a> {
 
     /// Counts the work of `amount` fuel, and takes none. A slow primitive says so with it.
     #[inline]
+    #[doc(hidden)]
     pub fn charge(&mut self, amount: u64) {
         self.burnt += amount;
     }
@@ -306,12 +319,14 @@ impl<'a> Machine<'a> {
 
     /// All the fuel used so far: a measure of work that is the same on every computer.
     #[inline]
+    #[doc(hidden)]
     pub fn burnt(&self) -> u64 {
         self.burnt + self.limits.fuel - self.fuel.max(0) as u64
     }
 
     /// The memory in use.
     #[inline]
+    #[doc(hidden)]
     pub fn bytes(&self) -> usize {
         let stacks = self.heap.bytes() + size_of_val(&self.frames[..]);
         stacks + self.code.bytes() + self.memo.bytes()
