@@ -1,4 +1,4 @@
-//! What `learn` does where it is not told, on the command line and in Python alike.
+//! The defaults of `learn`, shared by the command line and Python.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,7 +10,7 @@ const ITERATIONS: usize = 10;
 const TEST_TIME: Duration = Duration::from_millis(500);
 const RUNS: &str = "runs";
 
-/// The plan for these limits. With none, a resumed run finishes its own. `time` counts from now.
+/// The plan for these limits. Without any, a resumed run keeps its plan. `time` counts from now.
 pub fn plan(
     run: &Run,
     time: Option<Duration>,
@@ -30,7 +30,7 @@ pub fn plan(
     }
 }
 
-/// For each test task: `time` if it is given, or else the steps of `plan` if it counts them.
+/// The budget per test task: `time` if given, else the steps of `plan` if any, else 500 ms.
 pub fn test_effort(time: Option<Duration>, plan: Plan) -> Effort {
     time.map(Effort::Time).or(plan.steps.map(Effort::Steps)).unwrap_or(Effort::Time(TEST_TIME))
 }
@@ -41,7 +41,7 @@ pub fn new_folder(domain: &str) -> PathBuf {
     folders.find(|path| !path.exists()).expect("some number is free")
 }
 
-/// The latest of those folders.
+/// The folder of the latest run of this `domain`, which is the one with the highest number.
 pub fn last_folder(domain: &str) -> PathBuf {
     folder(domain, last_number(domain).max(1))
 }
@@ -50,7 +50,7 @@ fn folder(domain: &str, number: u64) -> PathBuf {
     Path::new(RUNS).join(if number == 1 { domain.to_owned() } else { format!("{domain}-{number}") })
 }
 
-/// 0 if there is no such folder.
+/// The highest number among the run folders of `domain`, or 0 if there are none.
 fn last_number(domain: &str) -> u64 {
     let number = |name: &str| match name.strip_prefix(domain)? {
         "" => Some(1),

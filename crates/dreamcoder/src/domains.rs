@@ -8,7 +8,7 @@ pub use dreamcoder_fill::Strings;
 
 use crate::Domain;
 
-/// All of them: the paper's eight, then those of ARC and of `fill`.
+/// All built-in domains: the paper's eight, then those of ARC and of `fill`.
 pub fn all() -> Vec<Arc<dyn Domain>> {
     [dreamcoder_domains::all(), vec![Arc::new(Grids), Arc::new(Strings)]].concat()
 }

@@ -1,4 +1,4 @@
-//! The examples and the gaps of a column, and the task that they make.
+//! The examples (filled cells) and gaps (empty cells) of a column, as a synthesis task.
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
@@ -16,23 +16,23 @@ const MAX_INPUTS: usize = 32;
 /// How many examples a search begins with, and how many gaps it sees.
 const SEARCHED_EXAMPLES: usize = 100;
 const SEARCHED_GAPS: usize = 200;
-/// The most text that it sees of either, though it always sees so many examples.
+/// The most bytes of examples, or of gaps, that a search sees; `LEAST_EXAMPLES` are always kept.
 const SEARCHED_BYTES: usize = 100_000;
 const LEAST_EXAMPLES: usize = 3;
-/// A sample is chosen from a few rows of each of so many shapes.
+/// Sampling stops reading rows once it has seen this many distinct shapes.
 const SHAPES: usize = 5_000;
 
 /// The column of a table that is to be filled.
 pub struct Column<'a> {
     pub(super) table: &'a Table,
-    /// The positions of the columns that it may be made from.
+    /// The positions of the columns that a rule may read.
     pub(super) inputs: Vec<usize>,
     pub(super) examples: Vec<Row>,
     pub(super) gaps: Vec<Row>,
 }
 
 impl<'a> Column<'a> {
-    /// The column of `table`, to be made `from` the columns with these names, or else from any other.
+    /// The target column of `table`. Its inputs are the columns in `from`, or else all others.
     pub fn of(table: &'a Table, from: &[String]) -> Result<Self, TableError> {
         let others = (0..table.names.len()).filter(|&column| column != table.target);
         let mut inputs: Vec<_> =
@@ -51,7 +51,7 @@ impl<'a> Column<'a> {
         let mut column = Self { table, inputs, examples: Vec::new(), gaps: Vec::new() };
         table.for_each_row(|row, cells| {
             let is_blank = |&column: &usize| table.cell(cells, column).trim().is_empty();
-            // Files that were joined repeat their header.
+            // Concatenated files repeat their header.
             let is_header = (0..table.names.len())
                 .all(|column| table.cell(cells, column) == table.names[column]);
             match is_blank(&table.target) {
@@ -70,7 +70,7 @@ impl<'a> Column<'a> {
         Ok(column)
     }
 
-    /// How many of its cells are empty, in rows that are not.
+    /// How many of its cells are empty, not counting rows whose inputs are all empty too.
     pub fn gaps(&self) -> usize {
         self.gaps.len()
     }
@@ -91,7 +91,7 @@ impl<'a> Column<'a> {
         self.cells(example, &[self.table.target]).remove(0)
     }
 
-    /// The examples to begin a search with, unless there are none or they contradict each other.
+    /// The examples to begin a search with. Fails if there are none or two contradict each other.
     pub(super) fn first_examples(&self) -> Result<Vec<Row>, FillError> {
         if let ([], [gap, ..]) = (&self.examples[..], &self.gaps[..]) {
             return Err(FillError::NoExamples(gap.number));
@@ -126,7 +126,7 @@ impl<'a> Column<'a> {
         Task { test: gaps.collect(), ..Task::unchecked(request, examples.collect()) }
     }
 
-    /// At most `count` of the `rows`, as unlike each other as can be, in their order.
+    /// At most `count` of the `rows`, chosen for variety of shape, in their original order.
     pub(super) fn sample(&self, rows: &[Row], count: usize) -> Vec<Row> {
         if rows.len() <= count {
             return rows.to_vec();
@@ -150,7 +150,7 @@ impl<'a> Column<'a> {
         chosen.into_iter().map(|position| few[position].0).collect()
     }
 
-    /// The `rows` without their longest, if they hold too much text, but at `least` so many.
+    /// Drops the longest `rows` until the rest fit in `SEARCHED_BYTES`, but keeps at least `least`.
     fn shortest(&self, mut rows: Vec<Row>, least: usize) -> Vec<Row> {
         let columns = [&self.inputs[..], &[self.table.target]].concat();
         let bytes = |row| self.cells(row, &columns).iter().map(|cell| cell.len()).sum::<usize>();
@@ -164,7 +164,7 @@ impl<'a> Column<'a> {
         rows
     }
 
-    /// Of too many columns, keeps those with the most of the examples' pairs of characters.
+    /// Keeps the `MAX_INPUTS` columns that share the most character bigrams with the outputs.
     fn keep_related(&mut self) {
         if self.inputs.len() <= MAX_INPUTS {
             return;

@@ -6,12 +6,12 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::records::line_after;
 
-/// That of the file's mark, or else the one `given`, or else UTF-8.
+/// The encoding of the file's byte-order mark, or else the one `given`, or else UTF-8.
 pub fn of(bytes: &[u8], given: Option<&'static Encoding>) -> &'static Encoding {
     Encoding::for_bom(bytes).map(|(marked, _)| marked).or(given).unwrap_or(UTF_8)
 }
 
-/// The text of a file with its mark, if it has one, and its encoding. An error has a line and a problem.
+/// A file's text, with any byte-order mark, and its encoding. An error is a line and a message.
 pub fn decode(
     bytes: Vec<u8>,
     given: Option<&'static Encoding>,
@@ -44,7 +44,7 @@ pub fn decode(
 
 /// `None` if the encoding lacks one of the characters.
 pub fn encode<'a>(text: &'a str, encoding: &'static Encoding) -> Option<Cow<'a, [u8]>> {
-    // The library only decodes UTF-16.
+    // `encoding_rs` decodes UTF-16, but cannot encode it.
     let units = |bytes: fn(u16) -> [u8; 2]| Some(text.encode_utf16().flat_map(bytes).collect());
     if encoding == UTF_16LE {
         units(u16::to_le_bytes)

@@ -14,15 +14,15 @@ use super::runner::{CHUNK, Programs, Runner};
 use super::table::Row;
 use crate::strings::outline;
 
-/// How many rivals are run on each row. In a long file they share so many runs, but are at least two.
+/// The most rival rules per row, and the most runs of rivals in total. At least two always run.
 const RIVALS: usize = 24;
 const RIVAL_RUNS: usize = 2_000_000;
-/// The memory of the results is added up after so many rows.
+/// The memory of the results is added up once per this many rows.
 const METERED: usize = 16;
 /// What the allocator adds to a text, at most.
 const TEXT_OVERHEAD: usize = 32;
 
-/// What a rule makes of a column's gaps.
+/// The result of running a rule on a column's gaps.
 pub struct Filling {
     /// The most probable rule that fits all examples.
     pub rule: Rule,
@@ -35,9 +35,9 @@ pub struct Filling {
 /// A cell that was empty.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gap {
-    /// As a spreadsheet numbers it.
+    /// The row number, as a spreadsheet shows it.
     pub row: usize,
-    /// What the rule gives, unless its doubt [forbids](Doubt::forbids_guess) writing that.
+    /// The rule's output, unless it fails or the output is unsafe or impossible to write.
     pub guess: Option<Box<str>>,
     /// Why the guess is not believed.
     pub doubt: Option<Doubt>,
@@ -64,7 +64,7 @@ impl Filling {
         self.gaps.iter().filter_map(|gap| Some((gap.row, gap.value()?)))
     }
 
-    /// The same with those in doubt too.
+    /// All new cells, including those in doubt.
     pub fn guesses(&self) -> impl Iterator<Item = (usize, &str)> {
         self.gaps.iter().filter_map(|gap| Some((gap.row, gap.guess.as_deref()?)))
     }
@@ -85,7 +85,7 @@ impl Column<'_> {
         })?
     }
 
-    /// Runs the first of `rules` on the gaps, and the others to dispute it, in so much `room`.
+    /// Runs the best of `rules` on the gaps, and checks it against the others, in `room` bytes.
     fn follow(
         &self,
         mut rules: RankedRules,
@@ -136,10 +136,10 @@ impl Column<'_> {
         Gap { row: row.number, guess: guess.map(|text| text.as_str().into()), doubt }
     }
 
-    /// An example also settles the rows of its kind. So this is the most doubtful row of the kind
-    /// with the most doubt in all.
+    /// The row to fill in next. An example also settles similar rows, so group the rows by outline,
+    /// and take the most doubtful row of the group whose total plus maximum doubt is highest.
     fn most_telling(&self, gaps: &[Gap], rule: &Rule) -> Option<usize> {
-        // For each kind: its total, and the worth and the number of its best row.
+        // For each group: the total worth of its doubts, the highest worth, and the row with that.
         let mut kinds = HashMap::<u64, (f64, f64, usize)>::new();
         for (gap, &row) in gaps.iter().zip(&self.gaps) {
             let Some(worth) = gap.doubt.as_ref().map(Doubt::worth) else { continue };

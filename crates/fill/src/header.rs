@@ -11,7 +11,7 @@ const MAX_TITLE_ROWS: usize = 100;
 const DELIMITERS: [u8; 4] = *b",;\t|";
 
 impl Table {
-    /// The first row that has the `column` beside another, with the delimiter that makes it so.
+    /// Finds the delimiter and the header: the first row with the name `column` and another cell.
     pub(super) fn find_header(
         &self,
         column: &str,
@@ -39,7 +39,7 @@ impl Table {
                 row = next;
             }
         }
-        // A title may be the column's name too, but has nothing beside it.
+        // A title row may hold the column's name too, but has no other filled cell.
         rows.sort_by_key(|row| {
             (
                 !row.is_named,
@@ -73,7 +73,7 @@ impl Table {
         }
     }
 
-    /// The column of this `name`. Letter case and the spaces around it count only if they must.
+    /// The column with this `name`. Letter case and surrounding spaces only break ties.
     pub(super) fn position(&self, name: &str) -> Result<usize, TableError> {
         let with = |is_it: &dyn Fn(&str) -> bool| {
             (0..self.names.len()).filter(|&column| is_it(&self.names[column])).collect::<Vec<_>>()
@@ -98,14 +98,14 @@ struct HeaderCandidate {
     delimiter: u8,
     row: Row,
     names: Vec<String>,
-    /// How many of those are not blank.
+    /// How many of the names are not blank.
     filled: usize,
-    /// Whether one is the column's.
+    /// Whether one of the names is that of the target column.
     is_named: bool,
 }
 
 fn is_named(cell: &str, name: &str) -> bool {
-    // Quotes after a space are part of a cell.
+    // Quotes that follow a space were kept as part of the cell, so strip them here.
     let bare = |text: &str| text.trim().trim_matches('"').trim().to_lowercase();
     bare(cell) == bare(name)
 }

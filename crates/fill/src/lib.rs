@@ -22,7 +22,7 @@ use std::sync::Arc;
 
 use dreamcoder_learn::{Model, StoreError};
 
-/// The bytes for the program itself, and the least that a search then works in.
+/// The bytes reserved for the executable itself, and that plus the least that a search needs.
 const RESERVED: usize = 40_000_000;
 const LEAST_ROOM: usize = RESERVED + 12_000_000;
 
@@ -52,15 +52,15 @@ pub enum FillError {
     /// The search found nothing that fits the examples in these rows.
     #[error("no rule was found that fits the examples in {}", rows(.0))]
     NoRule(Vec<usize>),
-    /// All that was found spells each example out.
+    /// The only rule found has a constant branch for each example.
     #[error("no rule was found that does more than list the examples: fill in more of them")]
     OnlyListed,
     /// A rule fits all examples but a few.
     #[error("check {} for slips: all other examples fit the rule {rule}", self::rows(rows))]
     Slips {
-        /// Those that it misses.
+        /// The rows that the rule gets wrong.
         rows: Vec<usize>,
-        /// As a formula.
+        /// The rule, as a formula.
         rule: String,
     },
     /// The work needs about this many bytes, which is more than it may use.
@@ -83,7 +83,7 @@ fn too_large(needed: usize) -> String {
     format!("the table is too large for the memory limit: give --memory {megabytes}MB or more")
 }
 
-/// Rising `numbers`, as in "rows 2-4, 7".
+/// Formats ascending row `numbers`, as in "rows 2-4, 7".
 pub fn rows(numbers: &[usize]) -> String {
     const MOST_RUNS: usize = 500;
     let runs: Vec<_> = numbers.chunk_by(|a, b| a + 1 == *b).take(MOST_RUNS).collect();

@@ -10,8 +10,8 @@ pub type CellSpans = Vec<Range<usize>>;
 #[derive(Debug, PartialEq)]
 pub struct Unclosed(pub usize);
 
-/// Finds the `cells` of the row that begins at `start`, up to one more than `most`, and gives the
-/// start of the next.
+/// Finds the `cells` of the row that begins at `start`, keeping at most `most + 1`. Returns the
+/// start of the next row.
 pub fn scan(
     text: &str,
     start: usize,
@@ -52,7 +52,7 @@ pub fn unquoted(cell: &str) -> Cow<'_, str> {
     }
 }
 
-/// The cell that stands for `text`. It is in quotes if it must be, or is to be `always`.
+/// Writes `text` as a cell, in quotes if it needs them or if `always` is set.
 pub fn quoted(text: &str, delimiter: u8, always: bool) -> Cow<'_, str> {
     match always || text.contains([char::from(delimiter), '"', '\r', '\n']) {
         true => format!("\"{}\"", text.replace('"', "\"\"")).into(),

@@ -35,7 +35,7 @@ impl Programs {
 }
 
 impl Runner<'_> {
-    /// What the `program` at this position makes of `inputs`, unless it fails.
+    /// Runs the `program` at this position on `inputs`; `None` if it fails.
     pub fn run<T: Native>(&mut self, program: usize, inputs: &[impl AsRef<str>]) -> Option<T> {
         let cells = self.machine.heap.cells();
         let inputs: Vec<_> = inputs

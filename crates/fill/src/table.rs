@@ -15,19 +15,19 @@ const MAX_COLUMNS: usize = 16_384;
 const MAX_ROW_BYTES: usize = 1 << 20;
 /// How ZIP archives (`.xlsx`, `.ods`), `.xls` files and gzip files begin.
 const WORKBOOKS: [&[u8]; 3] = [b"PK\x03\x04", b"\xD0\xCF\x11\xE0", b"\x1F\x8B"];
-/// For each row: its place, its gap without the texts, and what lists it.
+/// Memory per row: its position, its gap without the texts, and the lists that refer to it.
 const BYTES_PER_ROW: usize = 112;
-/// For each byte of the row that a rule is run on.
+/// Memory per byte of the row that a rule is run on.
 const RUNNING_BYTES: usize = 100;
-/// For each byte of a file that is not in UTF-8: itself, its text, and that encoded again.
+/// Memory per byte of a file that is not in UTF-8: the bytes, the text, and the re-encoded text.
 const DECODING_BYTES: usize = 6;
 
-/// What a file cannot always show by itself.
+/// Format options that cannot always be detected from the file.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Dialect {
     /// The encoding of a file without a byte-order mark, if that is not UTF-8.
     pub encoding: Option<&'static Encoding>,
-    /// The ASCII character between cells. Without it, the one that sets the column's name apart.
+    /// The ASCII character between cells. By default it is detected from the header.
     pub delimiter: Option<u8>,
 }
 
@@ -50,12 +50,12 @@ pub(super) struct Row {
 }
 
 impl Table {
-    /// Reads the file at `path`, or standard input if that is `-`, to fill the `column` of this name.
+    /// Reads the file at `path` (`-` is standard input), to fill the column named `column`.
     pub fn read(path: &Path, column: &str, dialect: &Dialect) -> Result<Self, TableError> {
         Self::read_within(path, column, dialect, usize::MAX)
     }
 
-    /// The same, unless filling the table would take more than `memory` bytes.
+    /// Like `read`, but fails if filling the table would take more than `memory` bytes.
     #[doc(hidden)]
     pub fn read_within(
         path: &Path,
@@ -84,7 +84,7 @@ impl Table {
         }
         let is_utf8 = encoding::of(&bytes, dialect.encoding) == encoding_rs::UTF_8;
         if size as usize * if is_utf8 { 1 } else { DECODING_BYTES } > room {
-            // Its rows are not counted yet, and take several times its size if they are short.
+            // Overestimate: the rows are not counted yet, and short ones need much more memory.
             return Err(fail(too_large(LEAST_ROOM + 2 * DECODING_BYTES * size as usize)));
         }
         let table = Self::new(&file, bytes, column, dialect)?;
@@ -92,7 +92,7 @@ impl Table {
         Ok(table)
     }
 
-    /// What `memory` leaves beside the table and its rows, or about how much it would have to be.
+    /// The `memory` that is left beside the table, or as the error an estimate of the total needed.
     pub(super) fn room_within(&self, memory: usize) -> Result<usize, usize> {
         let longest = self.text.split(['\n', '\r']).map(str::len).max().unwrap_or(0);
         let own = self.text.len()
@@ -101,7 +101,7 @@ impl Table {
         memory.checked_sub(own).filter(|&room| room >= LEAST_ROOM).ok_or(LEAST_ROOM + own + own / 2)
     }
 
-    /// The same for the `bytes` of a `file`.
+    /// Parses the `bytes` of a table, to fill the column named `column`. Errors name it `file`.
     pub fn new(
         file: &str,
         bytes: Vec<u8>,
@@ -150,7 +150,7 @@ impl Table {
                 .is_ok_and(|other| other.names == self.names)
     }
 
-    /// Writes the file as it was, but for new `cells` in the column: by rising row number, their texts.
+    /// Writes the file unchanged but for the new `cells`: row numbers, ascending, with their texts.
     pub fn write<'a>(
         &self,
         cells: impl Iterator<Item = (usize, &'a str)>,
@@ -230,7 +230,7 @@ impl Table {
         TableError { file: self.file.clone(), line, problem }
     }
 
-    /// Finds the `cells` of `row`, and gives the next.
+    /// Finds the `cells` of `row`, and returns the next row.
     pub(super) fn after(
         &self,
         row: Row,

@@ -37,7 +37,7 @@ impl Cluster for Remote {
 }
 
 impl Remote {
-    /// An exception ends the whole run, before the cycle that it spoiled can be kept.
+    /// Calls the transport. An exception aborts the run, so that the affected cycle is not saved.
     fn ask<T>(&self, question: impl FnOnce(Python<'_>) -> PyResult<T>) -> Option<T> {
         let abort = |error| {
             self.bridge.abort(error);
@@ -85,8 +85,8 @@ impl PythonWorker {
         Ok(Self { worker, bridge: language.domain.bridge.clone() })
     }
 
-    /// `tick` is called now and then, and may raise to end the job. `memory` is the most that
-    /// the worker can give it.
+    /// Runs a job. `tick` is called periodically, and may raise to end it. `memory` is the most
+    /// that the worker can give the job.
     fn perform(
         &self,
         py: Python<'_>,

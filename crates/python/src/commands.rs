@@ -17,7 +17,7 @@ use crate::language::Language;
 use crate::run::Run;
 use crate::{duration, engine_error, store_error, value_error};
 
-/// Gives the exit status.
+/// Runs the command line, and returns the exit status.
 #[pyfunction]
 pub fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
     py.detach(|| dreamcoder::cli::run(arguments))
@@ -29,7 +29,7 @@ pub fn new_folder(name: &str) -> PathBuf {
     defaults::new_folder(name)
 }
 
-/// Gives JSON. Without primitives in `language`, the programs are untyped.
+/// Compresses `programs` and returns JSON. If `language` has no primitives, they are untyped.
 #[pyfunction]
 pub fn compress(
     py: Python<'_>,

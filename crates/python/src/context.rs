@@ -1,4 +1,4 @@
-//! What every long call is given: the computer, perhaps a cluster, and where progress goes.
+//! The context of every long call: resource limits, an optional cluster, and progress reporting.
 
 use std::num::NonZero;
 use std::sync::Arc;
@@ -21,11 +21,11 @@ pub struct Context {
     transport: Option<Py<PyAny>>,
     /// Whether progress goes to standard error, as from the command line.
     is_printing: bool,
-    /// A notebook's bar, which takes an activity, how much is done, and of how much.
+    /// A notebook's progress bar, called with an activity, the units done and the total.
     bar: Option<Py<PyAny>>,
 }
 
-/// Seconds, or else steps.
+/// A search budget: seconds, and a number of steps that overrides them if given.
 #[derive(Clone, Copy, FromPyObject)]
 pub struct SearchLimit(f64, Option<u64>);
 

@@ -1,4 +1,4 @@
-//! A Python language as a domain: its own parts, and for the rest those of its base.
+//! A language defined in Python, as a domain. What it does not define comes from its base domain.
 
 use std::sync::Arc;
 
@@ -18,20 +18,20 @@ use crate::supervisor::host;
 pub struct PythonDomain {
     pub name: String,
     pub base: Option<Arc<dyn Domain>>,
-    /// Those of the base too.
+    /// All primitives, including those of the base.
     pub primitives: Vec<Primitive>,
     pub bridge: Arc<Bridge>,
     pub likelihood: Option<Hook>,
     pub features: Option<Hook>,
     pub picture: Option<Hook>,
-    /// If results need only be [alike](crate::bridge::Codec::alike), the classes that compare themselves.
+    /// Set if results need only be [alike](crate::bridge::Codec::alike): the classes defining `==`.
     pub leniency: Option<Arc<[String]>>,
 }
 
 /// Inputs and their output.
 pub type PythonExample<'py> = (Bound<'py, PyTuple>, Bound<'py, PyAny>);
 
-/// A function of the user's that is no primitive.
+/// A user's function that is not a primitive: the likelihood, the features or the picture.
 #[derive(Clone)]
 pub struct Hook {
     pub callable: Arc<Py<PyAny>>,
@@ -63,7 +63,7 @@ impl Domain for PythonDomain {
         }
     }
 
-    /// The synthesizers of a base are made for its own likelihood.
+    /// A graded likelihood gets the standard portfolio, as the base's synthesizers assume its own.
     fn portfolio(&self) -> Portfolio {
         match (self.likelihood(), &self.base) {
             (likelihood @ Likelihood::Graded(_), _) | (likelihood, None) => {
@@ -140,7 +140,7 @@ impl Domain for PythonDomain {
 }
 
 impl PythonDomain {
-    /// `example` as users write it.
+    /// Converts `example` to a Python pair of inputs and output.
     pub fn pair<'py>(&self, py: Python<'py>, example: &Example) -> PyResult<PythonExample<'py>> {
         let inputs = example.inputs.iter().map(|input| self.bridge.codec.decode(py, input));
         let inputs = PyTuple::new(py, inputs.collect::<PyResult<Vec<_>>>()?)?;
@@ -167,7 +167,7 @@ impl PythonDomain {
         Ok(text.parse().ok())
     }
 
-    /// Whether outputs are as in task files, where an object is no instance but a drawing.
+    /// Whether outputs are plain JSON as in task files: an object is a drawing, not an instance.
     fn has_own_outputs(&self) -> bool {
         self.likelihood().request().is_some()
     }

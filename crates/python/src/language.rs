@@ -1,4 +1,4 @@
-//! A language as Python defined it, fixed for use.
+//! An immutable snapshot of a language that was defined in Python.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -94,7 +94,7 @@ impl Language {
         Ok(Self { domain, tallies })
     }
 
-    /// For each of the user's functions since the last time: whether it has worked, and its first exception.
+    /// Per user function, since the last call: its name, whether it succeeded, its first exception.
     pub fn tallies(&self) -> Vec<(String, bool, Option<PyErr>)> {
         let take = |tally: &Arc<Tally>| {
             let (has_worked, error) = tally.take();
@@ -103,7 +103,7 @@ impl Language {
         self.tallies.iter().map(take).collect()
     }
 
-    /// Also says what is wrong with each file of a folder that was passed over.
+    /// Reads tasks. Also returns what is wrong with each file of a folder that was skipped.
     fn read_tasks(&self, py: Python<'_>, path: PathBuf) -> PyResult<(Vec<GivenTask>, Vec<String>)> {
         let read = py.detach(|| read_tasks_in(Encoding::default(), &self.domain, &path));
         let TaskFiles { tasks, problems } = read.map_err(value_error)?;
@@ -145,7 +145,7 @@ impl Language {
         tasks.iter().map(|task| GivenTask::of(py, task, &self.domain)).collect()
     }
 
-    /// Whether exact comparison would be too strict for some of `tasks`. It is the quicker one.
+    /// Whether some of `tasks` need approximate comparison. Exact comparison is faster.
     pub fn needs_leniency<'a>(
         &self,
         py: Python<'_>,
@@ -178,7 +178,7 @@ pub fn is_in_paper(name: &str) -> bool {
     find(name, true).is_ok()
 }
 
-/// A type as nested pairs of a name and its arguments. A variable's name is as `t0`.
+/// A type as nested pairs of a name and its arguments. Variables are named `t0`, `t1`, ...
 #[pyfunction]
 pub fn parse_type(py: Python<'_>, text: &str) -> PyResult<Py<PyAny>> {
     fn tree(py: Python<'_>, ty: &Type) -> PyResult<Py<PyAny>> {

@@ -1,7 +1,7 @@
 //! The native half of the `dreamcoder` Python package. Users see only the Python half.
 //!
-//! [`bridge`] makes primitives of Python functions, and [`language`] a domain of those. The rest
-//! wraps the Rust API. All long work runs under [`supervisor`], which keeps the GIL free.
+//! [`bridge`] turns Python functions into primitives, and [`language`] turns those into a domain.
+//! The rest wraps the Rust API. All long work runs under [`supervisor`], which releases the GIL.
 
 mod bridge;
 mod cluster;
@@ -41,7 +41,7 @@ mod _native {
     }
 }
 
-/// Of `seconds` that the Python half has checked to be positive.
+/// Converts `seconds`, which the Python half has checked to be positive.
 fn duration(seconds: f64) -> Duration {
     Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)
 }

@@ -18,10 +18,10 @@ use crate::value_error;
 #[pyclass(frozen)]
 pub struct Program {
     pub term: Term,
-    /// With its holes unfilled.
+    /// The program with its holes unfilled.
     pub sketch: Term,
     pub ty: Type,
-    /// Those of its task.
+    /// The examples of its task.
     pub examples: Vec<Example>,
     pub grammar: Grammar,
     pub domain: Arc<PythonDomain>,
@@ -29,7 +29,7 @@ pub struct Program {
 
 #[pymethods]
 impl Program {
-    /// In the original's syntax, with the inventions written out.
+    /// The program in the original DreamCoder's syntax, with the inventions written out.
     fn text(&self) -> String {
         self.term.to_string()
     }
@@ -61,7 +61,6 @@ impl Program {
         Ok(output.transpose()?.and_then(|output| self.domain.draw(&example(output))))
     }
 
-    /// Runs it in the engine.
     fn run<'py>(
         &self,
         py: Python<'py>,
@@ -79,9 +78,9 @@ impl Program {
         self.domain.decode_output(py, &self.evaluate(py, &inputs)?)
     }
 
-    /// As JSON: pairs of a name and a tree, for the inventions that it needs and then for itself.
-    /// The trees are safe to evaluate strictly. They are the readable form, with arrays for
-    /// parentheses and `{kind: word}` for leaves.
+    /// JSON pairs of a name and a tree, for the inventions that the program needs and then for the
+    /// program. The trees are safe to evaluate strictly. They follow the readable form, with arrays
+    /// for parentheses and `{kind: word}` for leaves.
     fn definitions(&self) -> String {
         let library = self.grammar.library();
         let mut needed = vec![("program", made_strict(&self.term, library), &self.ty)];

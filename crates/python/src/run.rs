@@ -22,11 +22,11 @@ pub struct Run {
     run: dreamcoder::Run,
     language: Py<Language>,
     is_lenient: bool,
-    /// Held from when it is claimed until learning ends.
+    /// The run folder, held from `claim` or `resume` until learning ends.
     folder: Option<Folder>,
 }
 
-/// What came of one task. It crosses as a dictionary.
+/// The result of one task. Python receives it as a dictionary.
 #[derive(IntoPyObject)]
 pub struct TaskResult {
     name: String,
@@ -41,7 +41,7 @@ pub struct TaskResult {
 
 #[pymethods]
 impl Run {
-    /// `changes` is JSON, with those settings that are not the domain's.
+    /// `changes` is JSON that lists the settings which differ from the domain's defaults.
     #[new]
     fn new(
         language: Bound<'_, Language>,
@@ -72,18 +72,18 @@ impl Run {
         supervise(py, self.language.get().bridge(), None, |_| self.run.verify())
     }
 
-    /// The names of the tasks that lost a solution so.
+    /// The names of the tasks whose stored solutions were dropped because they no longer fit.
     fn outdated(&self) -> Vec<String> {
         self.run.outdated().to_vec()
     }
 
-    /// Takes the folder at `path`, to learn in.
+    /// Creates the run folder at `path`, to learn in.
     fn claim(&mut self, path: PathBuf, overwrite: bool) -> PyResult<()> {
         self.folder = Some(Folder::create(&path, overwrite).map_err(store_error)?);
         Ok(())
     }
 
-    /// Becomes the run at `path`, which must have its tasks and agree with `changes`.
+    /// Replaces this run by the one at `path`, which must have the same tasks and fit `changes`.
     fn resume(&mut self, py: Python<'_>, path: PathBuf, changes: &str) -> PyResult<()> {
         let domain = self.language.get().with_leniency(py, self.is_lenient)?;
         let resume = |_: &_| Folder::resume(&path, &[domain]);
@@ -101,7 +101,7 @@ impl Run {
         Err(value_error(format!("{}: a resumed run keeps its {differing}", path.display())))
     }
 
-    /// Learns, tries the test tasks, and leaves its folder with a report.
+    /// Learns, tries the test tasks, and saves the run with a report if it has a folder.
     fn learn(
         &mut self,
         py: Python<'_>,
@@ -156,7 +156,7 @@ impl Run {
         Ok(tasks.iter().zip(answers).map(attempt).collect())
     }
 
-    /// For the training tasks, and for the test tasks if they were tried.
+    /// The results of the training tasks, and of the test tasks if they were tried.
     fn results(&self, py: Python<'_>) -> [Vec<TaskResult>; 2] {
         let TaskSets { train, test } = self.run.tasks();
         py.detach(|| {

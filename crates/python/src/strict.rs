@@ -1,6 +1,6 @@
-//! Programs for a language that evaluates arguments before a call, as Python does.
+//! Rewriting programs for strict evaluation, as in Python.
 //!
-//! An invention evaluates an argument only if it needs it. A call where that could matter is inlined.
+//! Inventions evaluate their arguments lazily, so a call is inlined wherever that could matter.
 
 use dreamcoder::language::Invention;
 use dreamcoder::{Library, Term};
@@ -49,7 +49,7 @@ fn surely_uses(term: &Term, index: u32) -> bool {
     }
 }
 
-/// A function that is passed in may ignore its argument too.
+/// Whether a variable is applied to an unevaluated argument, which that function might ignore.
 fn passes_work_to_variables(term: &Term) -> bool {
     match term.spine() {
         (Term::Lambda(body), []) => passes_work_to_variables(body),

@@ -1,5 +1,5 @@
-//! Long work runs on other threads, without the GIL. The calling thread looks in now and then, to
-//! notice Ctrl-C and to stop a Python function that does not end.
+//! Long work runs on other threads, without the GIL. The calling thread polls periodically, to
+//! notice Ctrl-C and to stop a Python function that does not terminate.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, Weak};
@@ -15,7 +15,7 @@ use pyo3::prelude::*;
 use crate::bridge::{Bridge, lock};
 
 const PERIOD: Duration = Duration::from_millis(25);
-/// The evaluator recurses.
+/// The worker's stack is large because the evaluator recurses.
 const STACK: usize = 64 << 20;
 
 create_exception!(dreamcoder, Overdue, PyBaseException, "A primitive has run for too long.");
@@ -24,7 +24,7 @@ create_exception!(dreamcoder, Overdue, PyBaseException, "A primitive has run for
 struct Watch {
     /// Python's name for the thread.
     id: u64,
-    /// When its present call must end, and whether it has been told so.
+    /// The deadline of its current call, and whether `Overdue` has been raised in it.
     call: Mutex<Option<(Deadline, bool)>>,
 }
 
@@ -39,8 +39,8 @@ thread_local! {
     };
 }
 
-/// Runs `work` until it ends, which it must soon after its interrupt is raised. That happens when
-/// a signal handler or `tick` raises, or `bridge` has a fault, and the error is then the result.
+/// Runs `work`, which must end soon after its interrupt is raised. The interrupt is raised when a
+/// signal handler or `tick` raises, or `bridge` has a fault; that error is then the result.
 pub fn supervise<T: Send>(
     py: Python<'_>,
     bridge: &Bridge,
@@ -56,7 +56,7 @@ pub fn supervise<T: Send>(
     };
     let (result, error) = py.detach(|| {
         thread::scope(|scope| {
-            // Nothing is sent: the end of the work closes it.
+            // Nothing is sent: the channel closes when the work ends.
             let (sender, receiver) = mpsc::channel::<()>();
             let work = || {
                 let (_sender, mut work, mut result) = (sender, Some(work), None);
@@ -78,8 +78,8 @@ pub fn supervise<T: Send>(
     error.or(bridge.take_fault()).map_or(Ok(result), Err)
 }
 
-/// Gives this thread a state in Python for all of `work`. Making one for each call is ten times
-/// as slow as the call.
+/// Keeps a Python thread state for this thread during `work`. Creating one for each call would take
+/// ten times as long as the call.
 pub fn host(work: &mut (dyn FnMut() + Send)) {
     Python::attach(|py| py.detach(work));
 }
@@ -90,7 +90,7 @@ pub fn watched<T>(py: Python<'_>, deadline: Deadline, call: impl FnOnce() -> T) 
         let outer = lock(&watch.call).replace((deadline, false));
         let result = call();
         if let Some((_, true)) = std::mem::replace(&mut *lock(&watch.call), outer) {
-            // The exception may have come too late for this call, and must not hit the next.
+            // Absorb an exception that came too late for this call, so that it cannot hit the next.
             let _ = py.eval(c"(lambda: None)()", None, None);
         }
         result
@@ -109,7 +109,7 @@ fn stop_overdue_calls(py: Python<'_>) -> PyResult<()> {
         let raise = ctypes.getattr("pythonapi")?.getattr("PyThreadState_SetAsyncExc")?;
         let id = ctypes.call_method1("c_ulong", (watch.id,))?;
         let exception = ctypes.call_method1("py_object", (py.get_type::<Overdue>(),))?;
-        // The lines above may have let the thread run. From here on none can.
+        // Check again: the lines above may have released the GIL, and those below do not.
         if is_overdue(watch) {
             lock(&watch.call).iter_mut().for_each(|(_, is_told)| *is_told = true);
             raise.call1((id, exception))?;

@@ -12,7 +12,7 @@ use crate::value_error;
 /// Inputs, and the output if it is known.
 type GivenExample = (Vec<Py<PyAny>>, Option<Py<PyAny>>);
 
-/// It crosses as a dictionary.
+/// A task, passed to and from Python as a dictionary.
 #[derive(FromPyObject, IntoPyObject)]
 #[pyo3(from_item_all)]
 pub struct GivenTask {

@@ -19,10 +19,10 @@ use crate::domains::Grids;
 use crate::{Json, Model};
 
 const DEFAULT_OUT: &str = "submission.json";
-/// Near the start of the page.
+/// Text near the start of the `--html` page, by which the command recognizes its own file.
 const PAGE_MARK: &str = "<title>ARC attempts · dreamcoder";
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
-/// A process that is killed loses the answers of at most about this time.
+/// Time between saves, which bounds the answers that are lost if the process is killed.
 const SAVE_EVERY: Duration = Duration::from_secs(5);
 
 #[derive(Args)]
@@ -99,7 +99,7 @@ impl Arc {
             progress.advance(position + 1, list.len());
             progress.above(|| note(format_args!("[{}/{}] {line}", position + 1, list.len())));
             if saved.elapsed() > SAVE_EVERY {
-                // The last save reports a fault that lasts.
+                // Errors are ignored here: if the fault persists, the final save reports it.
                 (_, saved) = (save_early(submission), Instant::now());
             }
         });

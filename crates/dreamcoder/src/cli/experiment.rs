@@ -83,7 +83,7 @@ impl Experiment {
                     plot.map(|file| PictureFile::claim("--plot", &file, writing)).transpose()?;
                 let save =
                     |result: &Sorting| plot.iter().try_for_each(|file| file.save(&result.plot()));
-                // An empty plot shows a bad folder before the long wait.
+                // Save an empty plot first, to detect an unwritable path before the long run.
                 if plot.as_ref().is_some_and(PictureFile::is_new) {
                     save(&Sorting { rows: Vec::new() })?;
                 }
@@ -94,7 +94,7 @@ impl Experiment {
 }
 
 impl ExperimentOptions {
-    /// Runs an experiment with its progress on show, and prints the result.
+    /// Runs an experiment with a progress bar, and prints the result.
     fn conduct<T: Serialize>(
         &self,
         run: impl FnOnce(&Setup<'_>) -> Result<T, crate::Error>,
@@ -121,7 +121,7 @@ fn bars(text: &str) -> Result<usize, String> {
     count.ok_or(format!("expected {} to {}", Bars::COUNTS.start(), Bars::COUNTS.end()))
 }
 
-/// The tasks in `folder` that the file `ids` lists. No other is opened.
+/// Reads the tasks in `folder` whose ids the file `ids` lists. No other task file is opened.
 fn listed(folder: &Path, ids: &Path, reading: &ReadOptions) -> anyhow::Result<Vec<Task>> {
     let ((file, ids), mut tasks) = (reading.text(ids)?, Vec::new());
     for id in ids.split_whitespace() {

@@ -21,7 +21,7 @@ use crate::{Model, Resources};
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 /// How many doubtful rows get a line of their own.
 const DETAILED: usize = 20;
-/// The endings of files that a spreadsheet would not open as text.
+/// Extensions of spreadsheet formats that are not plain text.
 const WORKBOOKS: [&str; 6] = ["xlsx", "xlsm", "xlsb", "xls", "ods", "numbers"];
 
 #[derive(Args)]
@@ -102,7 +102,7 @@ impl Fill {
         Ok(stdout.flush()?)
     }
 
-    /// It is claimed before the input is read, so that a later change to the file is noticed.
+    /// Claims the `--out` file before the input is read, so that later changes are detected.
     fn output(&self) -> anyhow::Result<Option<OutputFile>> {
         let path = self.out.as_ref().filter(|path| path.as_os_str() != "-");
         self.writing.needs("--out", path.is_some())?;

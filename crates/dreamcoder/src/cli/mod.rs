@@ -64,7 +64,7 @@ enum Command {
     Solver(solver::Solver),
 }
 
-/// Does what `arguments` ask, the first being the command's own name, and gives the exit status.
+/// Runs the command line `arguments` (the first is the program name). Returns the exit status.
 pub fn run(mut arguments: Vec<OsString>) -> u8 {
     if let Some(name) = arguments
         .first()

@@ -83,7 +83,7 @@ impl DomainVersion {
     }
 }
 
-/// The model of a job in `domain`: that of a `run`, or an `unlearned` one, or else the `shipped`.
+/// The model stored in `run` if given, else an unlearned one if asked for, else the `shipped` one.
 pub fn model_for(
     domain: Arc<dyn Domain>,
     run: Option<&Path>,
@@ -112,7 +112,7 @@ impl ReadOptions {
         self.encoding.read_text(file)
     }
 
-    /// Files of a folder that are no tasks are named and passed over, until [`Self::finish`].
+    /// Reads tasks. Bad files in a folder are reported and skipped; [`Self::finish`] then fails.
     pub fn tasks(&self, domain: &dyn Domain, path: &Path) -> anyhow::Result<Vec<Task>> {
         let TaskFiles { tasks, problems } = read_tasks_in(self.encoding, domain, path)?;
         problems.iter().for_each(|problem| note(safe(&problem.to_string())));
@@ -125,7 +125,7 @@ impl ReadOptions {
         Ok(tasks)
     }
 
-    /// Once the work is done, fails if a file was passed over.
+    /// Fails if any task file was skipped. Call it once the work is done.
     pub fn finish(&self) -> anyhow::Result<()> {
         match self.passed_over.get() {
             0 => Ok(()),
@@ -133,7 +133,7 @@ impl ReadOptions {
         }
     }
 
-    /// The original's grammar in `file`, as one for `domain`.
+    /// Imports a grammar of the original DreamCoder from `file` into `domain`.
     pub fn library(&self, domain: &dyn Domain, file: &Path) -> anyhow::Result<Grammar> {
         let (name, text) = self.text(file)?;
         Ok(import_grammar(&text, domain).map_err(located(&name))?)
@@ -164,12 +164,12 @@ pub struct Searching {
 }
 
 impl Searching {
-    /// For each search: the steps if they are given, and otherwise `time`.
+    /// The budget of each search: `--steps` if given, and otherwise `time`.
     pub fn effort(&self, time: Duration) -> Effort {
         self.steps.map_or(Effort::Time(time), Effort::Steps)
     }
 
-    /// `model`, with this search and seed.
+    /// Applies `--search` and `--seed` to `model`.
     pub fn configure(&self, mut model: Model) -> Model {
         model.strategy = self.search.unwrap_or_default();
         model.seed = self.seed.unwrap_or_default();
@@ -189,13 +189,13 @@ pub struct Computer {
 }
 
 impl Computer {
-    /// From here on, Ctrl-C raises the interrupt of the result.
+    /// Also installs a Ctrl-C handler that raises the interrupt of the returned resources.
     pub fn resources(&self) -> anyhow::Result<Resources> {
         resources(self.threads, self.memory)
     }
 }
 
-/// From here on, Ctrl-C raises the interrupt of the result.
+/// Also installs a Ctrl-C handler that raises the interrupt of the returned resources.
 pub fn resources(
     threads: Option<NonZero<usize>>,
     memory: Option<usize>,
@@ -206,7 +206,7 @@ pub fn resources(
     Ok(Resources { threads, memory, interrupt })
 }
 
-/// The threads for one of the original's requests, which may be `asked` of a larger computer.
+/// Caps the thread count that a request `asked` for at the number of available cores.
 pub fn within_cores(asked: usize) -> Option<NonZero<usize>> {
     NonZero::new(asked).min(std::thread::available_parallelism().ok())
 }
@@ -222,7 +222,7 @@ pub fn domain() -> impl TypedValueParser<Value = Arc<dyn Domain>> {
     PossibleValuesParser::new(names).try_map(|name| domains::find(&name).ok_or("no such domain"))
 }
 
-/// One of `names`, which are spelled as in run folders.
+/// A parser that accepts one of `names`, and deserializes it as a run folder's settings do.
 pub fn choice<T: DeserializeOwned + Clone + Send + Sync + 'static>(
     names: &[&'static str],
 ) -> impl TypedValueParser<Value = T> {

@@ -1,4 +1,4 @@
-//! Files that a command writes: wholly or not at all, and never over what someone else made.
+//! Output files: written atomically, and never over a file of another origin unless asked.
 
 use std::cell::Cell;
 use std::fs::{File, Metadata};
@@ -23,13 +23,13 @@ pub struct Writing {
 pub struct OutputFile {
     /// The option and the path as they were given, for messages.
     name: String,
-    /// With links followed, so that a link stays one.
+    /// The path with symbolic links resolved, so that writing does not replace a link.
     path: PathBuf,
     /// The file as it was when it was claimed or last written.
     version: Cell<Option<Version>>,
 }
 
-/// Changes when a file is saved.
+/// A file's size and timestamps, to detect that it was changed.
 #[derive(Clone, Copy, PartialEq)]
 struct Version {
     bytes: u64,
@@ -37,7 +37,7 @@ struct Version {
 }
 
 impl Writing {
-    /// Refuses `--overwrite` where no file is written, unless the `option` for one `is_given`.
+    /// Refuses `--overwrite` if the `option` that names an output file was not given.
     pub fn needs(self, option: &str, is_given: bool) -> Result<(), Usage> {
         match self.overwrite && !is_given {
             true => Err(Usage(format!("--overwrite has no effect without {option}"))),
@@ -47,7 +47,7 @@ impl Writing {
 }
 
 impl OutputFile {
-    /// The file that `option` names, unless it is among those `taken`, which it then joins.
+    /// Reserves `path` for `option` and adds it to `taken`. Fails if it is taken or is a folder.
     pub fn claim(option: &str, path: &Path, taken: &mut Vec<PathBuf>) -> Result<Self, Usage> {
         let (real, name) = (resolved(path), format!("{option} {}", path.display()));
         if real.is_dir() {
@@ -61,7 +61,7 @@ impl OutputFile {
         Ok(Self { name, version: Version::of(&real).into(), path: real })
     }
 
-    /// Refuses a file with content that is not of the `kind` that `is_own` tells.
+    /// Refuses to replace a non-empty file, unless `is_own` accepts it or `--overwrite` is given.
     pub fn protect(
         &self,
         writing: Writing,
@@ -75,7 +75,6 @@ impl OutputFile {
         Err(Usage(format!("{}: the file exists and is not {kind}; {remedy}", self.name)))
     }
 
-    /// Whether it is the file at `path`.
     pub fn is(&self, path: &Path) -> bool {
         self.path == resolved(path)
     }
@@ -89,12 +88,12 @@ impl OutputFile {
         self.path.metadata().is_ok_and(|metadata| !metadata.is_file())
     }
 
-    /// Whether its owner has protected it, which replacing it would get around.
+    /// Whether the file is read-only. An atomic replacement would bypass that protection.
     pub fn is_read_only(&self) -> bool {
         self.path.metadata().is_ok_and(|metadata| metadata.permissions().readonly())
     }
 
-    /// It fails if another program has saved the file in the meantime.
+    /// Writes the file with `fill`. Fails if another program has changed it since it was claimed.
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
         if self.is_stream() {
             let mut stream = BufWriter::new(File::create(&self.path)?);
@@ -128,7 +127,7 @@ pub fn begins_with_mark(path: &Path, mark: &str) -> bool {
         && String::from_utf8_lossy(&start).contains(mark)
 }
 
-/// `path` without links or dots, as far as it exists.
+/// The canonical form of `path`, or of its parent folder if the file does not exist.
 fn resolved(path: &Path) -> PathBuf {
     let in_real_folder = || {
         let path = std::path::absolute(path).ok()?;

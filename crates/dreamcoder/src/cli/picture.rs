@@ -9,10 +9,10 @@ use resvg::usvg::{Options, Resolvers, Tree};
 use crate::cli::exit::Usage;
 use crate::cli::output::{OutputFile, Writing, begins_with_mark};
 
-/// The pixels along the longer side of a PNG. Between these, there are two to each of the SVG's.
+/// Bounds on a PNG's longer side, in pixels. Within them, the SVG is scaled by 2.
 const SIDES: [f32; 2] = [768.0, 4096.0];
 
-/// In every picture, so that a command replaces only its own.
+/// Embedded in every picture, so that a command can recognize the files that it may replace.
 const MARK: &str = "made by dreamcoder";
 
 pub struct PictureFile {
@@ -21,7 +21,6 @@ pub struct PictureFile {
 }
 
 impl PictureFile {
-    /// The file that `option` names.
     pub fn claim(option: &str, path: &Path, writing: Writing) -> Result<Self, Usage> {
         let is_png = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
             Some(extension) if extension == "svg" || extension == "png" => extension == "png",

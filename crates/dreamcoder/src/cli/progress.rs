@@ -20,13 +20,13 @@ impl Progress {
         Self(bar)
     }
 
-    /// Starts on something of unknown length.
+    /// Starts an `activity` of unknown length, shown with a spinner.
     pub fn begin(&self, activity: String) {
         self.style("{spinner} {elapsed:>3} {msg}");
         self.0.set_message(activity);
     }
 
-    /// Shows that so much of the present activity is `done`.
+    /// Shows that `done` of `all` units of the current activity are complete.
     pub fn advance(&self, done: usize, all: usize) {
         self.0.update(|state| {
             state.set_len(all as u64);

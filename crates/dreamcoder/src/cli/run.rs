@@ -85,7 +85,7 @@ impl Evaluate {
         Ok(Invocation { program, ty, inputs })
     }
 
-    /// `program` on the inputs, as a `request`. The rest may be any of its parameters.
+    /// Applies `program` to the inputs, to get a `request`. Any parameter may be the continuation.
     fn with_continuation(
         &self,
         program: Term,
@@ -105,7 +105,7 @@ impl Evaluate {
             let count = self.inputs.len();
             return Err(Usage(format!("the program has type {own}, but there are {count} inputs")));
         }
-        // Numbers become parameters of the call, which come before the rest.
+        // Numeric inputs become parameters of the call, ahead of the continuation.
         let is_number = |text: &&String| text.parse::<serde_json::Number>().is_ok();
         let mut left = self.inputs.iter().filter(is_number).count() as u32;
         let (mut given, mut types, mut inputs) = ((1..).zip(&self.inputs), Vec::new(), Vec::new());
@@ -129,7 +129,7 @@ impl Evaluate {
     }
 }
 
-/// Errors call it `name`.
+/// Parses a program without holes. Error messages refer to it as `name`.
 fn parse(text: &str, name: &str, library: &Library) -> Result<Term, Usage> {
     let program = library.parse(text).map_err(|error| Usage(format!("{name}: {error}")))?;
     let is_open = program.has_hole() && program.inlines_within(1_000_000);

@@ -1,4 +1,4 @@
-//! Results as people read them.
+//! Formatting results for the terminal.
 
 use crate::cli::exit::note;
 use crate::{Answer, Library, Model, Run, Task, Term};
@@ -9,7 +9,7 @@ pub fn name(task: &Task) -> String {
     safe(&task.name)
 }
 
-/// A user's text, safe for a terminal.
+/// Escapes the control characters in a user's text, so that it is safe to print.
 pub fn safe(text: &str) -> String {
     text.chars()
         .flat_map(|c| if c.is_control() { c.escape_default().collect() } else { vec![c] })

@@ -1,4 +1,4 @@
-//! Plain programs, and a saved library to write them with.
+//! A corpus of programs without tasks, and optionally a saved library to rewrite them with.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,7 +11,7 @@ use super::{InputError, from_json};
 
 /// How deep a program may be, each argument of an application counting as a level.
 pub const MAX_DEPTH: usize = 5_000;
-/// Among plain programs, the saving that the search predicts is close to the real one.
+/// Candidate inventions to score. Few suffice, as the predicted saving is close to the real one.
 const PROPOSALS: usize = 8;
 
 /// Programs to compress. Without a language they are untyped, and any name is a primitive.
@@ -101,14 +101,14 @@ impl Corpus {
         self.language.is_some()
     }
 
-    /// Whether the programs are read as curried, so that `((f a) b)` is `(f a b)`. Otherwise they are
-    /// lists as in a Lisp, and every bracket is kept.
+    /// Whether the programs are read as curried, so that `((f a) b)` is `(f a b)`. Otherwise they
+    /// are Lisp lists, and every bracket is kept.
     pub(crate) fn is_curried(&self) -> bool {
         self.is_typed() || !lists::need_brackets(&self.programs)
     }
 
-    /// Renames each invention of the library whose name an untyped program has a use of its own
-    /// for. Returns the old and the new names.
+    /// Renames each invention of the saved library whose name already occurs in an untyped program.
+    /// Returns the old and the new names.
     pub(crate) fn separate_names(&mut self) -> Vec<[String; 2]> {
         if self.is_typed() || self.known.is_empty() {
             return Vec::new();
@@ -133,7 +133,7 @@ impl Corpus {
         names
     }
 
-    /// Makes the programs as small as it can, library included.
+    /// Minimizes the total size of the programs and the library.
     pub fn compress(mut self, mut compressor: Compressor) -> Compression {
         self.separate_names();
         compressor.settings.proposals = PROPOSALS;
@@ -145,10 +145,10 @@ impl Corpus {
         compressor.programs(programs.collect(), &Vec::from_iter(known), self.language)
     }
 
-    /// Each invention is a list with holes, which whole lists fill.
+    /// Compresses Lisp lists. An invention is a list with holes, each filled by a whole subtree.
     fn compress_lists(self, compressor: Compressor) -> Compression {
         let symbols = &self.symbols;
-        // A later body calls an earlier invention by the symbol that its name is encoded as.
+        // Later bodies call an earlier invention by its encoded symbol, so that is its name.
         let encode = |(name, body): &(Primitive, Term)| {
             let (parameters, inner) = body.strip_lambdas();
             let call = symbols.encode(&Term::Primitive(name.clone()).on_variables(parameters));
@@ -156,7 +156,7 @@ impl Corpus {
             (symbol.clone(), symbols.encode(inner).under_lambdas(parameters))
         };
         let known: Vec<_> = self.known.iter().map(encode).collect();
-        // The language has only the names that new inventions must avoid. Terms type themselves.
+        // This library only lists names that new inventions must avoid; terms carry their types.
         let mut taken =
             names_in(self.programs.iter().chain(self.known.iter().map(|(_, body)| body)));
         taken.extend(self.known.iter().map(|(symbol, _)| symbol.name().to_owned()));
@@ -168,7 +168,7 @@ impl Corpus {
         let compressor = Compressor { refactoring: Refactoring::Fragments, ..compressor };
         let mut outcome = compressor.programs(programs, &known, Some(language));
         let bodies = outcome.inventions.iter_mut().map(|invention| &mut invention.body);
-        // The markers were leaves to the compressor, and are none in the result.
+        // The compressor counted the encoding's markers as leaves, so recompute the sizes.
         let (before, mut after) = (self.programs.iter().map(Term::size).sum(), 0);
         for term in bodies.chain(outcome.programs.iter_mut().flatten()) {
             *term = symbols.decode(term);

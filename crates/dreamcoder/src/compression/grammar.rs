@@ -1,4 +1,4 @@
-//! Types and grammars as the original writes them.
+//! Types and grammars in the JSON format of the original DreamCoder.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -73,7 +73,7 @@ struct FileKeys {
     no_parent: Option<IgnoredAny>,
 }
 
-/// Reads the original's grammar of either kind, by itself or as the `DSL` of a message.
+/// Reads a unigram or bigram grammar of the original, alone or as the `DSL` of a message.
 pub fn read_grammar(text: &str) -> Result<Grammar, InputError> {
     let outline: FileKeys = from_json(text)?;
     match (outline.grammar.map(|inner| inner.no_parent), outline.no_parent) {
@@ -102,7 +102,7 @@ impl GrammarMessage {
         Ok(Grammar::new(vocabulary.library, weights))
     }
 
-    /// With the weights of `grammar`, and its further inventions in front, newest first.
+    /// This message with the weights of `grammar`, and its new inventions in front, newest first.
     pub fn extended(self, grammar: &Grammar) -> Self {
         let (library, weights) = (grammar.library(), grammar.weights(Library::ROOT));
         let old = self.productions.iter().filter_map(|production| {
@@ -156,7 +156,7 @@ impl BigramMessage {
     }
 }
 
-/// What the expressions of some grammars stand for. A bigram grammar repeats each many times.
+/// The parsed expressions of some grammars, cached because a bigram grammar repeats each often.
 struct ImportedNames<'a> {
     /// All of the original's primitives.
     known: Library,
@@ -207,7 +207,7 @@ impl<'a> ImportedNames<'a> {
         Ok(Self { known, leaves, library: Arc::new(library) })
     }
 
-    /// The row of `grammar`. What it does not list can never be chosen.
+    /// The log weights of `grammar`, by production. A production that it omits gets -∞.
     fn weights(&self, grammar: &GrammarMessage) -> Result<Vec<f64>, InputError> {
         let mut row = vec![f64::NEG_INFINITY; self.library.heads()];
         row[self.library.variable_head()] = grammar.log_variable;

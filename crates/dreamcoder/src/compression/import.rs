@@ -1,4 +1,4 @@
-//! A library that the original learned, as one for a domain of ours.
+//! Importing a library that the original DreamCoder learned into a domain of this crate.
 
 use std::sync::Arc;
 
@@ -7,11 +7,11 @@ use dreamcoder_search::Domain;
 
 use super::{InputError, read_grammar};
 
-/// The network has a weight for each pair of a production and an argument of another.
+/// Capped, since the network has a weight for each pair of a production and an argument slot.
 const MAX_INVENTIONS: usize = 1_000;
 
-/// The original's grammar in `text`, as one for `domain`. Its inventions are named `f0`, `f1`, ...
-/// A bigram grammar gives its weights for whole programs. Primitives that it lacks get its least.
+/// Imports the original's grammar in `text` into `domain`, naming its inventions `f0`, `f1`, ... Of
+/// a bigram grammar only the root weights are used. Missing primitives get the lowest weight.
 pub fn import_grammar(text: &str, domain: &dyn Domain) -> Result<Grammar, InputError> {
     let theirs = read_grammar(text)?;
     adapted(&theirs, domain).map_err(|problem| {
@@ -47,7 +47,7 @@ fn adapted(theirs: &Grammar, domain: &dyn Domain) -> Result<Grammar, String> {
     Ok(Grammar::new(Arc::new(library), weights))
 }
 
-/// `leaf` in the primitives of `library`.
+/// Rewrites `leaf` with the primitives of `library` that have the same names.
 fn own_leaf(leaf: &Term, library: &Library) -> Result<Term, String> {
     match leaf {
         Term::Primitive(primitive) => match library.find(primitive.name()) {
@@ -63,8 +63,8 @@ fn own_leaf(leaf: &Term, library: &Library) -> Result<Term, String> {
     }
 }
 
-/// `term`, which takes at least `arity` arguments, with a lambda for each. The original leaves calls
-/// partial inside inventions, as in `#(+ 1)`, and the fast search counts on whole ones.
+/// η-expands `term`, which takes at least `arity` arguments. The original allows partial
+/// applications inside inventions, as in `#(+ 1)`, but the fast search needs η-long terms.
 fn expanded(term: &Term, arity: usize, library: &Library) -> Result<Term, String> {
     let (lambdas, body) = term.strip_lambdas();
     let (head, arguments) = body.spine();

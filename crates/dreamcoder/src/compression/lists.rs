@@ -1,8 +1,8 @@
 //! Untyped programs as nested lists, and the two ways to read their brackets.
 //!
 //! The compressor works on curried terms, where `((f a) b)` is `(f a b)` and `(f)` is `f`. In a
-//! Lisp those differ. So its lists are given types that admit only whole calls: each head becomes a
-//! symbol for exactly its number of arguments, and what is no name gets a marker before it.
+//! Lisp those differ, so lists are encoded with types that forbid partial application: each head
+//! becomes a symbol of fixed arity, and a head that is not a name is wrapped in a marker symbol.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -10,20 +10,20 @@ use std::collections::HashMap;
 use dreamcoder_language::syntax::{SyntaxError, is_stitch_notation};
 use dreamcoder_language::{Primitive, Term, Type};
 
-/// No name in a program begins with a space.
+/// Marker symbols. They cannot collide with a program's names, which never begin with a space.
 const LIST: &str = " list";
 const FUNCTION: &str = " function";
 const REDEX: &str = " redex";
-/// A program with more arguments than this is a sequence of commands, which only currying compresses.
+/// A call with more arguments is taken for a command sequence, which only currying compresses.
 const LONGEST_CALL: usize = 8;
 
-/// One term for each name and type.
+/// Interns symbols by name.
 #[derive(Default)]
 pub struct Symbols(RefCell<HashMap<String, Term>>);
 
 impl Symbols {
-    /// A program with its brackets as they are written: its applications may have any head, and no
-    /// arguments. Any name is a symbol, and so is all of a `#(...)`.
+    /// Parses a program and keeps its brackets: an application may have any head, and may have no
+    /// arguments. Every name becomes a symbol, and so does each whole `#(...)`.
     pub fn parse(&self, text: &str) -> Result<Term, SyntaxError> {
         let symbol =
             |name: &str| (name != "lam" && !is_stitch_notation(name)).then(|| self.untyped(name));
@@ -44,7 +44,7 @@ impl Symbols {
         self.symbol(name.to_owned(), || Type::Variable(0))
     }
 
-    /// The typed term that stands for the `written` one.
+    /// Encodes the `written` term with typed symbols of fixed arity.
     pub fn encode(&self, written: &Term) -> Term {
         let call =
             |name: &str, function: Option<&Term>, elements: &mut dyn Iterator<Item = &Term>| {
@@ -85,7 +85,7 @@ impl Symbols {
         Term::Apply(head.into(), arguments.into())
     }
 
-    /// The head of a list with so many `arguments`, and before them perhaps a function.
+    /// The symbol for `name` with this many `arguments`, after a function if `has_function`.
     fn head(&self, name: &str, has_function: bool, arguments: usize) -> Term {
         self.symbol(format!("{name} {arguments}"), || {
             let function = has_function.then(|| Type::function(vec![expression()], expression()));
@@ -131,7 +131,7 @@ pub fn curried(written: &Term) -> Term {
     }
 }
 
-/// The `written` term with the same brackets, and each leaf as `replace` makes it.
+/// Maps `replace` over the leaves of the `written` term, and keeps its brackets.
 pub fn rebuilt(written: &Term, replace: &impl Fn(&Term) -> Term) -> Term {
     let rebuild = |part| rebuilt(part, replace);
     match written {

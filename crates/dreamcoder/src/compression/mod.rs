@@ -1,4 +1,4 @@
-//! What compression reads and writes: corpora of programs, and the original's grammars and requests.
+//! Input and output of compression: corpora, and the original DreamCoder's grammars and requests.
 
 mod corpus;
 mod grammar;
@@ -30,7 +30,7 @@ impl InputError {
     }
 }
 
-/// Refuses `term` if writing it in primitives alone takes too long.
+/// Refuses `term` if inlining all its inventions takes too many steps.
 fn check_inlining(term: &Term) -> Result<(), String> {
     let problem =
         || format!("it is too large: inlining it takes more than {MAX_INLINING_STEPS} steps");

@@ -10,29 +10,29 @@ use super::{InputError, check_inlining, from_json};
 
 /// An `aic` above this asks for no compression.
 const NO_COMPRESSION: f64 = 500.0;
-/// The parameters of an invention that is a subterm as it stands.
+/// The arity limit without refactoring, when an invention's parameters are its free variables.
 const MOST_FREE_VARIABLES: usize = 16;
 
-/// A grammar, the solutions of tasks, and the constants of Equation 4.
+/// A grammar, task solutions, and the constants of the objective (DreamCoder's Equation 4).
 pub struct Request {
     /// The library and its weights.
     pub grammar: Grammar,
     /// The programs of each task.
     pub frontiers: Vec<Frontier>,
-    /// The constants and limits that it asks for.
+    /// The objective's constants and the limits, as the request gives them.
     pub settings: Settings,
     message: CompressionMessage,
 }
 
 /// The answer to a [`Request`].
 pub struct Reply {
-    /// The new inventions, and the programs that were judged.
+    /// The new inventions, and the programs that they were scored on.
     pub outcome: Compression,
-    /// The longer library, with new weights.
+    /// The extended library, with re-estimated weights.
     pub grammar: Grammar,
     /// All programs, rewritten.
     pub frontiers: Vec<Frontier>,
-    /// As the original writes it.
+    /// The reply in the original's format.
     pub json: Json,
 }
 
@@ -86,7 +86,7 @@ impl Request {
             structure_penalty: message.structure_penalty,
             aic: message.aic,
             pseudo_count: message.pseudo_counts,
-            // There, `arity` counts refactoring steps, and free variables are parameters besides.
+            // The original's `arity` counts refactoring steps; free variables add parameters.
             max_arity: match message.arity {
                 0 => MOST_FREE_VARIABLES,
                 steps => steps.saturating_add(1),
@@ -101,7 +101,7 @@ impl Request {
         Ok(Self { grammar, frontiers, settings, message })
     }
 
-    /// The threads that it asks for.
+    /// The number of threads that the request asks for.
     #[doc(hidden)]
     pub fn threads(&self) -> usize {
         self.message.threads.unwrap_or(1)

@@ -8,23 +8,23 @@ use super::{Corpus, Reply};
 
 /// A library and the programs that are written with it.
 pub struct Summary {
-    /// The inventions and the figures.
+    /// The inventions, sizes and scores.
     pub outcome: Compression,
-    /// In the order given, calling inventions by name.
+    /// The rewritten programs in input order, calling inventions by name.
     pub programs: Vec<String>,
-    /// Whether the types of the inventions mean anything.
+    /// Whether the corpus was typed. If not, the types of the inventions are meaningless.
     pub is_typed: bool,
-    /// Whether calls were read as [curried](Corpus::is_curried).
+    /// Whether calls were read as curried, so that `((f a) b)` is `(f a b)`, or as Lisp lists.
     pub is_curried: bool,
     /// The old and the new name of each known invention that had to be renamed.
     pub renamed: Vec<[String; 2]>,
-    /// Whether the objective is Equation 4 rather than size.
+    /// Whether the objective is the posterior (DreamCoder's Equation 4) rather than size.
     pub is_posterior: bool,
 }
 
 impl Summary {
-    /// Compresses `corpus`. The inventions that it knows are listed first, and if nothing is saved
-    /// its programs keep their `texts`.
+    /// Compresses `corpus`. The inventions of its saved library are listed first. If the size does
+    /// not change, the programs keep their original `texts`.
     pub fn of_corpus(mut corpus: Corpus, texts: Vec<String>, compressor: Compressor) -> Self {
         let (renamed, is_curried) = (corpus.separate_names(), corpus.is_curried());
         let (known, is_typed) = (corpus.known().to_vec(), corpus.is_typed());
@@ -45,7 +45,7 @@ impl Summary {
         Self { outcome, programs, is_typed, is_curried, renamed, is_posterior: false }
     }
 
-    /// That of the answer to a request.
+    /// Summarizes the reply to a compression request.
     pub fn of_reply(Reply { outcome, grammar, frontiers, .. }: Reply) -> Self {
         let library = grammar.library();
         let by_name = |leaf: &Term, _| {

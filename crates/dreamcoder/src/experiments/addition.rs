@@ -1,5 +1,5 @@
-//! Figure 6 of *DreamCoder*: only bigrams that are trained for the most probable program learn
-//! to write a number one way.
+//! Figure 6 of *DreamCoder* (Ellis et al., 2021): only a bigram network trained on the MAP
+//! objective learns to break symmetries, and so writes each number as one canonical sum.
 
 use std::sync::Arc;
 
@@ -19,26 +19,26 @@ use crate::{Domain, Error, Example, Likelihood, Primitive, Strategy, Task, Term,
 /// The tasks are the numbers below this.
 const NUMBERS: usize = 8;
 const MAX_LEAVES: usize = 41;
-/// Few programs from the prior give a large number, so many are drawn.
+/// Samples from the prior. Many are needed, since few evaluate to a large number.
 const DRAWS: usize = 200_000;
 const FANTASIES: usize = 2_000;
 const TRAINING_STEPS: usize = 600;
 const SAMPLES: usize = 500;
 
-/// What four networks write, after training on fantasies alone.
+/// Statistics of the programs that four networks sample, after training on fantasies alone.
 #[derive(Clone, Debug, Serialize)]
 pub struct Addition {
     /// One for each kind of grammar and each objective.
     pub regimes: Vec<Regime>,
 }
 
-/// The samples of one network, each for a number that is drawn evenly.
+/// Statistics of one network's samples, spread evenly over the target numbers.
 #[derive(Clone, Debug, Serialize)]
 pub struct Regime {
     /// How it was trained.
     #[serde(flatten)]
     pub settings: recognition::Settings,
-    /// Of the sums inside sums, the share on the commoner side.
+    /// The share of nested sums that are on the more common side, left or right.
     pub leaning: f64,
     /// The share of all sums that add 0.
     pub adding_zero: f64,
@@ -61,7 +61,7 @@ impl Domain for AdditionDomain {
 }
 
 impl Addition {
-    /// Runs the experiment. Its `steps` are those of training.
+    /// Runs the experiment. Here `setup.steps` counts training steps.
     pub fn run(setup: &Setup<'_>) -> Result<Self, Error> {
         let prior =
             Grammar::uniform(Arc::new(AdditionDomain.library().expect("its names are distinct")));
@@ -111,7 +111,7 @@ fn task(number: usize) -> Task {
     Task::unchecked(Type::int(), vec![Example { inputs: Vec::new(), output: number.into() }])
 }
 
-/// A program that was drawn from the prior is a draw from the posterior of the number that it gives.
+/// A sample from the prior that evaluates to n is a sample from the posterior for the task n.
 fn fantasies(prior: &Grammar, objective: Objective, random: &mut Random) -> Vec<TrainingExample> {
     let (library, mut giving) = (prior.library(), vec![Vec::new(); NUMBERS]);
     let mut machine = Machine::new(library, Limits::GENEROUS);

@@ -1,4 +1,4 @@
-//! Telling by behaviour whether a library holds an idea, however it is written.
+//! Testing whether a library has an invention for a concept, by observational equivalence.
 
 use dreamcoder_language::eval::Limits;
 use serde::Serialize;
@@ -7,22 +7,22 @@ use serde_json::json;
 use crate::language::Machine;
 use crate::{Json, Library, Type};
 
-/// What an invention gets if it takes a function.
+/// The argument that is passed to an invention's function parameters.
 const ACTION: &str = "(lambda (reflect_down (move_down $0)))";
 
-/// An idea that the paper reports. It is only looked for, after learning.
+/// An invention that the paper reports. It is looked for afterwards, and never guides learning.
 pub struct Concept {
     pub name: &'static str,
-    /// What a call of it gives on the grids `$0` and `$1`, and on [`ACTION`].
+    /// A reference expression for its result on the grids `$0` and `$1`, and on [`ACTION`].
     pub meaning: &'static str,
 }
 
 /// Whether one of the paper's inventions was made.
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
-    /// What it does.
+    /// A description of the concept.
     pub concept: &'static str,
-    /// The name and definition of the first invention that does just that.
+    /// The name and definition of the first invention that behaves like the concept.
     pub invention: Option<[String; 2]>,
 }
 
@@ -40,7 +40,7 @@ impl Concept {
     }
 }
 
-/// `name` on arguments that suit its type, with the two grids in this `order`.
+/// A call of `name` on arguments that suit its type, with the two grids in this `order`.
 fn call(name: &str, ty: &Type, order: [usize; 2]) -> String {
     let mut grids = order.into_iter().cycle();
     let arguments = ty.parameters().map(|ty| match ty.has_arrow() {
@@ -52,8 +52,8 @@ fn call(name: &str, ty: &Type, order: [usize; 2]) -> String {
     format!("({name} {})", arguments.collect::<Vec<_>>().join(" "))
 }
 
-/// What `body` gives on two grids without any symmetry, either way round.
-/// `$2` and `$3` are the same as `$0` and `$1`, as a task's input.
+/// Evaluates `body` on two asymmetric grids, in both orders. `$2` and `$3` are `$0` and `$1`
+/// wrapped in one-element lists, as a task's input is.
 fn result_of(body: &str, library: &Library) -> Option<[Json; 2]> {
     let sparse = json!([[0, 0, 0, 0, 0], [0, 0, 0, 0, 0], [0, 7, 0, 0, 0], [0, 0, 0, 0, 0]]);
     let dense = json!([[1, 2, 3, 4, 5], [6, 7, 8, 9, 1], [3, 5, 7, 9, 2], [4, 6, 8, 2, 7]]);

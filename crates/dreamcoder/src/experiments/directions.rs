@@ -1,8 +1,8 @@
-//! From lines and moves to "do this in that direction", and on to reflections.
+//! Learning "do this in that direction" from line and move tasks, then using it for reflections.
 //!
-//! The grammar pays for `(f x (λ (y) (move_down y)))` as much as for the four leaves that it
-//! replaces, so abstraction sleep has no reason to invent `f`. Counted by size the call is
-//! `(f move_down)`. The experiment compresses both ways.
+//! Under the grammar, `(f x (λ (y) (move_down y)))` costs as much as the four leaves that it
+//! replaces, so abstraction sleep gains nothing by inventing `f`. Counted by size, the call is just
+//! `(f move_down)`. The experiment compresses with both objectives.
 
 use dreamcoder_abstraction::Definition;
 use dreamcoder_arc::small;
@@ -30,7 +30,7 @@ const CONCEPTS: [Concept; 3] = [
     },
 ];
 
-/// What came of six line and move tasks.
+/// The results of learning from six line and move tasks.
 #[derive(Clone, Debug, Serialize)]
 pub struct DirectionsResult {
     /// How many of the six are solved.
@@ -41,12 +41,12 @@ pub struct DirectionsResult {
     pub by_probability: Transfer,
 }
 
-/// What a library holds, and what it does for tasks that learning never saw.
+/// Which concepts a library has, and how it transfers to unseen tasks.
 #[derive(Clone, Debug, Serialize)]
 pub struct Transfer {
     /// The paper's three inventions.
     pub findings: Vec<Finding>,
-    /// One in each direction.
+    /// One reflection task per direction.
     pub reflections: Vec<Reflection>,
 }
 
@@ -57,7 +57,7 @@ pub struct Reflection {
     pub task: String,
     /// Its most probable program after learning.
     pub program: Option<String>,
-    /// The candidates up to the first solution with nothing learned, if there is one.
+    /// The candidates tried up to the first solution before learning; `None` if unsolved.
     pub steps_before: Option<u64>,
     /// The same after learning.
     pub steps_after: Option<u64>,
@@ -93,7 +93,7 @@ impl Reflection {
     }
 }
 
-/// The model whose library compresses the programs that a search with nothing learned finds.
+/// The model whose library minimizes the size of the solutions that are found without learning.
 fn compressed_by_size(run: &Run, steps: u64) -> Model {
     let unlearned = run.model().unlearned();
     let solve = |task| unlearned.solve(task, Effort::Steps(steps)).program.ok();

@@ -1,7 +1,7 @@
-//! Figure 6 of *DreamCoder*, and the three experiments of *Dreaming with ARC* (Banburski et al., 2020).
+//! Figure 6 of *DreamCoder*, and the experiments of *Dreaming with ARC* (Banburski et al., 2020).
 //!
-//! Each of those three is an ordinary [`Run`] with the top-down search, counted in steps, in one of the
-//! [small languages](dreamcoder_arc::small).
+//! Each of the three ARC experiments is an ordinary [`Run`] with the top-down search and a budget
+//! in steps, in one of the [small languages](dreamcoder_arc::small).
 
 mod addition;
 mod concept;
@@ -30,9 +30,9 @@ pub struct Setup<'a> {
     pub iterations: Option<usize>,
     /// The source of all randomness.
     pub seed: u64,
-    /// What it may use.
+    /// The threads and memory that it may use.
     pub resources: &'a Resources,
-    /// Hears how the learning goes.
+    /// Called on each event of the learning.
     pub observe: &'a dyn Fn(Event<'_>),
 }
 
@@ -49,7 +49,7 @@ impl Setup<'_> {
         settings
     }
 
-    /// A run that has learned, and the steps that each of its searches had.
+    /// Learns from `tasks`. Returns the run and the step budget of each search.
     fn learn(
         &self,
         domain: impl Domain + 'static,

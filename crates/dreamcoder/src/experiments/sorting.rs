@@ -1,4 +1,4 @@
-//! Sorting n bars, where a network that sees them spares the search their orders.
+//! Sorting n bars, where the recognition network spares the search from trying every order.
 
 use std::collections::HashSet;
 
@@ -16,13 +16,13 @@ use crate::{Effort, Error, Method, Model, Settings, Task, TaskSets};
 
 const STEPS: u64 = 10_000_000;
 const DRAWS: usize = 700;
-/// Only the first batch is searched without a network, which is what takes the time.
+/// Tasks per cycle. Only the first batch is searched without a network, which is the slow part.
 const BATCH: usize = 50;
-/// One puzzle in this many is a test task, up to the most.
+/// One puzzle in this many is a test task, up to `MOST_TESTS`.
 const TEST_SHARE: usize = 4;
 const MOST_TESTS: usize = 15;
 
-/// What came of sorting more and more bars.
+/// The results of sorting increasing numbers of bars.
 #[derive(Clone, Debug, Serialize)]
 pub struct Sorting {
     /// One for each number of bars.
@@ -36,9 +36,9 @@ pub struct SortingResult {
     pub n: usize,
     /// How many puzzles the network learned from.
     pub train: usize,
-    /// How many were tried.
+    /// How many puzzles were tested.
     pub test: usize,
-    /// The median of the candidates up to the first solution, unless the steps ran out before.
+    /// The median number of candidates up to the first solution; `None` if over the budget.
     pub without_network: Option<u64>,
     /// The same with the network.
     pub with_network: Option<u64>,
@@ -76,7 +76,7 @@ impl SortingResult {
         let mut train = puzzles(bars, n, setup.seed);
         let test: Vec<_> = train.drain(..MOST_TESTS.min(train.len() / TEST_SHARE)).collect();
         let mut settings = Settings { batch: BATCH, ..setup.settings(Method::NoLibrary) };
-        // Many keys sort alike and are equally probable, so none is the one to learn.
+        // Many equally probable programs solve each puzzle, so there is no single MAP target.
         settings.recognition.objective = Objective::Posterior;
         let plan = (train.len().div_ceil(BATCH), STEPS);
         let (run, steps) =

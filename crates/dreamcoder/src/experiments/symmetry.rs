@@ -1,4 +1,4 @@
-//! Symmetry tasks of ARC, where a library brings more within the same steps.
+//! Symmetry tasks of ARC, where a learned library solves more tasks within the same budget.
 
 use serde::Serialize;
 
@@ -17,7 +17,7 @@ const CONCEPTS: [Concept; 3] = [
     },
 ];
 
-/// What came of learning from symmetry tasks.
+/// The results of learning from symmetry tasks.
 #[derive(Clone, Debug, Serialize)]
 pub struct SymmetryResult {
     /// How many tasks there are.
@@ -28,7 +28,7 @@ pub struct SymmetryResult {
     pub solved: Vec<usize>,
     /// Three of the paper's inventions.
     pub findings: Vec<Finding>,
-    /// The names of the tasks that remain.
+    /// The names of the unsolved tasks.
     pub unsolved: Vec<String>,
 }
 

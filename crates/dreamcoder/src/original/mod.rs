@@ -1,4 +1,4 @@
-//! Standing in for the original DreamCoder: its primitives, and its `solver` executable.
+//! Compatibility with the original DreamCoder: its primitives, and its `solver` executable.
 
 #[cfg(feature = "cli")]
 pub mod solver;
@@ -7,13 +7,13 @@ use dreamcoder_arc::small::{Bars, Directions, Symmetry};
 
 use crate::{Domain, Primitive};
 
-/// The names and types of the primitives that no built-in domain runs with that type.
+/// Primitives that have only a name and a type, since no built-in domain implements them so.
 const SYMBOLS: &[(&str, &str)] =
     &[("input", "input -> grid"), ("reassemble", "list(grid) -> output")];
 /// The original's `order` takes this many keys.
 const BARS: usize = 6;
 
-/// Whether `primitive`, one of [`primitives`], has a behaviour as well as a type.
+/// Whether `primitive`, one of [`primitives`], has an implementation as well as a type.
 pub fn can_run(primitive: &Primitive) -> bool {
     SYMBOLS.iter().all(|(name, _)| *name != primitive.name())
 }

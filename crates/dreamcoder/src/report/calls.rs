@@ -1,4 +1,4 @@
-//! Examples of what an invention does: calls with the arguments that it really gets, and with others.
+//! Example calls of an invention, with arguments from real programs and with sampled ones.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -15,15 +15,15 @@ use crate::{Json, Model, Task, Term, Type};
 /// How many calls are shown: as pictures, and as text.
 const PICTURES: usize = 6;
 const LINES: usize = 3;
-/// They are chosen among this many, of which at most `REAL` are as a program makes them.
+/// They are chosen among this many calls, of which at most `REAL` keep a real program's arguments.
 const CANDIDATES: usize = 16;
 const REAL: usize = 8;
-/// The leaves of a sampled argument.
+/// The most leaves of a sampled argument.
 const MAX_LEAVES: usize = 6;
-/// A domain may describe a program with its inventions inlined.
+/// Bounds the inlining of inventions that a domain may do to describe a program.
 const MAX_INLINING_STEPS: usize = 10_000;
 
-/// A place where an invention is called, and a task that leads there.
+/// The arguments at a call site of an invention, and a task whose solution reaches that site.
 #[derive(Clone, Copy)]
 pub struct Site<'a> {
     pub arguments: &'a [Term],
@@ -36,11 +36,11 @@ pub struct InventionCaller<'a> {
     imagination: Imagination<'a>,
     machine: Machine<'a>,
     random: Random,
-    /// The tries at each invention.
+    /// The attempts per invention.
     attempts: usize,
 }
 
-/// A call, and the key of its look.
+/// A call, and a hash of its output that identifies duplicates.
 type ShownCall = (Specimen, u64);
 /// The arguments of a call, each `None` where one is still to be chosen.
 type CallArguments = Vec<Option<Term>>;
@@ -111,7 +111,7 @@ impl<'a> InventionCaller<'a> {
         calls.into_iter().map(|(_, call)| call).collect()
     }
 
-    /// The call as a whole program of the type of `task`, run on all its inputs.
+    /// Wraps the call into a whole program of the type of `task`, and runs it on the task's inputs.
     fn as_program(
         &mut self,
         invention: &Invention,
@@ -142,7 +142,7 @@ impl<'a> InventionCaller<'a> {
         Some((specimen, key))
     }
 
-    /// The call on values out of one example of `task`.
+    /// Runs the call on values taken from one example of `task`.
     fn on_values(
         &mut self,
         invention: &Invention,
@@ -199,7 +199,7 @@ impl<'a> InventionCaller<'a> {
     }
 }
 
-/// The field's notation for a `program` that is of a task's type, or else what fills its holes.
+/// `program` in the domain's own notation if there is one, or else the literals in its holes.
 pub fn note(program: &Term, request: Option<&Type>, model: &Model) -> Option<String> {
     let request = request.filter(|_| program.inlines_within(MAX_INLINING_STEPS));
     request.and_then(|request| model.domain().describe(program, request)).or_else(|| {
@@ -217,7 +217,7 @@ pub fn note(program: &Term, request: Option<&Type>, model: &Model) -> Option<Str
     })
 }
 
-/// Whether `ground` has the shape of `ty`.
+/// Whether `ground` matches `ty`, where a type variable matches anything.
 fn can_be(ty: &Type, ground: &Type) -> bool {
     let parts = || ty.arguments().iter().zip(ground.arguments());
     ty.name().is_none() || (ty.name() == ground.name() && parts().all(|(a, b)| can_be(a, b)))

@@ -16,7 +16,7 @@ use crate::{Model, Run, Task};
 
 const MAX_LEAVES: usize = 24;
 const ATTEMPTS: usize = 25_000;
-/// How many distinct dreams are drawn, and how many of them shown: as pictures, and as examples.
+/// How many distinct dreams are sampled and how many are shown: as pictures, and as examples.
 const PICTURED: [usize; 2] = [200, 24];
 const LISTED: [usize; 2] = [30, 5];
 
@@ -24,14 +24,14 @@ const LISTED: [usize; 2] = [30, 5];
 pub struct Dreams {
     pub before: DreamSample,
     pub after: DreamSample,
-    /// Whether those with the most ink for each leaf are shown, rather than the most varied outputs.
+    /// Whether dreams are ranked by inked pixels per leaf, rather than by distinct outputs.
     pub by_ink: bool,
 }
 
 #[derive(Serialize)]
 pub struct DreamSample {
     pub shown: Vec<Specimen>,
-    /// How many they were chosen from.
+    /// How many dreams the shown ones were chosen from.
     pub among: usize,
 }
 

@@ -11,9 +11,9 @@ use crate::{Domain, Example, Json, Task};
 
 const ROWS: usize = 4;
 const VALUE_LENGTH: usize = 80;
-/// A larger picture shows only the first example, or else gives way to text.
+/// Above this size only the first example is drawn, and if that is too large, text is shown.
 const PICTURE_BYTES: usize = 300_000;
-/// The shades in which pictures are told apart. The lightest counts as blank.
+/// Pixels are rounded to the levels `0..=SHADES` to compare pictures. Level 0 is blank.
 const SHADES: f32 = 3.0;
 
 #[derive(Clone, Default, Serialize)]
@@ -30,19 +30,19 @@ pub struct Exhibit {
 #[derive(Clone, Serialize)]
 pub struct Specimen {
     pub source: SourceText,
-    /// The program in the field's notation, or what its holes were filled with.
+    /// The program in the domain's notation, or what its holes were filled with.
     pub note: Option<String>,
     pub exhibit: Exhibit,
-    /// The higher, the more there is to see.
+    /// A score for choosing what to show; higher is better.
     pub interest: usize,
 }
 
-/// How a task looks, as far as choosing among many goes.
+/// A summary of a task's appearance, to drop duplicates and rank the rest.
 #[derive(Clone, Copy)]
 pub struct Look {
     /// Equal for tasks that look the same.
     pub key: u64,
-    /// How many pixels the network sees ink on, if it sees a picture.
+    /// The number of non-blank pixels in the network's input, if that is a picture.
     pub ink: Option<usize>,
 }
 
@@ -70,7 +70,7 @@ impl Look {
     /// `None` if the task is blank.
     pub fn of(task: &Task, domain: &dyn Domain) -> Option<Self> {
         let Some(paint) = domain.painter() else {
-            // The examples of a made-up task come in any order.
+            // The examples of a dreamed task come in any order, so their hashes are summed.
             let keys = task.examples.iter().map(|case| Self::key_of(&(&case.inputs, &case.output)));
             let shows = task.examples.iter().any(|example| !is_empty(&example.output));
             return shows.then(|| Self { key: keys.fold(0, u64::wrapping_add), ink: None });
@@ -96,7 +96,7 @@ pub fn spelled(value: &Json) -> String {
             let items: Vec<_> = items.iter().take(VALUE_LENGTH).map(spelled).collect();
             format!("[{}]", items.join(", "))
         }
-        // A value of another language names its class with its first key.
+        // A foreign value, such as a Python object, names its class with its first key.
         Json::Object(fields) if let Some((class, content)) = fields.iter().next() => {
             let parts: Vec<_> = match content {
                 Json::Array(items) => items.iter().take(VALUE_LENGTH).map(spelled).collect(),

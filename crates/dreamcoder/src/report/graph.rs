@@ -1,4 +1,4 @@
-//! The library as a graph: a band for each layer, with each invention below those that it is made of.
+//! The library as a graph: a band per layer, with each invention below those that it calls.
 
 use serde::Serialize;
 
@@ -23,7 +23,7 @@ pub struct Graph {
     /// The top and the height of each layer.
     bands: Vec<[usize; 2]>,
     nodes: Vec<GraphNode>,
-    /// The positions of a part and of the invention that has it.
+    /// Pairs of node indices: a callee and its caller.
     edges: Vec<[usize; 2]>,
 }
 
@@ -32,7 +32,7 @@ struct GraphNode {
     x: usize,
     y: usize,
     picture: Option<String>,
-    /// The lines of its type.
+    /// The invention's type, broken into lines.
     label: Vec<String>,
 }
 
@@ -52,7 +52,7 @@ impl Graph {
         for layer in 1..=library.iter().map(|entry| entry.layer).max().unwrap_or(0) {
             let mut members: Vec<_> =
                 (0..nodes.len()).filter(|&i| library[i].layer == layer).collect();
-            // Near its parts, so that few edges cross.
+            // Order the nodes by the mean x of their callees, so that few edges cross.
             members.sort_by_key(|&member| {
                 let parts = &library[member].parts;
                 parts.iter().map(|&part| nodes[part].x).sum::<usize>() / parts.len().max(1)

@@ -11,7 +11,7 @@ use super::tasks::Results;
 use crate::language::Invention;
 use crate::{Cycle, Model, Task, Term, Type};
 
-/// The tries at calling one invention, and at calling all, so that a huge library is quick too.
+/// Attempts at example calls: per invention, and in total so that a huge library stays quick.
 const ATTEMPTS: usize = 120;
 const ALL_ATTEMPTS: usize = 8_000;
 const LEAST_ATTEMPTS: usize = 4;
@@ -28,13 +28,13 @@ pub struct InventionCard {
     source: SourceText,
     /// The positions of the inventions in its definition.
     pub parts: Vec<usize>,
-    /// The inventions that it is a part of.
+    /// The inventions that call it.
     callers: Vec<String>,
     /// How many tasks' programs name it, and the numbers and names of the first few.
     pub uses: usize,
     tasks: Vec<(usize, String)>,
     pub examples: Vec<Specimen>,
-    /// Whether the examples are tasks that use it, since it shows nothing by itself.
+    /// Whether the examples are tasks that use it, because no direct call gave anything to show.
     pub is_shown_in_use: bool,
 }
 
@@ -86,7 +86,7 @@ fn in_use(task: &Task, model: &Model) -> Specimen {
     Specimen { source: SourceText::default(), note: Some(task.name.clone()), exhibit, interest: 0 }
 }
 
-/// For each of `inventions`.
+/// The call sites, tasks and callers of each of `inventions`.
 fn uses<'a>(results: &'a Results, inventions: &[(&str, &'a Invention)]) -> Vec<Uses<'a>> {
     let positions: HashMap<_, _> = inventions.iter().map(|entry| entry.1).zip(0usize..).collect();
     let mut uses: Vec<Uses<'_>> = inventions.iter().map(|_| Uses::default()).collect();
@@ -100,7 +100,7 @@ fn uses<'a>(results: &'a Results, inventions: &[(&str, &'a Invention)]) -> Vec<U
             uses[position].tasks.insert(number);
         }
     }
-    // Callers come later, so their own tasks are known by the time that they hand one down.
+    // Callers follow their callees, so in reverse order a caller has its task before passing it on.
     for (caller, (_, invention)) in inventions.iter().enumerate().rev() {
         let task = uses[caller].sites.first().map(|site| site.task);
         for (position, arguments) in calls_in(invention.body()) {

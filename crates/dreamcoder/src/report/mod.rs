@@ -1,4 +1,4 @@
-//! What a run learned, as one page or one picture. It knows a domain only by its general hooks.
+//! What a run learned, as one page or one picture. Nothing here is specific to a domain.
 
 mod calls;
 mod dreams;
@@ -30,7 +30,7 @@ pub struct Report {
 }
 
 impl Report {
-    /// Runs the inventions on examples, and dreams. Test tasks have answers after [`Run::test`].
+    /// Runs the inventions and samples dreams. Test tasks have answers only after [`Run::test`].
     pub fn of(run: &Run) -> Self {
         let results = Arc::new(Results::of(run));
         Self { library: library::entries(&results), dreams: Dreams::of(run), results }
@@ -53,17 +53,17 @@ impl Report {
     }
 }
 
-/// `count` tries or examples, or fewer in proportion if the tasks of `run` or its library are large,
-/// so that neither the time of a report nor its size grows with them.
+/// Scales down a `count` of attempts or examples if the tasks or the library of `run` are large, so
+/// that neither the time nor the size of a report grows with them.
 fn affordable(count: usize, run: &Run) -> usize {
-    /// About those of a task with 1,500 values, and of the largest built-in language.
+    /// Roughly the size of a task with 1,500 values, and of the largest built-in language.
     const USUAL_BYTES: usize = 200_000;
     const USUAL_HEADS: usize = 300;
     const LEAST: usize = 2;
     let tasks = &run.tasks().train;
     let bytes = tasks.iter().map(Task::bytes).sum::<usize>() / tasks.len().max(1);
     let by_size = USUAL_BYTES as f64 / bytes.max(USUAL_BYTES) as f64;
-    // Each choice in a sample goes through the library, and samples of a large one are longer.
+    // Each choice in a sample scans the library, and a larger library gives longer samples.
     let by_library =
         (USUAL_HEADS as f64 / run.model().library().heads().max(USUAL_HEADS) as f64).powi(3);
     ((count as f64 * by_size * by_library) as usize).max(LEAST)

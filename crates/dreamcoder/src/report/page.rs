@@ -32,7 +32,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> Result<(), Error> {
     // One card at a time, since the pictures of all tasks may not fit in the memory.
     let cards = (0..results.len()).map(move |number| Value::from(Serde(results.card(number))));
     let primitives = run.model().library().primitives().map(|p| (p.name(), p.ty().to_string()));
-    // A browser hashes a script with the line ends that it reads it with.
+    // A browser normalizes line ends before it hashes a script, so the hash must omit `\r`.
     let script = SCRIPT.replace('\r', "");
     let page = context! {
         domain => run.model().domain().name(),

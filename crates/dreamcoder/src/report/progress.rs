@@ -26,7 +26,7 @@ struct TestScore {
 struct LearningCurve {
     tasks: usize,
     effort: String,
-    /// A cycle, from 0 for nothing learned, and the tasks solved after it.
+    /// Pairs of a cycle (0 is before learning) and the number of tasks solved after it.
     points: Vec<[usize; 2]>,
 }
 

@@ -53,7 +53,7 @@ impl SourceText {
                 self.push(if position == 0 { "(" } else { " " });
                 self.flatten(part, &[]);
             } else {
-                // The rest of a chain of commands lines up with its first, as statements do.
+                // The continuation of a command is not indented, so commands line up as statements.
                 let is_rest = is_chained && is_last && !is_lambda && part.as_lambda().is_none();
                 let indent = if is_rest { indent } else { indent + 2 };
                 self.push(&format!("\n{:indent$}", ""));

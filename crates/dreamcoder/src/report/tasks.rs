@@ -1,4 +1,4 @@
-//! Every task, with what came of it.
+//! Every task, with its result.
 
 use serde::Serialize;
 
@@ -8,7 +8,7 @@ use super::source::SourceText;
 use crate::learn::Solved;
 use crate::{Run, Task, Term, Type};
 
-/// A run, with the results of its training tasks and then of its test tasks, numbered in that order.
+/// A run and its results. Tasks are numbered with the training tasks first, then the test tasks.
 pub struct Results {
     pub run: Run,
     results: Vec<Result<Solved, String>>,
@@ -49,7 +49,7 @@ impl Results {
         tasks.train.get(number).unwrap_or_else(|| &tasks.test[number - tasks.train.len()])
     }
 
-    /// The solved tasks by number, and their programs as the library writes them.
+    /// The number and the program of each solved task, with the program's holes unfilled.
     pub fn sketches(&self) -> impl Iterator<Item = (usize, &Term)> {
         let results = self.results.iter().enumerate();
         results.filter_map(|(number, result)| Some((number, &result.as_ref().ok()?.sketch)))

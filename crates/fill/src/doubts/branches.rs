@@ -1,6 +1,6 @@
-//! How many examples stand behind each branch of a rule.
+//! How many examples support each branch of a rule.
 //!
-//! A *fork* is an `if`, a `lookup`, or an edit with a fallback. Its *arms* are the ways that it can go.
+//! A *fork* is an `if`, a `lookup`, or an edit with a fallback. Its *arms* are its outcomes.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -12,15 +12,15 @@ use crate::rule::Rule;
 use crate::runner::{Programs, Runner};
 use crate::table::Row;
 
-/// Of the two arms of an `if` or of a fallback.
+/// The names of the two arms of an `if` or of a fallback.
 const SIDES: [&str; 2] = ["yes", "no"];
-/// The most words that are kept of the examples of one arm.
+/// The most words that are stored for the examples of one arm.
 const MAX_WORDS: usize = 10_000;
 
 pub struct BranchSupport {
-    /// Each after the one that leads to it.
+    /// In preorder, so that a fork comes after the `if` that encloses it.
     forks: Vec<Fork>,
-    /// Whether the result is a literal, however the `if`s go.
+    /// Whether every branch of the rule returns a constant.
     has_only_literals: bool,
     examples: usize,
 }
@@ -29,7 +29,7 @@ struct Fork {
     kind: BranchKind,
     /// The position of the program that says which arm is taken.
     test: usize,
-    /// The `if` and the arm of it that this stands in.
+    /// The enclosing `if`, and the arm of it that holds this fork.
     within: Option<(usize, &'static str)>,
     arms: HashMap<String, Arm>,
 }
@@ -43,16 +43,16 @@ enum BranchKind {
 
 /// The examples that take one arm.
 struct Arm {
-    /// What the rule reads of the first.
+    /// The rule's inputs in the first such example.
     inputs: Vec<String>,
-    /// Whether it reads something else in another.
+    /// Whether another example with different inputs takes this arm too.
     is_confirmed: bool,
-    /// The words that all have, and that any has.
+    /// The words that occur in all these examples (`shared`), and in any (`seen`).
     shared: BTreeSet<Word>,
     seen: BTreeSet<Word>,
 }
 
-/// A word in small letters, with the position of its column among all inputs.
+/// The position of a column among all inputs, and a lowercase word in it.
 type Word = (usize, String);
 
 impl BranchSupport {
@@ -116,7 +116,7 @@ impl BranchSupport {
             let (_, other) =
                 arms.iter().find(|(other, _)| **other != side && *kind == BranchKind::Condition)?;
             let words = words(case.row, column);
-            // The words that all examples of one arm have, and none of the other.
+            // A marker is a word that all examples of one arm have, and none of the other arm.
             let has_marker = |of: &Arm, beside: &Arm| {
                 let markers = of.shared.difference(&beside.seen).filter(|_| of.is_confirmed);
                 markers.map(|marker| words.contains(marker)).max()
@@ -126,7 +126,7 @@ impl BranchSupport {
         })
     }
 
-    /// The forks that `inputs` come to, and the arm that they take at each.
+    /// The forks that `inputs` reach, and the arm that they take at each.
     fn path(&self, inputs: &[impl AsRef<str>], runner: &mut Runner<'_>) -> Vec<(usize, String)> {
         let mut path: Vec<(usize, String)> = Vec::new();
         for (position, Fork { kind, test, within, .. }) in self.forks.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! Cuts at a fixed count that only narrow down where a pattern is sought.
+//! Detecting cuts at a fixed character count that only narrow down where a pattern is sought.
 //!
 //! In `match(drop-left(x, 8), words, 2nd)`, the 8 fits by accident unless the texts have fields of
 //! a fixed width. If they do, the cut falls between the same kinds of characters in every row.
@@ -21,7 +21,7 @@ struct FixedCut {
     text: usize,
     count: usize,
     is_from_the_end: bool,
-    /// The kinds of the characters beside it, if all examples agree on them.
+    /// The kinds of the two characters around the cut, if all examples agree on them.
     usual: Option<[Option<char>; 2]>,
 }
 

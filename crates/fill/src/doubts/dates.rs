@@ -9,13 +9,13 @@ use crate::rule::Rule;
 use crate::runner::{Programs, Runner};
 use crate::strings::{DateOrder, DateParts};
 
-/// A year of two digits is believed within this many years of those of the examples.
+/// A two-digit year is trusted if it expands to within this many years of the examples' range.
 const REACH: i32 = 10;
-/// The primitives whose result depends on the century, though it does not show it.
+/// The primitives whose result depends on the century without showing it.
 const BY_CENTURY: [&str; 6] =
     ["Day", "Weekday", "W", "week-start", "days-between", "minutes-between"];
 
-/// The orders in which all outputs of the examples are dates or times, with the parts that they have.
+/// The orders in which all example outputs parse, and whether all have a date and a time.
 pub struct DateFormat(Vec<(DateOrder, [bool; 2])>);
 
 impl DateFormat {
@@ -44,18 +44,18 @@ impl DateFormat {
     }
 }
 
-/// Whether it has a whole date, and whether a time.
+/// Whether `parts` has a complete date, and whether it has a time.
 fn shown_parts(parts: DateParts) -> [bool; 2] {
     [parts.has_day && parts.year.is_some(), parts.has_time]
 }
 
-/// The years that the rule makes of two digits.
+/// Detects results that depend on guessing the century of a two-digit year.
 pub struct Centuries {
-    /// The texts that it reads as dates, where the century matters without being shown.
+    /// The subprograms whose text is parsed as a date, if the rule uses a `BY_CENTURY` primitive.
     dates: Vec<(usize, DateOrder)>,
-    /// Those of the examples, if they have any.
+    /// The range of the examples' years, widened by `REACH`; `None` if they have no years.
     believed: Option<RangeInclusive<i32>>,
-    /// Whether a number of the result that looks like a year is one.
+    /// Whether every example output has a number that looks like a year.
     writes_years: bool,
 }
 
@@ -101,7 +101,7 @@ impl Centuries {
             || self.read(case, runner).iter().any(|(year, is_whole)| !is_whole && is_far(year))
     }
 
-    /// The year of each date that is read, and whether its text has all of it.
+    /// The year of each date that the rule parses, and whether the text spells it in full.
     fn read(&self, case: Case<'_>, runner: &mut Runner<'_>) -> Vec<(i32, bool)> {
         let year = |&(program, order): &(usize, DateOrder)| {
             let text: String = runner.run(program, case.inputs)?;

@@ -1,4 +1,4 @@
-//! Escapes in an input, which stand for other characters than their own.
+//! Detecting escape sequences in an input that the rule fails to decode.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -11,7 +11,7 @@ const TRIED: usize = 16;
 
 /// The escapes of URLs, JSON and HTML that the examples' inputs have, such as `%20` and `&amp;`.
 pub struct Escapes {
-    /// `None` if an output keeps one, so that they are meant to stay.
+    /// `None` if an example output has an escape, which shows that they are meant to stay.
     seen: Option<HashSet<String>>,
 }
 
@@ -23,7 +23,7 @@ impl Escapes {
         Self { seen: (!are_kept).then(|| seen.collect()) }
     }
 
-    /// A new escape, where the character that it stands for would change the result.
+    /// An escape that no example has, and whose replacement by a letter would change the result.
     pub fn ignored(&self, case: Case<'_>, runner: &mut Runner<'_>) -> Option<Box<str>> {
         let seen = self.seen.as_ref()?;
         case.inputs.iter().enumerate().find_map(|(input, &text)| {

@@ -1,19 +1,19 @@
-//! Keeping data from turning into something that a spreadsheet would run.
+//! Guarding against CSV injection: results that a spreadsheet would run as formulas.
 
 /// Where a spreadsheet may begin a new cell, if it takes the file for one with another delimiter.
 const BREAKS: [char; 6] = [',', ';', '\t', '|', '\r', '\n'];
 
-/// The kinds of formula that the examples are, which filled cells may be too.
+/// The kinds of formula that occur among the examples, and are therefore allowed in results.
 pub struct Formulas {
     kinds: Vec<FormulaKind>,
-    /// The file's own, which a cell holds only in quotes.
+    /// The file's delimiter. It cannot split a cell, since a cell that holds it is quoted.
     delimiter: char,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 struct FormulaKind {
     lead: char,
-    /// Whether it may name a cell or a function, and whether it may call one or reach another program.
+    /// `names`: it may name a cell or function. `calls`: it may call one, or another program.
     names: bool,
     calls: bool,
 }
@@ -37,14 +37,14 @@ impl Formulas {
     }
 }
 
-/// Those of the cell `text`, and of each cell that it may be split into.
+/// The kinds of formula in the cell `text`, and in each cell that it may be split into.
 fn kinds_in(text: &str, delimiter: char) -> impl Iterator<Item = FormulaKind> {
     let pieces = BREAKS.into_iter().filter(move |&mark| mark != delimiter && text.contains(mark));
     let pieces = pieces.flat_map(|mark| text.split(mark).skip(1));
     [text].into_iter().chain(pieces.map(|piece| piece.trim_start_matches('"'))).filter_map(kind)
 }
 
-/// `None` for text, and for a number with a sign.
+/// The kind of formula that `text` is; `None` for plain text and for a signed number.
 fn kind(text: &str) -> Option<FormulaKind> {
     let mut characters = text.trim_start().chars();
     let (lead, rest) =

@@ -5,18 +5,18 @@ use std::collections::HashSet;
 use super::{Case, digit_runs};
 use crate::strings::{OutputProfile, shape};
 
-/// From this anomaly on, a result is unlike the examples.
+/// A result whose anomaly score is at least this is unlike the examples.
 const ODD: f64 = 0.54;
 
 pub struct Looks {
     profile: OutputProfile,
-    /// Their marks, if they are codes of one format, as dates and phone numbers are.
+    /// The punctuation of the outputs, if they are codes of one format, such as phone numbers.
     marks: Vec<char>,
-    /// Their length, if they are such codes.
+    /// The length of the outputs, if they are such codes and equally long.
     length: Option<usize>,
-    /// Whether each is one piece of an input.
+    /// Whether the outputs vary, and each is a substring of an input.
     are_copied: bool,
-    /// The difference between their two numbers, if they are ranges of one width.
+    /// `high - low`, if the outputs are numeric ranges that all have the same width.
     width: Option<i64>,
 }
 

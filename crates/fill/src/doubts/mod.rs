@@ -1,4 +1,4 @@
-//! Every reason not to believe a cell. Each [`Doubt`] is a named feature of the rule on one row.
+//! Reasons to distrust a filled cell. Each [`Doubt`] is a named check of the rule on one row.
 
 mod branches;
 mod cuts;
@@ -27,13 +27,13 @@ use looks::Looks;
 use qualifiers::Qualifiers;
 use sequence::RowCounter;
 
-/// How many examples show what is usual.
+/// The most examples that the checks take their statistics from.
 const USUAL: usize = 10_000;
-/// A rival that only changes the letter case, or adds a step to the rule, disputes a cell if it has
-/// at least these odds. No example shows that change, so less probable ones are legion.
+/// A rival rule that only changes the letter case, or adds a step to the best rule, disputes a cell
+/// only if it has at least these odds. Such variants are many, and no example supports them.
 const VARIANT_ODDS: f64 = 0.1;
 
-/// What is amiss with a cell.
+/// Why a filled cell may be wrong.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Doubt {
@@ -43,7 +43,7 @@ pub enum Doubt {
     Formula,
     /// The file's encoding lacks a character of the result.
     Unwritable,
-    /// The examples are dates or times, and the result is none that exists.
+    /// The examples are dates or times, and the result is not a valid one.
     ImpossibleDate,
     /// The result rests on a century that neither the input nor the examples show.
     Century,
@@ -51,13 +51,13 @@ pub enum Doubt {
     Ignored(Box<str>),
     /// The result comes from a branch that at most one example takes.
     LoneBranch,
-    /// The row lacks the word that marks the examples of its branch, or has that of another branch.
+    /// The row lacks the words that mark its branch's examples, or has one of the other branch.
     WrongBranch,
     /// The rule cuts at a fixed count, where the texts have no field of a fixed width.
     Cut,
-    /// The examples count the rows, and the result does not go on counting.
+    /// The examples number the rows consecutively, and the result breaks the sequence.
     Sequence,
-    /// A rule that is nearly as probable gives this instead, or nothing.
+    /// Another rule that is nearly as probable gives this result instead, or fails (`None`).
     Disputed(Option<Box<str>>),
     /// The result does not look like the examples.
     Unusual,
@@ -94,7 +94,7 @@ impl Doubt {
         matches!(self, Self::Fails | Self::Formula | Self::Unwritable)
     }
 
-    /// How much the right value of such a cell would tell.
+    /// How informative it would be to have the user fill in a cell with this doubt.
     pub(super) fn worth(&self) -> f64 {
         match self {
             Self::Formula | Self::Unwritable => 0.001,
@@ -115,13 +115,13 @@ struct Case<'a> {
     result: &'a str,
 }
 
-/// What the examples are like, and what the rule does on them.
+/// Statistics of the examples and of the rule's behaviour on them, to check new rows against.
 pub(super) struct Checks<'a> {
     column: &'a Column<'a>,
     rules: &'a RankedRules,
-    /// The rules, in order, and then the parts of the first that checks run.
+    /// The ranked rules, followed by the subprograms of the best rule that the checks run.
     pub programs: Programs,
-    /// The positions of the rules that may dispute the first.
+    /// The positions of the rules that may dispute the best one.
     rivals: Vec<usize>,
     formulas: Formulas,
     format: DateFormat,
@@ -176,7 +176,7 @@ impl<'a> Checks<'a> {
         self.branches.list_the_examples()
     }
 
-    /// The gravest doubt about `result`, which the rule makes of the `inputs` of `row`.
+    /// The most serious doubt about `result`, the rule's output on the `inputs` of `row`.
     pub fn doubt(
         &self,
         row: Row,
@@ -219,7 +219,7 @@ impl<'a> Checks<'a> {
 }
 
 impl Case<'_> {
-    /// What the rule gives once a `span` of one `input` is replaced `by` another text.
+    /// The rule's output after a `span` of one `input` is replaced `by` another text.
     fn edited(
         self,
         input: usize,
@@ -239,7 +239,6 @@ impl Case<'_> {
     }
 }
 
-/// The runs of digits in `text`.
 fn digit_runs(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty())
 }

@@ -1,20 +1,20 @@
-//! Parts of an input that change what it means, and that the examples never put to the test.
+//! Detecting parts of an input that change its meaning, but that no example exercises.
 //!
-//! A *qualifier* stands beside a number: a sign or a currency before it, and a unit, `PM` or an
-//! offset after it. Whether the rule heeds one is found by editing the row and running it again.
+//! A *qualifier* stands beside a number: a sign or currency before it, or a unit, `PM` or UTC
+//! offset after it. To find whether the rule depends on one, edit the row and run the rule again.
 
 use std::ops::Range;
 
 use super::Case;
 use crate::runner::Runner;
 
-/// How many examples, numbers of a cell and other qualifiers are tried.
+/// Limits on the examples, the numbers per cell and the substitute qualifiers that are tried.
 const EXAMPLES: usize = 200;
 const NUMBERS: usize = 16;
 const SUBSTITUTES: usize = 4;
 const ORDINALS: [&str; 4] = ["st", "nd", "rd", "th"];
 
-/// Before the number, after it, and after a time.
+/// The kinds of qualifier: a prefix (0), a unit after a number (1), an offset after a time (2).
 const KINDS: usize = 3;
 const UNIT: usize = 1;
 const OFFSET: usize = 2;
@@ -28,15 +28,15 @@ struct Quantity {
 
 /// What the examples show about one kind of qualifier, on the numbers that the rule uses.
 enum Precedent {
-    /// They vary freely, so ignoring them is meant.
+    /// The qualifiers vary freely, so the rule is meant to ignore them.
     Free,
     /// Only these have been seen, and nothing shows that another would mean the same.
     Only(Vec<String>),
-    /// They vary from row to row, but never within one.
+    /// The qualifiers vary from row to row, but never within a row.
     Alike,
 }
 
-/// A number that does not mean what others like it do.
+/// A special case in which a number does not mean what similar numbers do.
 #[derive(Clone, Copy, PartialEq)]
 enum Pitfall {
     /// `12:10 am` comes before `1:10 am`.
@@ -47,7 +47,7 @@ enum Pitfall {
 
 pub struct Qualifiers {
     precedents: [Precedent; KINDS],
-    /// Those that the examples show.
+    /// The pitfalls that occur in the examples.
     pitfalls: Vec<Pitfall>,
 }
 
@@ -66,7 +66,7 @@ impl Qualifiers {
         }
     }
 
-    /// A quantity that the rule uses, and treats as if it had one of the examples' qualifiers.
+    /// A quantity that the rule uses, but whose new qualifier or pitfall it ignores.
     pub fn ignored(&self, case: Case<'_>, runner: &mut Runner<'_>) -> Option<Box<str>> {
         if self.precedents.iter().all(|precedent| matches!(precedent, Precedent::Free)) {
             return None;
@@ -127,7 +127,7 @@ impl Precedent {
         }
         let has_all =
             |row: &Vec<&str>| seen.iter().all(|text| row.iter().any(|own| is_same(own, text)));
-        // A rule that only copies a qualifier passes this too, and then ignores no new one.
+        // A rule that merely copies a qualifier also passes, and then ignores no new qualifier.
         let mut is_heeded = || {
             used.iter().any(|(case, all)| {
                 let mut pairs = all
@@ -159,7 +159,7 @@ impl Quantity {
         case.inputs[self.input][self.qualifiers[0].start..end].into()
     }
 
-    /// Its pitfall, with an edit that a rule which avoids it must notice.
+    /// The quantity's pitfall, with an edit (span, new text) that must change a correct result.
     fn pitfall(&self, case: Case<'_>) -> Option<(Pitfall, Range<usize>, &'static str)> {
         let (digits, unit) =
             (&case.inputs[self.input][self.digits.clone()], self.qualifier(UNIT, case));
@@ -182,7 +182,7 @@ impl Quantity {
         case.ignores(self.input, self.qualifiers[kind].clone(), other, runner)
     }
 
-    /// Whether the result changes with its first digit, or with the last of any of its groups.
+    /// Whether the result depends on the first digit, or on the last digit of one of the groups.
     fn is_used(&self, case: Case<'_>, runner: &mut Runner<'_>) -> bool {
         let bytes = case.inputs[self.input].as_bytes();
         let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
@@ -198,7 +198,7 @@ impl Quantity {
     }
 }
 
-/// Spacing, a plural and the spelling of `p.m.` change nothing.
+/// Whether two qualifiers are equal up to spacing, dots, a plural `s` and the case of words.
 fn is_same(a: &str, b: &str) -> bool {
     let bare = |text: &str| match text.trim().replace('.', "") {
         word if word.len() > 2 => word.trim_end_matches('s').to_lowercase(),
@@ -228,7 +228,7 @@ fn quantities(case: Case<'_>) -> impl Iterator<Item = Quantity> {
     })
 }
 
-/// Digits, and the single marks between them.
+/// The length of the leading digits of `text`, with any single `.`, `,` or `:` between them.
 fn number_length(text: &str) -> usize {
     let bytes = text.as_bytes();
     let belongs = |&at: &usize| {
@@ -238,7 +238,7 @@ fn number_length(text: &str) -> usize {
     (0..bytes.len()).take_while(belongs).count()
 }
 
-/// As in `Z`, `+02:00` and ` -0500`; 0 if `text` begins with none.
+/// The length of a leading UTC offset such as `Z`, `+02:00` or ` -0500`; 0 if there is none.
 fn offset_length(text: &str) -> usize {
     let zone = text.strip_prefix(' ').unwrap_or(text);
     let length = match zone.as_bytes() {
@@ -249,7 +249,7 @@ fn offset_length(text: &str) -> usize {
     text.len() - zone.len() + length
 }
 
-/// Letters or a symbol. After a space, a word of more than 3 letters must begin with a small one.
+/// The length of a leading unit. After a space, a capitalized word of over 3 bytes is no unit.
 fn unit_length(text: &str) -> usize {
     let rest = text.strip_prefix([' ', '\u{a0}']).unwrap_or(text);
     let belongs = |c: char| c.is_alphabetic() || "%‰°$€£¥".contains(c);
@@ -269,7 +269,7 @@ fn unit_length(text: &str) -> usize {
     }
 }
 
-/// Where the sign and the currency before the number at `start` begin, `from` some byte on.
+/// Where the sign and currency before the number at `start` begin, no earlier than `from`.
 fn prefix(text: &str, from: usize, start: usize) -> usize {
     let before = text[from..start].trim_end_matches(['-', '−', '$', '€', '£', '¥', '₹']);
     let is_hyphen = text[..from + before.len()].ends_with(char::is_alphanumeric);

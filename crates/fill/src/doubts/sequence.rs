@@ -1,13 +1,13 @@
 //! Examples that count the rows, such as `R-001`, `R-002`, `R-003`.
 //!
-//! A rule reads one row, so one that fits them does so by chance, unless an input counts too.
+//! A rule reads only one row, so it fits such examples by chance, unless an input is a counter too.
 
 use super::{Case, digit_runs};
 
-/// Fewer examples are in step with the rows by chance.
+/// Fewer examples could follow the row numbers by chance.
 const LEAST_EXAMPLES: usize = 3;
 
-/// The last number of each output, less the number of its row.
+/// The constant difference between the last number of each output and its row number.
 pub struct RowCounter(i64);
 
 impl RowCounter {

@@ -1,4 +1,4 @@
-//! Where an output cuts into the inputs that it copies from.
+//! A ranking feature: the kinds of boundary at which an output is cut out of the inputs.
 //!
 //! If the examples take `Voss` from `Hana Voss`, a rule that takes `Holt` from `Sam Reyes-Holt`
 //! cuts where none of them did.
@@ -7,17 +7,17 @@ use smallvec::SmallVec;
 
 use super::ops::pattern::{is_alphanumeric, is_digit};
 
-/// Characters that may bind two words into one thing.
+/// Characters that may join two words into one unit, as in `Reyes-Holt`.
 const LINKS: [char; 7] = [' ', '-', '\'', '.', '_', ',', ':'];
-/// Only so much of a text is looked at.
+/// Only this many characters of a text are examined.
 const LONGEST: usize = 160;
 
-/// The cuts between two letters or two digits.
+/// The bits for a cut between two letters or two digits.
 pub const WITHIN_WORDS: u32 = 1 | 1 << 16;
 
 type Folded = SmallVec<[char; 64]>;
 
-/// A bit for each kind of cut, on the left and on the right of what `output` copies.
+/// The kinds of cut around the substrings that `output` copies: bits 0-15 left, bits 16-31 right.
 pub fn boundaries(inputs: &[&str], output: &str) -> u32 {
     let fold = |text: &str| {
         text.chars().take(LONGEST).map(|c| c.to_lowercase().next().unwrap_or(c)).collect::<Folded>()
@@ -43,7 +43,7 @@ pub fn boundaries(inputs: &[&str], output: &str) -> u32 {
                 }
             }
         }
-        // One character may be anywhere by chance, and so may two of a longer word.
+        // Ignore likely chance matches: one character, or two inside a longer word.
         let is_inner = |at: usize| output.get(at).is_some_and(|&c| is_alphanumeric(c));
         let least = if is_inner(at.wrapping_sub(1)) || is_inner(at + best.0) { 3 } else { 2 };
         all |= if best.0 >= least { best.1 } else { 0 };
@@ -52,7 +52,7 @@ pub fn boundaries(inputs: &[&str], output: &str) -> u32 {
     all
 }
 
-/// The kind of cut after the first of these characters.
+/// The bit for the kind of cut after the first character of `outward`; 0 for a clean break.
 fn boundary(mut outward: impl Iterator<Item = char>) -> u32 {
     let [inside, next, beyond] = [(); 3].map(|()| outward.next().unwrap_or('\0'));
     match LINKS.iter().position(|&link| link == next) {

@@ -26,7 +26,7 @@ pub const PLACES: [(&str, i64); 9] = [
     ("3rd-last", -3),
 ];
 
-/// Beside the weight of an input, which is 1.
+/// Prior weights, relative to an input variable's weight of 1.
 const COMMON: f64 = 0.15;
 const RARE: f64 = 0.03;
 
@@ -35,7 +35,7 @@ type Maker<T> = fn(T) -> Pattern;
 type Texts = Vec<String>;
 
 pub fn all() -> Vec<Primitive> {
-    // The ranking prices every literal, by where it stands.
+    // Literals are free here, because the ranking prices each one by its context.
     let constant = Hole::Constant { nats_per_character: 0.0, guess };
     let basics = vec![
         Primitive::with_hole("STRING", "str", constant, |_, [text]| text).with_weight(0.7),
@@ -146,7 +146,7 @@ fn lists() -> Vec<Primitive> {
                 machine.heap.list(&edited)
             },
         ),
-        // A table is a list of keys and values in turn.
+        // A table is a list of alternating keys and values.
         Primitive::new("entry", "str -> str -> table -> table", |machine, [key, value, rest]| {
             let rest = machine.heap.cons(value, rest);
             machine.heap.cons(key, rest)
@@ -251,7 +251,7 @@ fn weighted(
     all.into_iter().map(move |primitive| primitive.with_weight(weight))
 }
 
-/// The constants for searches other than the domain's own.
+/// Candidate string constants for the generic searches: the outputs' common prefix and suffix.
 fn guess(examples: &[Example]) -> Vec<String> {
     let outputs: Vec<_> = examples.iter().filter_map(|example| example.output.as_str()).collect();
     text::affixes(&outputs).collect()
@@ -270,7 +270,7 @@ fn concat(machine: &mut Machine<'_>, [first, rest]: [Value; 2]) -> Value {
     characters.iter().rfold(rest, |tail, &head| machine.heap.cons(head, tail))
 }
 
-/// What `edit` makes of `text`, or else `fallback`.
+/// Applies `edit` to `text`, and returns `fallback` if that fails.
 fn attempt(machine: &mut Machine<'_>, edit: Value, text: Value, fallback: Value) -> Value {
     let result = machine.call(edit, &[text]);
     if result.is_error() && !machine.is_exhausted() { fallback } else { result }

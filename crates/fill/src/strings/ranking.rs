@@ -1,4 +1,4 @@
-//! What the rows without an output say about a rule: its results there should look like the examples'.
+//! Ranking features: a rule's outputs on the unlabelled rows should resemble the examples' outputs.
 
 use std::hash::{BuildHasher, Hasher};
 
@@ -8,13 +8,13 @@ use super::boundaries::{WITHIN_WORDS, boundaries};
 use super::ops::pattern::{is_alphanumeric, is_digit, is_letter};
 use super::ops::text::length;
 
-/// What a rule's first odd result takes from its log likelihood, over ln 2. Further ones take
-/// less, since a file with one odd row is likely to have more.
+/// The penalty for a total anomaly of k is `NATS * ln(1 + k)` nats. It is concave because a file
+/// with one unusual row is likely to have more.
 const NATS: f64 = 8.0;
 
 type TextProperty = fn(&str) -> usize;
 
-/// A property of a text, and how odd a result is that differs in it from all the examples.
+/// Features of a text, each with the anomaly of a result that differs where all examples agree.
 const TRAITS: [(TextProperty, f64); 9] = [
     (|text| kind(text.chars().next()), 0.25),
     (|text| kind(text.chars().next_back()), 0.25),
@@ -26,10 +26,10 @@ const TRAITS: [(TextProperty, f64); 9] = [
     (|text| usize::from(text.matches(['(', '[']).count() == text.matches([')', ']']).count()), 0.5),
     (|text| text.chars().fold(0, |marks, c| marks | mark(c)), 0.3),
 ];
-/// The same for its length, if the examples have digits or no small letters.
+/// The anomaly of a different length, if the examples are codes: with digits, or no lowercase.
 const LENGTH: f64 = 0.4;
-/// The same for a new kind of cut into the inputs, between words or within one, and for losing part
-/// of an input that the examples keep whole.
+/// The anomalies of a new kind of cut into the inputs, between words (`BOUNDARY`) or within one
+/// (`SPLIT`), and of losing part of an input that the examples keep whole (`LOSS`).
 const BOUNDARY: f64 = 0.6;
 const SPLIT: f64 = 1.0;
 const LOSS: f64 = 0.6;
@@ -39,15 +39,15 @@ pub struct OutputProfile {
     traits: [Option<usize>; TRAITS.len()],
     length: Option<usize>,
     boundaries: u32,
-    /// For each input that is kept whole, how many letters and digits the outputs have beyond it.
+    /// Per input: the output's count of letters and digits minus the input's, if constant and ≥ 0.
     surpluses: Vec<Option<usize>>,
     may_be_empty: bool,
-    /// Fewer examples show less of what is usual.
+    /// Scales the anomaly: `min(1, 0.4 + 0.2 n)` for n examples with a non-empty output.
     confidence: f64,
 }
 
 impl OutputProfile {
-    /// Those of some `examples`: inputs, and their output.
+    /// The profile of `examples`, each a pair of inputs and an output.
     pub fn of(examples: &[(&[&str], &str)]) -> Self {
         let filled: Vec<_> = examples.iter().filter(|(_, output)| !output.is_empty()).collect();
         let shared = |measure: &dyn Fn(&[&str], &str) -> Option<usize>| {
@@ -72,7 +72,7 @@ impl OutputProfile {
         }
     }
 
-    /// From 0 for a `result` of these `inputs` that is like the examples, to 1 for none at all.
+    /// How unlike the examples `result` is, from 0 to 1. A failure (`None`) scores 1.
     pub fn anomaly(&self, inputs: &[&str], result: Option<&str>) -> f64 {
         let text = match result {
             None => return 1.0,
@@ -106,12 +106,12 @@ fn surplus(input: &str, output: &str) -> Option<usize> {
     count(output).checked_sub(count(input))
 }
 
-/// The nats that results take from a rule's log likelihood, given the sum of their `anomaly`.
+/// The nats to subtract from a rule's log likelihood, given the total `anomaly` of its results.
 pub(super) fn penalty(anomaly: f64) -> f64 {
     NATS * anomaly.ln_1p()
 }
 
-/// Equal for rows whose cells have the same kinds of characters in the same order, and as many digits.
+/// A hash of a row's sequence of character kinds. Lengths count, except in runs of letters.
 pub fn shape<'a>(cells: impl IntoIterator<Item = &'a str>) -> u64 {
     let mut hasher = foldhash::quality::FixedState::default().build_hasher();
     for cell in cells {
@@ -127,8 +127,8 @@ pub fn shape<'a>(cells: impl IntoIterator<Item = &'a str>) -> u64 {
     hasher.finish()
 }
 
-/// Equal for rows whose cells have the same marks, and begin and end alike. It is coarser than a
-/// [`shape`].
+/// A hash that is coarser than [`shape`]: for each cell, its set of punctuation marks, the kind of
+/// its first character, and whether it has digits and letters.
 pub fn outline(cells: &[&str]) -> u64 {
     let mut hasher = foldhash::quality::FixedState::default().build_hasher();
     for cell in cells {
@@ -141,8 +141,8 @@ pub fn outline(cells: &[&str]) -> u64 {
     hasher.finish()
 }
 
-/// The positions of at most `count` distinct `rows` that are not blank: one of each shape, those
-/// unlike the `known` rows first, and then a second of each, and so on.
+/// The positions of at most `count` distinct, non-blank `rows`, taken round-robin over their
+/// shapes. The `known` rows count as already taken, so new shapes come first.
 pub fn varied(rows: &[Vec<&str>], known: &[Vec<&str>], count: usize) -> Vec<usize> {
     let (mut seen, mut turns) = (HashSet::from_iter(known), HashMap::default());
     let mut turn = |row: &[&str]| {
@@ -170,7 +170,7 @@ fn kind(c: Option<char>) -> usize {
     }
 }
 
-/// A bit for each mark that neither names nor plain words have.
+/// A hashed bit for a punctuation mark, or 0 for a character that occurs in names and words.
 fn mark(c: char) -> usize {
     if is_alphanumeric(c) || " '’-.".contains(c) { 0 } else { 1 << (c as u32 % 61 % usize::BITS) }
 }

@@ -1,24 +1,24 @@
-//! The price of a literal: the nats that it takes to say which one it is.
+//! The price of a literal: its description length in nats, which depends on its context.
 
 use dreamcoder_language::Term;
 
 use super::ops::pattern::{Class, Pattern, is_alphanumeric, is_digit};
 use super::ops::text::{common_prefix, matches};
 
-/// For each character of a text that is made up.
+/// The price per character of a literal that is spelled out, by the kind of character.
 const SPACE: f64 = 0.5;
 const SYMBOL: f64 = 1.2;
 const ALPHANUMERIC: f64 = 2.6;
-/// For a word of such a text that is also in the inputs, which would be a coincidence.
+/// The price of a word that could be copied from the inputs, divided by the examples that show it.
 const COINCIDENCE: f64 = 12.0;
-/// For a word that is picked from the inputs, and for each of its characters.
+/// The price of a pattern's text: once if it has a letter or digit, and per character.
 const KEYWORD: f64 = 2.5;
 const PICKED: f64 = 0.2;
-/// For each digit of a number.
+/// The price per character of a number: `DIGIT` for 2 to 9, and `ROUND` for any other.
 const ROUND: f64 = 0.6;
 const DIGIT: f64 = 1.8;
 
-/// Stands for `replace` where it replaces a `word`, of which the new text is mostly another form.
+/// The parent name for a `replace` of a `word`, whose new text is often a variant and costs half.
 pub const REWORDING: &str = "rewording";
 
 /// The price of `text` as an argument of the primitive called `parent`, in a task with these
@@ -49,7 +49,7 @@ pub fn price<'a>(
     }
 }
 
-/// The price of making `text` up.
+/// The price of spelling out `text` character by character.
 pub fn written(text: &str) -> f64 {
     let price = |c| match c {
         ' ' => SPACE,
@@ -79,8 +79,8 @@ fn name(term: &Term) -> &str {
     if let Term::Primitive(primitive) = term.spine().0 { primitive.name() } else { "" }
 }
 
-/// Whether `word`, in small letters, is in a word of the `inputs`, holds one, or is made of their
-/// beginnings.
+/// Whether the lowercase `word` could come from the `inputs`: it is part of one of their words,
+/// contains one, or is a concatenation of their prefixes.
 fn echoes(word: &str, inputs: &[&str]) -> bool {
     let parts = inputs.iter().flat_map(|input| matches(input, &Pattern::Class(Class::Humps)));
     let parts: Vec<_> = parts.take(100).map(str::to_lowercase).collect();

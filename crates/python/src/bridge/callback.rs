@@ -1,4 +1,4 @@
-//! The functions that a higher-order primitive gets. Calling one goes back into the machine.
+//! Function arguments of higher-order Python primitives. Calling one re-enters the evaluator.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -19,7 +19,7 @@ create_exception!(dreamcoder, Abandoned, PyBaseException, "A function of the pro
 
 scoped_thread_local!(static mut CURRENT: for<'a> &'a mut (dyn Caller + 'a));
 
-/// Hides the machine's lifetime, so that a thread can keep it while Python runs.
+/// Erases the machine's lifetime, so that a thread-local can hold it while Python runs.
 trait Caller {
     fn call<'py>(
         &mut self,

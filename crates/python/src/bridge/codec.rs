@@ -1,7 +1,7 @@
-//! Between Python objects and JSON, which is how tasks, run folders and foreign values hold them.
+//! Converting between Python objects and JSON, the format of tasks, run folders and foreign values.
 //!
-//! What JSON lacks is an object with one key, the name of its class, as in `{"tuple": [1, 2]}`. The
-//! Python half takes such values apart and rebuilds them, one level at a time.
+//! A value of a type that JSON lacks becomes an object whose one key names its class, as in
+//! `{"tuple": [1, 2]}`. The Python package flattens and rebuilds such values, one level at a time.
 
 use dreamcoder::Json;
 use pyo3::exceptions::PyOverflowError;
@@ -10,10 +10,10 @@ use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
 use serde_json::{Map, json};
 
-/// The parts of one value, and how deep they may nest, which JSON readers bound.
+/// Limits on the parts of one value and on their nesting depth, which JSON readers bound.
 const MAX_PARTS: usize = 200_000;
 const MAX_DEPTH: usize = 100;
-/// Floats are the same result if they differ by less than this share, or by less than this.
+/// The relative and the absolute tolerance for comparing floats.
 const RELATIVE: f64 = 1e-9;
 const ABSOLUTE: f64 = 1e-12;
 
@@ -132,7 +132,7 @@ impl Codec {
         }
     }
 
-    /// The classes met so far whose `==` is their own.
+    /// The classes seen so far that define their own `==`.
     pub fn loose_classes(&self, py: Python<'_>) -> PyResult<Vec<String>> {
         self.0.bind(py).getattr("loose")?.extract()
     }

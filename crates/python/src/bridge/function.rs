@@ -17,25 +17,25 @@ use super::words::{freeze, thaw};
 use super::{Bridge, Tally, lock};
 use crate::supervisor::{Overdue, watched};
 
-/// The work that a call counts as, beside its words. It is the same for a remembered one, so that
-/// counted runs do not depend on what other threads have done.
+/// The fuel charged per call, on top of a charge for the size of its data. A cached call costs the
+/// same, so that runs with a step budget do not depend on what other threads have cached.
 pub const CALL_FUEL: u64 = 6;
-/// Integers above this are first replaced by the two [`PROBES`], to see if the result grows with them.
+/// Larger integers are first replaced by the two [`PROBES`], to see if the result grows with them.
 const LARGE: u64 = 1_000;
 const PROBES: [i64; 2] = [16, 128];
 
-/// The first word of a result.
+/// Status codes, stored in the first word of a result.
 const GAVE: u64 = 0;
 const FAILED: u64 = 1;
 const TOO_LARGE: u64 = 2;
 
 thread_local! {
-    /// Buffers to use again. Calls nest, through callbacks.
+    /// A pool of reusable buffers. One is not enough, since calls nest through callbacks.
     static SPARE: RefCell<Vec<Vec<u64>>> = const { RefCell::new(Vec::new()) };
 }
 
 pub struct PythonFunction {
-    /// Its place in the language, which tells its calls from others in the memo.
+    /// The function's index in the language, which is the first word of its cache keys.
     number: u64,
     callable: Py<PyAny>,
     signature: Signature,
@@ -76,7 +76,7 @@ impl PythonFunction {
         })
     }
 
-    /// Nothing can stop `list(range(10**9))` or `9 ** 10**9` once it runs, so it must not start.
+    /// Predicts a huge result: `list(range(10**9))` or `9 ** 10**9` cannot be stopped once it runs.
     fn would_explode(&self, machine: &mut Machine<'_>, arguments: &[Value]) -> bool {
         let large = LARGE.max(machine.limits().length as u64);
         let pairs = || arguments.iter().zip(&self.signature.parameters);
@@ -123,7 +123,7 @@ impl PythonFunction {
         });
     }
 
-    /// Returns whether the same call would give the same `result` in a search with more time.
+    /// Calls Python. Returns whether `result` may be cached, as it owes nothing to the deadline.
     fn ask_python(
         &self,
         machine: &mut Machine<'_>,

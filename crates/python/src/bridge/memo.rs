@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
-/// With this many words (128 MB), it starts afresh.
+/// The cache is cleared when it exceeds this many words (128 MiB).
 const CAPACITY: usize = 1 << 24;
 
 #[derive(Default)]
@@ -46,7 +46,7 @@ fn hash(call: &[u64]) -> u32 {
     FixedState::default().hash_one(call) as u32
 }
 
-/// The table uses both ends of a hash.
+/// Widens a hash to 64 bits, since the table uses both its high and its low bits.
 fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }

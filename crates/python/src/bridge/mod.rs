@@ -1,8 +1,8 @@
 //! Python functions as primitives.
 //!
-//! No Python object lives in the engine. Arguments and results cross as [`words`], so a function
-//! gets fresh copies that it may change, results compare by content in every process, and the
-//! [`memo`] answers a repeated call without the GIL.
+//! No Python object lives in the engine. Arguments and results are serialized as [`words`], so a
+//! function gets fresh copies that it may mutate, results compare by content in every process, and
+//! the [`memo`] answers a repeated call without the GIL.
 
 mod callback;
 mod codec;
@@ -27,7 +27,7 @@ pub struct Bridge {
     pub codec: Codec,
     /// Whether strings are lists of characters, as in a built-in language, or foreign data.
     has_characters: bool,
-    /// For one call.
+    /// The time limit for one call.
     timeout: Duration,
     memo: Mutex<memo::CallCache>,
     fault: Mutex<Option<PyErr>>,
@@ -38,7 +38,7 @@ impl Bridge {
         Self { codec, has_characters, timeout, memo: Mutex::default(), fault: Mutex::default() }
     }
 
-    /// Drops all remembered results. A function may read globals, which change between two uses.
+    /// Clears the call cache, since a function may read globals that change between two uses.
     pub fn forget(&self) {
         *lock(&self.memo) = memo::CallCache::default();
     }
@@ -53,7 +53,7 @@ impl Bridge {
     }
 }
 
-/// Nothing here is left half changed by a panic.
+/// Locks `mutex` and ignores poisoning, since no panic leaves this data half changed.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

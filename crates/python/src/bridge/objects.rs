@@ -1,4 +1,4 @@
-//! Between words and Python objects.
+//! Converting between serialized values (64-bit words) and Python objects.
 
 use dreamcoder::Json;
 use dreamcoder::language::Value;
@@ -16,9 +16,9 @@ use super::words::{MAX_WORDS, Token, push_json, push_list, push_number, take};
 pub enum Fault {
     /// The function raised this, or gave something of another type.
     Raised(PyErr),
-    /// Its result is beyond the engine's numbers or sizes.
+    /// The result exceeds the engine's limits on numbers or sizes.
     TooLarge,
-    /// Its result cannot be compared or stored, which no other candidate will mend.
+    /// The result cannot be compared or stored. This is a fault of the language, and ends the work.
     Unusable(PyErr),
 }
 
@@ -29,7 +29,7 @@ impl From<PyErr> for Fault {
 }
 
 impl Bridge {
-    /// Takes one value off `words`; `None` if it is not of this `shape`, as the search's probes may be.
+    /// Decodes one value off `words`; `None` if it is not of this `shape`, as a probe may not be.
     pub(super) fn object<'py>(
         &self,
         py: Python<'py>,
@@ -135,7 +135,7 @@ impl Bridge {
     }
 }
 
-/// What encodes as a plain number must be the same value as that number.
+/// Appends `json`, as a number if it is a plain one, so that equal values have equal words.
 fn push_encoded(json: &Json, words: &mut Vec<u64>) {
     match Value::of_plain(json) {
         Some(number) => push_number(number, words),

@@ -1,4 +1,4 @@
-//! Types, as far as they decide how a value crosses.
+//! Types, reduced to what decides how a value is converted to and from Python.
 
 use std::sync::Arc;
 
@@ -50,7 +50,7 @@ impl ValueKind {
         }
     }
 
-    /// As Python calls it.
+    /// The kind's name in Python's terms, for error messages.
     pub fn name(&self) -> &str {
         match self {
             Self::Int => "an int",

@@ -1,4 +1,4 @@
-//! Noticing a function that never works.
+//! Detecting a user's function that fails on every call.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 
 use super::{Bridge, lock};
 
-/// What has come of the calls of one function of the user's.
+/// Whether one of the user's functions has ever succeeded, and its first exception.
 pub struct Tally {
     pub name: String,
     has_worked: AtomicBool,
@@ -41,7 +41,7 @@ impl Tally {
         result.inspect(|_| self.succeed()).map_err(|error| self.fail(py, error, bridge)).ok()
     }
 
-    /// Whether it has ever worked since the last time, and its first exception.
+    /// Returns and resets whether the function has succeeded, and its first exception.
     pub fn take(&self) -> (bool, Option<PyErr>) {
         (self.has_worked.swap(false, Ordering::Relaxed), lock(&self.first_error).take())
     }

@@ -1,4 +1,4 @@
-//! Values apart from any heap, as flat words. Equal words are equal values.
+//! Values serialized as 64-bit words, independent of any heap. Equal words mean equal values.
 
 use dreamcoder::language::eval::Heap;
 use dreamcoder::language::{Grid, Machine, Value};
@@ -16,7 +16,7 @@ const JSON: u64 = 0b11;
 pub enum Token {
     /// Anything that needs no heap.
     Number(Value),
-    /// So many elements follow.
+    /// A list, whose elements follow, with its length.
     List(usize),
     /// The text of a [`Datum`] or a grid.
     Json(String),
@@ -54,7 +54,7 @@ pub fn take(words: &mut &[u64]) -> Option<Token> {
     })
 }
 
-/// Appends `value`, unless it is no data of this `shape`, or too large.
+/// Serializes `value` onto `words`. Fails if it is not data of this `shape`, or is too large.
 pub fn freeze(value: Value, shape: &ValueKind, heap: &Heap, words: &mut Vec<u64>) -> Option<()> {
     match (value.form(), shape) {
         (Form::NoData, _) => return None,
@@ -72,7 +72,7 @@ pub fn freeze(value: Value, shape: &ValueKind, heap: &Heap, words: &mut Vec<u64>
     (words.len() <= MAX_WORDS).then_some(())
 }
 
-/// Takes one value off `words`. It fails where a list is longer than `machine` allows.
+/// Deserializes one value off `words`. Fails if a list is longer than `machine` allows.
 pub fn thaw(words: &mut &[u64], shape: &ValueKind, machine: &mut Machine<'_>) -> Option<Value> {
     let value = match (take(words)?, shape) {
         (Token::Number(number), _) => number,

@@ -21,7 +21,7 @@ use crate::cli::show::{counted, safe};
 use crate::compression::{Corpus, Request, Summary};
 use crate::{Domain, Error, Resources};
 
-/// For the program itself, and for each byte of input once it is parsed and printed again.
+/// Memory estimates, in bytes: for the executable itself, and per byte of input.
 const RESERVED: usize = 20_000_000;
 const BYTES_PER_BYTE: usize = 60;
 
@@ -138,7 +138,7 @@ impl Compression {
 }
 
 impl CompressLimits {
-    /// The clock starts here, so that reading counts.
+    /// Builds the compressor. Its time limit starts here, so that it includes reading the input.
     fn begin(&self) -> anyhow::Result<(Compressor, Resources)> {
         ensure!(
             self.max_nodes.is_none() || self.refactoring_steps != Some(0),
@@ -157,7 +157,7 @@ impl CompressLimits {
         Ok((compressor, resources))
     }
 
-    /// The name and the text of a file, whose memory is taken from that of `compressor`.
+    /// Reads a file's name and text, and deducts its memory from the budget of `compressor`.
     fn read(&self, file: &Path, compressor: &mut Compressor) -> anyhow::Result<(String, String)> {
         let (name, text) = self.reading.text(file)?;
         let needed = BYTES_PER_BYTE * text.len();

@@ -1,4 +1,4 @@
-//! Testing a run, and printing what came of it.
+//! Testing a run, and printing the results.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -11,9 +11,9 @@ use crate::{Answer, Effort, Error, Json, Resources, Run, Task, Term};
 
 pub struct LearnSummary<'a> {
     run: &'a Run,
-    /// For each test task.
+    /// One answer per test task.
     answers: Vec<Answer>,
-    /// The same with nothing learned, if that was tried.
+    /// The answers of the unlearned model, if a comparison was made.
     baseline: Option<Vec<Answer>>,
 }
 
@@ -80,7 +80,7 @@ impl<'a> LearnSummary<'a> {
             writeln!(out, "  {line}")?;
         }
         writeln!(out, "\nTraining tasks: {} of {} solved", run.solved(), run.beams().len())?;
-        // With test tasks, those are the ones to look at.
+        // The training solutions are listed only if there are no test tasks.
         let listed = if self.answers.is_empty() { &run.tasks().train[..] } else { &[] };
         for (position, task) in listed.iter().enumerate() {
             if let Some(program) = run.solution(position) {

@@ -9,7 +9,7 @@ use crate::cli::exit::Usage;
 use crate::{Folder, Method, Run, Settings, StoreError, Task, TaskSets, defaults};
 
 impl Learn {
-    /// A new run. The input is read first, so that a mistake in it leaves the folder alone.
+    /// Creates a new run. The input is read first, so that bad input leaves the folder untouched.
     pub(super) fn begin(&self) -> Result<(Folder, Run)> {
         let domain = self.version.of(&self.domain)?;
         let mut tasks = match self.read(&self.train)? {

@@ -12,9 +12,9 @@ use crate::{Json, Term};
 pub struct SolverFrontier {
     width: usize,
     start: Instant,
-    /// By rank and then by text, so that the order of arrival does not matter.
+    /// Keyed by rank and then by text, so that the order of arrival does not matter.
     hits: Mutex<BTreeMap<(i64, String), Hit>>,
-    /// The rank of the last program, once there is no room for more.
+    /// The rank of the worst program once the frontier is full: the threshold for admission.
     bar: AtomicI64,
 }
 
@@ -31,7 +31,7 @@ impl SolverFrontier {
         Self { width, start, hits: Mutex::default(), bar: bar.into() }
     }
 
-    /// Whether a program could get in. No likelihood is above 1.
+    /// Whether a program could enter. Likelihoods are at most 1, so its prior bounds its score.
     pub fn admits(&self, log_prior: f64) -> bool {
         rank(log_prior) <= self.bar.load(Ordering::Relaxed)
     }
@@ -52,7 +52,7 @@ impl SolverFrontier {
         }
     }
 
-    /// The best first.
+    /// The programs, best first.
     pub fn into_json(self) -> Vec<Json> {
         let hits = self.hits.into_inner().unwrap_or_else(PoisonError::into_inner);
         let entry = |((_, program), hit): (_, Hit)| {
@@ -67,7 +67,7 @@ impl SolverFrontier {
     }
 }
 
-/// Lower is better. Sums of the same terms in another order differ only in digits that it drops.
+/// The cost in units of 1e-9 nats. Rounding hides differences due to the order of summation.
 fn rank(log_probability: f64) -> i64 {
     (-log_probability * 1e9).round() as i64
 }

@@ -12,12 +12,12 @@ use crate::{Example, Json, Type};
 const MAX_LENGTH: usize = 10_000;
 
 pub enum Criterion {
-    /// Every output, with one of the `constants` in each of at most so many holes.
+    /// Match every output, with one of the `constants` in each of at most `max_holes` holes.
     Examples {
         constants: Vec<String>,
         max_holes: usize,
     },
-    /// Every output nearly, with fitted numbers.
+    /// Match every output approximately, with fitted real parameters.
     Fit(Fit),
     Picture {
         pixels: Pixels,
@@ -33,10 +33,10 @@ pub enum Criterion {
 }
 
 pub struct Fit {
-    /// The mean squared error to stay below. Without one, the error counts against the likelihood.
+    /// The bound on the mean squared error. Without one, the error lowers the likelihood.
     pub threshold: Option<f64>,
     pub temperature: f64,
-    /// The nats that each number costs.
+    /// The cost of each fitted parameter, in nats.
     pub penalty: f64,
     pub max_holes: usize,
     pub starts: usize,
@@ -76,7 +76,7 @@ struct RegexExtras {
 }
 
 impl Criterion {
-    /// The goal of a task of this `kind`, or what is wrong with the task.
+    /// The criterion for a task of this `kind`, or what is wrong with the task.
     pub fn read(
         kind: Option<&str>,
         extras: &Json,
@@ -114,12 +114,12 @@ impl Criterion {
         }
     }
 
-    /// Whether its examples are the inputs and outputs of the program.
+    /// Whether the task's examples are the inputs and outputs of the program.
     pub fn has_values(&self) -> bool {
         matches!(self, Self::Examples { .. } | Self::Fit(_))
     }
 
-    /// The primitive that it can fill in, and in how many places.
+    /// The name of the hole primitive that this criterion fills, and the most holes allowed.
     pub fn hole(&self) -> (&'static str, usize) {
         match self {
             Self::Examples { max_holes, .. } => ("STRING", *max_holes),
@@ -177,7 +177,7 @@ impl Criterion {
     }
 }
 
-/// Errors call it `name`.
+/// Deserializes `json`. Error messages refer to it as `name`.
 fn part<T: DeserializeOwned>(name: &str, json: &Json) -> Result<T, String> {
     serde_path_to_error::deserialize(json).map_err(|error| format!("{name}: {error}"))
 }

@@ -1,5 +1,5 @@
-//! `REAL`, `STRING` and `r_const` as the original counts them: once for each place where one is
-//! written, also inside an invention, however often the program then uses its value.
+//! The holes `REAL`, `STRING` and `r_const`, counted as the original does: once per occurrence in
+//! the text, also inside an invention, however often the program then uses the value.
 
 use std::cell::Cell;
 
@@ -16,7 +16,7 @@ pub fn count(term: &Term) -> usize {
     holes
 }
 
-/// `program` as a function of what fills its `holes`, and then of its inputs.
+/// Abstracts the `holes` of `program` into parameters, which come before its inputs.
 pub fn opened(program: &Term, holes: usize) -> Term {
     fn open(term: &Term, outer: u32, left: &Cell<u32>) -> Term {
         term.map_leaves(&|leaf, depth| match leaf {

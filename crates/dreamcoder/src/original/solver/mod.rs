@@ -1,5 +1,5 @@
-//! The original's `solver` executable: every program within windows of description length, scored
-//! on each task as the original scores it.
+//! A replacement for the original DreamCoder's `solver` executable. It enumerates all programs in
+//! successive windows of description length, and scores them on each task as the original does.
 //!
 //! ```
 //! use dreamcoder::{Resources, original::solver::SolverRequest};
@@ -32,7 +32,7 @@ use frontier::SolverFrontier;
 pub use request::SolverRequest;
 use scorer::Scorer;
 
-/// The key of the reply that is no task's name.
+/// The one key of the reply that is not a task's name.
 const COUNT: &str = "number_enumerated";
 
 /// The answer to a [`SolverRequest`].
@@ -43,7 +43,7 @@ pub struct SolverReply {
     pub solved: usize,
     /// Why the search ended.
     pub ending: Ending,
-    /// As the original writes it.
+    /// The reply in the original's format.
     pub json: Json,
 }
 
@@ -109,8 +109,8 @@ impl SolverRequest {
             .take_while(move |window| window.start < end)
     }
 
-    /// Searches `window` on all threads. Returns how many programs it has and, unless the deadline
-    /// passed, whether there may be more beyond it.
+    /// Searches `window` on all threads. Returns the number of programs in it and, unless the
+    /// deadline passed, whether there may be more beyond it.
     fn sweep(
         &self,
         window: Range<f64>,

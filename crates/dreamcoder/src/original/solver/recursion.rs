@@ -1,18 +1,18 @@
 //! Recursion as the original enumerates it: never by choosing `fix1` or `fix2` as a production.
 //!
-//! If the grammar has the one for the request's number of arguments, programs get a first parameter
-//! of the request's own type to call themselves by, and the fixpoint around them is free.
+//! If the grammar has the fixpoint of the request's arity, programs get an extra first parameter of
+//! the request's type for recursive calls, and are wrapped in the fixpoint at no cost.
 
 use dreamcoder_language::Grammar;
 
 use crate::{Library, Term, Type};
 
-/// By their number of arguments, from 1.
+/// The fixpoint combinators of arity 1 and 2.
 const FIXPOINTS: [&str; 2] = ["fix1", "fix2"];
 
 /// What is enumerated for a request.
 pub struct SearchSpace {
-    /// Without the fixpoints.
+    /// The request's grammar, with the fixpoints disabled.
     pub grammar: Grammar,
     /// The type of the terms.
     pub ty: Type,

@@ -18,7 +18,7 @@ use super::recursion::SearchSpace;
 use crate::compression::{InputError, TypeMessage, from_json, read_grammar};
 use crate::{Example, Json, Library, Primitive, Task, Term, Type, original};
 
-/// About what the original's interpreter gets done, in calls.
+/// Roughly the calls per second of the original's interpreter, to convert timeouts into fuel.
 const FUEL_PER_SECOND: f64 = 1e7;
 const LEAST_FUEL: u64 = 10_000;
 
@@ -92,19 +92,19 @@ impl SolverRequest {
                 ..message.upper_bound.unwrap_or(99.0),
             increment,
             max_holes: message.max_parameters.unwrap_or(99),
-            // The driver sends what is left of its time, which may be less than none.
+            // The original's driver sends its remaining time, which may be negative.
             timeout: Duration::try_from_secs_f64(message.timeout.max(0.0)).unwrap_or(Duration::MAX),
             limits: Limits { fuel, length: usize::MAX },
             threads: message.nc.unwrap_or(1).max(1),
         })
     }
 
-    /// The threads that it asks for.
+    /// The number of threads that the request asks for.
     pub fn threads(&self) -> usize {
         self.threads
     }
 
-    /// How many tasks it has.
+    /// The number of tasks in the request.
     pub fn tasks(&self) -> usize {
         self.problems.len()
     }
@@ -134,7 +134,7 @@ impl SolverTask {
     }
 }
 
-/// Where the type has variables, the value shows what they are.
+/// Reads `json` as a value of `ty`. If `ty` has variables, the type is inferred from the value.
 fn read(json: &Json, ty: &Type, heap: &mut Heap) -> Result<Value, Mismatch> {
     if ty.variables() == 0 {
         return heap.read(json, ty);
@@ -143,7 +143,7 @@ fn read(json: &Json, ty: &Type, heap: &mut Heap) -> Result<Value, Mismatch> {
     with(Type::int()).or_else(|_| with(Type::real()))
 }
 
-/// The original's regression tasks repeat a few, so a name may come again for the same task.
+/// Reads the tasks. Exact duplicates are dropped, since the original's regression set has some.
 fn problems(messages: Vec<TaskMessage>) -> Result<Vec<SolverTask>, String> {
     let request = messages.first().ok_or("tasks: there are none")?.request.read();
     let (mut problems, mut seen) = (Vec::new(), HashMap::new());

@@ -15,9 +15,9 @@ use super::goal::{Criterion, Fit};
 use super::{SolverRequest, holes};
 use crate::{Json, Term, Type};
 
-/// The nats that a drawing costs for each unit of length, where that matters.
+/// The cost of a drawing per unit of line length, in nats, in tasks that charge for it.
 const LINE_COST: f64 = 10.0;
-/// The room for the lists that one evaluation makes.
+/// The heap limit for the lists that one evaluation builds.
 const HEAP_BYTES: usize = 64 << 20;
 /// The most items in a regex.
 const MAX_PARTS: usize = 10_000;
@@ -32,13 +32,13 @@ pub struct Scorer<'a> {
 struct ScoringMachine<'a> {
     machine: Machine<'a>,
     deadline: &'a Deadline,
-    /// The fuel burnt by which to look at the clock again.
+    /// The total fuel at which to check the deadline again.
     next_look: u64,
-    /// What fills the holes of the program at hand. Its inputs follow for a moment.
+    /// The values for the current program's holes. Its inputs are appended during a run.
     arguments: Vec<Value>,
 }
 
-/// A task, in this thread's values.
+/// A task, loaded into this thread's heap.
 struct LoadedTask<'a> {
     goal: &'a Criterion,
     examples: Vec<(Vec<Value>, Value)>,
@@ -49,9 +49,9 @@ struct LoadedTask<'a> {
     building: Option<Box<dyn Target>>,
 }
 
-/// A program, and those of its results that are the same for all tasks.
+/// A program, with a cache of those results that are the same for all tasks.
 struct ScoredProgram {
-    /// Of what fills its holes, and then of its inputs.
+    /// The program as a function of its hole values and then of its inputs.
     function: Term,
     node: Node,
     holes: usize,
@@ -103,7 +103,7 @@ impl<'a> Scorer<'a> {
         }
     }
 
-    /// Adds `program`, which has so many `holes`, to the frontier of each task that it fits.
+    /// Adds `program`, which has this many `holes`, to the frontier of each task that it fits.
     pub fn offer(
         &mut self,
         program: &Term,
@@ -165,7 +165,7 @@ impl LoadedTask<'_> {
         }
     }
 
-    /// The least price at which filling the remaining holes gives every output.
+    /// The lowest cost, in nats, of a filling of the remaining holes that matches every output.
     fn cheapest_match(
         &self,
         candidate: &ScoredProgram,
@@ -221,7 +221,7 @@ impl LoadedTask<'_> {
 }
 
 impl ScoringMachine<'_> {
-    /// What `read` makes of the result of `program` on `inputs`; `None` if it fails or time is up.
+    /// Applies `read` to the result of `program` on `inputs`; `None` if it fails or time is up.
     fn with_result<T>(
         &mut self,
         program: Node,
@@ -253,7 +253,7 @@ impl ScoringMachine<'_> {
         })
     }
 
-    /// One program may run away on each of many examples, so the clock counts between them too.
+    /// Checks the deadline between examples, since a program may use all its fuel on each of many.
     fn is_late(&mut self) -> bool {
         let is_due = self.machine.burnt() >= self.next_look;
         if is_due && !self.deadline.has_passed() {

@@ -1,9 +1,9 @@
-//! The bundled tasks, generated from a fixed seed. Every sixth is held out.
+//! The bundled tasks, generated from a fixed seed. A sixth of them are held out.
 //!
-//! `families.txt` has the forms that inputs (`<`) and outputs (`>`) take, under a heading that says
-//! how many tasks to draw. A task pairs an input with an output that needs no other fields.
-//! ` | ` stands between columns. ` ~ ` stands between forms of which each row takes one, the same
-//! in the input and the output.
+//! `families.txt` lists templates for inputs (`<`) and outputs (`>`), under a heading that says how
+//! many tasks to draw. A task pairs an input template with an output template that uses only its
+//! fields. ` | ` separates columns. ` ~ ` separates alternatives, which the rows take in turn, in
+//! step in the input and the output.
 
 mod record;
 
@@ -37,7 +37,7 @@ pub fn generate() -> TaskSets {
     TaskSets { train: tasks, test }
 }
 
-/// There is none if the outputs are all the same.
+/// Generates a task from two templates; `None` if all its outputs are the same.
 fn task(title: &str, input: &str, output: &str, random: &mut Random) -> Option<Task> {
     let [inputs, outputs] = [input, output].map(|forms| forms.split(" ~ ").collect::<Vec<_>>());
     let (ty, mut row) = ("str -> ".repeat(inputs[0].split(" | ").count()) + "str", 0);

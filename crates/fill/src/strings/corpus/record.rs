@@ -1,8 +1,8 @@
-//! One row of a generated task: fields that are drawn when first written.
+//! One row of a generated task: fields whose values are sampled on first use.
 //!
-//! `{name}` writes a field, and `{name:filter:filter}` changes it first, perhaps by a `$field`.
-//! `fields.txt` lists what each may be, where `#` is a digit, `!4` is a number of up to four
-//! digits, and `^` is a capital. Fields that differ in a final digit are drawn apart from one list.
+//! `{name}` writes a field, and `{name:filter:filter}` transforms it first; a filter may take a
+//! `$field`. `fields.txt` lists each field's values, where `#` is a digit, `!4` a number of up to
+//! four digits and `^` a capital. `name1` and `name2` are independent draws from the list `name`.
 
 use chrono::{DateTime, NaiveDateTime};
 use dreamcoder_language::Random;
@@ -82,7 +82,7 @@ impl<'a> Record<'a> {
     }
 }
 
-/// Written apart from the primitives, so that the tasks test those.
+/// Applies a filter. These are implemented apart from the primitives, so that the tasks test those.
 fn filter(call: &str, value: &str) -> String {
     let (name, argument) = call.split_once(' ').unwrap_or((call, ""));
     let number = |text: &str| text.parse::<f64>().expect("a number");

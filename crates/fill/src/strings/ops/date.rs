@@ -1,4 +1,4 @@
-//! Finding dates and times in text, and moving them.
+//! Finding dates and times in text, and arithmetic on them.
 
 use std::ops::Range;
 
@@ -11,10 +11,10 @@ use super::pattern::{Class, Pattern, is_digit};
 
 /// A year of two digits below this is in the 21st century.
 const PIVOT: u32 = 40;
-/// Stands in for an unknown year. Any day exists in it.
+/// Stands in for an unknown year. It is a leap year, so that 29 February is valid.
 const LEAP_YEAR: u32 = 2000;
 
-/// As much of a date and a time as was written.
+/// A date and time, with a bit mask of the parts that the text gave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Moment {
     at: NaiveDateTime,
@@ -32,7 +32,7 @@ pub type DateAnchor = fn(Moment) -> Option<Moment>;
 pub type Interval = fn(Moment, Moment) -> Option<Decimal>;
 pub type Shift = fn(Moment, i64) -> Option<Moment>;
 
-/// A month's name or a long year shows the order by itself.
+/// Parsers of dates and times. A month's name or a four-digit year is recognized in any position.
 pub const READINGS: [(&str, DateReader); 6] = [
     ("date-mdy", |text| read(text, [MONTH, DAY, YEAR])),
     ("date-dmy", |text| read(text, [DAY, MONTH, YEAR])),
@@ -91,7 +91,7 @@ pub struct DateOrder(DateReader);
 /// What a text shows of a date and a time that exist.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DateParts {
-    /// With its century, which may be a guess.
+    /// The full year. Its century is a guess if the text has only two digits.
     pub year: Option<i32>,
     /// Whether it has a month and a day.
     pub has_day: bool,
@@ -100,7 +100,7 @@ pub struct DateParts {
 }
 
 impl DateOrder {
-    /// All three, each with the name of its primitive.
+    /// All three orders, each with the name of its primitive.
     pub fn all() -> impl Iterator<Item = (&'static str, Self)> {
         READINGS[..3].iter().map(|&(name, read)| (name, Self(read)))
     }
@@ -153,7 +153,7 @@ fn read(text: &str, order: [u8; 3]) -> Option<Moment> {
     }))
 }
 
-/// The runs of items that stand together.
+/// The date tokens of `text`, in runs of adjacent ones.
 fn groups(text: &str) -> Vec<Vec<DateToken<'_>>> {
     let (mut groups, mut end) = (Vec::<Vec<DateToken>>::new(), None);
     for span in Pattern::Class(Class::Humps).find(text) {
@@ -212,7 +212,7 @@ fn date_of(group: &[DateToken], order: [u8; 3]) -> Option<Moment> {
     moment_of(&parts)
 }
 
-/// As in `20210314`, `031421` and `20210314092653`.
+/// Parses a date without separators, as in `20210314`, `031421` and `20210314092653`.
 fn compact(digits: &str, order: [u8; 3]) -> Option<Moment> {
     let (mut rest, mut parts) =
         ([6, 8, 12, 14].contains(&digits.len()).then_some(digits)?, Vec::new());

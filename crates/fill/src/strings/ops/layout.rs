@@ -5,7 +5,7 @@ use chrono::{Datelike, Month, NaiveDateTime, Timelike};
 use super::date::{DATE, DAY, MONTH, Moment, TIME, YEAR};
 use super::number::ordinal;
 
-/// What to write, from the last to the first.
+/// A date format: its items in reverse order.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Layout(pub Vec<LayoutItem>);
 
@@ -16,7 +16,7 @@ pub enum LayoutItem {
     Mark(String),
 }
 
-/// Its name, what must be known for it, and how it is written.
+/// A format field: its name, the mask of the parts that it needs, and the function that writes it.
 pub struct DatePart(pub &'static str, u8, fn(NaiveDateTime) -> String);
 
 pub const PARTS: [DatePart; 25] = [

@@ -32,14 +32,14 @@ pub const ARITHMETIC: [(&str, Arithmetic); 5] = [
     ("remainder", Decimal::checked_rem),
 ];
 
-/// To a multiple of the second number.
+/// Roundings of the first number to a multiple of the second.
 pub const ROUNDINGS: [(&str, Arithmetic); 3] = [
     ("round-to", |number, step| rounded(number.checked_div(step)?, 0).checked_mul(step)),
     ("floor-to", |number, step| number.checked_div(step)?.floor().checked_mul(step)),
     ("ceil-to", |number, step| number.checked_div(step)?.ceil().checked_mul(step)),
 ];
 
-/// With so many decimal places.
+/// Notations that take a number of decimal places.
 pub const NOTATIONS: [(&str, Notation); 2] = [("fixed", fixed), ("grouped", grouped)];
 
 /// The numbers in `text`, with their signs.
@@ -91,7 +91,7 @@ pub fn read(text: &str, marks: Marks) -> Option<Decimal> {
     Some(if is_negative { -size } else { size })
 }
 
-/// Halves go away from zero, as in a spreadsheet.
+/// Rounds halves away from zero, as a spreadsheet does.
 pub fn rounded(number: Decimal, places: usize) -> Decimal {
     number.round_dp_with_strategy(places as u32, RoundingStrategy::MidpointAwayFromZero)
 }

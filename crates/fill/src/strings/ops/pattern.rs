@@ -21,9 +21,9 @@ pub enum Pattern {
     AnyOf(String),
     /// A word that holds the text, without the punctuation of the sentence around it.
     WordWith(String),
-    /// A run of just so many digits.
+    /// A run of exactly this many digits.
     DigitsOf(usize),
-    /// So many characters, or as many as are left.
+    /// Consecutive chunks of this many characters. The last may be shorter.
     Characters(usize),
 }
 
@@ -167,7 +167,7 @@ pub fn is_digit(c: char) -> bool {
     c.is_ascii_digit()
 }
 
-/// An accent counts as a letter, since it may be written apart from its own.
+/// A combining accent counts as a letter, since it may be encoded apart from its base letter.
 pub fn is_letter(c: char) -> bool {
     c.is_alphabetic() || !c.is_ascii() && is_combining_mark(c)
 }
@@ -210,7 +210,7 @@ fn runs(text: &str, belongs: impl Fn(char) -> bool) -> Spans {
     spans
 }
 
-/// `parts`, as one wherever a single one of the `links` stands between them.
+/// Merges neighbouring `parts` that are separated by exactly one character out of `links`.
 pub fn joined(text: &str, parts: Spans, links: &str) -> Spans {
     let mut spans = Spans::new();
     for part in parts {
@@ -226,7 +226,7 @@ pub fn joined(text: &str, parts: Spans, links: &str) -> Spans {
     spans
 }
 
-/// The parts of `parseHTMLPage2`.
+/// Splits at camel-case and digit boundaries: `parseHTMLPage2` gives `parse`, `HTML`, `Page`, `2`.
 fn humps(text: &str) -> Spans {
     let mut spans = Spans::new();
     let (mut characters, mut previous) = (text.char_indices().peekable(), ' ');

@@ -1,4 +1,4 @@
-//! Cutting and editing text. A character is what people take for one: a letter with its accents.
+//! Cutting and editing text. A character is a grapheme cluster, such as a letter with its accents.
 
 use std::ops::Range;
 
@@ -140,7 +140,7 @@ pub fn swap_marks(text: &str) -> String {
     text.chars().map(swap).collect()
 }
 
-/// What all `texts` begin with, and what all end with, unless that is nothing.
+/// The common prefix and the common suffix of `texts`, each if it is not empty.
 pub fn affixes(texts: &[&str]) -> impl Iterator<Item = String> {
     let both = [common_prefix(texts), common_suffix(texts)];
     both.into_iter().filter(|affix| !affix.is_empty()).map(String::from)
@@ -195,7 +195,7 @@ fn sentence(text: &str) -> String {
     with_first_letter(&text.to_lowercase(), str::to_uppercase)
 }
 
-/// As in `Jean-Luc O'Brien's 3rd`.
+/// Capitalizes each word, as in `Jean-Luc O'Brien's 3rd`.
 fn proper(text: &str) -> String {
     let (mut result, mut previous) = (String::new(), 0..0);
     for span in Pattern::Class(Class::Alphanumerics).find(text) {
@@ -211,7 +211,7 @@ fn proper(text: &str) -> String {
 }
 
 fn unaccent(text: &str) -> String {
-    // Unicode does not take these for letters with accents.
+    // Unicode does not decompose these into a letter and an accent.
     const LETTERS: [(char, &str); 11] = [
         ('ß', "ss"),
         ('æ', "ae"),
