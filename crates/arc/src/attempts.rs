@@ -1,4 +1,4 @@
-//! A submission that an earlier command wrote, whose answers stand until a whole new one is there.
+//! An earlier run's submission file, whose answers are kept until a new submission is complete.
 
 use std::path::Path;
 
@@ -23,12 +23,12 @@ impl Attempts {
         (has_attempt && tasks.values().all(is_entry)).then_some(Self(tasks))
     }
 
-    /// Whether they answer no other tasks or test inputs than those of `puzzles`.
+    /// Whether every task here is among `puzzles`, with the same number of test inputs.
     pub fn are_for(&self, puzzles: &[Puzzle]) -> bool {
         puzzles.iter().filter(|puzzle| self.of(puzzle).is_some()).count() == self.0.len()
     }
 
-    /// These, with the entries of an unfinished `submission` where they have none or mere guesses.
+    /// These attempts, with missing or fallback entries taken from an unfinished `submission`.
     pub fn completed_by(&self, submission: &Submission<'_>) -> Json {
         let mut tasks = self.0.clone();
         for entry in &submission.entries {

@@ -12,17 +12,17 @@ use super::Puzzle;
 use super::outline::{Fields, Outline};
 use crate::{Grid, Grids};
 
-/// Of a task, for training and test together. A search cannot keep to its time on many more.
+/// The most pairs in a task, train and test together. With many more, a search overruns its time.
 const MAX_PAIRS: usize = 1_000;
 
 /// The puzzles at a path.
 #[derive(Clone, Debug, Default)]
 pub struct Puzzles {
-    /// In the order of their files' paths, malformed ones too.
+    /// The puzzles, malformed ones included, in the order of their files' paths.
     pub list: Vec<Puzzle>,
     /// What is wrong with single files, tasks or answers, each with its place.
     pub problems: Vec<String>,
-    /// The files that they and their answers come from.
+    /// The files that the puzzles and their answers were read from.
     pub files: Vec<PathBuf>,
     /// The file of each id.
     origins: HashMap<String, String>,
@@ -41,7 +41,7 @@ impl Puzzles {
         Self::read_in(Encoding::default(), path)
     }
 
-    /// As [`Self::read`], where these files and those of the answers have this `encoding`.
+    /// Like [`Self::read`], with `encoding` for the task files and for any answers read later.
     pub fn read_in(encoding: Encoding, path: &Path) -> Result<Self, Malformed> {
         let mut puzzles = Self { encoding, ..Self::default() };
         if path.is_dir() {
@@ -85,7 +85,7 @@ impl Puzzles {
         Ok(())
     }
 
-    /// `visited` keeps links from leading in circles.
+    /// Adds the files below `folder`. `visited` guards against cycles of symbolic links.
     fn add_folder(&mut self, folder: &Path, visited: &mut HashSet<PathBuf>) {
         if folder.canonicalize().is_ok_and(|real| !visited.insert(real)) {
             return;
@@ -109,7 +109,7 @@ impl Puzzles {
         }
     }
 
-    /// Adds a file of a folder, where submissions and answers often lie beside the tasks.
+    /// Adds a file found in a folder, unless it is a submission or a file of answers.
     fn add_found(&mut self, path: &Path) -> Result<(), Malformed> {
         let (file, text) = self.encoding.read_text(path).map_err(malformed)?;
         let json = parse(&file, &text)?;
@@ -156,14 +156,14 @@ impl Puzzles {
     }
 }
 
-/// Reads a task file for `domain`. If that works on grids, ARC's layouts will do as well.
+/// Reads a task file for `domain`. A domain of grids also accepts ARC's layouts.
 pub fn read_tasks_for(domain: &dyn Domain, path: &Path) -> Result<Vec<Task>, Malformed> {
     let TaskFiles { tasks, problems } = read_tasks_in(Encoding::default(), domain, path)?;
     problems.first().map_or(Ok(tasks), |problem| Err(malformed(problem)))
 }
 
-/// As [`read_tasks_for`], for files in this `encoding`, passing over the SyGuS files of a folder
-/// that are no tasks.
+/// Like [`read_tasks_for`], for files in `encoding`. In a folder of SyGuS files, those that fail to
+/// parse are skipped.
 pub fn read_tasks_in(
     encoding: Encoding,
     domain: &dyn Domain,
@@ -218,7 +218,7 @@ fn has_array(fields: &Fields<'_>, key: &str) -> bool {
     fields.get(key).is_some_and(|value| value.starts_with("["))
 }
 
-/// Whether it has an array for each id, with one thing per test input that passes `check`.
+/// Whether `fields` maps each id to an array whose items all pass `check`.
 fn lists_by_id(fields: &Fields<'_>, check: fn(Outline<'_>) -> bool) -> bool {
     let passes = |list: Outline<'_>| {
         list.count().is_some_and(|count| count <= MAX_PAIRS)

@@ -6,21 +6,21 @@ use dreamcoder_language::{Json, Type};
 /// A rectangle of cells, none of its sides empty.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Grid {
-    /// The cells in a row.
+    /// The number of columns.
     pub width: usize,
-    /// The rows.
+    /// The number of rows.
     pub height: usize,
-    /// By rows from the top.
+    /// The colours, by rows from the top.
     pub cells: Vec<u8>,
 }
 
 impl Grid {
     /// The most cells along a side.
     pub const MAX_SIDE: usize = 100;
-    /// A cell is a number below this.
+    /// The number of colours. Every cell is below this.
     pub const COLORS: usize = 10;
 
-    /// Its type in the language.
+    /// The type `grid`.
     #[doc(hidden)]
     pub fn ty() -> Type {
         Type::named(Self::NAME, Vec::new())
@@ -58,7 +58,7 @@ impl Grid {
         self.cells.chunks_exact(self.width)
     }
 
-    /// The grid of an array of rows, or what is wrong with that.
+    /// Parses an array of rows, or says how it is malformed.
     #[doc(hidden)]
     pub fn read(json: &Json) -> Result<Self, String> {
         let rows = json.as_array().ok_or("expected a grid: an array of rows of numbers")?;

@@ -1,4 +1,4 @@
-//! The Abstraction and Reasoning Corpus: its files, its two attempts per test input, and its score.
+//! ARC, the Abstraction and Reasoning Corpus (Chollet, 2019): domain, files, submissions and score.
 
 mod attempts;
 mod files;

@@ -1,5 +1,5 @@
-//! JSON that is taken apart only as far as it is needed. Built values take a hundred times the room
-//! of their text, so the limits are checked before any is built.
+//! Lazily parsed JSON. Parsed values take a hundred times the memory of their text, so size limits
+//! are checked before any value is built.
 
 use std::fmt;
 
@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use crate::Grid;
 
-/// Beside spaces. The largest grid takes a fiftieth of this.
+/// Whitespace does not count. The largest valid grid takes a fiftieth of this.
 const MAX_GRID_BYTES: usize = 1 << 20;
 
 /// The text of a well-formed value.
@@ -26,24 +26,24 @@ impl<'a> Outline<'a> {
         serde_json::from_str(text)
     }
 
-    /// Whether its text begins with these `signs`, spaces aside.
+    /// Whether the text begins with `signs`, ignoring whitespace.
     pub fn starts_with(self, signs: &str) -> bool {
         self.signs().take(signs.len()).eq(signs.bytes())
     }
 
-    /// Its fields; none unless it is an object.
+    /// The fields of an object; empty for any other value.
     pub fn fields(self) -> Fields<'a> {
         let mut json = serde_json::Deserializer::from_str(self.0.get());
         let fields = self.starts_with("{").then(|| json.deserialize_map(Fields::default()).ok());
         fields.flatten().unwrap_or_default()
     }
 
-    /// How many items it has; `None` unless it is an array.
+    /// The length of an array; `None` for any other value.
     pub fn count(self) -> Option<usize> {
         serde_json::from_str(self.0.get()).ok().map(|items: Vec<IgnoredAny>| items.len())
     }
 
-    /// Its items; `None` unless it is an array.
+    /// The items of an array; `None` for any other value.
     pub fn items(self) -> Option<Vec<Self>> {
         serde_json::from_str(self.0.get()).ok()
     }

@@ -10,7 +10,7 @@ use crate::{Grid, Grids};
 /// A task as ARC has it. A malformed one keeps its tests, since a submission must list them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Puzzle {
-    /// The name of its file, or its key in Kaggle's.
+    /// The stem of its file's name, or its key in Kaggle's file.
     pub id: String,
     /// The input and output of each training pair, or the first thing that is wrong with the task.
     pub train: Result<Vec<[Grid; 2]>, String>,

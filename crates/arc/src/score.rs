@@ -1,4 +1,4 @@
-//! The figures of a submission.
+//! Scoring a submission.
 
 use serde::Serialize;
 
@@ -15,18 +15,18 @@ pub struct Score {
     pub scored: usize,
     /// The tasks with a program that fits all their training pairs.
     pub fitted: usize,
-    /// Of those, the ones whose program calls an invention.
+    /// The fitted tasks whose program calls an invention.
     pub with_inventions: usize,
     /// The known test outputs.
     pub outputs: usize,
-    /// How many of those are right; `None` if there are none.
+    /// How many known test outputs are right; `None` if none is known.
     pub outputs_right: Option<usize>,
     /// The tasks that could not be read.
     pub malformed: usize,
 }
 
 impl Submission<'_> {
-    /// Its figures.
+    /// Scores the submission against the known test outputs.
     pub fn score(&self) -> Score {
         let count =
             |holds: fn(&Entry<'_>) -> bool| self.entries.iter().filter(|e| holds(e)).count();

@@ -1,4 +1,4 @@
-//! Two attempts at every test input, from before the first search on.
+//! A submission: two attempts at every test input, starting from fallback guesses.
 
 use dreamcoder_language::{Json, Term};
 use dreamcoder_learn::{Answer, Effort, Error, Model, Resources};
@@ -17,16 +17,16 @@ pub struct Submission<'a> {
 /// What is submitted for one puzzle.
 #[derive(Clone, Debug)]
 pub struct Entry<'a> {
-    /// What it answers.
+    /// The puzzle that this entry answers.
     pub puzzle: &'a Puzzle,
-    /// What the search gave, or why none has finished.
+    /// The result of the search, or why no search has finished.
     pub answer: Result<Answer, String>,
     /// Two different grids for each test input.
     pub attempts: Vec<[Grid; 2]>,
 }
 
 impl<'a> Submission<'a> {
-    /// Nothing but guesses.
+    /// A submission of fallback guesses only.
     pub fn new(puzzles: &'a [Puzzle]) -> Self {
         let guess = |puzzle: &'a Puzzle| {
             let reason = match &puzzle.train {
@@ -57,14 +57,14 @@ impl<'a> Submission<'a> {
         })
     }
 
-    /// In Kaggle's format.
+    /// The submission in Kaggle's format.
     pub fn to_json(&self) -> Json {
         self.entries.iter().map(|entry| (&entry.puzzle.id, entry.to_json())).collect()
     }
 }
 
 impl<'a> Entry<'a> {
-    /// The best prediction and the first different one, with guesses for those that are missing.
+    /// Attempts the best prediction and the first different one, filling up with fallback guesses.
     #[doc(hidden)]
     pub fn new(puzzle: &'a Puzzle, answer: Result<Answer, String>) -> Self {
         let attempts = puzzle.tests.iter().enumerate().map(|(position, test)| {
@@ -83,7 +83,7 @@ impl<'a> Entry<'a> {
         Self { puzzle, attempts: attempts.collect(), answer }
     }
 
-    /// Its attempts, in Kaggle's format.
+    /// The attempts in Kaggle's format.
     pub fn to_json(&self) -> Json {
         let attempts = |attempts: &[Grid; 2]| {
             let [first, second] = attempts.each_ref().map(Grid::to_json);
@@ -97,7 +97,7 @@ impl<'a> Entry<'a> {
         self.answer.as_ref()?.program.as_ref().map_err(ToString::to_string)
     }
 
-    /// Whether that program calls an invention.
+    /// Whether the best program calls an invention.
     pub fn uses_invention(&self) -> bool {
         let Ok(Answer { sketch: Some(sketch), .. }) = &self.answer else { return false };
         sketch.count_leaves(|leaf, _| matches!(leaf, Term::Invention(_))) > 0

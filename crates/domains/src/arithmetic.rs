@@ -1,4 +1,4 @@
-//! Arithmetic on reals, with its inverses.
+//! Arithmetic primitives on reals, with inverse semantics (witness functions).
 
 use dreamcoder_language::eval::Wanted;
 use dreamcoder_language::{Likelihood, Primitive, Value};
@@ -25,7 +25,7 @@ pub fn primitives() -> Vec<Primitive> {
     ]
 }
 
-/// NaN stands for 0 / 0, where any value will do.
+/// The argument that gives `result`, from the `known` one. NaN means 0 / 0, where any value works.
 fn solved(result: Value, known: &[Value], solve: impl Fn(f64, f64) -> f64) -> Wanted {
     let number = solve(result.as_real(), known[0].as_real());
     match Value::real(number) {
@@ -35,7 +35,7 @@ fn solved(result: Value, known: &[Value], solve: impl Fn(f64, f64) -> f64) -> Wa
     }
 }
 
-/// The base that is not negative, if there is one.
+/// The non-negative base with `base^exponent = power`, or infinity if there is no unique one.
 fn root(power: f64, exponent: f64) -> f64 {
     if power < 0.0 || exponent == 0.0 { f64::INFINITY } else { power.powf(exponent.recip()) }
 }

@@ -1,10 +1,9 @@
-//! Programs over reals and vectors as formulas.
+//! Prints programs over reals and vectors in mathematical notation.
 
 use dreamcoder_language::{Term, Type};
 
 use Precedence::{Atom, Power, Product, Sum};
 
-/// How tightly a formula holds together.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Precedence {
     Sum,
@@ -13,7 +12,7 @@ enum Precedence {
     Atom,
 }
 
-/// As in `f(x, u) = x * sum([a^2 for a in u])`.
+/// Formats `program`, as in `f(x, u) = x * sum([a^2 for a in u])`.
 pub fn of(program: &Term, request: &Type) -> String {
     let (mut numbers, mut vectors) = (names("xyzwt"), names("uvr"));
     let name = |ty: &Type| if ty.element().is_some() { vectors.next() } else { numbers.next() };
@@ -24,8 +23,7 @@ pub fn of(program: &Term, request: &Type) -> String {
     format!("{head} = {}", writer.write(&body).0)
 }
 
-/// How many parameters `function` has, and its body. It gets `arity` of them even if it is written
-/// with fewer, as `+.` is.
+/// The parameter count and body of `function`, η-expanded to at least `arity` parameters.
 fn applied(function: &Term, arity: usize) -> (usize, Term) {
     let (count, body) = function.strip_lambdas();
     let missing = arity.saturating_sub(count) as u32;
@@ -103,7 +101,7 @@ impl FormulaWriter {
         }
     }
 
-    /// In brackets, unless it binds at `least` so tightly.
+    /// Writes `term`, in brackets if its precedence is below `least`.
     fn part(&mut self, term: &Term, least: Precedence) -> String {
         let (text, binding) = self.write(term);
         if binding < least { format!("({text})") } else { text }

@@ -1,4 +1,4 @@
-//! The DreamCoder paper's eight domains, one folder each, and the primitives and notation that they share.
+//! The eight domains of DreamCoder (Ellis et al., 2021), and the code that they share.
 
 mod arithmetic;
 pub mod drawing;
@@ -42,7 +42,7 @@ pub fn all() -> Vec<Arc<dyn Domain>> {
     ]
 }
 
-/// Those of `primitives` that `names` lists, in its order.
+/// Selects from `primitives` by the space-separated `names`, in that order.
 fn named(names: &str, primitives: &[Primitive]) -> Vec<Primitive> {
     let find = |name| {
         primitives.iter().find(|primitive| primitive.name() == name).expect("a known name").clone()

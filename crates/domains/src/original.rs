@@ -1,4 +1,4 @@
-//! Every primitive of the original system, and its ways of scoring where they are not ours.
+//! The original DreamCoder's primitives, and its likelihoods where they differ from ours.
 
 use dreamcoder_language::Primitive;
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use dreamcoder_language::{Example, Likelihood, Primitive, Task, TaskSets, Term, Type};
 use dreamcoder_search::{Domain, Picture, Portfolio, Tuning};
 
-/// The paper's value, in its data too.
+/// The value of π in the paper's primitives and data.
 #[expect(clippy::approx_constant)]
 pub const PI: f64 = 3.14;
 
@@ -24,7 +24,7 @@ impl Paper {
         Self { likelihood: domain.likelihood(), domain: Arc::new(domain), tasks: None }
     }
 
-    /// With this limit on the mean squared error.
+    /// Sets an absolute `limit` on the mean squared error.
     pub fn within(self, limit: f64) -> Self {
         Self { likelihood: Likelihood::Close(limit), ..self }
     }

@@ -1,4 +1,4 @@
-//! What is read from users and written for them: text, task files and the pages' templates.
+//! Input and output formats: text encodings, task files, and the templates of HTML pages.
 
 mod tasks;
 pub mod templates;

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 use std::str::FromStr;
 
-/// The size of the largest file.
+/// The largest file size accepted.
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
 
 /// Why a file cannot be read as text.
@@ -16,8 +16,8 @@ pub struct TextError {
     pub(crate) problem: String,
 }
 
-/// What the bytes of a file mean, unless it begins with a byte-order mark. The default is UTF-8.
-/// It parses from the names that browsers know, such as `windows-1252`.
+/// The text encoding of a file, which a byte-order mark overrides. The default is UTF-8. It parses
+/// from the names that browsers know, such as `windows-1252`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Encoding(&'static encoding_rs::Encoding);
 
@@ -45,7 +45,7 @@ impl From<Encoding> for &'static encoding_rs::Encoding {
     }
 }
 
-/// The name for messages and the text of the file at `path`, or of standard input if that is `-`.
+/// Reads the file at `path`, or standard input for `-`. Returns a name for messages, and the text.
 pub fn read_text(path: &Path) -> Result<(String, String), TextError> {
     Encoding::default().read_text(path)
 }
@@ -82,7 +82,7 @@ impl Encoding {
     }
 }
 
-/// The end of a message about broken JSON: the `text` around the fault, since lines are long.
+/// A suffix for a JSON syntax error that quotes the `text` around the fault, since lines are long.
 pub fn near_fault(text: &str, error: &serde_json::Error) -> String {
     let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
     let around = &line[line.floor_char_boundary(error.column().saturating_sub(12))

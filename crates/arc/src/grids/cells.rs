@@ -1,4 +1,4 @@
-//! What many operations need to know about a grid.
+//! Geometry and colour counts of grids, shared by the primitives.
 
 use crate::Grid;
 
@@ -41,7 +41,7 @@ impl Frame {
         Self { corner: self.corner.map(|x| x - margin), size: self.size.map(|x| x + 2 * margin) }
     }
 
-    /// Twice its middle, which is then whole.
+    /// The centre times two, which is always an integer.
     pub fn double_center(self) -> Point {
         [0, 1].map(|axis| 2 * self.corner[axis] + self.size[axis] - 1)
     }
@@ -57,14 +57,14 @@ pub trait Cells {
     fn set(&mut self, point: Point, color: u8);
     fn frame(&self) -> Frame;
     fn counts(&self) -> Counts;
-    /// Black, unless another colour clearly is.
+    /// Black, unless another colour clearly dominates the grid.
     fn background(&self) -> u8;
     /// The cells that are not background, by rows.
     fn ink(&self) -> Vec<(Point, u8)>;
     /// What is in `frame`, with background beyond the edge.
     fn cut(&self, frame: Frame) -> Option<Grid>;
     fn map(&self, change: impl FnMut(u8) -> u8) -> Grid;
-    /// A grid of the same size.
+    /// A grid of the same size, with `cell(point, old colour)` in each cell.
     fn each(&self, cell: impl FnMut(Point, u8) -> u8) -> Grid;
     fn blank(&self) -> Grid;
 }
@@ -87,7 +87,7 @@ impl Cells for Grid {
         Frame { corner: [0, 0], size: self.size().map(|side| side as i32) }
     }
 
-    /// A pass for each colour is vector code, and quicker than one pass with a table.
+    /// One pass per colour vectorises, and is faster than a single pass with a table.
     fn counts(&self) -> Counts {
         let count =
             |chunk: &[u8], color| chunk.iter().map(|&cell| u8::from(cell == color)).sum::<u8>();
@@ -175,7 +175,7 @@ pub fn present(counts: &Counts) -> impl DoubleEndedIterator<Item = u8> {
     (0..Grid::COLORS as u8).filter(|&color| counts[usize::from(color)] > 0)
 }
 
-/// Of equals, the lowest.
+/// Ties go to the lowest colour.
 pub fn commonest(counts: &Counts) -> Option<u8> {
     present(counts).rev().max_by_key(|&color| counts[usize::from(color)])
 }
@@ -189,8 +189,8 @@ pub fn without(mut counts: Counts, color: u8) -> Counts {
     counts
 }
 
-/// The sets of cells that hang together by the first `steps` of [`STEPS`], where a cell belongs
-/// with the neighbours of the same `kind`. A cell without a kind is in none.
+/// The connected components of cells of equal `kind`, where the first `steps` of [`STEPS`] lead to
+/// the neighbours. Cells of kind `None` are left out.
 pub fn components(grid: &Grid, steps: usize, kind: impl Fn(u8) -> Option<u8>) -> Vec<Vec<Point>> {
     const NONE: u8 = u8::MAX;
     let (mut kinds, mut all) = (grid.map(|color| kind(color).unwrap_or(NONE)), Vec::new());

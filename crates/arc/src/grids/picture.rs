@@ -17,11 +17,11 @@ const MOST_PAIRS: usize = 3;
 /// The side of the square that a grid is fitted into, and the room around each.
 const FRAME: usize = 100;
 const MARGIN: usize = 8;
-/// Lines between smaller cells would hide them.
+/// Grids with a longer side get no grid lines, which would hide the cells.
 const MOST_RULED: usize = 30;
 const QUARTER: usize = Picture::SIDE / 2;
 
-/// Four quarters: the first input and output, and what changes in the first two pairs.
+/// The network's input, in quarters: the first input and output, and the changes in two pairs.
 pub fn paint(task: &Task) -> Picture {
     let mut picture = Picture::default();
     for (number, example) in task.examples.iter().take(2).enumerate() {
@@ -63,7 +63,7 @@ fn change(before: Option<u8>, after: Option<u8>) -> f32 {
     }
 }
 
-/// A row for each of the first examples; `None` unless they hold nothing but grids.
+/// An SVG with a row for each of the first examples; `None` unless all their values are grids.
 pub fn draw(examples: &[Example]) -> Option<String> {
     let rows: Vec<_> = examples.iter().take(MOST_PAIRS).map(grids).collect::<Option<_>>()?;
     let pitch = FRAME + 2 * MARGIN;

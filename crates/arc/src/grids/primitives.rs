@@ -15,7 +15,7 @@ pub const COLORS: [&str; Grid::COLORS] =
 /// The largest number that is a constant.
 pub const LARGEST: u16 = 10;
 
-/// The weights of the primitives that give grids, beside 1 for the input.
+/// Initial weights of the primitives that return grids. The input variable has weight 1.
 const COMMON: f64 = 0.12;
 const USUAL: f64 = 0.05;
 const RARE: f64 = 0.02;
@@ -201,7 +201,7 @@ fn on_numbers() -> Vec<Primitive> {
     ]
 }
 
-/// Those that the bank does not apply, since the search works out their arguments from the outputs.
+/// The primitives that are not enumerated: witness functions infer their arguments from outputs.
 pub fn witnessed() -> Vec<Primitive> {
     let resizings = resize::RESIZINGS.map(|(name, resize)| {
         op(name, USUAL, 3, move |&Number(width): &Number, &Number(height): &Number, grid: &Grid| {

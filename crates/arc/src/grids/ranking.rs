@@ -1,5 +1,5 @@
-//! Ranking features: what holds between the input and the output of every example is likely to hold
-//! for a test input too. The network is told the same facts.
+//! Ranking features: relations between input and output that hold in every example are likely to
+//! hold in a test pair too. The network gets the same features.
 
 use dreamcoder_language::task::HeldOut;
 use dreamcoder_language::{FittingProgram, Ranking, Value};
@@ -10,8 +10,8 @@ use super::ops::geometry::turn;
 use super::values::Motion;
 use crate::Grid;
 
-/// The penalty is `NATS * min(broken facts, MOST_BROKEN) * min(examples, MOST_EXAMPLES)`, for the worst
-/// of the first test inputs. It is capped because one fault often breaks many facts.
+/// The penalty is `NATS * min(broken facts, MOST_BROKEN) * min(examples, MOST_EXAMPLES)`, for the
+/// worst of the first `TESTS` test inputs. It is capped because one fault breaks many facts.
 const NATS: f64 = 2.5;
 const MOST_EXAMPLES: usize = 4;
 const MOST_BROKEN: usize = 3;
@@ -50,7 +50,7 @@ impl Ranking for Grids {
     }
 }
 
-/// The penalty for a `prediction`. It and each of the `examples` is an input and an output.
+/// The penalty for the facts that all `examples` share and `prediction` breaks. Each is a pair.
 fn broken_facts(examples: &[[&Grid; 2]], prediction: [&Grid; 2]) -> f64 {
     let Some((&first, others)) = examples.split_first() else { return 0.0 };
     let (usual, own) = (facts(first), facts(prediction));
@@ -66,7 +66,7 @@ fn broken_facts(examples: &[[&Grid; 2]], prediction: [&Grid; 2]) -> f64 {
     NATS * (broken.len().min(MOST_BROKEN) * examples.len().min(MOST_EXAMPLES)) as f64
 }
 
-/// The facts of a pair for the network, with some about its sizes that rank nothing.
+/// The network's features for a pair: its `facts`, plus two size ratios that ranking does not use.
 pub fn stated_facts(pair @ [input, output]: [&Grid; 2]) -> Vec<(&'static str, i64)> {
     let ratio = |own: usize, other: usize| match (own % other, other % own) {
         (0, _) => (own / other).min(4) as i64,
@@ -84,7 +84,7 @@ pub fn stated_facts(pair @ [input, output]: [&Grid; 2]) -> Vec<(&'static str, i6
         .collect()
 }
 
-/// Each is `None` where the pair says nothing.
+/// The named features of an input and output. A `None` constrains no prediction.
 fn facts([input, output]: [&Grid; 2]) -> [(&'static str, Option<u64>); 18] {
     let truth = |holds: bool| holds.then_some(1);
     let (background, [before, after]) = (input.background(), [input, output].map(Grid::counts));

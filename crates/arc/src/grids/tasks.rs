@@ -1,4 +1,4 @@
-//! The bundled puzzles. Their rules are plain Rust, and owe nothing to the primitives.
+//! The bundled puzzles. Their rules are plain Rust, independent of the primitives.
 
 use dreamcoder_language::task::{generated, hold_out};
 use dreamcoder_language::{Random, TaskSets, random};

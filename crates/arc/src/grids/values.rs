@@ -20,11 +20,11 @@ pub struct Number(pub u16);
 #[derive(Clone, Copy)]
 pub struct Ways(pub u8);
 
-/// A symmetry of the square. By its bits from the lowest: mirror x, mirror y, and swap the two.
+/// A symmetry of the square. Bit 0 mirrors x, bit 1 mirrors y, and bit 2 swaps the axes.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Motion(pub u8);
 
-/// What can be measured of an object, by its position in the table of those.
+/// A numeric feature of objects, as an index into `TRAITS`.
 #[derive(Clone, Copy)]
 pub struct Trait(pub u8);
 
@@ -56,14 +56,14 @@ impl Motion {
     pub const TURN_LEFT: Self = Self(5);
     pub const TURN_RIGHT: Self = Self(6);
 
-    /// About the origin.
+    /// Applies the motion to a point, about the origin.
     #[inline]
     pub fn of(self, [x, y]: Point) -> Point {
         let [x, y] = [if self.0 & 1 == 0 { x } else { -x }, if self.0 & 2 == 0 { y } else { -y }];
         if self.0 & 4 == 0 { [x, y] } else { [y, x] }
     }
 
-    /// About the point that is half of `center`, and likewise doubled.
+    /// Applies the motion to `point`, about `center / 2`. The result is doubled, as `center` is.
     pub fn about(self, center: Point, point: Point) -> Point {
         plus(self.of(minus(point.map(|x| 2 * x), center)), center)
     }
@@ -72,7 +72,7 @@ impl Motion {
         matches!(self.0, 1 | 2 | 4 | 7)
     }
 
-    /// Whether it may be followed by `shift`. A mirror moves nothing along itself.
+    /// Whether `shift` may follow this motion. For a mirror, it must be perpendicular to the axis.
     pub fn allows(self, shift: Point) -> bool {
         !self.is_mirror() || plus(self.of(shift), shift) == [0, 0]
     }
@@ -90,7 +90,7 @@ pub trait GridType: Sized + 'static {
     fn read(value: Value, heap: &Heap) -> Option<Self::Read>;
     fn write(self, heap: &mut Heap) -> Value;
 
-    /// What the work of an operation on it goes by.
+    /// The number of cells, by which an operation on this value is charged.
     fn cells(&self) -> usize {
         0
     }
@@ -170,7 +170,7 @@ impl GridType for TableText {
 
 /// A function on references to [`GridType`]s, which fails with `None`.
 pub trait GridFunction<Signature> {
-    /// `effort` is about the nanoseconds for each cell of its arguments and its result.
+    /// Makes the primitive. `effort` is the rough nanoseconds per cell of its arguments and result.
     fn define(self, name: &str, effort: usize) -> Primitive;
 }
 

@@ -37,7 +37,7 @@ impl Bars {
         Some(Task { name: format!("{lengths:?}"), ..Task::unchecked(request, vec![example]) })
     }
 
-    /// A bar on every other row.
+    /// Draws the bars, one on every other row.
     fn reassemble(self, bars: &[Arc<Grid>]) -> Option<Grid> {
         let fit = bars.len() == self.0 && bars.iter().all(|bar| bar.width <= self.0);
         fit.then_some(())?;
@@ -99,7 +99,7 @@ fn order<const N: usize>() -> Primitive {
     Primitive::new::<N>("order", &ty, |machine, keys| machine.heap.list(&keys))
 }
 
-/// Ties go the wrong way, so equal keys cannot sort.
+/// Sorts `bars` by `keys`. Ties put the longer bar first, so equal keys cannot solve a task.
 fn arrange(bars: Vec<Arc<Grid>>, keys: Vec<i64>) -> Option<Vec<Arc<Grid>>> {
     (bars.len() == keys.len()).then(|| {
         let mut keyed: Vec<_> = keys.into_iter().zip(bars).collect();

@@ -44,7 +44,7 @@ impl Domain for Directions {
     }
 }
 
-/// What leaves the grid is lost.
+/// Moves the first object down by one cell. Cells that leave the grid are lost.
 fn move_down(grid: &Grid) -> Option<Grid> {
     let (object, mut moved) = (objects(grid).next()?, grid.clone());
     object.iter().for_each(|&point| moved.set(point, 0));

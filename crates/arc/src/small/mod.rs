@@ -42,7 +42,7 @@ fn stack(above: &Grid, below: &Grid) -> Option<Grid> {
     })
 }
 
-/// The box around `points`.
+/// Crops to the bounding box of `points`.
 fn cut(grid: &Grid, points: impl IntoIterator<Item = Point>) -> Option<Grid> {
     grid.cut(Frame::around(points)?)
 }

@@ -1,21 +1,20 @@
 //! Programs that leave marks with a moving cursor, such as drawings and buildings.
 //!
-//! A part of such a program is a value: its marks relative to where it starts, and where it ends.
-//! That lets the search find where a part fits the target, and join parts without running them.
+//! A piece of such a program evaluates to its marks and end pose, relative to its start. So the
+//! search can find where a piece fits the target, and join pieces without running them.
 
 use dreamcoder_language::{Json, Type, Value};
 use smallvec::SmallVec;
 
-/// The meaning of programs that draw.
+/// The semantics of drawing programs.
 ///
-/// They take no inputs and are written with a continuation. Their
-/// result is a flat list of numbers, the commands. What a command does must not depend on where the
-/// cursor is.
+/// A program takes no inputs and is in continuation-passing style. It returns a flat list of
+/// numbers, the commands. The effect of a command must not depend on where the cursor is.
 pub trait Canvas: Send + Sync {
     /// The type of every program.
     fn request(&self) -> Type;
 
-    /// Carries out `commands` from the origin.
+    /// Executes `commands`, with the cursor starting at the origin.
     fn trace(&self, commands: &mut dyn Iterator<Item = Value>) -> Figure;
 
     /// Whether `mark` shows.
@@ -23,30 +22,30 @@ pub trait Canvas: Send + Sync {
         true
     }
 
-    /// What the primitive of this name does with its body, if it is one of the usual things. The
-    /// search then works out where it can be used, instead of trying it everywhere.
+    /// The control structure that `primitive` implements, if any. The search deduces where such a
+    /// primitive applies, instead of trying it everywhere.
     fn role(&self, _primitive: &str) -> Option<Role> {
         None
     }
 
-    /// What `marks` look like as a task's output; `None` if they do not fit on the canvas.
+    /// Encodes `marks` as a task's output; `None` if they do not fit on the canvas.
     fn write(&self, marks: &[Mark]) -> Option<Json>;
 
-    /// The marks of a task's output, or what is wrong with its form.
+    /// Decodes a task's output into marks, or says how it is malformed.
     fn read(&self, output: &Json) -> Result<Vec<Mark>, String>;
 
-    /// Readies what [`Self::read`] gave to be searched for, or says why no program can make it.
+    /// Builds the search target for marks from [`Self::read`], or says why no program draws them.
     fn target(&self, marks: &[Mark]) -> Result<Box<dyn Target>, String>;
 }
 
-/// What a primitive does with a body, before it goes on with the rest.
+/// A control structure: what a primitive does with its body before the continuation runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// It takes a count, and runs the body for each number below that.
+    /// Takes a count `n`, and runs the body for each index in `0..n`.
     Repeat,
-    /// It runs the body, and puts the cursor back.
+    /// Runs the body, then restores the cursor's pose.
     Restore,
-    /// It runs the body without making marks.
+    /// Runs the body without making marks.
     Hide,
 }
 
@@ -55,20 +54,20 @@ pub trait Target {
     /// The number of parts.
     fn parts(&self) -> usize;
 
-    /// The ways in which visible, traced `marks` fit into it. They only steer the search.
+    /// Where the visible, traced `marks` fit in the target. This only guides the search.
     fn place(&self, marks: &[Mark]) -> Vec<Placement>;
 
-    /// Whether the traced `marks` of a whole program make it.
+    /// Whether the traced `marks` of a whole program reproduce the target.
     fn is_made_by(&self, marks: &[Mark]) -> bool;
 }
 
 /// Four numbers, such as the ends of a line or the centre and size of a block.
 pub type Mark = [f64; 4];
 
-/// What some commands do.
+/// The result of executing a list of commands.
 #[derive(Clone, Debug, Default)]
 pub struct Figure {
-    /// In the order that they are made.
+    /// The marks, in the order drawn.
     pub marks: Vec<Mark>,
     /// Where the cursor ends.
     pub end: Pose,
@@ -90,7 +89,7 @@ impl Default for Pose {
 }
 
 impl Pose {
-    /// Where a `point` that is given relative to this pose lies.
+    /// Converts `point` from coordinates relative to this pose to absolute ones.
     #[inline]
     pub fn locate(&self, point: [f64; 2]) -> [f64; 2] {
         let [x, y] = self.turn(point);
@@ -121,19 +120,19 @@ impl Pose {
 pub struct Placement {
     /// Where the cursor starts.
     pub pose: Pose,
-    /// The parts that the marks make.
+    /// The parts of the target that the marks draw.
     pub covered: Parts,
-    /// The other parts that must be there before.
+    /// The other parts that must be drawn first, such as the blocks that support these.
     pub needs: Parts,
-    /// The parts that are there afterwards and cannot be made again. Empty where marks may overlap.
+    /// The parts that exist afterwards and cannot be drawn again. Empty if marks may overlap.
     pub standing: Parts,
-    /// The parts that need one of the covered.
+    /// The parts that depend on a covered part, such as the blocks above it.
     pub bears: Parts,
 }
 
 impl Placement {
-    /// Whether `next` can be made right after this. If it rests on this, it may also need parts that
-    /// can be made before both.
+    /// Whether `next` can be drawn right after this placement. If `next` rests on this one, it may
+    /// also need parts that can be drawn before both.
     #[inline]
     pub fn allows(&self, next: &Self) -> bool {
         let can_precede =
@@ -163,7 +162,7 @@ impl Placement {
         }
     }
 
-    /// The memory that it takes.
+    /// The memory used, including the heap.
     pub fn bytes(&self) -> usize {
         let spilled =
             [&self.covered, &self.needs, &self.standing, &self.bears].map(|parts| &parts.0);
@@ -172,7 +171,7 @@ impl Placement {
     }
 }
 
-/// A set of a target's parts. The default is empty, and cannot grow.
+/// A bit set of a target's parts. The default is empty, and has no room for any part.
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Parts(SmallVec<[u64; 2]>);
 
@@ -207,19 +206,19 @@ impl Parts {
         self.0.iter_mut().zip(&other.0).for_each(|(own, other)| *own &= !other);
     }
 
-    /// Whether it has none.
+    /// Whether the set is empty.
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.iter().all(|&word| word == 0)
     }
 
-    /// How many it has.
+    /// The size of the set.
     #[inline]
     pub fn count(&self) -> usize {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }
 
-    /// How many it has together with `other`.
+    /// The size of the union with `other`.
     #[inline]
     pub fn count_with(&self, other: &Self) -> usize {
         self.0.iter().zip(&other.0).map(|(own, other)| (own | other).count_ones() as usize).sum()
@@ -230,7 +229,7 @@ impl Parts {
         other.0.iter().zip(&self.0).all(|(other, own)| own & other == 0)
     }
 
-    /// Whether `other` has all of these.
+    /// Whether every part in this set is in `other`.
     #[inline]
     pub fn is_subset(&self, other: &Self) -> bool {
         self.0.iter().zip(&other.0).all(|(own, other)| own & !other == 0)

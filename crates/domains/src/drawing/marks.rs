@@ -1,4 +1,4 @@
-//! What the domains that draw have in common: loops, lists of commands, and marks as JSON.
+//! Helpers of the drawing domains: loop primitives, command lists, and marks as JSON.
 
 use dreamcoder_language::eval::Limits;
 use dreamcoder_language::task::{generated, hold_out};
@@ -8,12 +8,12 @@ use serde_json::json;
 
 use crate::drawing::Mark;
 
-/// The constants with these values, each named by its digits.
+/// An integer constant for each of `values`, named by its digits.
 pub fn numbers(values: std::ops::RangeInclusive<i64>) -> impl Iterator<Item = Primitive> {
     values.map(|number| Primitive::constant(&number.to_string(), number))
 }
 
-/// The loop over programs with the continuation `ty`: its body for 0 to n - 1, then the rest.
+/// A loop primitive that runs its body for each index in `0..n`, then a continuation of type `ty`.
 pub fn counted_loop(name: &str, ty: &str) -> Primitive {
     let ty = format!("int -> (int -> {ty} -> {ty}) -> {ty} -> {ty}");
     Primitive::new(name, &ty, |machine, [count, body, mut rest]| {
@@ -37,14 +37,14 @@ pub fn bracket(name: &str, ty: &str, [before, after]: [i64; 2]) -> Primitive {
     })
 }
 
-/// The command `code` with its `operands`, in front of `rest`.
+/// Prepends the command `code` and its `operands` to the list `rest`.
 #[inline]
 pub fn command(code: i64, operands: &[Value], rest: Value, machine: &mut Machine<'_>) -> Value {
     let rest = operands.iter().rfold(rest, |rest, &operand| machine.heap.cons(operand, rest));
     machine.heap.cons(Value::int(code), rest)
 }
 
-/// The at most `most` marks that `output` lists under `key`, each of which looks like `form`.
+/// Reads the list of at most `most` marks at `output[key]`. Errors show `form` as a mark's syntax.
 pub fn read(output: &Json, key: &str, form: &str, most: usize) -> Result<Vec<Mark>, String> {
     let mut fields = output.as_object().into_iter().flatten();
     let listed = fields.find(|(name, _)| name.eq_ignore_ascii_case(key));
@@ -69,13 +69,13 @@ pub fn span(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
     values.into_iter().fold(empty, |[low, high], value| [low.min(value), high.max(value)])
 }
 
-/// The text of one program after another, where `k` stands for what follows.
+/// Sequences two program texts, by substituting `second` for the last `k` in `first`.
 pub fn then(first: &str, second: &str) -> String {
     let (before, after) = first.rsplit_once('k').expect("a continuation");
     format!("{before}{second}{after}")
 }
 
-/// The tasks that `programs` draw, each with a name. Every third is held out.
+/// A task for each `(name, body)`, whose output is what the body draws. Every third is held out.
 pub fn tasks(domain: &dyn Domain, programs: Vec<(String, String)>) -> TaskSets {
     let (library, likelihood) = (domain.library().expect("a language"), domain.likelihood());
     let request = likelihood.request().expect("a domain that draws");

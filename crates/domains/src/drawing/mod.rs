@@ -1,4 +1,4 @@
-//! What the domains that draw share: the canvas, its likelihood and its synthesizer.
+//! What the drawing domains (LOGO and towers) share: the canvas, likelihood and synthesizer.
 
 mod canvas;
 pub(crate) mod marks;
@@ -14,12 +14,12 @@ use dreamcoder_language::{
     Example, Json, Likelihood, OutputModel, OutputScorer, Random, Task, Type, Value,
 };
 
-/// A drawing has no inputs to loop over, so its fuel goes by the size of its target.
+/// A drawing has no inputs to scale its fuel by, so it gets `DRAWING_FUEL + FUEL_PER_MARK * marks`.
 const DRAWING_FUEL: u64 = 2_000;
 const FUEL_PER_MARK: u64 = 20;
 const MARK_WORK: u64 = 100;
 
-/// A program fits if what it draws on `canvas` makes the output.
+/// The all-or-nothing likelihood: a program fits if its drawing on `canvas` reproduces the output.
 pub(crate) fn likelihood(canvas: &'static dyn Canvas) -> Likelihood {
     Likelihood::Custom(Arc::new(Drawn(canvas)))
 }

@@ -27,7 +27,7 @@ pub fn core() -> Vec<Primitive> {
     vec![
         Primitive::constant("0", 0),
         Primitive::constant("1", 1),
-        // Integers have 63 bits, so these two are exact.
+        // Integers have 63 bits, so sums and differences cannot wrap an `i64`.
         sum(i64::wrapping_add),
         difference(i64::wrapping_sub),
         Primitive::conditional("if"),
@@ -64,7 +64,7 @@ pub fn numeric() -> Vec<Primitive> {
     ]
 }
 
-/// Those that the paper defines otherwise: its arithmetic wraps, and its primes end at 199.
+/// The primitives that differ in the paper: its arithmetic wraps, and its primes end at 199.
 pub fn of_the_paper() -> Vec<Primitive> {
     let wrapped = |number| Value::int(number).as_int();
     vec![
@@ -87,7 +87,7 @@ fn product(multiply: impl Fn(i64, i64) -> i64 + Send + Sync + 'static) -> Primit
     Primitive::function("*", multiply).with_inverse(1, factor)
 }
 
-/// The product, or a number beyond 63 bits if it is one. Unlike `checked_mul`, this vectorises.
+/// The product, or some number beyond 63 bits on overflow. Unlike `checked_mul`, this vectorises.
 #[inline]
 fn saturating_product(a: i64, b: i64) -> i64 {
     const BETWEEN_63_AND_64_BITS: f64 = 7e18;

@@ -165,7 +165,7 @@ pub fn total(xs: &[i64]) -> i64 {
     xs.iter().sum()
 }
 
-/// Of no numbers, 0.
+/// 0 for an empty list.
 fn greatest(xs: &[i64]) -> i64 {
     xs.iter().copied().fold(0, i64::max)
 }

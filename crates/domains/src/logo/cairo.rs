@@ -1,9 +1,9 @@
-//! Targets that are pixels, as the original sends them: 28 × 28 grey levels that Cairo drew.
+//! Matching against the original DreamCoder's targets: 28 × 28 grey levels rendered by Cairo.
 //!
 //! Cairo's levels are up to 15 away from the exact areas, which is more than a short stroke adds to
-//! a pixel. So they are compared with a rendering that is coarse in the same ways: corners lie on a
-//! grid of 256 to a pixel, and a row of pixels is 15 scan lines. Only a drawing whose strokes all
-//! run along the axes gets exact areas from Cairo.
+//! a pixel. So they are compared with a rendering that imitates Cairo: corners snap to 1/256 of a
+//! pixel, and a row of pixels is sampled on 15 scan lines. Cairo gives exact areas only for a
+//! drawing whose strokes are all axis-aligned.
 
 use std::cell::OnceCell;
 
@@ -28,14 +28,14 @@ type Levels = Vec<f64>;
 pub struct Pixels {
     levels: Levels,
     tolerance: f64,
-    /// The least and greatest column, and row, of the pixels that must have ink.
+    /// The range of columns, and of rows, of the pixels that must have ink.
     inked: [[f64; 2]; 2],
 }
 
-/// The centred strokes of a program, rendered when that is first needed.
+/// The centred strokes of a program, rendered lazily.
 pub struct Strokes {
     segments: Vec<Mark>,
-    /// In pixels, as for [`Pixels::inked`].
+    /// The bounding box in pixels, laid out like [`Pixels::inked`].
     reach: [[f64; 2]; 2],
     /// The least and the greatest level that Cairo may give each pixel.
     sampled: OnceCell<Vec<[f64; 2]>>,
@@ -45,7 +45,7 @@ impl Pixels {
     /// The grey levels by which Cairo may differ. `benchmarks/logo_tolerance.py` measures it.
     pub const TOLERANCE: f64 = 4.0;
 
-    /// Of 784 `levels` by rows from the top, each of which may be off by `tolerance`.
+    /// A picture from 784 `levels`, by rows from the top. Each may be off by `tolerance`.
     pub fn new(levels: &[u8], tolerance: f64) -> Result<Self, String> {
         if levels.len() != PIXELS * PIXELS {
             return Err(format!("expected {} pixels, found {}", PIXELS * PIXELS, levels.len()));
@@ -56,7 +56,7 @@ impl Pixels {
         Ok(Self { levels, tolerance, inked })
     }
 
-    /// Whether Cairo draws `strokes` like this.
+    /// Whether Cairo's rendering of `strokes` matches these pixels.
     pub fn show(&self, strokes: &Strokes) -> bool {
         if !self.may_show(strokes) {
             return false;
@@ -92,7 +92,7 @@ impl Pixels {
 }
 
 impl Strokes {
-    /// Of traced `marks`; `None` if they do not fit on the canvas.
+    /// Centres traced `marks`; `None` if they do not fit on the canvas.
     pub fn new(marks: &[Mark]) -> Option<Self> {
         let mut segments = Some(centred(marks)).filter(|segments| is_on_canvas(segments))?;
         segments.retain(|segment| Logo.is_visible(segment));
@@ -103,7 +103,7 @@ impl Strokes {
         Some(Self { segments, reach, sampled: OnceCell::new() })
     }
 
-    /// The length of all of them, on the canvas.
+    /// The total length of the strokes, in canvas units.
     pub fn length(&self) -> f64 {
         self.segments.iter().map(|&[x1, y1, x2, y2]| distance([x1, y1], [x2, y2])).sum()
     }
@@ -117,7 +117,7 @@ struct Crossing {
     slope: f64,
 }
 
-/// What is rounded may fall either way, so the drawing is rendered with a nudge in both.
+/// Bounds on each pixel's level. Rounding may go either way, so it renders with a nudge in each.
 fn sampled(segments: &[Mark]) -> Vec<[f64; 2]> {
     let mut bounds = vec![span([]); PIXELS * PIXELS];
     for nudge in [-1.0, 1.0] {
@@ -191,8 +191,8 @@ fn row_by_lines(lines: &[Vec<[Crossing; 2]>]) -> [f64; PIXELS] {
     row
 }
 
-/// Where the same sides run through a whole row, Cairo takes trapezoids in place of lines. It rounds
-/// down to a line the height at which a side passes from one pixel to the next.
+/// If the same edges cross a whole row of pixels, Cairo fills trapezoids instead of scan lines. It
+/// rounds the height at which an edge enters the next pixel down to a scan line.
 fn row_at_once(lines: &[Vec<[Crossing; 2]>], nudge: f64) -> Option<[f64; PIXELS]> {
     let [top, bottom] = [0, LINES - 1].map(|line| lines[line].as_flattened());
     let is_same = |(a, b): (&Crossing, &Crossing)| (a.slope - b.slope).abs() < 0.1;
@@ -216,7 +216,7 @@ fn row_at_once(lines: &[Vec<[Crossing; 2]>], nudge: f64) -> Option<[f64; PIXELS]
     Some(row)
 }
 
-/// In pixels, with y down.
+/// The ends of a stroke in pixels, with y pointing down.
 fn ends(&[x1, y1, x2, y2]: &Mark) -> [CairoPoint; 2] {
     [[x1, SIDE - y1], [x2, SIDE - y2]].map(|end| end.map(|x| x * SCALE))
 }

@@ -1,4 +1,4 @@
-//! What can be measured in a drawing, and is too fine for the network to see in 32 × 32 pixels.
+//! Geometric features of a drawing that are too fine for the network to see in 32 × 32 pixels.
 //!
 //! Stored networks depend on the names and the scales.
 
@@ -10,14 +10,14 @@ use num_complex::Complex;
 
 use super::lines::{Line, key, merged};
 
-/// Sizes are told apart if they differ by about an eighth of an octave, and headings by 5°.
+/// Sizes are quantised to an eighth of an octave, and headings to 5°.
 const STEPS_PER_OCTAVE: f64 = 8.0;
 const HEADINGS: f64 = 36.0;
-/// Symmetries are looked for up to this order. A harmonic weaker than that share is rounding.
+/// The highest order of symmetry tested, and the relative size below which a harmonic is noise.
 const MAX_SYMMETRY: i64 = 12;
 const NOISE: f64 = 1e-3;
 
-/// Of `segments` that are on the canvas.
+/// The features of `segments`, which must be on the canvas.
 pub fn of(segments: &[Mark]) -> Vec<(&'static str, i64)> {
     let lines = merged(segments);
     let mut lengths = BTreeMap::<_, Vec<_>>::new();
@@ -60,8 +60,8 @@ fn heading(line: &Line) -> i64 {
     (y.atan2(x) / PI * HEADINGS).round().rem_euclid(HEADINGS) as i64
 }
 
-/// How many rotations leave `lines` as they are. That is the first harmonic of their ends that does
-/// not cancel out, provided that the next one does.
+/// The order of rotational symmetry: the least k ≥ 2 with `Σ z^k ≠ 0`, over the centred line ends z
+/// as complex numbers. If the sum for k + 1 is also nonzero, the order is 1.
 fn symmetry(lines: &[Line]) -> i64 {
     let ends = lines.iter().flat_map(Line::ends).map(|[x, y]| Complex::new(x, y));
     let centre = ends.clone().sum::<Complex<f64>>() / (2 * lines.len()) as f64;
@@ -84,7 +84,6 @@ mod tests {
 
     use super::*;
 
-    /// With sides of length 1.
     fn polygon(sides: i32) -> Vec<Mark> {
         let turn = 2.0 * PI / f64::from(sides);
         let step = Pose { position: [1.0, 0.0], heading: [turn.cos(), turn.sin()] };

@@ -7,18 +7,18 @@ use crate::drawing::{Mark, Parts, Placement, Pose};
 
 use super::SIDE;
 
-/// How far a point of a target may be from where it belongs, with room to spare.
+/// An upper bound on the rounding error in a target's coordinates.
 const ROUNDING: f64 = 3e-5;
 /// A line is cut into parts of about this length, or longer if there would be too many.
 const PART_LENGTH: f64 = 0.1;
 const MAX_PARTS: f64 = 1_000.0;
-/// The squares along each side of the grid that finds the lines near a point.
+/// The cells along each side of the spatial index that finds the lines near a point.
 const SQUARES: usize = 128;
 /// The most that a stroke may be off a line.
 const MAX_SLACK: f64 = 0.004;
 /// A line longer than this may be several strokes, with nothing to show where one of them ends.
 const LONG: f64 = 0.5;
-/// Beyond these a picture is a tangle, and more would only cost time and memory.
+/// Caps on stops per line and placements per figure, which bound time and memory on a scribble.
 const MAX_STOPS: usize = 64;
 const MAX_PLACEMENTS: usize = 4_096;
 
@@ -33,7 +33,7 @@ pub struct Lines {
 
 struct Track {
     start: Pose,
-    /// How far along it are its ends and the places where it meets other lines, in order.
+    /// The sorted distances along the track of its ends and its intersections with other lines.
     stops: Vec<f64>,
 }
 
@@ -47,7 +47,7 @@ pub struct Line {
 }
 
 impl Lines {
-    /// Of `segments` that are on the canvas.
+    /// `segments` must be on the canvas.
     pub fn of(segments: &[Mark]) -> Self {
         let mut lines = merged(segments);
         let part = PART_LENGTH.max(lines.iter().map(|line| line.length).sum::<f64>() / MAX_PARTS);
@@ -104,7 +104,7 @@ impl Lines {
         self.near[square(ends[1])?].iter().find_map(|&line| {
             let line = &self.lines[line as usize];
             let [a, b] = [line.along(ends[1], slack)?, line.along(ends[0], slack)?];
-            // Off the very middle, where strokes of round lengths would end.
+            // 0.47 and not 0.5, since strokes of round lengths often end at a part's exact middle.
             let part =
                 |at: f64| line.first_part + (at / line.length * line.parts as f64 + 0.47) as usize;
             Some(part(a.min(b))..part(a.max(b)).min(line.first_part + line.parts))
@@ -163,7 +163,7 @@ impl Line {
         (aside.abs() <= slack && along >= -slack && along <= self.length + slack).then_some(along)
     }
 
-    /// This line lengthened by `other`, if that is in line with it and touches it.
+    /// The union of this line and `other`, if they are collinear and touch.
     fn joined(&self, other: &Self) -> Option<Self> {
         let ([start, end], ends) = (self.ends(), other.ends());
         let [[a, left], [b, right]] = ends.map(|end| self.offset(end));
@@ -240,7 +240,7 @@ pub fn merged(segments: &[Mark]) -> Vec<Line> {
     lines
 }
 
-/// The same for points that differ by rounding, unless they lie on an unlikely border.
+/// A key that is equal for points that differ by rounding, unless they straddle a cell border.
 pub fn key(point: [f64; 2]) -> [i64; 2] {
     point.map(|x| (x * 1e3 + 0.37).floor() as i64)
 }

@@ -140,7 +140,7 @@ impl Canvas for Logo {
     }
 }
 
-/// A target: its pixels decide, and its lines steer. Both are made when first needed.
+/// A target. Its pixels decide what matches, and its lines guide the search. Both are built lazily.
 #[derive(Default)]
 struct Drawing {
     segments: Vec<Mark>,
@@ -174,7 +174,7 @@ fn segments_of(examples: &[Example]) -> Option<Vec<Mark>> {
     Some(centred(&Logo.read(&examples.first()?.output).ok()?))
 }
 
-/// With the box around all ends in the middle of the canvas.
+/// Translates `segments` so that their bounding box is centred on the canvas.
 fn centred(segments: &[Mark]) -> Vec<Mark> {
     let shift = [0, 1].map(|axis| {
         let ends = segments.iter().flat_map(|segment| [segment[axis], segment[axis + 2]]);

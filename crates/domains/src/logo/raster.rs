@@ -1,4 +1,4 @@
-//! Drawings as pixels: the exact share of each that the strokes cover together.
+//! Rasterising by exact area: the fraction of each pixel that the union of the strokes covers.
 //!
 //! A renderer that samples can change a pixel by many grey levels when a stroke moves by a rounding
 //! error. Exact areas change by as little as the stroke does, so the tolerance can be tiny.
@@ -13,7 +13,7 @@ use crate::drawing::{Canvas, Mark};
 
 pub const PIXELS: usize = 28;
 pub const STROKE_WIDTH: f64 = 0.225;
-/// Half a grey level, which is what rounding a target's ends to 5 decimals needs.
+/// Half a grey level, which allows for a target's ends being rounded to 5 decimals.
 const TOLERANCE: f32 = 0.5 / 255.0;
 
 /// Blank pieces that are narrower or smaller than this, in pixels, do not count.
@@ -21,14 +21,14 @@ const SLIVER: f64 = 1e-7;
 
 type RasterPoint = [f64; 2];
 type Polygon = SmallVec<[RasterPoint; 8]>;
-/// A line ax + by + c = 0, where the sum is the distance beyond it.
+/// A line `ax + by + c = 0`, normalised so that `ax + by + c` is the signed distance beyond it.
 type Side = [f64; 3];
 
 /// By rows from the top.
 pub struct Raster(Vec<f32>);
 
 impl Raster {
-    /// Of `segments` that are on the canvas.
+    /// `segments` must be on the canvas.
     pub fn of(segments: &[Mark]) -> Self {
         Self(coverage(segments, PIXELS))
     }
@@ -63,7 +63,7 @@ fn ink(segments: &[Mark]) -> f32 {
     (length * STROKE_WIDTH * (PIXELS as f64 / SIDE).powi(2)) as f32
 }
 
-/// What the network sees of `segments`; nothing of those that leave the canvas.
+/// The network's input for `segments`; blank if they leave the canvas.
 pub fn picture(segments: &[Mark]) -> Picture {
     let mut picture = Picture::default();
     if super::is_on_canvas(segments) {
@@ -72,7 +72,7 @@ pub fn picture(segments: &[Mark]) -> Picture {
     picture
 }
 
-/// The share of each of `pixels` × `pixels` that is covered.
+/// The covered fraction of each pixel of a `pixels` × `pixels` image.
 pub fn coverage(segments: &[Mark], pixels: usize) -> Vec<f32> {
     let scale = pixels as f64 / SIDE;
     // For each pixel that is touched, the convex pieces of it that are still blank.
@@ -119,7 +119,7 @@ fn misses(polygon: &[RasterPoint], sides: &[Side; 4]) -> bool {
     sides.iter().any(|side| polygon.iter().all(|&corner| beyond(side, corner) >= -SLIVER))
 }
 
-/// Leaves of `pieces` what is beyond one of the `sides`.
+/// Subtracts the stroke with these `sides` from the convex `pieces`.
 fn subtract(pieces: &mut Vec<Polygon>, sides: &[Side; 4]) {
     for position in (0..pieces.len()).rev() {
         if !misses(&pieces[position], sides) {

@@ -120,7 +120,7 @@ fn repeat(count: usize, body: &str) -> String {
     counting(count, body).replacen("(i k)", "(_ k)", 1)
 }
 
-/// The body may use the count so far, `i`.
+/// A loop whose body may use the index `i`.
 fn counting(count: usize, body: &str) -> String {
     let count = if count == 20 { "logo_IFTY".into() } else { count.to_string() };
     format!("(logo_forLoop {count} (λ (i k) {body}) k)")

@@ -14,7 +14,7 @@ const RESTORE: i64 = 2;
 const LIFT: i64 = 3;
 const LOWER: i64 = 4;
 
-/// Stands for what dividing by zero gives. That is no failure until something is drawn with it.
+/// Stands for the result of dividing by zero, which fails only when a stroke uses it.
 const UNDEFINED: f64 = 1e100;
 
 pub fn primitives() -> Vec<Primitive> {
@@ -56,7 +56,7 @@ pub fn primitives() -> Vec<Primitive> {
 
 pub fn trace(commands: &mut dyn Iterator<Item = Value>) -> Figure {
     let (mut figure, mut saved, mut lifts) = (Figure::default(), Vec::new(), 0);
-    // Loops turn by the same angle again and again.
+    // Caches the last sine and cosine, since loops repeat the same angle.
     let (mut last_angle, mut turn) = (0.0, [1.0, 0.0]);
     while let Some(code) = commands.next() {
         match code.as_int() {

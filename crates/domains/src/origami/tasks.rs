@@ -1,4 +1,4 @@
-//! The bundled origami tasks, generated from a fixed seed. Held-out ones combine what the others teach.
+//! The bundled origami tasks, from a fixed seed. Test tasks combine the training tasks' ideas.
 
 use dreamcoder_language::task::generated;
 use dreamcoder_language::{Json, Random, Task, TaskSets, random};

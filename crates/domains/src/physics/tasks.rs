@@ -58,7 +58,7 @@ pub fn generate(pi: f64) -> TaskSets {
     TaskSets { train, test }
 }
 
-/// A law of `N` positive numbers and then `V` vectors.
+/// A task for a physical law whose inputs are `N` positive numbers and then `V` vectors.
 fn law<const N: usize, const V: usize>(
     name: &str,
     random: &mut Random,

@@ -1,8 +1,8 @@
-//! Programs that are chains of fragments, each of which explains a little more of the outputs.
+//! Beam search over chains: regexes built by concatenating fragments from left to right.
 //!
-//! The bank supplies the fragments. A beam search strings them together from left to right. Of the
-//! chains that have got equally far it keeps those whose outlook is best; one that cannot begin every
-//! output is dead. It starts again with a wider beam and more fragments while the search lasts.
+//! The bank enumerates the fragments. A chain's state holds the probability of each prefix of each
+//! string. Chains are grouped into stages by the length they explain, and each stage keeps those of
+//! best outlook (estimated log posterior). The search restarts with twice the width and fragments.
 
 use dreamcoder_language::Term;
 use dreamcoder_search::bank::rules::Argument;
@@ -17,13 +17,13 @@ use super::pareto::ParetoFront;
 /// The synthesizer for regular expressions.
 #[derive(Clone, Copy)]
 pub struct ChainSearch {
-    /// How many strings it works on at first. A state grows with each.
+    /// How many strings are used at first; counterexamples add more. Each enlarges every state.
     first_strings: usize,
     first_width: usize,
     max_width: usize,
     fragments_per_width: usize,
-    /// Every fragment takes a chain to a later stage, also one that may explain nothing. So there
-    /// are spare stages, of which a chain may use `max_waits` in a row.
+    /// Every fragment advances a chain by at least one stage, even if it consumes no characters. So
+    /// there are spare stages, and a chain may be up to `max_waits` stages ahead of its progress.
     stages_per_character: f64,
     max_waits: usize,
 }
@@ -68,17 +68,17 @@ struct Chains<'a, 'v> {
 }
 
 struct ChainFragment {
-    /// In the scope of the continuation.
+    /// The fragment's term, with the continuation as `$0`.
     body: Term,
     step: Transition,
-    /// How much it says: its nats with the constant spelled out, and one for each primitive in it.
-    /// Neither alone will do, since an invention may be likely and yet very particular.
+    /// Complexity: description length in nats, with the constant spelled out, plus the primitives
+    /// after inlining. Nats alone would not do, as an invention may be likely yet very specific.
     detail: f64,
     log_prior: f64,
     holes: u8,
 }
 
-/// A chain, as its last fragment and the chain before it.
+/// A chain, stored as its last fragment and the index of the chain before it.
 #[derive(Clone, Copy)]
 struct Link {
     earlier: Option<usize>,
@@ -86,7 +86,7 @@ struct Link {
     detail: f64,
     log_prior: f64,
     holes: u8,
-    /// By how many stages it is ahead of its progress.
+    /// `stage - stages_per_character * progress`: how far the chain is ahead of its progress.
     waits: usize,
 }
 
@@ -95,7 +95,7 @@ impl Chains<'_, '_> {
         self.verifier.is_over(&self.bank.meter)
     }
 
-    /// Returns an example beyond these `rows` that refutes the best chain, if there is one.
+    /// Searches with doubling widths. Returns an example outside `rows` that refutes a best chain.
     fn run(&mut self, rows: &[usize]) -> Option<usize> {
         let view = self.bank.view(ROOT, &Argument::root(self.bank.rules.output), 0);
         let (mut fragments, mut cost, mut width) = (Vec::new(), 0, self.settings.first_width);
@@ -142,7 +142,7 @@ impl Chains<'_, '_> {
         let log_prior = -nats - f64::from(holes) * self.verifier.price_of(constant);
         self.bank.charge(0, 3_000 * body.size());
         let step = transition(self.strings, self.bank.value(item, ROOT, 0), &mut self.bank)?;
-        // A step may lead from each part of a state to many others.
+        // A transition matrix may have entries for a large share of all pairs of positions.
         self.bank.overhead += self.strings.start().len().pow(2) / 2;
         let size = body.inline_all().count_leaves(|leaf, _| matches!(leaf, Term::Primitive(_)));
         let detail = size as f64
@@ -230,8 +230,8 @@ impl Chains<'_, '_> {
         }
     }
 
-    /// Drops the fragments that `chain` is better without, and returns its score. Such a fragment may
-    /// only have taken the chain to a stage with weaker rivals.
+    /// Drops each fragment whose removal raises the score of `chain`, and returns the new score.
+    /// Such a fragment may have survived only by moving the chain to a stage with weaker rivals.
     fn trim(&mut self, chain: &mut Vec<&ChainFragment>) -> f64 {
         let observation = self.strings;
         let score = |chain: &[&ChainFragment]| {
@@ -256,10 +256,10 @@ impl Chains<'_, '_> {
     }
 }
 
-/// The chains that have got equally far, one for each state, with their outlooks.
+/// The beam for one level of progress: the best chain for each distinct state, with its outlook.
 struct Stage {
     chains: HashMap<u64, (f64, Link)>,
-    /// The outlook that a chain must beat to have a chance.
+    /// A lower bound on the outlook that a chain needs to enter the beam.
     floor: f64,
     front: ParetoFront<Link>,
 }
@@ -283,7 +283,7 @@ impl Stage {
         }
     }
 
-    /// The best, and the simpler ones beyond those.
+    /// The `width` best chains, plus the simpler ones on the Pareto front of outlook and detail.
     fn survivors(self, width: usize) -> Vec<Link> {
         let mut best = self.ranked();
         best.truncate(width);
@@ -292,7 +292,7 @@ impl Stage {
         best.into_iter().map(|chain| chain.1).chain(simpler).collect()
     }
 
-    /// Best first, whatever the order of the table.
+    /// The chains, best first. Ties are broken independently of the hash table's order.
     fn ranked(&self) -> Vec<(f64, Link)> {
         let mut all: Vec<_> = self.chains.values().copied().collect();
         all.sort_by(|a, b| {

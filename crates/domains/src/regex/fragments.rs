@@ -1,4 +1,4 @@
-//! The pruning filter that keeps the bank to single fragments which explain something new.
+//! The pruning filter that limits the bank to single fragments with distinct effects on a state.
 
 use dreamcoder_language::{Value, fingerprint};
 use dreamcoder_search::bank::{Admission, Bank, BankHead, Filter, NewEntry, ROOT, ScopeId};
@@ -11,12 +11,12 @@ const MAX_PARTS: usize = 400;
 
 pub struct FragmentFilter<'a> {
     pub strings: &'a ObservedStrings,
-    /// What the fragments so far do to a state of unrelated numbers. Those that do the same are the same.
+    /// Hashes of each fragment's effect on a generic state, for observational equivalence.
     pub effects: HashSet<(ScopeId, u64)>,
 }
 
 impl Filter for FragmentFilter<'_> {
-    /// Chains of whole programs are put together outside the bank.
+    /// Skips top-level concatenations, which the beam search builds outside the bank.
     fn skips(&self, bank: &Bank<'_>, entry: &NewEntry<'_>) -> bool {
         let (BankHead::Rule(rule), ROOT) = (entry.head, entry.scope) else { return false };
         rule.arguments.iter().zip(entry.arguments).any(|(argument, item)| {
@@ -30,7 +30,7 @@ impl Filter for FragmentFilter<'_> {
             return Admission::Keep;
         }
         let Some(step) = transition(self.strings, column[0], bank) else {
-            // What explains nothing by itself explains nothing in front of something else.
+            // A head that matches nowhere alone also matches nowhere in front of a continuation.
             let is_alone = matches!(entry.head, BankHead::Rule(rule)
                 if matches!(&rule.arguments[..], [rest] if rest.binds.is_empty())
                     && matches!(bank.head(entry.arguments[0].entry), BankHead::Variable(_)));
@@ -44,7 +44,7 @@ impl Filter for FragmentFilter<'_> {
     }
 }
 
-/// What the fragment with this `result` does to a state.
+/// The transition of the fragment that evaluates to `result`; `None` if it matches nowhere.
 pub fn transition(
     strings: &ObservedStrings,
     result: Value,

@@ -1,9 +1,9 @@
-//! The probability of strings under a regex, summed over all parses.
+//! The probability of strings under a regex, summed over all parses (the forward algorithm).
 //!
-//! The strings' positions are numbered in one row. A state holds, for each, the probability of
-//! having written its string up to there, and a regex is a sparse matrix that moves states on.
-//! Each character's probability is divided by that of its narrowest class. That keeps the numbers
-//! in range, and makes states that have got unequally far comparable.
+//! The positions of all strings are numbered consecutively. A state is a vector with the
+//! probability of generating each prefix, and a regex is a sparse matrix that acts on states. Each
+//! character's probability is divided by its probability in its narrowest class. That avoids
+//! underflow, and makes states comparable when they have consumed different lengths.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use dreamcoder_language::Json;
 
 use super::pattern::{CLASSES, RegexItem, RegexPattern};
 
-/// What each character that is still to be explained is expected to cost beyond its class.
+/// The factor by which each unconsumed character is expected to lower the scaled probability.
 const DISCOUNT: f64 = 0.6;
 
 pub struct ObservedStrings {
@@ -21,7 +21,7 @@ pub struct ObservedStrings {
     log_scale: f64,
 }
 
-/// For each position, the later ones that it leads to, with their weights.
+/// A sparse matrix, by rows: for each position, the positions that it leads to, with weights.
 #[derive(Default)]
 struct Transitions {
     ends: Vec<usize>,
@@ -83,7 +83,7 @@ impl ObservedStrings {
                     let (mut at, mut furthest) = (from, from);
                     waiting[from] = 1.0;
                     while at <= furthest {
-                        // A body that writes nothing comes back here any number of times.
+                        // A body that can match "" loops in place: sum the geometric series.
                         let staying = body
                             .row(at)
                             .iter()
@@ -104,7 +104,7 @@ impl ObservedStrings {
         }
     }
 
-    /// The matrix whose rows are the sums of what `row` adds.
+    /// Builds a matrix. `row(from, add)` calls `add(to, weight)`, and weights for one `to` add up.
     fn by_rows(&self, mut row: impl FnMut(usize, &mut dyn FnMut(usize, f64))) -> Transitions {
         let (mut matrix, mut sums) = (Transitions::default(), vec![0.0; self.next.len()]);
         for from in 0..self.next.len() {
@@ -130,11 +130,11 @@ impl Transitions {
     }
 }
 
-/// Writes the state after a fragment, given the one before it.
+/// The effect of a fragment: reads the state before it, and writes the state after it.
 pub type Transition = Box<dyn Fn(&[f64], &mut [f64])>;
 
 impl ObservedStrings {
-    /// The log likelihood of a whole program's `result`, if it can give all the strings.
+    /// The log likelihood of the strings under the regex `result`; `None` if one does not match.
     pub fn explain(&self, result: &Json) -> Option<f64> {
         let start = self.start();
         let mut end = vec![0.0; start.len()];
@@ -149,7 +149,7 @@ impl ObservedStrings {
         state
     }
 
-    /// What a fragment with this `result` does to a state; `None` if it explains nothing anywhere.
+    /// The transition of the fragment that evaluates to `result`; `None` if it matches nowhere.
     pub fn step(&self, result: &Json) -> Option<Transition> {
         let matrix = Some(self.matrix(&RegexPattern::read(result)?))
             .filter(|matrix| !matrix.entries.is_empty())?;
@@ -161,12 +161,12 @@ impl ObservedStrings {
         }))
     }
 
-    /// Of a chain that ends in `state`.
+    /// The log probability of all the strings under a regex that ends in `state`.
     pub fn log_likelihood(&self, state: &[f64]) -> f64 {
         self.log_scale + self.spans.iter().map(|span| state[span.end - 1].ln()).sum::<f64>()
     }
 
-    /// How many characters of a string, on average, are likely to be explained.
+    /// The expected prefix length under the weights of `outlook`, averaged over the strings.
     pub fn progress(&self, state: &[f64]) -> f64 {
         let expected = |span: &Range<usize>| {
             let weights = (0..).zip(&state[span.clone()]);
@@ -179,7 +179,8 @@ impl ObservedStrings {
         self.spans.iter().map(expected).sum::<f64>() / self.spans.len() as f64
     }
 
-    /// A guess at the log posterior that the rest will bring it to; minus infinity if none can fit.
+    /// Estimates the log likelihood of the finished chain: `log_scale` plus, for each string,
+    /// `ln Σ state[i] * DISCOUNT^(characters after i)`. It is -∞ if some string has no prefix left.
     pub fn outlook(&self, state: &[f64]) -> f64 {
         let mut total = self.log_scale;
         for span in &self.spans {

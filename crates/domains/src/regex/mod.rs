@@ -28,14 +28,14 @@ use pattern::{CLASSES, Operator, RegexPattern};
 pub use parse::Parser;
 
 const FRAGMENT: &str = "pregex -> pregex";
-/// Probabilities of longer strings would pass the range of a double.
+/// The probabilities of longer strings could underflow an `f64`.
 const MAX_LENGTH: usize = 200;
 /// The most parts of a pattern, and the work of matching each against a string.
 const MAX_PARTS: usize = 100_000;
 const PART_WORK: u64 = 500;
 const IMAGINED: usize = 4;
 
-/// As in the original, whose parentheses are swapped.
+/// Each symbol and its name, as in the original DreamCoder, which swaps the two parentheses' names.
 const SYMBOLS: &str = "#hash !bang \"double_quote $dollar %percent &ampersand 'single_quote )left_paren \
     (right_paren *astrisk +plus ,comma -dash .period /slash :colon ;semicolon <less_than =equal \
     >greater_than ?question_mark @at [left_bracket \\backslash ]right_bracket ^carrot _underscore \
@@ -173,7 +173,7 @@ impl OutputModel for Regex {
     }
 }
 
-/// What the original's `strConst` language has beside the paper's primitives.
+/// `r_w` and `r_plus`, which the original's `strConst` language adds to the paper's primitives.
 pub fn word_and_plus() -> impl Iterator<Item = Primitive> {
     let plus = Primitive::new(
         "r_plus",
@@ -186,7 +186,7 @@ pub fn word_and_plus() -> impl Iterator<Item = Primitive> {
     classes().last().map(item).into_iter().chain([plus])
 }
 
-/// The name and the code of each.
+/// The primitive name and item code of each character class.
 fn classes() -> impl Iterator<Item = (String, i64)> {
     (1..).zip(CLASSES).map(|(number, class)| (format!("r_{}", class.name), -number))
 }
@@ -197,7 +197,7 @@ fn item((name, code): (String, i64)) -> Primitive {
     })
 }
 
-/// An `operator` on what its `bodies` make of the empty regex, in front of `rest`.
+/// Prepends to `rest` the item for `operator`, with each of `bodies` applied to the empty regex.
 fn group(operator: Operator, bodies: &[Value], rest: Value, machine: &mut Machine<'_>) -> Value {
     let bodies = bodies.iter().map(|&body| machine.call(body, &[Value::EMPTY]));
     let parts: Vec<_> = [Value::int(operator as i64)].into_iter().chain(bodies).collect();

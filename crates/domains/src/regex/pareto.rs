@@ -1,7 +1,7 @@
-//! The best chain and simpler ones. Simpler chains allow more, so these hedge a prediction, where
-//! near copies of the best would not.
+//! The Pareto front of score against complexity (`detail`). Simpler regexes accept more strings, so
+//! they make a mixed prediction robust, where near copies of the best would not.
 
-/// Best first, and each with less detail than all before it.
+/// Sorted by falling score, and so also by falling detail.
 pub struct ParetoFront<T>(Vec<ParetoPoint<T>>);
 
 struct ParetoPoint<T> {
@@ -17,7 +17,7 @@ impl<T> Default for ParetoFront<T> {
 }
 
 impl<T: Clone> ParetoFront<T> {
-    /// Keeps `chain` unless another is as good and as simple.
+    /// Inserts `chain` unless another dominates it, and removes the chains that it dominates.
     pub fn offer(&mut self, score: f64, detail: f64, chain: T) {
         let no_worse = self.0.partition_point(|other| other.score >= score);
         if score.is_finite() && self.0[..no_worse].last().is_none_or(|other| other.detail > detail)

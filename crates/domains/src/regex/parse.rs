@@ -1,4 +1,4 @@
-//! The original's likelihood: the probability of a string's likeliest parse, and not of all together.
+//! The original's likelihood: the probability of a string's best parse, by Dijkstra's algorithm.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -15,7 +15,7 @@ pub struct Parser {
     start: usize,
 }
 
-/// Each names the states that follow it.
+/// A state of the automaton. Each `usize` is the index of a successor.
 enum State {
     End,
     Character(char, usize),
@@ -24,16 +24,16 @@ enum State {
 }
 
 impl Parser {
-    /// Of the `result` of a program, unless that is no regex.
+    /// Compiles the `result` of a program; `None` if it is not a regex.
     pub fn new(result: &Json) -> Option<Self> {
         let mut parser = Self { states: vec![State::End], start: 0 };
         parser.start = parser.add(&RegexPattern::read(result)?, 0);
         Some(parser)
     }
 
-    /// The log probability of the likeliest way to write `text`, if there is one.
+    /// The log probability of the likeliest parse of `text`, if there is one.
     pub fn log_probability(&self, text: &[char]) -> Option<f64> {
-        // The bits of costs, which are never negative, are in the order of the costs.
+        // Costs are never negative, so their bit patterns sort as they do.
         let (mut agenda, mut forked) = (BinaryHeap::new(), HashSet::default());
         let (mut cost, mut state, mut position) = (0.0f64, self.start, 0);
         loop {
@@ -58,7 +58,7 @@ impl Parser {
         }
     }
 
-    /// Returns the state that writes `pattern` and goes on with `rest`.
+    /// Adds states that match `pattern` and continue at `rest`, and returns the first.
     fn add(&mut self, pattern: &RegexPattern, rest: usize) -> usize {
         pattern.0.iter().rfold(rest, |next, item| {
             let own = self.states.len();

@@ -5,7 +5,7 @@ use std::fmt;
 use dreamcoder_language::{Json, Random};
 use rand::RngExt;
 
-/// Characters that are equally likely.
+/// A uniform distribution over a set of characters.
 #[derive(Clone, Copy, PartialEq)]
 pub struct CharacterClass {
     pub name: &'static str,
@@ -13,7 +13,7 @@ pub struct CharacterClass {
     ranges: &'static [(char, char)],
 }
 
-/// Only the original's `strConst` language has the last.
+/// The last class exists only in the original's `strConst` language.
 pub const CLASSES: [CharacterClass; 6] = [
     CharacterClass { name: "dot", notation: ".", ranges: &[(' ', '~'), ('\t', '\t')] },
     CharacterClass { name: "d", notation: "\\d", ranges: &[('0', '9')] },
@@ -37,7 +37,7 @@ pub enum Operator {
 #[derive(PartialEq)]
 pub struct RegexPattern(pub Vec<RegexItem>);
 
-/// Each choice is even.
+/// `Star` repeats, and `Either` takes each branch, with probability 1/2.
 #[derive(PartialEq)]
 pub enum RegexItem {
     Character(char),
@@ -98,7 +98,7 @@ impl RegexPattern {
         text
     }
 
-    /// So that `*` or `?` can follow.
+    /// The text of the pattern, in parentheses if a following `*` or `?` needs them.
     fn grouped(&self) -> String {
         match &self.0[..] {
             [RegexItem::Character(_) | RegexItem::Class(_)] => self.to_string(),

@@ -11,7 +11,7 @@ use dreamcoder_search::{Domain, Picture, Tuning};
 
 use crate::paper::Paper;
 
-/// A graph shows x and y up to these sizes.
+/// The largest |x| and |y| that a graph shows.
 const WINDOW: [f64; 2] = [5.0, 10.0];
 
 /// The domain of polynomials and rational functions.
@@ -58,7 +58,7 @@ impl Domain for Regression {
     }
 }
 
-/// The examples as points, each shared among the four nearest pixels.
+/// The network's input: a scatter plot, with each point spread over the four nearest pixels.
 fn graph(task: &Task) -> Picture {
     let mut picture = Picture::default();
     let points = task

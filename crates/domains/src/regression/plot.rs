@@ -1,14 +1,14 @@
-//! Examples as a graph for people.
+//! Draws a task's examples as an SVG scatter plot.
 
 use dreamcoder_language::Example;
 use svg::node::element::{Path, Rectangle, Text, path::Data};
 
-/// From the origin to the end of an axis, and to the edge of the paper.
+/// The distances from the origin to the end of an axis, and to the edge of the image.
 const AXIS: f64 = 90.0;
 const EDGE: i32 = 100;
 const MOST_POINTS: usize = 400;
 
-/// A point for each example; `None` unless all lead from one number to another.
+/// The plot; `None` unless each example shown maps one number to one number.
 pub fn scatter(examples: &[Example]) -> Option<String> {
     let point = |example: &Example| match &example.inputs[..] {
         [x] => Some([x.as_f64()?, example.output.as_f64()?]),
@@ -43,7 +43,7 @@ pub fn scatter(examples: &[Example]) -> Option<String> {
     Some(document.to_string())
 }
 
-/// A round number that bounds the values, but for a few far ones such as those beside a pole.
+/// A round bound on the magnitudes of `values`, ignoring outliers such as those near a pole.
 fn reach(values: impl Iterator<Item = f64>) -> Option<f64> {
     let mut sizes: Vec<_> = values.map(f64::abs).collect();
     sizes.sort_by(f64::total_cmp);

@@ -7,7 +7,7 @@ use rand::RngExt;
 use super::WINDOW;
 
 const POINTS: usize = 50;
-/// The degrees above and below the line, and how many tasks have them.
+/// (degree of the numerator, degree of the denominator, number of tasks).
 const SHAPES: [(usize, usize, usize); 8] =
     [(1, 0, 6), (2, 0, 9), (3, 0, 9), (4, 0, 9), (0, 1, 6), (1, 1, 6), (0, 2, 9), (1, 2, 6)];
 
@@ -20,7 +20,7 @@ pub fn generate() -> TaskSets {
     hold_out(3, tasks)
 }
 
-/// A polynomial over `poles` linear factors, unless too little of its graph is in view.
+/// A polynomial divided by `poles` linear factors; `None` if too little of its graph is in view.
 fn rational(degree: usize, poles: usize, random: &mut Random) -> Option<Task> {
     let mut number = |most: i32| {
         f64::from(random.random_range(3..most) * if random.random() { 1 } else { -1 }) / 10.0

@@ -48,8 +48,8 @@ impl Domain for Text {
     }
 }
 
-/// The longest common substrings, of three characters or more, that two pairs of outputs have.
-/// With only two examples, one pair is enough.
+/// Guesses string constants: those of three or more characters that are the longest common
+/// substring of at least two pairs of outputs, or of the only pair.
 fn guess(examples: &[Example]) -> Vec<String> {
     let outputs = examples.iter().take(SOURCES).filter_map(|example| example.output.as_str());
     let outputs: Vec<Vec<char>> =
@@ -64,7 +64,7 @@ fn guess(examples: &[Example]) -> Vec<String> {
     constants.map(|same| same[0].iter().collect()).collect()
 }
 
-/// Of the longest, the first in `a`.
+/// The longest common substring. Ties go to the first in `a`.
 fn longest_common<'a>(a: &'a [char], b: &[char]) -> &'a [char] {
     let (mut best, mut lengths) = (0..0, vec![0; b.len() + 1]);
     for (end, &x) in (1..).zip(a) {

@@ -1,4 +1,4 @@
-//! A target: its blocks, which of them lie beneath which, and where other blocks fit among them.
+//! A tower as a search target: its blocks, which support which, and where other blocks fit.
 
 use crate::drawing::{Mark, Parts, Placement, Pose, Target};
 use foldhash::HashMap;
@@ -15,12 +15,12 @@ pub struct Building {
     surroundings: Vec<Surroundings>,
 }
 
-/// The other blocks, as one of them sees them.
+/// The blocks related to one block.
 struct Surroundings {
-    /// Those that it would fall past, and that would fall past it.
+    /// The blocks below it, and above it, that overlap it horizontally.
     under: Parts,
     over: Parts,
-    /// All that are no higher than its bottom.
+    /// The blocks whose tops are no higher than its bottom.
     lower: Parts,
 }
 
@@ -68,7 +68,7 @@ impl Building {
         Ok(Self { numbers: blocks.iter().copied().zip(0..).collect(), blocks, surroundings })
     }
 
-    /// The placement of `blocks` that makes the first of them block `anchor`, heading `way`.
+    /// The placement that maps `blocks[0]` to the target's block `anchor`, mirrored if `way` is -1.
     fn anchored(&self, blocks: &[Block], anchor: usize, way: i64) -> Option<Placement> {
         let [x, y] =
             [self.blocks[anchor][0] - way * blocks[0][0], self.blocks[anchor][1] - blocks[0][1]];
@@ -93,7 +93,7 @@ impl Target for Building {
         self.blocks.len()
     }
 
-    /// The blocks keep the shape that they have on the floor, at any height.
+    /// Places the blocks as a rigid group, arranged as they land on an empty floor, at any height.
     fn place(&self, marks: &[Mark]) -> Vec<Placement> {
         if !(1..=self.parts()).contains(&marks.len()) {
             return Vec::new();
@@ -109,7 +109,7 @@ impl Target for Building {
     }
 }
 
-/// Centred and sorted, as in task files.
+/// The canonical form of a tower, as in task files: centred and sorted.
 pub fn standard(marks: &[Mark]) -> Vec<Block> {
     let [low, high] = span(marks.iter().map(|mark| mark[0]));
     let middle = low + ((high - low) / 2.0).floor();

@@ -36,7 +36,7 @@ pub fn primitives() -> Vec<Primitive> {
     numbers(1..=8).chain(others).collect()
 }
 
-/// What the original's default language has in place of `moveHand` and `reverseHand`.
+/// `left` and `right`, the original's default replacements for `moveHand` and `reverseHand`.
 pub fn absolute_moves() -> [Primitive; 2] {
     [moving("left", LEFT), moving("right", RIGHT)]
 }
@@ -47,7 +47,7 @@ fn moving(name: &str, code: i64) -> Primitive {
     })
 }
 
-/// The blocks come to rest on an empty floor.
+/// Executes `commands`, dropping the blocks onto an empty floor.
 pub fn trace(commands: &mut dyn Iterator<Item = Value>) -> Figure {
     let (mut figure, mut saved, mut skyline) = (Figure::default(), Vec::new(), Skyline::default());
     while let Some(code) = commands.next() {
@@ -77,7 +77,7 @@ pub fn trace(commands: &mut dyn Iterator<Item = Value>) -> Figure {
 pub struct Skyline(foldhash::HashMap<i64, f64>);
 
 impl Skyline {
-    /// The block of this size that is dropped with its centre at the whole number `x`.
+    /// Drops a block with its centre at the whole number `x`, and returns where it lands.
     pub fn drop(&mut self, x: f64, [width, height]: [f64; 2]) -> Mark {
         let units = (x - width / 2.0) as i64..(x + width / 2.0) as i64;
         let below = units.clone().filter_map(|unit| self.0.get(&unit)).fold(0.0, |a, &b| b.max(a));

@@ -127,7 +127,7 @@ impl Canvas for Tower {
     }
 }
 
-/// Where the blocks of one of the original's plans come to rest.
+/// Drops the blocks of a plan in the original's format, and returns where they land.
 fn dropped(plan: &Json) -> Result<Vec<Mark>, String> {
     if plan.as_array().is_some_and(|blocks| blocks.len() > MAX_BLOCKS) {
         return Err(format!("it has more than {MAX_BLOCKS} blocks"));
@@ -137,7 +137,7 @@ fn dropped(plan: &Json) -> Result<Vec<Mark>, String> {
     let mut skyline = Skyline::default();
     let drop = |[x, width, height]: [f64; 3]| match SIZES.contains(&[width, height]) {
         true => skyline.drop(x, [width, height]),
-        // No program builds it, wherever it lands.
+        // No program can build a block of this size, so its position does not matter.
         false => [x, height / 2.0, width, height],
     };
     Ok(plan.into_iter().map(drop).collect())
@@ -154,7 +154,7 @@ fn frame(blocks: &[Mark], least: f64) -> ([f64; 2], f64) {
     ([((across[0] + across[1] - side) / 2.0).floor(), up[0]], side)
 }
 
-/// Two units to a pixel, or as many as it takes to show all. Lying blocks are darker.
+/// The network's input: two units per pixel, or more if needed to fit. Flat blocks are darker.
 fn paint(task: &Task) -> Picture {
     let blocks = task.examples.first().and_then(|example| Tower.read(&example.output).ok());
     let (blocks, mut picture) = (blocks.unwrap_or_default(), Picture::default());

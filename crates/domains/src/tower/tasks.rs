@@ -80,7 +80,7 @@ fn repeat(count: usize, body: &str) -> String {
     format!("(tower_loopM {count} (λ (_ k) {body}) k)")
 }
 
-/// The body may use the count so far, `i`.
+/// A loop whose body may use the index `i`.
 fn counting(count: usize, body: &str) -> String {
     format!("(tower_loopM {count} (λ (i k) {body}) k)")
 }

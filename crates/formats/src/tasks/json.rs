@@ -10,10 +10,10 @@ use serde_json::value::RawValue;
 use super::{BYTE_ORDER_MARK, TaskFileError, is_blank};
 use crate::near_fault;
 
-/// Held-out ones included. No fewer than the values, so that every stored task stays within it.
+/// Counts held-out examples too. It equals the limit on values, so every stored task is within it.
 const MAX_EXAMPLES: usize = MAX_TASK_VALUES;
 const MAX_CONSTANTS: usize = 100;
-/// No value that counts comes with more commas and opening brackets than this.
+/// An upper bound on the commas and opening brackets per value, to estimate a size from the text.
 const SIGNS_PER_VALUE: usize = 8;
 
 pub fn parse(text: &str, file: &str, schema: &Schema) -> Result<Vec<Task>, TaskFileError> {
@@ -52,7 +52,7 @@ pub fn parse(text: &str, file: &str, schema: &Schema) -> Result<Vec<Task>, TaskF
     Ok(tasks)
 }
 
-/// What can be told of a task without building its values, which take a hundred times their text.
+/// A task with its fields unparsed, to check its size first: values take 100 times their text.
 #[derive(Default, Deserialize)]
 struct RawTask<'a> {
     #[serde(borrow, rename = "type", alias = "Type", alias = "TYPE")]
@@ -174,7 +174,7 @@ fn split(text: &str) -> Result<Vec<&RawValue>, (usize, String)> {
             None => return Ok(objects),
             Some(Ok(object)) => objects.push(object),
             Some(Err(error)) => {
-                // An unfinished line only shows as a fault on a later one.
+                // The parser reports an unfinished line on a later line, so blame the first.
                 let before = text[..text.len() - rest.len()].matches('\n').count();
                 let is_one_line = rest.lines().next().is_some_and(|line| line.trim() != "{");
                 let line = before + if is_one_line { 1 } else { error.line() };

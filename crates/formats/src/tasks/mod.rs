@@ -12,7 +12,7 @@ use dreamcoder_language::{Schema, Task};
 use super::MAX_FILE_BYTES;
 use crate::{Encoding, TextError};
 
-/// Files that were joined have one at the start of each part.
+/// Concatenated files may have one at the start of each part.
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// What is wrong with a task file, and where.
@@ -55,12 +55,12 @@ pub fn read_tasks(path: &Path, schema: impl Into<Schema>) -> Result<Vec<Task>, T
     Encoding::default().read_tasks(path, &schema.into())
 }
 
-/// The tasks at a path. Of a folder, each file that is no task is passed over.
+/// The tasks read from a path. In a folder, files that fail to parse are skipped.
 #[derive(Clone, Debug, Default)]
 pub struct TaskFiles {
-    /// In order.
+    /// The tasks, in file order.
     pub tasks: Vec<Task>,
-    /// What is wrong with each file that was passed over.
+    /// The error for each skipped file.
     pub problems: Vec<TaskFileError>,
 }
 
@@ -71,7 +71,7 @@ impl Encoding {
         problems.into_iter().next().map_or(Ok(tasks), Err)
     }
 
-    /// The same, but a folder is refused only if none of its files is a task.
+    /// Like `read_tasks`, but skips a folder's bad files, and fails only if all of them are bad.
     pub fn read_task_files(self, path: &Path, schema: &Schema) -> Result<TaskFiles, TaskFileError> {
         let mut read = TaskFiles::default();
         if !path.is_dir() {
@@ -90,7 +90,7 @@ impl Encoding {
     }
 }
 
-/// Reads the tasks in `text`. Errors call it `file`, and so does the task of a `.sl` file.
+/// Parses the tasks in `text`. `file` is used in errors, and names the task of a `.sl` file.
 pub fn parse_tasks(
     text: &str,
     file: &str,
@@ -103,7 +103,7 @@ pub fn parse_tasks(
     json::parse(text, file, schema)
 }
 
-/// Those in `folder` that are not hidden, in order.
+/// The sorted paths of the `.sl` files in `folder`, except hidden ones.
 fn sygus_files(folder: &Path) -> Result<Vec<PathBuf>, String> {
     let files = folder.read_dir().and_then(|files| files.map(|file| Ok(file?.path())).collect());
     let mut files: Vec<PathBuf> = files.map_err(|error| error.to_string())?;

@@ -4,7 +4,7 @@ use dreamcoder_language::syntax::MAX_NESTING;
 
 use super::is_blank;
 
-/// The lists and words in one command.
+/// The most lists and words that one command may have.
 const MAX_PARTS: usize = 1_000_000;
 
 #[derive(Debug, PartialEq)]
@@ -73,14 +73,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// What stands between the `quote` that comes next and the one after it.
+    /// Consumes a quoted token, and returns the text between its two `quote`s.
     fn quoted(&mut self, quote: char) -> Result<&'a str, String> {
         let length =
             self.rest[1..].find(quote).ok_or_else(|| format!("a `{quote}` is never closed"))?;
         Ok(&self.take(length + 2)[1..=length])
     }
 
-    /// The next character that is no space and in no comment.
+    /// Skips whitespace and comments, and returns the next character.
     fn peek(&mut self) -> Option<char> {
         loop {
             self.take(self.rest.len() - self.rest.trim_start_matches(is_blank).len());
@@ -102,7 +102,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// With the characters that `\uXXXX` and `\u{X}` stand for. Any other backslash is itself.
+/// Decodes the escapes `\uXXXX` and `\u{X}`. Any other backslash is literal.
 fn unescaped(text: &str) -> Result<String, String> {
     let mut pieces = text.split("\\u");
     let mut plain = pieces.next().unwrap_or_default().to_owned();

@@ -1,4 +1,4 @@
-//! A SyGuS problem of version 1 or 2 whose constraints are examples. Its grammar is not used.
+//! SyGuS (Alur et al., 2013) problems, version 1 or 2, given by examples. The grammar is ignored.
 
 use std::path::Path;
 
@@ -56,7 +56,7 @@ fn obey<'a>(command: &Expression<'a>, function: &mut Option<SynthFun<'a>>) -> Re
     Ok(())
 }
 
-/// What is to be found, and its distinct examples so far.
+/// The function to synthesize, and its distinct examples so far.
 struct SynthFun<'a> {
     name: &'a str,
     parameters: Vec<Sort>,
@@ -121,7 +121,7 @@ impl<'a> SynthFun<'a> {
         Ok(())
     }
 
-    /// Those of `expression`, if it is a call of this function.
+    /// The arguments of `expression`, if it is a call of this function.
     fn arguments<'e, 't>(&self, expression: &'e Expression<'t>) -> Option<&'e [Expression<'t>]> {
         match (expression, as_call(expression)) {
             (Word(name), _) if *name == self.name => Some(&[]),

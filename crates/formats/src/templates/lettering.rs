@@ -2,7 +2,7 @@
 
 use ab_glyph::{Font, FontRef, OutlineCurve, Point};
 
-/// `text` as path data, about 1,000 units high.
+/// `text` as SVG path data, about 1,000 units high.
 pub fn outline(text: &str) -> String {
     let font = FontRef::try_from_slice(epaint_default_fonts::HACK_REGULAR).expect("a valid font");
     let (mut data, mut left, scale) = (String::new(), 0.0, 1000.0 / font.height_unscaled());

@@ -1,11 +1,11 @@
-//! What all pages and pictures share.
+//! The template environment shared by all HTML pages and SVG pictures.
 
 mod lettering;
 
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 
-/// It escapes every value, and takes a misspelt name for an error. Pages include its `head`, which
-/// needs a `title` and lets no script run but that with the `script_hash`. Pictures `outline` text.
+/// An environment that escapes all values and rejects undefined names. Its `head` template needs a
+/// `title`, and allows only the script with `script_hash`. The `outline` filter draws text.
 pub fn environment() -> Environment<'static> {
     let mut templates = Environment::new();
     templates.set_auto_escape_callback(|_| AutoEscape::Html);

@@ -1,4 +1,4 @@
-//! From objects back to grids: showing and recolouring them.
+//! Primitives from scenes back to grids, which draw or recolour a scene's chosen objects.
 
 use super::geometry::turn;
 use super::objects::{Object, Scene};
@@ -7,29 +7,29 @@ use crate::Grid;
 use crate::grids::cells::{Cells, Frame, minus, plus, rarest};
 use crate::grids::values::{Color, Motion};
 
-/// Only the chosen ones.
+/// The chosen objects on a blank grid.
 pub fn draw(scene: &Scene) -> Option<Grid> {
     Some(redrawn(scene, scene.grid.blank(), |object, grid| put(object, [0, 0], grid)))
 }
 
-/// The grid without them.
+/// The grid with the chosen objects erased.
 pub fn remove(scene: &Scene) -> Option<Grid> {
     Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
         fill(points(object), scene.background, grid)
     }))
 }
 
-/// What is in the box of the first.
+/// The contents of the first object's bounding box.
 pub fn cut(scene: &Scene) -> Option<Grid> {
     scene.grid.cut(scene.chosen[0].frame)
 }
 
-/// The same with a margin of one cell.
+/// The contents of the first object's bounding box, with a margin of one cell.
 pub fn surroundings(scene: &Scene) -> Option<Grid> {
     scene.grid.cut(scene.chosen[0].frame.grown(1))
 }
 
-/// The rim of the box of each, in its colour.
+/// The outline of each object's bounding box, in the object's colour.
 pub fn rims(scene: &Scene) -> Option<Grid> {
     Some(redrawn(scene, scene.grid.blank(), |object, grid| {
         let rim = object.frame.points().filter(|&point| !object.frame.grown(-1).contains(point));
@@ -37,14 +37,14 @@ pub fn rims(scene: &Scene) -> Option<Grid> {
     }))
 }
 
-/// The box of each, filled with its colour.
+/// Each object's bounding box, filled with the object's colour.
 pub fn boxes(scene: &Scene) -> Option<Grid> {
     Some(redrawn(scene, scene.grid.blank(), |object, grid| {
         fill(object.frame.points(), ink(object, scene), grid)
     }))
 }
 
-/// The middle cells of the box of each.
+/// The central cells of each object's bounding box.
 pub fn centers(scene: &Scene) -> Option<Grid> {
     Some(redrawn(scene, scene.grid.blank(), |object, grid| {
         let center = object.frame.double_center();
@@ -53,21 +53,21 @@ pub fn centers(scene: &Scene) -> Option<Grid> {
     }))
 }
 
-/// Each all in its commonest ink.
+/// Paints each object in its commonest ink.
 pub fn flatten(scene: &Scene) -> Option<Grid> {
     Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
         fill(points(object), ink(object, scene), grid)
     }))
 }
 
-/// Each all in its rarest colour.
+/// Paints each object in its rarest colour.
 pub fn stain(scene: &Scene) -> Option<Grid> {
     Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
         fill(points(object), rarest(&object.counts).unwrap_or(0), grid)
     }))
 }
 
-/// In each, the colours from the outside in are put in reverse order.
+/// Reverses each object's colours in order of appearance, which turns nested rings inside out.
 pub fn evert(scene: &Scene) -> Option<Grid> {
     Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
         let mut order = Vec::new();
@@ -87,7 +87,7 @@ pub fn evert(scene: &Scene) -> Option<Grid> {
     }))
 }
 
-/// Each takes the colour of the nearest of the others.
+/// Paints each object in the colour of the nearest unchosen object.
 pub fn borrow(scene: &Scene) -> Option<Grid> {
     (!scene.others.is_empty()).then_some(())?;
     Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
@@ -96,7 +96,7 @@ pub fn borrow(scene: &Scene) -> Option<Grid> {
     }))
 }
 
-/// Each takes the colour of another that has its shape.
+/// Paints each object in the colours of an unchosen object of the same shape.
 pub fn liken(scene: &Scene) -> Option<Grid> {
     (!scene.others.is_empty()).then_some(())?;
     Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
@@ -113,7 +113,7 @@ pub fn liken(scene: &Scene) -> Option<Grid> {
     }))
 }
 
-/// All on top of each other, middle on middle, the first in front.
+/// Overlays the objects with their centres aligned, the first in front.
 pub fn pile(scene: &Scene) -> Option<Grid> {
     let size = [0, 1]
         .map(|axis| scene.chosen.iter().map(|object| object.frame.size[axis]).max().unwrap_or(0));
@@ -126,7 +126,7 @@ pub fn pile(scene: &Scene) -> Option<Grid> {
     }))
 }
 
-/// One cell for each, in its commonest ink, laid out as they lie.
+/// One cell per object, in its commonest ink, keeping the objects' rows and columns.
 pub fn summary(scene: &Scene) -> Option<Grid> {
     let [columns, rows] = [0, 1].map(|axis| {
         let mut spans: Vec<_> = scene
@@ -148,12 +148,12 @@ pub fn summary(scene: &Scene) -> Option<Grid> {
     Some(grid)
 }
 
-/// A row with one cell for each, in order.
+/// A row with one cell per object, in order.
 pub fn list(scene: &Scene) -> Option<Grid> {
     Grid::from_fn(scene.chosen.len(), 1, |x, _| ink(&scene.chosen[x], scene))
 }
 
-/// Their boxes side by side, or with `is_column` one above the other.
+/// The first 12 objects' bounding boxes in a row, or with `is_column` in a column.
 pub fn line_up(is_column: bool) -> impl Fn(&Scene) -> Option<Grid> {
     move |scene| {
         let facing = if is_column { Motion::AS_IS } else { Motion::TRANSPOSE };

@@ -42,18 +42,18 @@ pub fn solid(&Color(color): &Color, grid: &Grid) -> Option<Grid> {
     Some(grid.map(|_| color))
 }
 
-/// With the commonest colour as black, so that it is the background.
+/// Swaps the commonest colour with black, which makes it the background.
 pub fn darken(grid: &Grid) -> Option<Grid> {
     Some(exchanged(grid, 0, commonest(&grid.counts())?))
 }
 
-/// Ink where there was none, in its commonest colour.
+/// Swaps ink and background. The new ink has the old ink's commonest colour.
 pub fn invert(grid: &Grid) -> Option<Grid> {
     let (Color(color), background) = (major(grid)?, grid.background());
     Some(grid.map(|cell| if cell == background { color } else { background }))
 }
 
-/// The commonest and the rarest ink in each other's places.
+/// Swaps the commonest and the rarest ink.
 pub fn swap(grid: &Grid) -> Option<Grid> {
     let counts = of_ink(grid);
     let most = commonest(&counts)?;

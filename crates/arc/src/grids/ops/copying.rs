@@ -1,4 +1,4 @@
-//! Copies of objects.
+//! Primitives that copy a scene's chosen objects.
 
 use super::arrange::{pile, remove};
 use super::geometry::overlay;
@@ -8,7 +8,7 @@ use crate::Grid;
 use crate::grids::cells::{Cells, Frame, Point, STEPS, minus, plus, walk};
 use crate::grids::values::{Motion, Ways};
 
-/// Each with its mirror image beside it, on these sides.
+/// Adds each object's mirror image beside it, on the sides in `ways`.
 pub fn unfold(ways: &Ways, scene: &Scene) -> Option<Grid> {
     Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
         for (step, &(point, color)) in
@@ -26,7 +26,7 @@ pub fn unfold(ways: &Ways, scene: &Scene) -> Option<Grid> {
     }))
 }
 
-/// Each with its images under `motion`, about the middle of the nearest of the others.
+/// Adds each object's images under `motion`, about the centre of the nearest unchosen object.
 pub fn orbit(motion: &Motion, scene: &Scene) -> Option<Grid> {
     let mut grid = Grid::clone(&scene.grid);
     for object in &scene.chosen {
@@ -48,8 +48,8 @@ pub fn orbit(motion: &Motion, scene: &Scene) -> Option<Grid> {
     Some(grid)
 }
 
-/// Copies of the first, again and again, toward each of the others and in its colour. The step is
-/// the longest at which a copy covers that.
+/// Repeats the first object toward each unchosen object, in that object's colour. The step is the
+/// longest at which a copy covers that object, preferring copies that hit no other ink.
 pub fn march(scene: &Scene) -> Option<Grid> {
     let (model, mut grid) = (&scene.chosen[0], Grid::clone(&scene.grid));
     for other in scene.others.iter().take(8) {
@@ -83,7 +83,7 @@ pub fn march(scene: &Scene) -> Option<Grid> {
     Some(grid)
 }
 
-/// A copy of the first on the middle of each of the others.
+/// Centres a copy of the first object on each unchosen object.
 pub fn copy_onto(scene: &Scene) -> Option<Grid> {
     let (model, mut grid) = (&scene.chosen[0], Grid::clone(&scene.grid));
     for other in &scene.others {
@@ -95,8 +95,8 @@ pub fn copy_onto(scene: &Scene) -> Option<Grid> {
     Some(grid)
 }
 
-/// Copies of each, turned and enlarged if need be, wherever the other ink is a part of it. The copies that
-/// explain most ink go first.
+/// Copies each object, turned and scaled as needed, to wherever unchosen ink matches part of it.
+/// The copies that match the most ink are placed first.
 pub fn imitate(scene: &Scene) -> Option<Grid> {
     let (mut rest, mut grid, mut copies) = (remove(scene)?, Grid::clone(&scene.grid), Vec::new());
     let ink: Vec<_> = scene.others.iter().flat_map(|other| &other.cells).collect();
@@ -158,7 +158,7 @@ pub fn imitate(scene: &Scene) -> Option<Grid> {
     Some(grid)
 }
 
-/// Each gets the ink of all, behind its own.
+/// Overlays all the objects, and draws the result behind each one.
 pub fn share(scene: &Scene) -> Option<Grid> {
     let (all, mut grid) = (pile(scene)?, Grid::clone(&scene.grid));
     for object in &scene.chosen {

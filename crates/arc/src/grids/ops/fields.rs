@@ -1,11 +1,11 @@
-//! Numbers that each cell has.
+//! Primitives that compute a field: a number for each cell.
 
 use super::topology::spread;
 use crate::Grid;
 use crate::grids::cells::{Cells, Point, STEPS, plus, walk};
 use crate::grids::values::{Field, Ways};
 
-/// How many steps it is to the nearest edge in these ways, counting from 1.
+/// Each cell's distance to the nearest edge in the directions `ways`, counting from 1.
 pub fn depth(ways: &Ways, grid: &Grid) -> Option<Field> {
     let size = (ways.0 < 16).then(|| grid.frame().size)?;
     along(grid, |point| {
@@ -20,14 +20,14 @@ pub fn depth(ways: &Ways, grid: &Grid) -> Option<Field> {
     })
 }
 
-/// One more than the number of neighbours of its colour in these ways.
+/// 1 + the number of a cell's neighbours in `ways` that have its colour.
 pub fn alike(ways: &Ways, grid: &Grid) -> Option<Field> {
     along(grid, |point| {
         1 + ways.steps().filter(|&step| grid.get(plus(point, step)) == grid.get(point)).count()
     })
 }
 
-/// One more than the number of these ways in which there is ink, however far.
+/// 1 + the number of directions in `ways` in which a cell sees ink, at any distance.
 pub fn sight(ways: &Ways, grid: &Grid) -> Option<Field> {
     let (background, mut seen) = (grid.background(), grid.map(|_| 1));
     for (step, (point, _)) in
@@ -43,7 +43,7 @@ pub fn sight(ways: &Ways, grid: &Grid) -> Option<Field> {
     Some(Field(seen))
 }
 
-/// The length of the run of its colour through it, in these ways.
+/// The length of the one-colour run through each cell, along `ways`.
 pub fn run(ways: &Ways, grid: &Grid) -> Option<Field> {
     (ways.0.count_ones() <= 2 && ways.0 < 16).then_some(())?;
     along(grid, |point| {
@@ -54,7 +54,7 @@ pub fn run(ways: &Ways, grid: &Grid) -> Option<Field> {
     })
 }
 
-/// One more than the ink in its row or its column.
+/// 1 + the number of ink cells in each cell's row, or in its column.
 pub fn line_ink(ways: &Ways, grid: &Grid) -> Option<Field> {
     let (axis, mut counts) =
         ([12, 3].iter().position(|&both| both == ways.0)?, [1; Grid::MAX_SIDE]);
@@ -62,12 +62,12 @@ pub fn line_ink(ways: &Ways, grid: &Grid) -> Option<Field> {
     along(grid, |point| counts[point[1 - axis] as usize])
 }
 
-/// The steps of a king to the nearest ink.
+/// Each cell's Chebyshev distance to the nearest ink.
 pub fn distance(grid: &Grid) -> Option<Field> {
     Some(Field(spread(grid, 8).1))
 }
 
-/// The side of the largest square of its colour that it is in, up to 4.
+/// The side of the largest one-colour square that contains each cell, up to 4.
 pub fn thickness(grid: &Grid) -> Option<Field> {
     let (mut ending, mut sides) = (grid.map(|_| 1), grid.map(|_| 1));
     for point in grid.frame().points() {
@@ -85,7 +85,7 @@ pub fn thickness(grid: &Grid) -> Option<Field> {
     Some(Field(sides))
 }
 
-/// How many cells have its colour.
+/// For each ink cell, the number of cells of its colour.
 pub fn frequency(grid: &Grid) -> Option<Field> {
     let (counts, background) = (grid.counts(), grid.background());
     Some(Field(grid.map(|color| {
@@ -93,7 +93,7 @@ pub fn frequency(grid: &Grid) -> Option<Field> {
     })))
 }
 
-/// 1 for the highest number, 2 for the next, and so on; or from the lowest.
+/// Replaces each nonzero number by its dense rank, from the highest or `from_lowest`.
 pub fn rank(from_lowest: bool) -> impl Fn(&Field) -> Option<Field> {
     move |Field(field)| {
         let (mut ranks, mut count) = ([0u8; 256], 0);
@@ -106,7 +106,7 @@ pub fn rank(from_lowest: bool) -> impl Fn(&Field) -> Option<Field> {
     }
 }
 
-/// Counting from 1 to `period` again and again.
+/// Maps each nonzero n to `1 + (n - 1) % period`.
 pub fn cycle(period: u8) -> impl Fn(&Field) -> Option<Field> {
     move |Field(field)| {
         Some(Field(

@@ -13,7 +13,7 @@ pub fn turn(&Motion(bits): &Motion, grid: &Grid) -> Option<Grid> {
     })
 }
 
-/// With its images under `motion` behind it.
+/// Overlays the grid on its images under `motion`.
 pub fn symmetrize(motion: &Motion, grid: &Grid) -> Option<Grid> {
     (0..3).try_fold(grid.clone(), |all, _| overlay(&all, &turn(motion, &all)?))
 }
@@ -26,7 +26,7 @@ pub fn overlay(front: &Grid, back: &Grid) -> Option<Grid> {
     Some(Grid { cells: cells.collect(), ..*front })
 }
 
-/// The box around the ink.
+/// Crops to the bounding box of the ink.
 pub fn crop(grid: &Grid) -> Option<Grid> {
     grid.cut(Frame::around(grid.ink().into_iter().map(|cell| cell.0))?)
 }
@@ -47,7 +47,7 @@ pub fn pad(grid: &Grid) -> Option<Grid> {
     grid.cut(grid.frame().grown(1))
 }
 
-/// The half or the quarter on that side, without a middle line.
+/// The half or quarter in the direction `ways`, without the middle line of an odd side.
 pub fn half(ways: &Ways, grid: &Grid) -> Option<Grid> {
     let (step, whole) = (ways.single()?, grid.frame().size);
     let size = [0, 1].map(|axis| if step[axis] == 0 { whole[axis] } else { whole[axis] / 2 });
@@ -57,18 +57,18 @@ pub fn half(ways: &Ways, grid: &Grid) -> Option<Grid> {
     })
 }
 
-/// Without the rows and columns that repeat the one before.
+/// Removes the rows and columns that repeat the one before.
 pub fn dedupe(grid: &Grid) -> Option<Grid> {
     keep_lines(grid, |lines, at| at == 0 || lines[at] != lines[at - 1])
 }
 
-/// Without the rows and columns that have no ink.
+/// Removes the rows and columns that have no ink.
 pub fn compact(grid: &Grid) -> Option<Grid> {
     let background = grid.background();
     keep_lines(grid, |lines, at| lines[at].iter().any(|&cell| cell != background))
 }
 
-/// Without the rows and columns that are one line of ink.
+/// Removes the rows and columns that are filled with one ink.
 pub fn unrule(grid: &Grid) -> Option<Grid> {
     let background = grid.background();
     keep_lines(grid, |lines, at| {
@@ -76,7 +76,7 @@ pub fn unrule(grid: &Grid) -> Option<Grid> {
     })
 }
 
-/// The smallest corner that it is a repetition of.
+/// The smallest top-left block that tiles the grid.
 pub fn unit(grid: &Grid) -> Option<Grid> {
     let size = [0, 1].map(|axis| {
         let repeats = |&period: &i32| {
@@ -104,7 +104,7 @@ pub fn nest(layout: &Grid, tile: &Grid) -> Option<Grid> {
     )
 }
 
-/// All of it by one step. What leaves on one side comes back on the other.
+/// Shifts the whole grid by one step, wrapping around the edges.
 pub fn roll(ways: &Ways, grid: &Grid) -> Option<Grid> {
     let (step, size) = (ways.single()?, grid.frame().size);
     Some(grid.each(|point, _| {
@@ -113,7 +113,7 @@ pub fn roll(ways: &Ways, grid: &Grid) -> Option<Grid> {
     }))
 }
 
-/// The ink, one step in each of the ways.
+/// The union of the ink shifted by one step in each direction in `ways`.
 pub fn shift(ways: &Ways, grid: &Grid) -> Option<Grid> {
     let (mut moved, ink) = (grid.blank(), grid.ink());
     for step in ways.steps() {

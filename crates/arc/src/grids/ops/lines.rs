@@ -1,4 +1,4 @@
-//! Lines that ink sends out, and ink that falls along them.
+//! Primitives that draw lines from ink cells, or move ink along lines.
 
 use crate::Grid;
 use crate::grids::cells::{
@@ -6,17 +6,17 @@ use crate::grids::cells::{
 };
 use crate::grids::values::{Color, Ways};
 
-/// Each cell of ink goes on until it meets other ink.
+/// Extends each ink cell in the directions `ways`, until it meets other ink.
 pub fn rays(ways: &Ways, grid: &Grid) -> Option<Grid> {
     send(grid, *ways, |_, _, length| Some(length))
 }
 
-/// Only cells of this colour do.
+/// Like `rays`, but only from cells of this colour.
 pub fn shoot(&Color(color): &Color, ways: &Ways, grid: &Grid) -> Option<Grid> {
     send(grid, *ways, |own, _, length| (own == color).then_some(length))
 }
 
-/// Only where they meet ink of another colour.
+/// Like `shoot`, but only the rays that end at ink of another colour.
 pub fn reach(&Color(color): &Color, ways: &Ways, grid: &Grid) -> Option<Grid> {
     send(grid, *ways, |own, met, length| (own == color && met? != color).then_some(length))
 }
@@ -41,7 +41,7 @@ pub fn span(ways: &Ways, grid: &Grid) -> Option<Grid> {
     Some(drawn)
 }
 
-/// Each straight run of two cells or more goes on to the edge.
+/// Extends each straight run of two or more cells to the edge.
 pub fn prolong(grid: &Grid) -> Option<Grid> {
     let (mut drawn, background) = (grid.clone(), grid.background());
     for (point, color) in grid.ink() {
@@ -56,7 +56,7 @@ pub fn prolong(grid: &Grid) -> Option<Grid> {
     Some(drawn)
 }
 
-/// Each outer corner of the ink sends out a diagonal.
+/// Draws a diagonal ray from each outer corner of the ink.
 pub fn corner_rays(grid: &Grid) -> Option<Grid> {
     let (mut drawn, background) = (grid.clone(), grid.background());
     for ((point, color), [x, y]) in pairs(&grid.ink(), Ways(0xF0)) {
@@ -76,7 +76,7 @@ pub fn bounce(ways: &Ways, grid: &Grid) -> Option<Grid> {
     let ball = rarest(&without(grid.counts(), background)).filter(|_| ways.0 & 15 == 0)?;
     let is_open =
         |point: Point| grid.get(point).is_some_and(|cell| cell == background || cell == ball);
-    // It leaves by the ends of the longer axis.
+    // The ray leaves the grid at either end of the longer axis.
     let long = usize::from(grid.height >= grid.width);
     for ((mut point, _), mut step) in pairs(&grid.ink(), *ways).filter(|pair| pair.0.1 == ball) {
         while (0..grid.frame().size[long]).contains(&(point[long] + step[long])) {
@@ -88,7 +88,7 @@ pub fn bounce(ways: &Ways, grid: &Grid) -> Option<Grid> {
     Some(drawn)
 }
 
-/// Each line in this direction repeats what it has from its first ink to its last.
+/// Continues the pattern of each row or column periodically, in the direction `ways`.
 pub fn repeat_lines(ways: &Ways, grid: &Grid) -> Option<Grid> {
     let (step, background, mut drawn) =
         (ways.single().filter(|step| step.contains(&0))?, grid.background(), grid.clone());
@@ -104,7 +104,7 @@ pub fn repeat_lines(ways: &Ways, grid: &Grid) -> Option<Grid> {
     Some(drawn)
 }
 
-/// Each whole line in this direction gets its commonest ink.
+/// Fills each whole line in the direction `ways` with its commonest ink.
 pub fn stripes(ways: &Ways, grid: &Grid) -> Option<Grid> {
     let (step, background, mut drawn) = (ways.single()?, grid.background(), grid.clone());
     (step > [0, 0]).then_some(())?;
@@ -139,7 +139,7 @@ fn pairs(ink: &[(Point, u8)], ways: Ways) -> impl Iterator<Item = ((Point, u8), 
     ways.steps().flat_map(move |step| ink.iter().map(move |&cell| (cell, step)))
 }
 
-/// `length` gets a cell's colour, the ink that its line meets, and the cells before that.
+/// Draws rays of `length(source colour, ink that the ray meets, free cells before that ink)` cells.
 fn send(
     grid: &Grid,
     ways: Ways,

@@ -1,4 +1,4 @@
-//! What the primitives do, by the kind of knowledge that they stand for.
+//! The implementations of the grid primitives, by topic. "Ink" is any cell that is not background.
 
 pub mod arrange;
 pub mod colors;

@@ -1,4 +1,4 @@
-//! Objects that move, aim and shoot.
+//! Primitives that move a scene's chosen objects, or draw rays from them.
 
 use super::arrange::remove;
 use super::objects::{Object, Scene};
@@ -7,7 +7,7 @@ use crate::Grid;
 use crate::grids::cells::{Cells, Point, commonest, minus, plus, rarest, walk};
 use crate::grids::values::{Motion, Ways};
 
-/// Each in its own box.
+/// Applies `motion` to each object about its own centre.
 pub fn turn_each(motion: &Motion, scene: &Scene) -> Option<Grid> {
     Some(redrawn(scene, remove(scene)?, |object, grid| {
         let center = object.frame.double_center();
@@ -17,7 +17,7 @@ pub fn turn_each(motion: &Motion, scene: &Scene) -> Option<Grid> {
     }))
 }
 
-/// Each moved by its own size.
+/// Moves each object by its own width or height.
 pub fn hop(ways: &Ways, scene: &Scene) -> Option<Grid> {
     Some(redrawn(scene, remove(scene)?, |object, grid| {
         ways.steps().for_each(|step| {
@@ -26,7 +26,7 @@ pub fn hop(ways: &Ways, scene: &Scene) -> Option<Grid> {
     }))
 }
 
-/// Each moves this way until it meets ink or the edge.
+/// Moves each object in the direction `ways` until it meets ink or the edge.
 pub fn slide(ways: &Ways, scene: &Scene) -> Option<Grid> {
     let (step, mut order) = (ways.single()?, Vec::from_iter(&scene.chosen));
     order.sort_by_key(|object| {
@@ -38,7 +38,7 @@ pub fn slide(ways: &Ways, scene: &Scene) -> Option<Grid> {
     }))
 }
 
-/// Each moves to the nearest of the others, one in line with it and of its colour first.
+/// Slides each object toward the unchosen object that `aim` selects.
 pub fn attract(scene: &Scene) -> Option<Grid> {
     (!scene.others.is_empty()).then_some(())?;
     let mut moves: Vec<_> =
@@ -54,7 +54,7 @@ pub fn attract(scene: &Scene) -> Option<Grid> {
     }))
 }
 
-/// Each sends a line to where [`attract`] would move it, and with `hits`, colours only what it hits.
+/// Draws rays from each object in the direction of [`attract`]. With `hits`, paints just the ends.
 pub fn point(hits: bool) -> impl Fn(&Scene) -> Option<Grid> {
     move |scene| {
         (!scene.others.is_empty()).then_some(())?;
@@ -71,7 +71,7 @@ pub fn point(hits: bool) -> impl Fn(&Scene) -> Option<Grid> {
     }
 }
 
-/// The rarest colour of each shoots away from its middle, or with `through`, across it.
+/// Draws rays from each object's rarest colour, away from its centre or `through` it.
 pub fn fire(through: bool) -> impl Fn(&Scene) -> Option<Grid> {
     move |scene| {
         Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
@@ -92,14 +92,15 @@ pub fn fire(through: bool) -> impl Fn(&Scene) -> Option<Grid> {
     }
 }
 
-/// How far `object` gets by steps over the background.
+/// The offset by which `object` can slide in the direction `step` over background.
 fn glide(object: &Object, step: Point, grid: &Grid, background: u8) -> Point {
     let is_free =
         |by: &Point| points(object).all(|point| grid.get(plus(point, *by)) == Some(background));
     (1..).map(|count| step.map(|x| x * count)).take_while(is_free).last().unwrap_or([0, 0])
 }
 
-/// How far the nearest of the others is, and which way. Those that lie straight from `object` come first.
+/// The distance and direction to an unchosen object: by preference in the same row or column, then
+/// of the same colour, then nearest.
 fn aim(object: &Object, scene: &Scene) -> Option<(i32, Point)> {
     let toward = |other: &Object| {
         let [a, b] = [object.frame, other.frame];

@@ -1,4 +1,4 @@
-//! Seeing a grid as objects, and choosing among them.
+//! Segmenting a grid into objects, and choosing among them.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::Grid;
 use crate::grids::cells::{Cells, Counts, Frame, Point, components, present, tally};
 use crate::grids::values::{Color, Number, Trait};
 
-/// With more, a grid is noise.
+/// A grid with more objects is treated as noise.
 const MAX_OBJECTS: usize = 150;
 
 /// A grid with its objects, of which some are chosen.
@@ -18,7 +18,7 @@ const MAX_OBJECTS: usize = 150;
 pub struct Scene {
     pub grid: Arc<Grid>,
     pub background: u8,
-    /// There is at least one.
+    /// Never empty.
     pub chosen: Vec<Arc<Object>>,
     pub others: Vec<Arc<Object>>,
 }
@@ -40,7 +40,7 @@ impl std::hash::Hash for Object {
 impl Opaque for Scene {
     const NAME: &str = "objects";
 
-    /// Scenes share their grids and objects, so this is on the large side.
+    /// An overestimate, since scenes share their grids and objects.
     fn bytes(&self) -> usize {
         100 + self.grid.cells.len()
             + self.chosen.iter().map(|object| 160 + 12 * object.cells.len()).sum::<usize>()
@@ -80,7 +80,7 @@ impl Scene {
     }
 }
 
-/// Ink that hangs together by so many kinds of `steps`, of one colour or of any.
+/// The connected components of ink, with `steps` (4 or 8) neighbours, of one colour or of any.
 pub fn connected(steps: usize, is_one_color: bool) -> impl Fn(&Grid) -> Option<Scene> {
     move |grid| {
         let background = grid.background();
@@ -89,12 +89,12 @@ pub fn connected(steps: usize, is_one_color: bool) -> impl Fn(&Grid) -> Option<S
     }
 }
 
-/// All the ink as one.
+/// All the ink as one object.
 pub fn whole(grid: &Grid) -> Option<Scene> {
     Scene::new(grid, vec![grid.ink().into_iter().map(|cell| cell.0).collect()])
 }
 
-/// All the ink of each colour as one.
+/// One object for each colour of ink.
 pub fn by_color(grid: &Grid) -> Option<Scene> {
     let (ink, counts) = (grid.ink(), grid.counts());
     let of =
@@ -124,8 +124,8 @@ pub fn block_of(&Color(wanted): &Color, grid: &Grid) -> Option<Scene> {
     Scene::new(grid, vec![largest_block(grid, |color| color == wanted)?.points().collect()])
 }
 
-/// The rectangles between lines of one ink; or else the squares that a long grid is a row of; or else
-/// the rectangles between lines of background.
+/// Splits the grid into panels: at full lines of one ink, or else into a row of equal squares, or
+/// else at full lines of background.
 pub fn panels(grid: &Grid) -> Option<Scene> {
     let (background, size) = (grid.background(), grid.frame().size);
     let between = |color: u8| {
@@ -178,13 +178,13 @@ pub fn having(&Color(color): &Color, scene: &Scene) -> Option<Scene> {
     scene.keeping(|_, object| object.counts[usize::from(color)] > 0)
 }
 
-/// Those that are not chosen.
+/// Swaps the chosen and the unchosen objects.
 pub fn others(scene: &Scene) -> Option<Scene> {
     let (chosen, others) = (scene.others.clone(), scene.chosen.clone());
     (!chosen.is_empty()).then(|| Scene { grid: scene.grid.clone(), chosen, others, ..*scene })
 }
 
-/// Highest first.
+/// Sorts the chosen objects by `measure`, highest first.
 pub fn sort(measure: &Trait, scene: &Scene) -> Option<Scene> {
     let mut measured: Vec<_> =
         measures(*measure, scene).into_iter().zip(scene.chosen.iter().cloned()).collect();

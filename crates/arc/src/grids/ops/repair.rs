@@ -10,7 +10,7 @@ use crate::grids::values::{Color, Motion};
 /// A motion about the origin, and a shift after it.
 type Isometry = (Motion, Point);
 
-/// Cells of this colour are hidden. They are restored by the symmetries of the others.
+/// Treats cells of this colour as occluded, and restores them from the symmetries of the rest.
 pub fn mend(&Color(hidden): &Color, grid: &Grid) -> Option<Grid> {
     let counts = grid.counts();
     let known = grid.cells.len() - counts[usize::from(hidden)];
@@ -61,7 +61,7 @@ pub fn uncover(hidden: &Color, grid: &Grid) -> Option<Grid> {
     mend(hidden, grid)?.cut(frame)
 }
 
-/// Those that move the middle of the grid by at most a third of it.
+/// The isometries to test: shifts by up to 2/3 of a side, and the other motions by up to 1/2.
 fn candidates(grid: &Grid) -> impl Iterator<Item = Isometry> {
     let size = grid.frame().size;
     let shifts = move |motion: Motion| {
@@ -80,7 +80,7 @@ fn candidates(grid: &Grid) -> impl Iterator<Item = Isometry> {
         .filter(|&(motion, shift)| motion != Motion::AS_IS || shift != [0, 0])
 }
 
-/// With the images of the ink under `motion`, about the centre at which most ink has its image.
+/// Adds the ink's images under `motion`, about the centre that maps the most ink onto itself.
 pub fn complete(motion: &Motion, grid: &Grid) -> Option<Grid> {
     let (ink, mut votes) =
         (Some(grid.ink()).filter(|ink| ink.len() <= 120)?, HashMap::<Point, usize>::default());
@@ -106,7 +106,7 @@ pub fn complete(motion: &Motion, grid: &Grid) -> Option<Grid> {
     Some(whole)
 }
 
-/// The ink as a pattern that repeats across the whole grid.
+/// Extends the ink to a periodic pattern that fills the grid.
 pub fn wallpaper(grid: &Grid) -> Option<Grid> {
     let (ink, [width, height]) = (grid.ink(), grid.frame().size);
     let slopes =
@@ -127,7 +127,7 @@ pub fn wallpaper(grid: &Grid) -> Option<Grid> {
     })
 }
 
-/// The ink, repeated at the shortest step at which it continues itself.
+/// Repeats the ink along the translation under which it overlaps itself most, without conflict.
 pub fn carry_on(grid: &Grid) -> Option<Grid> {
     let (ink, mut carried) = (Some(grid.ink()).filter(|ink| ink.len() <= 200)?, grid.clone());
     let frame = Frame::around(ink.iter().map(|cell| cell.0))?;

@@ -24,7 +24,7 @@ pub const RESIZINGS: [(&str, Resize); 11] = [
     ("centered", |size, grid| window([1, 1], size, grid)),
 ];
 
-/// So many cells of this colour, by rows, on black.
+/// A black grid whose first `count` cells, in reading order, have `color`.
 pub fn gauge(
     &Number(width): &Number,
     &Number(height): &Number,
@@ -36,7 +36,7 @@ pub fn gauge(
     })
 }
 
-/// By whole factors. In shrinking, a block gives its commonest colour, of ink if `prefers_ink`.
+/// Rescales the grid. A shrunk block becomes its commonest colour, or ink if `prefers_ink`.
 fn stretch([width, height]: [usize; 2], grid: &Grid, prefers_ink: bool) -> Option<Grid> {
     let divides = |a: usize, b: usize| a.is_multiple_of(b) || b.is_multiple_of(a) || a > 2 * b;
     (width * height > 0 && divides(grid.width, width) && divides(grid.height, height))
@@ -59,7 +59,7 @@ fn tile([width, height]: [usize; 2], grid: &Grid) -> Option<Grid> {
     Grid::from_fn(width, height, |x, y| grid.at(x % grid.width, y % grid.height))
 }
 
-/// `halves` of the spare room come before the window.
+/// Crops or pads to `size`. On each axis, `halves` aligns to the start (0), centre (1) or end (2).
 fn window(halves: [i32; 2], size: [usize; 2], grid: &Grid) -> Option<Grid> {
     let size = size.map(|side| side as i32);
     grid.cut(Frame {

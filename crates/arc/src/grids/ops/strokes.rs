@@ -1,4 +1,4 @@
-//! What the operations on objects draw and measure with.
+//! Drawing and distance helpers for the primitives on objects.
 
 use super::objects::{Object, Scene};
 use crate::Grid;
@@ -13,7 +13,7 @@ pub fn points(object: &Object) -> impl Iterator<Item = Point> {
     object.cells.iter().map(|cell| cell.0)
 }
 
-/// Its commonest colour but for the background, unless that is all it has.
+/// The object's commonest ink, or the background if it has no ink.
 pub fn ink(object: &Object, scene: &Scene) -> u8 {
     commonest(&without(object.counts, scene.background)).unwrap_or(scene.background)
 }
@@ -26,7 +26,7 @@ pub fn fill(points: impl Iterator<Item = Point>, color: u8, grid: &mut Grid) {
     points.for_each(|point| grid.set(point, color));
 }
 
-/// The cells between two boxes, along both axes.
+/// The Manhattan distance between the nearest cells of two boxes.
 pub fn distance(a: Frame, b: Frame) -> i32 {
     apart(a, b, 0) + apart(a, b, 1)
 }

@@ -1,4 +1,4 @@
-//! Fitted primitives: each takes a table that is worked out from the examples.
+//! Fitted primitives: each takes a look-up table that is inferred from the examples.
 //!
 //! A table is text, so that a finished program runs as it is printed.
 
@@ -12,13 +12,13 @@ use crate::Grid;
 use crate::grids::cells::{Cells, Frame, Point, plus};
 use crate::grids::values::{Field, Motion, Number, TableText};
 
-/// What an entry takes from the log likelihood.
+/// The log-likelihood penalty for each entry of a table.
 const ENTRY_NATS: f64 = 2.0;
-/// What it takes on top if leaving one example out would lose the entry.
+/// The extra penalty for an entry that only one example supports.
 const LONELY_NATS: f64 = 5.0;
-/// How far a stencil reaches.
+/// The largest offset, on either axis, in a stencil (the table of `stamp`).
 const REACH: i32 = 3;
-/// In a stencil: any ink, or its own colour.
+/// A wildcard in a stencil: any ink as the source, or the source's colour as the result.
 const ANY: u8 = 10;
 /// The tiles of a mosaic, in the order of [`Motion`], and an empty one.
 pub const TILES: [&str; 9] = [
@@ -36,10 +36,10 @@ pub const TILES: [&str; 9] = [
 /// The arguments after the table, and the output.
 pub type TableExample<'a> = (Vec<&'a Grid>, &'a Grid);
 
-/// Its text, and the examples that show it, as bits.
+/// An entry's text, and a bit set of the examples that support it.
 type TableEntry = (String, u64);
 
-/// The table for the primitive `name`, and its price.
+/// Infers the table for the primitive `name`, and returns it with its penalty in nats.
 pub fn fit(name: &str, cases: &[TableExample<'_>]) -> Option<(String, f64)> {
     let entries = match name {
         "recolor" | "by_number" | "by_pair" => fit_lookup(cases),
@@ -55,7 +55,7 @@ pub fn fit(name: &str, cases: &[TableExample<'_>]) -> Option<(String, f64)> {
     (!entries.is_empty()).then(|| (texts.join(" "), entries.iter().map(price).sum()))
 }
 
-/// The same on a machine's values.
+/// Like `fit`, for examples given as values on a machine's `heap`.
 pub fn tabulate(
     primitive: &Primitive,
     cases: &[(Vec<Value>, Value)],
@@ -80,7 +80,7 @@ pub fn tabulate(
     )
 }
 
-/// Entries such as `3>4`, or `2,3>4` for two `keys`. Other cells keep the colour of the last key.
+/// Recolours by entries like `3>4`, or `2,3>4` for two `keys`. Other cells copy the last key grid.
 pub fn look_up(TableText(table): &TableText, keys: &[&Grid]) -> Option<Grid> {
     let (entries, grid) = (parse(table)?, keys.last()?);
     keys.iter().all(|key| key.size() == grid.size()).then_some(())?;
@@ -116,7 +116,7 @@ fn fit_lookup(cases: &[TableExample<'_>]) -> Option<Vec<TableEntry>> {
     Some(changes.into_iter().map(|(change, seen_in)| (text(change), seen_in)).collect())
 }
 
-/// Entries such as `3>12/21`: a whole grid, by rows, for each number.
+/// Looks up a whole grid by `number`, in entries like `3>12/21`, where `/` separates rows.
 pub fn by_case(TableText(table): &TableText, &Number(number): &Number) -> Option<Grid> {
     let prefix = format!("{number}>");
     let rows = table.split_whitespace().find_map(|entry| entry.strip_prefix(&prefix))?.split('/');
@@ -126,7 +126,7 @@ pub fn by_case(TableText(table): &TableText, &Number(number): &Number) -> Option
     .ok()
 }
 
-/// A number as a key.
+/// Encodes a number as a 2 × 1 grid, so that it can be a table's key.
 pub fn key_of(number: usize) -> Grid {
     Grid { width: 2, height: 1, cells: (number as u16).to_be_bytes().into() }
 }
@@ -146,8 +146,8 @@ fn fit_cases(cases: &[TableExample<'_>]) -> Option<Vec<TableEntry>> {
     (grids.len() < cases.len()).then(|| grids.into_iter().map(entry).collect())
 }
 
-/// Entries such as `2,-1,0>4`: to the left of each 2 goes a 4. In the first place 10 is any ink, and
-/// in the last the colour of that. Only the cell itself and background are painted.
+/// Applies entries `source,dx,dy>colour`: `2,-1,0>4` paints a 4 to the left of each 2. The number
+/// 10 is the wildcard `ANY`. Only background and the source cell itself are painted.
 pub fn stamp(TableText(table): &TableText, grid: &Grid) -> Option<Grid> {
     let (ink, background, mut stamped) = (grid.ink(), grid.background(), grid.clone());
     for (key, new) in parse(table)?.iter().rev() {
@@ -177,7 +177,7 @@ fn fit_stencil(cases: &[TableExample<'_>]) -> Option<Vec<TableEntry>> {
     for (source, step) in
         (0..=ANY).rev().flat_map(|source| steps.iter().map(move |&step| (source, step)))
     {
-        // Each cell that the entry would paint: its example, its place, its colours, and that of the source.
+        // The cells that the entry would paint: ((example, place), old, new, source colour).
         let mut cells = Vec::new();
         for (case, (grid, ink, background, output)) in seen.iter().enumerate() {
             for &(point, own) in ink.iter().filter(|cell| source == ANY || cell.1 == source) {
@@ -203,7 +203,7 @@ fn fit_stencil(cases: &[TableExample<'_>]) -> Option<Vec<TableEntry>> {
     seen.iter().all(|case| stamp(&table, case.0).as_ref() == Some(case.3)).then_some(entries)
 }
 
-/// Rows of tiles, with `/` between them.
+/// Tiles turned copies of `grid`. The table has rows of names from `TILES`, separated by `/`.
 pub fn mosaic(TableText(table): &TableText, grid: &Grid) -> Option<Grid> {
     let tiles = tiles(grid);
     let tile = |name| tiles[TILES.iter().position(|&known| known == name)?].as_ref();
@@ -240,7 +240,7 @@ fn fit_mosaic(cases: &[TableExample<'_>]) -> Option<(String, f64)> {
     Some(((0..down).map(row).collect::<Option<Vec<_>>>()?.join(" / "), (across * down) as f64))
 }
 
-/// Those that have the size of `grid`.
+/// The tile for each name in `TILES`; `None` where turning changes the size of `grid`.
 fn tiles(grid: &Grid) -> Vec<Option<Grid>> {
     let turned =
         Motion::all().map(|motion| turn(&motion, grid).filter(|tile| tile.size() == grid.size()));

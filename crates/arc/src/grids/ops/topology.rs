@@ -1,4 +1,4 @@
-//! Inside and outside, near and far.
+//! Primitives based on connectivity and distance: filling, growing and eroding.
 
 use crate::Grid;
 use crate::grids::cells::{
@@ -48,7 +48,7 @@ pub fn nearest(grid: &Grid) -> Option<Grid> {
     Some(spread(grid, 4).0)
 }
 
-/// The nearest ink of each cell, and how many `steps` away it is.
+/// For each cell, the colour of the nearest ink and its distance, with `steps` (4 or 8) neighbours.
 pub fn spread(grid: &Grid, steps: usize) -> (Grid, Grid) {
     let (mut colors, mut distances) = (grid.clone(), grid.map(|_| u8::MAX));
     let (mut front, mut done): (Vec<Point>, _) =
@@ -69,7 +69,8 @@ pub fn spread(grid: &Grid, steps: usize) -> (Grid, Grid) {
     (colors, distances)
 }
 
-/// A cell that is in no 2 × 2 block of its colour takes the commonest colour of those beside it that are.
+/// A cell outside any one-colour 2 × 2 block takes an ink that at least two of its neighbours in
+/// such blocks have. Otherwise it is erased.
 pub fn despeckle(grid: &Grid) -> Option<Grid> {
     let solid = grid.each(|point, color| {
         let is_block = |&[x, y]: &Point| {

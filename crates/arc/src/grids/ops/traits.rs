@@ -1,4 +1,4 @@
-//! What can be measured of an object.
+//! Numeric features (traits) of objects.
 
 use dreamcoder_language::fingerprint;
 
@@ -8,8 +8,8 @@ use crate::grids::cells::{
 };
 use crate::grids::values::{Field, Motion, Number, Trait, Ways};
 
-/// Each gets an object and its scene. Those marked `true` give a key, and what is measured is how
-/// many objects share it.
+/// (name, is a key, function). For a key, the trait's value is the number of chosen objects that
+/// share the key.
 pub const TRAITS: [(&str, bool, Measure); 18] = [
     ("area", false, area),
     ("extent", false, |object, _| object.frame.area()),
@@ -66,7 +66,7 @@ pub const TRAITS: [(&str, bool, Measure); 18] = [
 
 type Measure = fn(&Object, &Scene) -> usize;
 
-/// For each of the chosen objects.
+/// The value of a trait for each chosen object.
 pub fn measures(Trait(position): Trait, scene: &Scene) -> Vec<usize> {
     let (_, is_shared, measure) = TRAITS[usize::from(position) % TRAITS.len()];
     let values: Vec<_> = scene.chosen.iter().map(|object| measure(object, scene)).collect();
@@ -74,7 +74,7 @@ pub fn measures(Trait(position): Trait, scene: &Scene) -> Vec<usize> {
     if is_shared { values.iter().map(sharing).collect() } else { values }
 }
 
-/// In the cells of each object, its measure.
+/// A field with each object's trait value in that object's cells.
 pub fn measure(measure: &Trait, scene: &Scene) -> Option<Field> {
     let mut field = scene.grid.map(|_| 0);
     for (object, value) in scene.chosen.iter().zip(measures(*measure, scene)) {
@@ -83,7 +83,7 @@ pub fn measure(measure: &Trait, scene: &Scene) -> Option<Field> {
     Some(Field(field))
 }
 
-/// The measure of the first object.
+/// The trait value of the first object.
 pub fn value(measure: &Trait, scene: &Scene) -> Option<Number> {
     measures(*measure, scene)[0].try_into().ok().map(Number)
 }
@@ -101,7 +101,7 @@ pub fn side(ways: &Ways, scene: &Scene) -> Option<Field> {
     Some(Field(field))
 }
 
-/// Its cells. Where objects hold both ink and background, as panels do, only the ink counts.
+/// The number of cells. If some object mixes ink and background, as panels do, only ink counts.
 fn area(object: &Object, scene: &Scene) -> usize {
     let blanks = |object: &Object| object.counts[usize::from(scene.background)];
     let is_mixed = |object: &Object| (1..object.cells.len()).contains(&blanks(object));
@@ -128,8 +128,8 @@ fn is_symmetric(object: &Object, motion: Motion) -> bool {
     })
 }
 
-/// A hash of where its cells are within its frame, and of what `look` makes of their colours.
-/// Stored tables hold the `shape` that comes of it, so it must never change.
+/// A hash of the object's cell positions within its frame, and of `look` of their colours. Stored
+/// tables contain the `shape` values derived from it, so it must never change.
 fn key(object: &Object, look: impl Fn(u8) -> u8) -> usize {
     let cells = object.cells.iter().map(|cell| (minus(cell.0, object.frame.corner), look(cell.1)));
 

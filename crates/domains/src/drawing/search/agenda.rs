@@ -1,24 +1,24 @@
-//! What to extend next: the cheapest few among those that explain equally much.
+//! The queue of fragments to extend: a diverse beam, with a few places for each class.
 //!
-//! Cheapest first alone would drown in small parts, and most ink first would spell the target out.
-//! So candidates only compete with those that cover about as much and fit about as often. A motif
-//! that recurs then survives beside cheaper scribbles of its size.
+//! Ordering by cost alone would flood the search with small pieces, and by coverage alone would
+//! trace the target stroke by stroke. So candidates compete only with those of similar coverage and
+//! number of placements. A recurring motif then survives beside cheaper one-off pieces.
 
 use std::collections::BTreeMap;
 
 use super::shape::Coverage;
 
-/// Many candidates turn out to be the same, so a class keeps this many for each that it may extend.
+/// Many candidates prove to be duplicates, so a class queues `RESERVE * width` of them.
 const RESERVE: usize = 6;
-/// Within a class, the nats that a factor of e in the odds that a part is covered is worth.
+/// The nats of cost that one unit of `ln(covered parts / uncovered parts)` is worth.
 const WORTH: f64 = 4.0;
 
-/// Whom a candidate competes with, and how well.
+/// A candidate's class, and its rank within that class.
 #[derive(Clone, Copy)]
 pub struct Standing {
-    /// How much it covers, whether it does so from the ground up, and how often it fits.
+    /// Bucketed log odds of coverage, whether it can start a program, bucketed placement count.
     class: (i32, bool, u32),
-    /// Lower is better.
+    /// `cost - WORTH * log odds of coverage`. Lower is better.
     rank: f64,
     pub cost: f64,
 }
@@ -26,7 +26,7 @@ pub struct Standing {
 pub struct Agenda<T> {
     classes: BTreeMap<(i32, bool, u32), Queue<T>>,
     parts: usize,
-    /// The classes of coverage for each factor of e in those odds.
+    /// The number of classes per unit of the log odds of coverage.
     resolution: f64,
     width: usize,
 }
@@ -34,17 +34,17 @@ pub struct Agenda<T> {
 struct Queue<T> {
     /// Worst first.
     waiting: Vec<(Standing, T)>,
-    /// The ranks of those that were extended, best first.
+    /// The ranks of the candidates already extended, best first.
     extended: Vec<f64>,
 }
 
 impl<T> Agenda<T> {
-    /// For a target of so many `parts`, extending `width` of each class.
+    /// An agenda for a target with `parts` parts, which extends the best `width` of each class.
     pub fn new(parts: usize, resolution: f64, width: usize) -> Self {
         Self { classes: BTreeMap::new(), parts, resolution, width }
     }
 
-    /// The standing of a candidate, if there is room for it.
+    /// The standing of a candidate, or `None` if its class is full of better ones.
     pub fn room(
         &self,
         Coverage { fits, coverage, is_founded }: Coverage,
@@ -60,7 +60,7 @@ impl<T> Agenda<T> {
         has_room.then_some(Standing { class, rank, cost })
     }
 
-    /// Of those that rank the same, the earlier goes first.
+    /// Queues `candidate`. Ties in rank go to the one queued first.
     pub fn push(&mut self, standing: Standing, candidate: T) {
         let empty = Queue { waiting: Vec::new(), extended: Vec::new() };
         let waiting = &mut self.classes.entry(standing.class).or_insert(empty).waiting;
@@ -71,7 +71,7 @@ impl<T> Agenda<T> {
         }
     }
 
-    /// The best of the class that covers least, so that parts come before wholes.
+    /// Pops the best candidate of the least-covering class, so that pieces come before wholes.
     pub fn pop(&mut self) -> Option<(Standing, T)> {
         self.classes.values_mut().find_map(|queue| {
             let best = queue.waiting.pop().filter(|best| queue.admits(best.0.rank, self.width));
@@ -82,14 +82,14 @@ impl<T> Agenda<T> {
         })
     }
 
-    /// Notes that a candidate from [`Self::pop`] is new, and has used up a place.
+    /// Records that a candidate from [`Self::pop`] was no duplicate, and used a place in its class.
     pub fn note_extended(&mut self, Standing { class, rank, .. }: Standing) {
         if let Some(Queue { extended, .. }) = self.classes.get_mut(&class) {
             extended.insert(extended.partition_point(|&other| other <= rank), rank);
         }
     }
 
-    /// The best of each class, as many as may be extended.
+    /// The best `width` waiting candidates of each class.
     pub fn leaders(&self) -> impl Iterator<Item = &T> {
         let queues = self.classes.values();
         queues.flat_map(|queue| queue.waiting.iter().rev().take(self.width).map(|entry| &entry.1))

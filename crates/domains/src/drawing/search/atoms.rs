@@ -1,4 +1,4 @@
-//! Atoms: single calls, such as a stroke or a whole loop, grouped by their shape.
+//! Atoms: single calls, such as a stroke or a loop, merged if they fit the target in the same ways.
 
 use std::rc::Rc;
 
@@ -11,7 +11,7 @@ use super::shape::Shape;
 const MAX_VARIANTS: usize = 2_000;
 
 pub type AtomId = usize;
-/// A variant of one atom. It keeps its number when cheaper ones come.
+/// The index of a variant within its atom. It stays valid when cheaper variants are added.
 pub type VariantId = usize;
 
 #[derive(Default)]
@@ -24,22 +24,22 @@ pub struct Atoms {
 
 struct Atom {
     shape: Rc<Shape>,
-    /// The calls that have this shape and end in different places.
+    /// The calls that have this shape. They differ in cost, or in where the cursor ends.
     variants: Vec<Route>,
-    /// Those that are in use, cheapest first, and the cost of the first.
+    /// The variants as of the last `settle`, cheapest first, and the cost of the cheapest.
     ranked: Vec<VariantId>,
     cost: f64,
 }
 
 impl Atoms {
-    /// About the bytes of a variant.
+    /// The approximate size of a variant.
     pub const VARIANT_BYTES: usize = 600;
 
     pub fn len(&self) -> usize {
         self.atoms.len()
     }
 
-    /// The atom of `shape`, and whether it is new. It must get a variant, and be settled, before use.
+    /// The atom of `shape`, and whether it is new. A new atom needs `offer` and `settle` first.
     pub fn of(&mut self, shape: Rc<Shape>) -> (AtomId, bool) {
         let next = self.atoms.len();
         let atom = *self.by_shape.entry(shape.key).or_insert(next);
@@ -50,7 +50,7 @@ impl Atoms {
         (atom, atom == next)
     }
 
-    /// Whether `shape` has so many variants that no more would be looked at.
+    /// Whether the atom of `shape` already has `MAX_VARIANTS` variants.
     pub fn is_crowded(&self, shape: &Shape) -> bool {
         self.by_shape
             .get(&shape.key)
@@ -68,7 +68,7 @@ impl Atoms {
         is_better
     }
 
-    /// Puts the variants that `atom` was offered to use.
+    /// Sorts the newly offered variants of `atom` into its ranking, which makes them usable.
     pub fn settle(&mut self, atom: AtomId) {
         let Atom { variants, ranked, cost, .. } = &mut self.atoms[atom];
         if ranked.len() < variants.len() {

@@ -1,4 +1,4 @@
-//! Trying the catalogue's calls, which become atoms, moves and wrappers.
+//! Enumerates the catalogue's calls, and files them as atoms, cursor moves or wrappers.
 
 use std::rc::Rc;
 
@@ -7,11 +7,11 @@ use super::atoms::Atoms;
 use super::catalogue::CallForm;
 use dreamcoder_search::bank::Item;
 
-/// How many calls are kept to make moves of, and how many that take a body.
+/// The cap on each list of calls: those without marks, those with marks, and wrappers.
 pub const MAX_CALLS: usize = 20_000;
 
 impl Composer<'_, '_> {
-    /// Goes on through the catalogue.
+    /// Resumes enumerating the catalogue, until this round's budget for calls is spent.
     pub(super) fn try_more_calls(&mut self) {
         let limit = self.tracer.bank.meter.work() + self.effort.calling;
         while self.tracer.bank.meter.work() < limit

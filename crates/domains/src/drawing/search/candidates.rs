@@ -1,4 +1,4 @@
-//! Fragments, and how they get onto the agenda and off it.
+//! Fragments, and how candidates enter and leave the agenda.
 
 use std::rc::Rc;
 
@@ -8,15 +8,15 @@ use super::route::Route;
 use super::shape::{Coverage, Shape};
 use super::{Composer, PLACING_WORK};
 
-/// Atoms in a row, with the moves between them.
+/// A sequence of atoms, with cursor moves between them.
 pub struct Fragment {
     pub shape: Rc<Shape>,
-    /// All before the last atom, whose variant is left open until it is known what follows.
+    /// The calls before the last atom, whose variant is chosen only once its successor is known.
     pub prefix: Rc<Route>,
     pub last: AtomId,
 }
 
-/// A fragment whose shape is not worked out until its turn comes.
+/// An agenda entry. Its shape is computed lazily, when it is popped.
 pub enum Candidate {
     Atom(AtomId),
     Join {
@@ -24,12 +24,12 @@ pub enum Candidate {
         prefix: Rc<Route>,
         last: AtomId,
     },
-    /// With its position among the catalogue's loops.
+    /// One iteration of the loop, and the index of its count in `Catalogue::loops`.
     Loop(Rc<Turn>, usize),
 }
 
 impl Composer<'_, '_> {
-    /// Keeps a `call` that has this `shape`, and puts it on the agenda if it is the cheapest such.
+    /// Adds `call` to the atom of `shape`, and offers the atom if it got cheaper or covers all.
     pub(super) fn admit(&mut self, shape: Rc<Shape>, call: Route) {
         let (bytes, cost) = (shape.bytes(), call.cost);
         let (atom, is_new) = self.atoms.of(shape);
@@ -48,7 +48,7 @@ impl Composer<'_, '_> {
         self.offer(shape.tally, cost, |_| Candidate::Atom(atom));
     }
 
-    /// Puts a candidate on the agenda if there is room, or proposes it if it covers everything.
+    /// Queues a candidate if its class has room, or proposes it if it covers the whole target.
     pub(super) fn offer(
         &mut self,
         tally: Coverage,
@@ -65,7 +65,7 @@ impl Composer<'_, '_> {
         }
     }
 
-    /// A loop is no fragment yet. It comes back as an atom.
+    /// Computes the fragment of `candidate`. A loop gives `None`, and is offered again as an atom.
     pub(super) fn realise(&mut self, candidate: &Candidate) -> Option<Fragment> {
         match *candidate {
             Candidate::Atom(last) => Some(Fragment {

@@ -1,4 +1,4 @@
-//! The calls that the language offers, in the order of the guide and at the prices of the prior.
+//! The calls that the library offers, enumerated in the guide's order and priced by the prior.
 
 use std::ops::Range;
 
@@ -12,35 +12,35 @@ use super::route::Template;
 use super::tracer::Tracer;
 use crate::drawing::Role;
 
-/// The counts of loops are the numbers in this range that cost at most so much.
+/// A loop's count is a number in `COUNTS` whose term costs at most `COUNT_COST`.
 const COUNTS: Range<i64> = 1..65;
 const COUNT_COST: Cost = nats(14.0);
 
 pub struct Catalogue<'a> {
     forms: Vec<CallForm<'a>>,
-    /// How many pairs of a cost and a form have been listed.
+    /// The position of the enumeration over (cost, form) pairs.
     listed: usize,
     library: &'a Library,
-    /// Under the prior.
+    /// Costs under the prior.
     pub prices: Costs,
-    /// Of the variable that stands for the rest.
+    /// The cost of the continuation variable.
     rest: f64,
-    /// The plain loop at each count, in rising order.
+    /// The loop primitive applied to each count, in order of count.
     pub loops: Vec<(usize, Template)>,
     pub restore: Option<Template>,
     pub hide: Option<Template>,
 }
 
-/// A rule that takes the rest, at most one body, and otherwise data.
+/// A rule whose arguments are the continuation (`rest`), at most one body, and data.
 #[derive(Clone)]
 pub struct CallForm<'a> {
     pub rule: &'a GroundRule,
     rest: usize,
     pub body: Option<(usize, usize)>,
-    /// Where the data goes, and comes from.
+    /// The positions of the data arguments, and the bank's views that supply them.
     data: SmallVec<[usize; 4]>,
     pub views: Views,
-    /// Under the guide.
+    /// The rule's cost under the guide.
     cost: Cost,
 }
 
@@ -90,7 +90,7 @@ impl<'a> Catalogue<'a> {
         catalogue
     }
 
-    /// The next form, the cost of the data to try it with, and the cost of those calls in nats.
+    /// The next form to try, the total cost of its data, and the guide's cost of the call in nats.
     pub fn next(&mut self) -> Option<(CallForm<'a>, Cost, f64)> {
         while self.listed < MAX_COST * self.forms.len() {
             let (cost, form) =
@@ -147,7 +147,7 @@ impl<'a> CallForm<'a> {
         Some(Self { rule, rest: rest?, body, data, views, cost })
     }
 
-    /// All the arguments, with nothing for the rest and the body.
+    /// The values of all arguments, with empty placeholders for the continuation and the body.
     pub fn values(&self, data: &[Item], bank: &Bank<'_>) -> SmallVec<[Value; 4]> {
         let mut values = SmallVec::from_elem(Value::EMPTY, self.rule.arguments.len());
         for (&position, &item) in self.data.iter().zip(data) {

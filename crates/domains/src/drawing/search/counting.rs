@@ -1,7 +1,7 @@
-//! Loops whose bodies use the count, as in spirals and staircases.
+//! Loops whose bodies use the loop index, as in spirals and staircases.
 //!
-//! Such a body is a different fragment on each turn. So where a fragment has a number in it, and
-//! the same with the next number fits right after it, the number is replaced by the count.
+//! Such a body draws a different fragment in each iteration. So if a fragment contains a number n,
+//! and its copy with n + 1 fits right after it, n is replaced by the index and the loop is run.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -13,15 +13,15 @@ use super::extend::PlacementSample;
 use super::shape::Shape;
 use super::{Composer, Fragment};
 
-/// A counting loop takes each small number, so larger ones would only find it again.
+/// The values of n to try. An index passes through these, so larger ones would find the same loop.
 const NUMBERS: std::ops::RangeInclusive<usize> = 1..=3;
 
-/// What a fragment becomes when a number in it is raised by one.
+/// A fragment with some occurrences of `number` raised by one.
 pub struct Growth {
     number: usize,
-    /// `None` if there is no telling, since the fragment only has its shape among other marks.
+    /// `None` if unknown, because the fragment fits only on top of other marks.
     shape: Option<Rc<Shape>>,
-    /// How many more exits that lead to it are tried.
+    /// How many more exits that lead to this shape will be tried.
     attempts: usize,
 }
 
@@ -55,8 +55,8 @@ impl Composer<'_, '_> {
         growths
     }
 
-    /// Tries the counting loops over the fragment and `exit`, if `sample` reaches `growth`.
-    /// Returns whether other exits are worth a try.
+    /// Tries the indexed loops whose body is the fragment and `exit`, if `growth` fits at a pose of
+    /// `sample`. Returns whether `growth` has attempts left for other exits.
     pub(super) fn count_up(
         &mut self,
         growth: &mut Growth,
@@ -81,7 +81,7 @@ impl Composer<'_, '_> {
             self.tracer.bank.overhead += 100 * body.size();
             let (cost, loops) =
                 (route.cost - saving * uses as f64, std::mem::take(&mut self.catalogue.loops));
-            // What does not fit at one count fits at no higher one.
+            // If the loop does not fit at one count, it fits at no higher count.
             let mut longer = loops.iter().filter(|(count, _)| *count > growth.number.max(2));
             longer.try_for_each(|(_, template)| {
                 self.try_call(|end| template.around_term(body.clone(), cost, end))
@@ -93,8 +93,8 @@ impl Composer<'_, '_> {
     }
 }
 
-/// `term` with some of the leaves that are `old` replaced, and how many. The new leaf depends on the
-/// lambdas above it. Of many such leaves, only each alone and all together are tried.
+/// Copies of `term` with a subset of its `old` leaves replaced by `new(lambda depth)`, and the size
+/// of each subset. Above three leaves, only singletons and the full set are tried, of the first 8.
 fn replacements(term: &Term, old: &Term, new: &dyn Fn(u32) -> Term) -> Vec<(Term, usize)> {
     let choices: Vec<u32> = match term.count_leaves(|leaf, _| leaf == old).min(8) {
         few @ ..=3 => (1..1 << few).collect(),

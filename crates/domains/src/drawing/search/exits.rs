@@ -1,4 +1,4 @@
-//! The ways to go on after a fragment, cheapest first.
+//! Exits: the ways to get the cursor from a fragment to the start of the next piece.
 
 use crate::drawing::{Placement, Pose};
 use foldhash::HashSet;
@@ -12,11 +12,11 @@ use super::{Composer, Fragment};
 const EXIT_WORK: usize = 120;
 const LOOKUP_WORK: usize = 30;
 
-/// A way to finish a fragment, and a move after it.
+/// A way to end a fragment, followed by the cursor move with index `onward`.
 pub struct Exit {
-    /// Where whatever comes next starts, from the start of the fragment.
+    /// The start of the next piece, relative to the start of the fragment.
     pub motion: Pose,
-    /// With the fragment.
+    /// The cost of the fragment and the exit together.
     pub cost: f64,
     ending: FragmentEnd,
     onward: usize,
@@ -24,22 +24,22 @@ pub struct Exit {
 
 #[derive(Clone, Copy)]
 enum FragmentEnd {
-    /// Its last atom is written as this variant.
+    /// The fragment's last atom is written as this variant.
     Variant(VariantId),
-    /// The cursor returns to where it was before this call.
+    /// The cursor is restored to its pose before the call with this index.
     Return(usize),
-    /// This move comes before the fragment, and the cursor returns to where that began. What comes
-    /// next is the same again.
+    /// The move with this index (the lead) precedes the fragment, and the cursor is restored to its
+    /// pose before the lead. Only for loop bodies, such as the spokes of a wheel.
     Lead(usize),
 }
 
 impl Exit {
-    /// The move in front of the fragment, if this exit only serves to repeat the two.
+    /// The index of the move before the fragment, if this exit only serves as a loop body.
     pub fn lead(&self) -> Option<usize> {
         if let FragmentEnd::Lead(lead) = self.ending { Some(lead) } else { None }
     }
 
-    /// The fragment, up to the end of this exit.
+    /// The calls of the fragment and of this exit.
     pub fn route(&self, fragment: &Fragment, composer: &Composer<'_, '_>) -> Route {
         let (moves, restore) = (&composer.moves.routes, composer.catalogue.restore.as_ref());
         let returning = |body: &Route| {
@@ -58,12 +58,11 @@ impl Exit {
         finished.then(&moves[self.onward])
     }
 
-    /// The fragment with its lead, if it has one, and nothing after it.
+    /// The fragment preceded by its lead, if any, without the exit.
     pub fn motif(&self, fragment: &Fragment, composer: &Composer<'_, '_>) -> Route {
         composer.moves.routes[self.lead().unwrap_or(0)].then(&composer.plainly(fragment))
     }
 
-    /// This ending with a move after it.
     fn then(&self, onward: usize, moves: &[Route]) -> Self {
         let motion = self.motion.then(&moves[onward].end);
         let motion = self.lead().map_or(motion, |lead| motion.then(&moves[lead].end));
@@ -72,7 +71,7 @@ impl Exit {
 }
 
 impl Composer<'_, '_> {
-    /// The cheapest exits, and dearer ones that lead from one of `starts` to the fragment again.
+    /// The cheapest exits, plus any that lead from one of `starts` to another copy of the fragment.
     pub(super) fn exits(&mut self, fragment: &Fragment, starts: &[&Placement]) -> Vec<Exit> {
         let (count, moves) = (self.effort.lookups / starts.len().max(1), &self.moves.routes);
         let (variants, others) = self.endings(fragment, count);
@@ -119,7 +118,7 @@ impl Composer<'_, '_> {
         fragment.prefix.then(self.atoms.cheapest(fragment.last))
     }
 
-    /// The exits without a move after them: the first `count` variants, and those that return.
+    /// The exits with no onward move: the `count` cheapest variants, and the cursor restorations.
     fn endings(&self, fragment: &Fragment, count: usize) -> (Vec<Exit>, Vec<Exit>) {
         let exit = |ending, cost, motion| Exit { motion, cost, ending, onward: 0 };
         let (prefix, mut others) = (&fragment.prefix, Vec::new());

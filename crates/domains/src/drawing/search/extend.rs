@@ -1,4 +1,4 @@
-//! Making larger fragments of one, by following its exits.
+//! Extends a fragment: follows each exit, and looks up what fits the target from there.
 
 use std::rc::Rc;
 
@@ -14,15 +14,15 @@ const MATCH_WORK: usize = 25;
 const OFFER_WORK: usize = 60;
 const ROUTE_WORK: usize = 1_000;
 
-/// Some of a fragment's placements, each with the pose that an exit leads to from it.
+/// A sample of a fragment's placements, each with the pose that one exit leads to from it.
 pub struct PlacementSample<'f> {
     pub starts: Vec<(&'f Placement, Query)>,
-    /// How many placements each stands for.
+    /// How many placements each sampled one represents.
     pub stride: usize,
 }
 
 impl PlacementSample<'_> {
-    /// Whether `shape` fits at one of those poses.
+    /// Whether `shape` has a placement that starts at one of the sampled poses.
     pub fn reaches(&self, shape: &Shape) -> bool {
         self.starts.iter().any(|&(_, query)| shape.at(query).next().is_some())
     }
@@ -31,7 +31,7 @@ impl PlacementSample<'_> {
 impl Composer<'_, '_> {
     pub(super) fn extend(&mut self, fragment: &Fragment) {
         let (placements, effort) = (&fragment.shape.placements, self.effort);
-        // A symmetric picture lists its placements with a period, which an even stride often shares.
+        // The stride is odd, since a symmetric picture's placements often repeat with even period.
         let every = |count: usize, shift: usize| {
             let stride = placements.len().div_ceil(count) | 1;
             (placements.iter().skip((effort.round + shift) % stride).step_by(stride), stride)
@@ -62,7 +62,7 @@ impl Composer<'_, '_> {
         self.wrap(&self.plainly(fragment));
     }
 
-    /// Offers the fragment with each atom that starts where `exit` leads, unless either adds nothing.
+    /// Offers the fragment joined to each atom that starts after `exit`, if both add coverage.
     fn join(&mut self, fragment: &Fragment, exit: &Exit, sample: &PlacementSample<'_>) {
         let (mut found, mut matches) = (Vec::new(), 0);
         let budget = self.solutions.bound() - exit.cost;

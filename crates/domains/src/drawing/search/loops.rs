@@ -1,4 +1,4 @@
-//! Plain loops: a fragment that fits again where its exit leads, and again after that.
+//! Loops that ignore their index: a fragment that fits again and again where its exit leads.
 
 use std::rc::Rc;
 
@@ -15,19 +15,19 @@ use super::{Candidate, Composer, Fragment};
 const COPY_WORK: usize = 70;
 const CLOSING_WORK: usize = 1_000;
 
-/// One turn of a loop.
+/// One iteration of a loop.
 pub struct Turn {
     shape: Rc<Shape>,
     body: Route,
-    /// From the start of `shape` to that of the next.
+    /// The motion from the start of one copy of `shape` to the start of the next.
     period: Pose,
-    /// From the start of the turn to that of `shape`.
+    /// The motion from the start of the iteration to the start of `shape`.
     lead: Pose,
 }
 
 impl Composer<'_, '_> {
-    /// Offers the loops over the fragment and `exit`, at each count that covers more than the last.
-    /// Returns the highest of those.
+    /// Offers a loop whose body is the fragment and `exit`, for each count that covers more than
+    /// the lower counts. Returns the highest such count.
     pub(super) fn repeat(
         &mut self,
         fragment: &Fragment,
@@ -67,7 +67,7 @@ impl Composer<'_, '_> {
         highest
     }
 
-    /// Makes the atom of the loop at this `position` in the catalogue, if that is news.
+    /// Adds the loop with the count at `position` in the catalogue as an atom, unless tried before.
     pub(super) fn close_loop(
         &mut self,
         Turn { shape, body, period, lead }: &Turn,
@@ -75,7 +75,7 @@ impl Composer<'_, '_> {
     ) {
         let (count, ref template) = self.catalogue.loops[position];
         let call = template.around(body, power(&body.end, count));
-        // Each round meets the loops of the last one again.
+        // Each round rediscovers the loops of the previous round.
         if self.closed.insert((shape.key, call.term())) {
             let work = CLOSING_WORK + COPY_WORK * shape.placements.len() * (2 + count / 2);
             self.tracer.bank.charge(0, work);

@@ -1,16 +1,16 @@
-//! The search for programs that draw.
+//! Bottom-up search for drawing programs, pruned by where each piece fits the target.
 //!
-//! A fragment of such a program is a value: where its marks fit the target ([`shape`]), and where
-//! the cursor ends. One that fits nowhere is dropped. The smallest fragments are [`atoms`], single
-//! [`calls`] from the [`catalogue`]. To [`extend`] a fragment, its cheapest [`exits`] are followed to
-//! the poses where an atom starts, or the fragment itself again, which makes a loop and so a new
-//! atom. That takes look-ups and no drawing. Only fragments that cover the whole target become
-//! [`solutions`], for the verifier to render.
+//! A program fragment is represented by its [`shape`], the set of placements where its marks fit
+//! the target, and by its end pose. Fragments that fit nowhere are pruned. The smallest fragments
+//! are [`atoms`]: single [`calls`] from the [`catalogue`]. To [`extend`] a fragment, the search
+//! follows its cheapest [`exits`] (cursor moves) and looks up what starts at the resulting pose. An
+//! atom there is appended; another copy of the fragment gives a loop, which becomes a new atom.
+//! This takes only hash look-ups. The verifier renders just the [`solutions`] that cover all.
 //!
-//! Inventions that take a body are run on it ([`wrap`]), and so are [`counting`] loops.
+//! Inventions that take a body ([`wrap`]) and loops that use their index ([`counting`]) are run.
 //!
-//! A round works through an [`agenda`] of [`candidates`], from small to large. The next has twice
-//! the work, and starts from all the atoms so far.
+//! Each round works through an [`agenda`] of [`candidates`], from low coverage to high. The next
+//! round has about twice the budget, and starts from all atoms found so far.
 
 mod agenda;
 mod atoms;
@@ -52,20 +52,20 @@ use tracer::Tracer;
 
 const PLACING_WORK: usize = 80;
 
-/// The synthesizer for programs that draw. Each way of finding a loop can be switched off.
+/// The synthesizer for drawing programs. The heuristics that run candidates can be switched off.
 #[derive(Clone, Copy)]
 pub struct DrawingSearch {
     canvas: &'static dyn Canvas,
-    /// Running the inventions that take a body on the fragments.
+    /// Whether to apply the inventions that take a body to each fragment.
     pub wrapping: bool,
-    /// Looking for loops whose bodies use the count.
+    /// Whether to look for loops whose bodies use the loop index.
     pub counting: bool,
-    /// Far beyond any budget, but it ends the search where little fits.
+    /// More rounds than any budget allows. The cap ends the search when few calls fit the target.
     rounds: usize,
-    /// The work of trying more calls in the first round, and its growth with each further one.
+    /// Round r spends `first_calling * calling_growth^r` work on enumerating calls.
     first_calling: f64,
     calling_growth: f64,
-    /// The round from which a fragment gets the full effort below. That grows by √2 a round.
+    /// Round r scales the settings below by `√2^(r - full_round)`, within `RoundBudget`'s limits.
     full_round: i32,
     resolution: f64,
     starts: f64,
@@ -73,25 +73,24 @@ pub struct DrawingSearch {
     wrapping_work: f64,
 }
 
-/// What a round may do.
 #[derive(Clone, Copy)]
 struct RoundBudget {
     round: usize,
-    /// The work of trying more calls.
+    /// The work to spend on enumerating new calls.
     calling: u64,
-    /// How finely the agenda tells coverages apart.
+    /// The agenda's classes per unit of the log odds of coverage.
     resolution: f64,
     /// How many fragments of each class are extended.
     width: usize,
-    /// For each of those: the placements that it is tried in, the exits times those, and the work
-    /// of wrapping it.
+    /// Per extended fragment: the placements to sample, the budget of (exit, placement) look-ups,
+    /// and the work to spend on wrappers.
     starts: usize,
     lookups: usize,
     wrapping: u64,
 }
 
 impl RoundBudget {
-    /// The first rounds are tiny, so that the guide's favourite calls are put together at once.
+    /// The first rounds are tiny, so that the guide's likeliest calls are combined at once.
     fn of(round: usize, search: &DrawingSearch) -> Self {
         let scale = std::f64::consts::SQRT_2.powi(round as i32 - search.full_round);
         Self {
@@ -112,22 +111,22 @@ struct Composer<'a, 'j> {
     verifier: &'a mut Verifier<'j>,
     catalogue: Catalogue<'a>,
     atoms: Atoms,
-    /// The first calls that leave no mark, and that leave some.
+    /// The earliest calls enumerated, to build moves from: those without marks, and those with.
     calls: [Vec<Route>; 2],
     /// The calls that take a body, each with its cost under the guide.
     wrappers: Rc<Vec<(f64, Rc<Template>)>>,
-    /// The loops that have been tried, with the shapes of their bodies.
+    /// The loops already tried: the body's shape key (0 for an indexed loop), and a term.
     closed: HashSet<(u64, Term)>,
     solutions: Solutions,
 
     effort: RoundBudget,
     moves: Moves,
     agenda: Agenda<Candidate>,
-    /// The atoms that fragments may be joined to in this round, and each of their placements.
+    /// The atoms that may be appended in this round, and `[atom, placement]` by start pose.
     joinable: HashSet<AtomId>,
     placed: PoseTable<[u32; 2]>,
     tallies: Vec<Coverage>,
-    /// The part of the bank's overhead that ends with the round.
+    /// The part of the bank's memory overhead that is freed when the round ends.
     passing_bytes: usize,
 }
 
@@ -155,7 +154,7 @@ impl DrawingSearch {
         portfolio.turns = vec![(Guidance::Guide, 0.05), (Guidance::Blend, 0.95)];
         portfolio.training_turns = portfolio.turns.clone();
         portfolio.stopping.trusted_nats = 15.0;
-        // Solving a drawing takes so long that more dreams teach more than better solved ones.
+        // Drawings are slow to solve, so many dreams train better than fewer, well-solved ones.
         portfolio.dream_steps = 30;
         portfolio
     }
@@ -172,7 +171,7 @@ impl Synthesizer for DrawingSearch {
     }
 }
 
-/// Searches until the search is over or the bank's memory is spent.
+/// Runs rounds until the verifier stops the search or the bank is out of memory.
 fn search<'a>(
     settings: DrawingSearch,
     bank: Bank<'a>,

@@ -8,26 +8,25 @@ use super::poses::{PoseTable, Query, motion_key};
 use super::route::Route;
 use super::sums::Sums;
 
-/// So many of the cheapest calls are also tried in loops.
+/// How many of the cheapest steps are also tried as loop bodies.
 const LOOPED: usize = 16;
-/// So many pairs are tried for each move that is asked for.
+/// The (move, step) pairs to try for each move requested.
 const ATTEMPTS: usize = 4;
 
 pub struct Moves {
-    /// One for each motion, cheapest first. The first is to stay.
+    /// One route per distinct motion, cheapest first. Route 0 is empty, and leaves the cursor be.
     pub routes: Vec<Route>,
     by_motion: PoseTable<u32>,
     by_heading: PoseTable<u32>,
-    /// By where they start, as seen from where they end.
+    /// Indexed by the start position, relative to the end pose.
     by_origin: PoseTable<u32>,
 }
 
 impl Moves {
-    /// About the work and the bytes for each route.
+    /// The approximate work and memory per route.
     pub const WORK: usize = 1_200;
     pub const BYTES: usize = 500;
 
-    /// Only staying.
     pub fn none() -> Self {
         let (by_motion, by_heading, by_origin) = Default::default();
         let mut moves = Self { routes: Vec::new(), by_motion, by_heading, by_origin };
@@ -35,7 +34,7 @@ impl Moves {
         moves
     }
 
-    /// The cheapest `count` that are made of the calls that leave no mark, and of hiding the others.
+    /// The `count` cheapest sequences of `blank` calls, hidden `inked` calls, and loops of either.
     pub fn new(blank: &[Route], inked: &[Route], catalogue: &Catalogue<'_>, count: usize) -> Self {
         let hidden = catalogue
             .hide
@@ -72,20 +71,20 @@ impl Moves {
         moves
     }
 
-    /// The cheapest that turns the cursor to the heading of `pose`, wherever it takes it.
+    /// The cheapest move that ends with the heading of `pose`, at any position.
     pub fn facing(&self, pose: &Pose) -> Option<&Route> {
         let query = Query::new(&Pose { position: [0.0; 2], ..*pose });
         self.by_heading.at(query).next().map(|number| &self.routes[number as usize])
     }
 
-    /// The position of the cheapest that makes `motion`.
+    /// The index of the cheapest move that makes `motion`.
     #[inline]
     pub fn making(&self, motion: &Pose) -> Option<usize> {
         self.by_motion.at(Query::new(motion)).next().map(|number| number as usize)
     }
 
-    /// The position of the cheapest that leads into a fragment that recurs after `period`, from where
-    /// that period is simple: the centre of a rotation, or heading along a shift.
+    /// The index of the cheapest lead into a fragment that repeats with this period: a move from
+    /// the centre of the rotation or, for a translation, from a pose that heads along it.
     pub fn leading(&self, &Pose { position: [x, y], heading: [cos, sin] }: &Pose) -> Option<usize> {
         let (table, pose) = if cos > 1.0 - 1e-6 {
             (
@@ -114,7 +113,6 @@ impl Moves {
     }
 }
 
-/// `motion`, `count` times.
 pub fn power(motion: &Pose, count: usize) -> Pose {
     (0..count).fold(Pose::default(), |pose, _| pose.then(motion))
 }

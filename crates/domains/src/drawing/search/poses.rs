@@ -1,4 +1,4 @@
-//! Looking things up by pose, in spite of rounding errors.
+//! Hash tables keyed by pose, which tolerate rounding errors.
 
 use crate::drawing::Pose;
 use foldhash::HashMap;
@@ -6,12 +6,12 @@ use smallvec::SmallVec;
 
 /// Poses in a target count as the same if their positions and headings differ by less than this.
 const TOLERANCE: [f64; 4] = [2e-3, 2e-3, 6e-4, 6e-4];
-/// The cells of the table, in the same four numbers.
+/// The size of a hash cell in x, y, cos and sin.
 const CELL: [f64; 4] = [0.04, 0.04, 0.016, 0.016];
 /// Keeps round numbers off the borders of cells.
 const OFFSET: f64 = 1_048_576.37;
 
-/// A pose with its cell, which is worked out once for several tables.
+/// A pose with its cell's hash, computed once for look-ups in several tables.
 #[derive(Clone, Copy)]
 pub struct Query {
     numbers: [f64; 4],
@@ -26,7 +26,7 @@ impl Query {
     }
 }
 
-/// An entry near the border of a cell is in the neighbour too, so a query looks into one cell.
+/// An entry near a cell's border is also stored in the neighbour, so a query reads only one cell.
 pub struct PoseTable<T>(HashMap<u64, Cell<T>>);
 
 type Cell<T> = SmallVec<[([f32; 4], T); 1]>;
@@ -38,7 +38,6 @@ impl<T> Default for PoseTable<T> {
 }
 
 impl<T: Copy> PoseTable<T> {
-    /// About the bytes that an entry takes.
     pub const ENTRY_BYTES: usize = 120;
 
     pub fn insert(&mut self, pose: &Pose, entry: T) {
@@ -59,7 +58,7 @@ impl<T: Copy> PoseTable<T> {
         }
     }
 
-    /// The entries at the pose of `query`, in the order that they came.
+    /// The entries within `TOLERANCE` of the pose of `query`, in insertion order.
     #[inline]
     pub fn at(&self, query: Query) -> impl Iterator<Item = T> {
         let is_near = move |(numbers, _): &&([f32; 4], T)| {
@@ -76,13 +75,13 @@ impl<T: Copy> PoseTable<T> {
     }
 }
 
-/// Equal for motions that differ only by the errors of arithmetic.
+/// A hash that is equal for motions that differ only by floating-point error.
 #[inline]
 pub fn motion_key(motion: &Pose) -> u64 {
     key(numbers(motion), [1e-6; 4])
 }
 
-/// Mostly equal for the same pose in a target.
+/// A coarser hash, usually equal for two estimates of the same pose in a target.
 pub fn place_key(pose: &Pose) -> u64 {
     key(numbers(pose), [0.005; 4])
 }

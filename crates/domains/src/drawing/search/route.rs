@@ -1,4 +1,4 @@
-//! Programs as rows of calls, each of which takes the rest as an argument.
+//! Routes: programs as sequences of calls, each taking its continuation (`rest`) as an argument.
 
 use std::rc::Rc;
 
@@ -6,15 +6,15 @@ use crate::drawing::Pose;
 use dreamcoder_language::Term;
 use smallvec::SmallVec;
 
-/// A production with all its arguments but the rest, and but its body if it takes one.
+/// A production applied to its data, with the continuation and the body (if any) left open.
 pub struct Template {
     pub head: Term,
-    /// The arguments. The rest and the body have `$0` in their places.
+    /// The arguments, with `$0` as a placeholder for the continuation and the body.
     pub terms: Vec<Term>,
     pub rest: usize,
     /// The position of the body, and how many variables it binds.
     pub body: Option<(usize, usize)>,
-    /// In nats under the prior, with the variable that ends the body.
+    /// The cost in nats under the prior, including the continuation variable that ends the body.
     pub cost: f64,
 }
 
@@ -26,23 +26,23 @@ struct RouteCall {
     end: Pose,
 }
 
-/// Calls one after another. The default has none.
+/// A sequence of calls. The default is empty.
 #[derive(Clone, Default)]
 pub struct Route {
     calls: SmallVec<[Rc<RouteCall>; 4]>,
-    /// In nats under the prior.
+    /// The cost in nats under the prior.
     pub cost: f64,
     pub end: Pose,
 }
 
 impl Template {
-    /// The call, which is known to lead to `end`.
+    /// The route of this one call, given the pose `end` at which it leaves the cursor.
     pub fn call(self, end: Pose) -> Route {
         let Self { head, terms: arguments, rest, cost, .. } = self;
         Route::of(Rc::new(RouteCall { head, arguments, rest, cost, end }))
     }
 
-    /// The call on `body`, which costs `cost`.
+    /// The route of this call applied to `body`, where `cost` is the cost of `body`.
     pub fn around_term(&self, body: Term, cost: f64, end: Pose) -> Route {
         let mut arguments = self.terms.clone();
         if let Some((position, binds)) = self.body {
@@ -71,14 +71,13 @@ impl Route {
         self.calls.iter().scan(Pose::default(), advance)
     }
 
-    /// The first `count` calls, and the others.
     pub fn split(&self, count: usize) -> [Self; 2] {
         let join = |route: Self, call: &Rc<RouteCall>| route.then(&Self::of(call.clone()));
         [&self.calls[..count], &self.calls[count..]]
             .map(|calls| calls.iter().fold(Self::default(), join))
     }
 
-    /// With `$0` as the rest.
+    /// The program, with `$0` as its continuation.
     pub fn term(&self) -> Term {
         self.calls.iter().rfold(Term::Variable(0), |rest, call| {
             let mut arguments = call.arguments.clone();

@@ -1,6 +1,6 @@
-//! Shapes: all that the search keeps of some marks is where they fit the target.
+//! Shapes: the search represents a set of marks only by its placements in the target.
 //!
-//! The shape of two parts in a row, or of a repeated one, follows from the shapes of the parts.
+//! The shape of a sequence or of a loop is computed from the shapes of its pieces.
 
 use std::cell::OnceCell;
 use std::hash::BuildHasher;
@@ -9,7 +9,7 @@ use crate::drawing::{Placement, Pose};
 
 use super::poses::{PoseTable, Query, place_key};
 
-/// So many copies tell the best symmetry from the others.
+/// Candidate symmetries are compared by how much up to this many copies cover.
 const SYMMETRY_COPIES: usize = 9;
 
 pub struct Shape {
@@ -20,18 +20,18 @@ pub struct Shape {
     table: OnceCell<PoseTable<u32>>,
 }
 
-/// What some placements come to.
+/// Summary statistics of a set of placements, of which there are `fits`.
 #[derive(Clone, Copy, Default)]
 pub struct Coverage {
     pub fits: usize,
-    /// The most parts that one covers.
+    /// The most parts that any one placement covers.
     pub coverage: usize,
-    /// Whether one needs nothing before it, so that a program can begin with it.
+    /// Whether some placement needs no earlier parts, so that a program can begin with it.
     pub is_founded: bool,
 }
 
 impl Coverage {
-    /// Adds `fits` placements that cover so much.
+    /// Counts `fits` more placements, each covering `coverage` parts.
     #[inline]
     pub fn note(&mut self, coverage: usize, is_founded: bool, fits: usize) {
         self.fits += fits;
@@ -41,7 +41,7 @@ impl Coverage {
 }
 
 impl Shape {
-    /// `None` unless it covers something.
+    /// `None` unless some placement covers a part.
     pub fn new(placements: Vec<Placement>) -> Option<Self> {
         let mut tally = Coverage::default();
         placements.iter().for_each(|placement| {
@@ -58,7 +58,7 @@ impl Shape {
         size_of::<Self>() + self.placements.len() * each
     }
 
-    /// Its placements that start at the pose of `query`.
+    /// The placements that start at the pose of `query`.
     #[inline]
     pub fn at(&self, query: Query) -> impl Iterator<Item = &Placement> {
         let table = self.table.get_or_init(|| {
@@ -69,7 +69,7 @@ impl Shape {
         table.at(query).map(|number| &self.placements[number as usize])
     }
 
-    /// This shape, and then `next` after `motion` from this one's start.
+    /// The shape of this followed by `next`, which starts at `motion` from the start of this.
     pub fn then(&self, motion: &Pose, next: &Self) -> Option<Self> {
         let join = |first: &Placement| {
             let second = next.at(Query::new(&first.pose.then(motion))).find(|p| first.allows(p))?;
@@ -80,7 +80,7 @@ impl Shape {
         Self::new(self.placements.iter().filter_map(join).collect())
     }
 
-    /// `count` copies, each `period` from the last, as seen from where `lead` leads to the first.
+    /// The shape of `count` copies, `period` apart, in a loop that starts `lead` before the first.
     pub fn repeated(&self, period: &Pose, count: usize, lead: &Pose) -> Option<Self> {
         let repeat = |first: &Placement| {
             let mut all = first.clone();
@@ -90,9 +90,9 @@ impl Shape {
         Self::new(self.placements.iter().filter_map(repeat).collect())
     }
 
-    /// The motions from `starts` to other placements, at most `most` of them. Then the symmetry among
-    /// those that covers most, both ways and as every placement sees it: a ring fits at each of its
-    /// corners, and the period may be simple from only one.
+    /// Candidate loop periods: up to `most` motions from `starts` to other placements. At that cap,
+    /// adds the best-covering symmetry and its inverse, relative to up to `most` placements: a ring
+    /// fits at each of its corners, but the period may be a cheap move from only one.
     pub fn periods(&self, starts: &[&Placement], most: usize) -> Vec<Pose> {
         let pairs =
             starts.iter().flat_map(|&from| self.placements.iter().map(move |to| (from, to)));
@@ -122,8 +122,8 @@ impl Shape {
         pairs.iter().map(|pair| pair.1).chain(seen).collect()
     }
 
-    /// Adds copies to the one in `all`, each `period` from the last, up to `most` or until one does
-    /// not fit. `visit` sees each number of copies, and the last of those is returned.
+    /// Extends the placement `all` with copies `period` apart, until there are `most` or one does
+    /// not fit. Calls `visit` after each copy, and returns the number of copies reached.
     pub fn run(
         &self,
         all: &mut Placement,

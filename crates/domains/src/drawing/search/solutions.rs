@@ -10,13 +10,13 @@ const MARGIN: f64 = 4.0;
 
 #[derive(Default)]
 pub struct Solutions {
-    /// Of the best so far, in order.
+    /// The costs of the solutions so far, in ascending order.
     costs: Vec<f64>,
     proposed: HashSet<Term>,
 }
 
 impl Solutions {
-    /// The cost from which nothing is of interest.
+    /// The pruning bound: `min(cost of the beam's last solution, best cost + MARGIN)`.
     #[inline]
     pub fn bound(&self) -> f64 {
         let [best, last] = [0, Beam::WIDTH - 1]
@@ -26,7 +26,7 @@ impl Solutions {
 }
 
 impl Composer<'_, '_> {
-    /// A picture may lie anywhere, so only the heading at its start has to be right.
+    /// Prepends the cheapest move to the right heading, and verifies. Position does not matter.
     pub(super) fn propose(&mut self, fragment: &Fragment) {
         let parts = self.tracer.target.parts();
         let whole =

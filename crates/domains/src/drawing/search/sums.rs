@@ -1,25 +1,25 @@
-//! Pairs from two lists, cheapest first.
+//! Lazily enumerates pairs from two lists, in order of the sum of their costs.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// The firsts may come in any order and at any time. The seconds are sorted by cost.
+/// The first list may be unsorted, and may grow during iteration. The second must be sorted.
 pub struct Sums<F> {
     firsts: Vec<f64>,
     second: F,
-    /// The bits of a positive float sort as it does.
+    /// `(bits of the sum, first, second)`. Non-negative floats sort as their bits do.
     waiting: BinaryHeap<Reverse<(u64, u32, u32)>>,
 }
 
 impl<F: Fn(usize) -> Option<f64>> Sums<F> {
-    /// `second` gives the cost of the second at a position.
+    /// `second(i)` is the cost of item `i` of the second list, or `None` past its end.
     pub fn new(firsts: impl IntoIterator<Item = f64>, second: F) -> Self {
         let mut sums = Self { firsts: Vec::new(), second, waiting: BinaryHeap::new() };
         firsts.into_iter().for_each(|cost| sums.add(cost));
         sums
     }
 
-    /// Adds a first.
+    /// Appends an item to the first list.
     pub fn add(&mut self, cost: f64) {
         self.firsts.push(cost);
         self.offer(self.firsts.len() - 1, 0);
@@ -34,7 +34,7 @@ impl<F: Fn(usize) -> Option<f64>> Sums<F> {
 }
 
 impl<F: Fn(usize) -> Option<f64>> Iterator for Sums<F> {
-    /// The cost, and the two positions.
+    /// The summed cost, and the index in each list.
     type Item = (f64, usize, usize);
 
     fn next(&mut self) -> Option<Self::Item> {

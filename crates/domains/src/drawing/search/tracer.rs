@@ -1,4 +1,4 @@
-//! Running the few programs that have to be run, and finding their shapes.
+//! Runs the programs whose shapes cannot be derived from their pieces, and caches the shapes.
 
 use std::rc::Rc;
 
@@ -12,9 +12,9 @@ use dreamcoder_search::bank::Bank;
 
 const RUN_WORK: usize = 300;
 const MARK_WORK: usize = 40;
-/// For compiling a leaf.
+/// The work of compiling one leaf of a term.
 const LEAF_WORK: usize = 150;
-/// For finding that marks fit nowhere, per part of the target.
+/// The work of searching for placements, per part of the target.
 const MISFIT_WORK: usize = 30;
 const KNOWN_BYTES: usize = 48;
 
@@ -22,7 +22,7 @@ pub struct Tracer<'a> {
     pub bank: Bank<'a>,
     pub canvas: &'a dyn Canvas,
     pub target: &'a dyn Target,
-    /// By the hash of their marks.
+    /// Cached shapes by the hash of their marks; `None` for marks that fit nowhere.
     shapes: HashMap<u64, Option<Rc<Shape>>>,
 }
 
@@ -31,12 +31,12 @@ impl<'a> Tracer<'a> {
         Self { bank, canvas, target, shapes: HashMap::default() }
     }
 
-    /// What `production` does on `arguments`, without the marks that do not show.
+    /// The figure that `production` draws on `arguments`, without its invisible marks.
     pub fn apply(&mut self, production: usize, arguments: &[Value]) -> Option<Figure> {
         self.trace(|machine| machine.apply(production, arguments))
     }
 
-    /// The same for a `body` whose only free variable is the rest.
+    /// The visible figure that `body` draws. Its only free variable is the continuation.
     pub fn run(&mut self, body: Term) -> Option<Figure> {
         self.bank.charge(0, LEAF_WORK * body.size());
         let program = body.under_lambdas(1);

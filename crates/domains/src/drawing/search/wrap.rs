@@ -1,4 +1,4 @@
-//! Calls that take a body and do something unknown with it, as inventions do. They have to be run.
+//! Wrappers: calls with a body and no known role, such as inventions. They have to be run.
 
 use crate::drawing::Pose;
 
@@ -6,12 +6,12 @@ use super::Composer;
 use super::route::{Route, Template};
 use super::sums::Sums;
 
-/// How many of them are looked through for one with a loop's count.
+/// How many wrappers are scanned for one that takes a given loop count as an argument.
 const COUNTED: usize = 256;
 const CHOOSING_WORK: usize = 60;
 
 impl Composer<'_, '_> {
-    /// Tries the likeliest on `body`, with and without a move before it.
+    /// Applies the likeliest wrappers to `body`, with and without a move before it.
     pub(super) fn wrap(&mut self, body: &Route) {
         let (wrappers, limit) =
             (self.wrappers.clone(), self.tracer.bank.meter.work() + self.effort.wrapping);
@@ -25,7 +25,7 @@ impl Composer<'_, '_> {
         }
     }
 
-    /// `body` recurs `count` times, so an invention that takes that number may be the loop.
+    /// Applies the wrappers that take the number `count` to `body`, which repeats that often.
     pub(super) fn wrap_with_count(&mut self, body: &Route, count: usize) {
         let (wrappers, number) = (self.wrappers.clone(), self.catalogue.number(count).cloned());
         let templates = wrappers.iter().take(COUNTED).map(|wrapper| &wrapper.1);
@@ -34,7 +34,7 @@ impl Composer<'_, '_> {
         counted.take(self.effort.starts).for_each(|template| self.try_around(template, body));
     }
 
-    /// Runs a `call`, which is made from where it ends, and keeps it if it fits.
+    /// Runs a call, and keeps it as an atom if it fits. `call` builds it from its end pose.
     pub(super) fn try_call(&mut self, call: impl Fn(Pose) -> Route) -> Option<()> {
         let figure = self.tracer.run(call(Pose::default()).term())?;
         let shape = self.tracer.shape(&figure)?;
