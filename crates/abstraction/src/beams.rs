@@ -24,7 +24,7 @@ pub struct Compressed {
 
 impl Compressor {
     /// Rewrites `beams` with the inventions of `library`, adds inventions while that raises
-    /// Equation 4, and inlines those that no longer pay.
+    /// Equation 4, and inlines those that no longer raise it.
     #[doc(hidden)]
     pub fn beams(&self, library: &Library, beams: &[Beam]) -> Compressed {
         let (base, given) = match self.refactoring {

@@ -1,4 +1,4 @@
-//! Compression as the original does it: the library only grows, and every program is kept.
+//! Compression as DreamCoder does it: the library only grows, and every program is kept.
 
 use std::sync::Arc;
 
@@ -13,15 +13,15 @@ use crate::{Compression, Compressor, Settings};
 /// The programs of one task, any number of them.
 #[derive(Clone, Debug)]
 pub struct Frontier {
-    /// Their type.
+    /// The type of the programs.
     pub request: Type,
-    /// Each with its log likelihood.
+    /// The programs, each with its log likelihood.
     pub programs: Vec<(Term, f64)>,
 }
 
 impl Compressor {
-    /// Adds inventions to the library of `grammar` while that raises Equation 4 on the `top` most
-    /// probable programs of each frontier. Returns that, the longer library, and all programs in it.
+    /// Adds inventions to the library of `grammar` while that raises Equation 4 on each frontier's
+    /// `top` best programs. Returns the outcome, the new library and the rewritten frontiers.
     #[doc(hidden)]
     pub fn frontiers(
         &self,
@@ -81,12 +81,12 @@ impl Compressor {
     }
 }
 
-/// The grammar that `frontiers` give `library`, and the original's score for it.
+/// Fits the weights of `library` to `frontiers`. Returns the grammar and DreamCoder's score for it.
 pub fn estimate(library: Library, frontiers: &[Frontier], settings: &Settings) -> (Grammar, f64) {
     estimate_charging(library, frontiers, settings, Term::clone)
 }
 
-/// The same, where an invention is charged for the leaves of its body in this `form`.
+/// Like `estimate`, but an invention is charged for the leaves of `form(body)`.
 pub(crate) fn estimate_charging(
     library: Library,
     frontiers: &[Frontier],
@@ -110,7 +110,7 @@ impl Frontier {
         self
     }
 
-    /// For each frontier, how `library` generates those of its programs that it can.
+    /// For each frontier, the derivation and log likelihood of each program that has a derivation.
     fn derivations(frontiers: &[Self], library: &Library) -> Vec<Vec<(Derivation, f64)>> {
         let derive = |frontier: &Self| {
             frontier

@@ -1,4 +1,4 @@
-//! The search over libraries: add the best invention while one pays, then try exchanges.
+//! Local search over libraries: greedily add inventions, then try to exchange each for a better.
 
 use std::cmp::Reverse;
 
@@ -19,7 +19,7 @@ pub struct Improver<'a> {
 }
 
 impl<'a> Improver<'a> {
-    /// The best library that it finds for `corpus`, what cut that short, and the first version space.
+    /// Returns the best corpus found, any limit reached, and the size of the first version space.
     pub fn run<'p>(
         compressor: &'a Compressor,
         corpus: IndexedCorpus<'p>,
@@ -48,7 +48,7 @@ impl<'a> Improver<'a> {
         cleaned(corpus)
     }
 
-    /// Adds the best invention while one pays.
+    /// Adds the best invention for as long as one raises the objective.
     fn grown<'p>(&mut self, mut corpus: IndexedCorpus<'p>) -> IndexedCorpus<'p> {
         while new_leaves(&corpus).len() < self.compressor.settings.max_inventions
             && !self.has_stopped(&corpus)
@@ -60,8 +60,8 @@ impl<'a> Improver<'a> {
         corpus
     }
 
-    /// Greed takes inventions that later ones would have made needless, or different. So each new
-    /// one is dropped in turn, and the best that can then be found is put in its place.
+    /// An early greedy choice may be poor given later ones. So each new invention is removed in
+    /// turn and the best replacement is sought; the exchange is kept if it raises the objective.
     fn exchanged<'p>(&mut self, mut corpus: IndexedCorpus<'p>) -> IndexedCorpus<'p> {
         for leaf in new_leaves(&corpus) {
             if !self.has_stopped(&corpus)
@@ -77,7 +77,7 @@ impl<'a> Improver<'a> {
         corpus
     }
 
-    /// Inlines the inventions that do not pay, the worst first.
+    /// Inlines the inventions that do not raise the objective, the worst first.
     fn pruned<'p>(&mut self, mut corpus: IndexedCorpus<'p>) -> IndexedCorpus<'p> {
         let in_time = corpus.free_members().take_while(|_| !self.compressor.deadline.has_passed());
         let mut unpaid: Vec<_> = in_time
@@ -122,7 +122,7 @@ fn tidied(corpus: IndexedCorpus<'_>) -> IndexedCorpus<'_> {
     corpus.tidied().filter(|tidy| tidy.rank() > corpus.rank()).unwrap_or(corpus)
 }
 
-/// Without the inventions that have come to be wrappers, whatever they are worth.
+/// Inlines the inventions that rewriting has turned into wrappers, even at a loss.
 fn cleaned(mut corpus: IndexedCorpus<'_>) -> IndexedCorpus<'_> {
     loop {
         let cleaner = corpus

@@ -1,11 +1,11 @@
 //! Abstraction sleep: growing the library that best compresses a corpus of programs.
 //!
-//! For solutions of tasks the objective is the paper's Equation 4:
+//! For solutions of tasks the objective is Equation 4 of DreamCoder (Ellis et al., 2021):
 //!
 //! Σ over tasks of ln Σ over the beam of P[task | ρ] P[ρ | D, θ] − λ Σ size of productions − |θ|
 //!
-//! For plain programs it is their total size, library included. A pattern search and version
-//! spaces propose inventions, and the objective judges the best of both on the rewritten corpus.
+//! For plain programs it is their total size, library included. A pattern search and version spaces
+//! propose inventions, and the best proposals are scored on the rewritten corpus.
 
 mod arena;
 mod beams;
@@ -51,7 +51,7 @@ pub struct Settings {
     pub max_arity: usize,
     /// The most inventions that one sleep adds.
     pub max_inventions: usize,
-    /// How many proposals the objective judges in each round.
+    /// How many proposals are scored by the objective in each round.
     pub proposals: usize,
 }
 
@@ -71,24 +71,24 @@ impl Default for Settings {
 /// How far an invention may differ from the text that it replaces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Refactoring {
-    /// It is a subterm, whose free variables are its parameters, as in EC.
+    /// An invention is a subterm, whose free variables are its parameters, as in EC.
     None,
-    /// It is a subterm with holes, as in EC².
+    /// An invention is a subterm with holes, as in EC².
     Fragments,
-    /// A call of it β-reduces to the text, with older inventions inlined.
+    /// A call of the invention β-reduces to the replaced text, with older inventions inlined.
     #[default]
     Full,
 }
 
-/// Compression, and what it may use. It runs on the current `rayon` threads. Unless a limit cuts
-/// it short, its result depends neither on their number nor on the order of the tasks.
+/// A compressor and its resource limits. It runs on the current `rayon` threads. Unless a limit
+/// cuts it short, its result depends neither on their number nor on the order of the tasks.
 #[derive(Clone, Debug)]
 pub struct Compressor {
     /// The objective's constants and the limits on inventions.
     pub settings: Settings,
-    /// For [plain programs](Self::programs): what a leaf of an invention counts, where one of a
-    /// program counts 1. Below 1 any whole program would be worth a name, so an invention must
-    /// then serve two, as in the original.
+    /// For [plain programs](Self::programs): the cost of an invention's leaf, where a program's
+    /// leaf costs 1. Below 1, naming any whole program would pay, so an invention must then be used
+    /// by two programs, as in DreamCoder.
     pub leaf_price: f64,
     /// What counts as an invention.
     pub refactoring: Refactoring,
@@ -99,9 +99,9 @@ pub struct Compressor {
     pub steps: usize,
     /// The cap on the nodes of a version space.
     pub max_nodes: usize,
-    /// When it passes, the result is the best so far.
+    /// When the deadline passes, the best result so far is returned.
     pub deadline: Deadline,
-    /// The bytes for the work, beside the programs given.
+    /// The limit on working memory in bytes, not counting the given programs.
     pub memory: usize,
 }
 
@@ -155,7 +155,7 @@ impl Compressor {
         )
     }
 
-    /// Where the outcome `has_savings`, the search leaves a little time to work them out.
+    /// With `has_savings`, 5% of the time is reserved to compute each invention's saving.
     fn solve(&self, mut problem: Problem<'_>, has_savings: bool) -> Compression {
         let start = Instant::now();
         let origins = problem.sort();

@@ -14,8 +14,8 @@ pub struct InventionPattern {
 }
 
 impl InventionPattern {
-    /// The arguments, each smaller than `id`. In a typed language a parameter never stands for the
-    /// start of an application, which would not be η-long.
+    /// The arguments, each smaller than `id`, for which a call reduces to `id`. With types, a
+    /// parameter never matches a partial application, which would not be η-long.
     pub fn arguments_for(self, id: Id, is_typed: bool, arena: &mut Arena) -> Option<Ids> {
         let found = Ids::from_elem(UNKNOWN, self.arity as usize);
         let mut matcher = Matcher { arena, is_typed, found, calls: SmallVec::new() };
@@ -31,9 +31,9 @@ impl InventionPattern {
 struct Matcher<'a> {
     arena: &'a mut Arena,
     is_typed: bool,
-    /// By de Bruijn index.
+    /// The argument found for each parameter, by de Bruijn index.
     found: Ids,
-    /// Calls of parameters, what they must reduce to, and the lambdas above both.
+    /// Deferred higher-order matches: a call of a parameter, its target term, and the lambda depth.
     calls: SmallVec<[(Id, Id, u32); 2]>,
 }
 

@@ -7,20 +7,20 @@ use crate::Settings;
 
 #[derive(Clone, Copy)]
 pub enum CompressionObjective<'a> {
-    /// Minus the leaves of all programs, and those of all inventions at this price.
+    /// `-(leaves of all programs + price * leaves of all inventions)`, for this price.
     Size(f64),
-    /// The paper's Equation 4.
+    /// DreamCoder's Equation 4; see the crate's documentation.
     Posterior(&'a Settings),
 }
 
-/// Equation 4 and the log weights that it holds for.
+/// `log evidence - aic * productions - structure_penalty * size`, and the re-estimated log weights.
 pub fn posterior(
     library: &Library,
     estimate: &Estimate<'_>,
     invented_leaves: usize,
     settings: &Settings,
 ) -> (f64, Vec<f64>) {
-    // As in the original, estimation starts from equal productions and half for variables.
+    // As in DreamCoder, estimation starts from weight 1/n per production and 1/2 for variables.
     let productions = library.productions().len() as f64;
     let mut start = vec![-productions.ln(); library.heads()];
     start[library.variable_head()] = 0.5f64.ln();
@@ -32,8 +32,8 @@ pub fn posterior(
     (score, weights)
 }
 
-/// The leaves of an invention that Equation 4 charges for. As in the original, the outermost
-/// fixpoint of a recursive function is free.
+/// The leaves of an invention that Equation 4 charges for. As in DreamCoder, the outermost fixpoint
+/// of a recursive function is free.
 pub fn charged_leaves(body: &Term) -> usize {
     match body.strip_lambdas().1.spine() {
         (Term::Primitive(head), [Term::Variable(_), function]) if head.is_fixpoint() => {
@@ -43,8 +43,8 @@ pub fn charged_leaves(body: &Term) -> usize {
     }
 }
 
-/// `body` without the last parameters that it only passes on: `(lambda (+ 1 $0))` is `(+ 1)`.
-/// A call has all its arguments, so it reduces to the same term either way.
+/// η-reduces `body`: `(lambda (+ 1 $0))` becomes `(+ 1)`. Calls are η-long, so they reduce to the
+/// same term either way.
 pub fn contracted(body: &Term) -> Term {
     let (mut lambdas, inner) = body.strip_lambdas();
     let (head, all) = inner.spine();

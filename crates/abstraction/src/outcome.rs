@@ -11,7 +11,7 @@ use crate::corpus::{CorpusInvention, IndexedCorpus};
 /// Programs, written with new inventions.
 #[derive(Clone, Debug)]
 pub struct Compression {
-    /// Each comes after those that it calls.
+    /// The inventions, each after those that it calls.
     pub inventions: Vec<Definition>,
     /// The programs of each task, in the order given. They call inventions by their symbols.
     pub programs: Vec<Vec<Term>>,
@@ -28,7 +28,7 @@ pub struct Compression {
 /// An invention with a name.
 #[derive(Clone, Debug)]
 pub struct Definition {
-    /// Its name and type, as a [symbol](Primitive::symbol). Without types, that is `t0`.
+    /// The name and type, as a [symbol](Primitive::symbol). An untyped invention has type `t0`.
     pub symbol: Primitive,
     /// A closed term.
     pub body: Term,
@@ -54,8 +54,8 @@ impl fmt::Display for Limit {
 }
 
 impl Compression {
-    /// `library` with the typed inventions added, their bodies as `spell` has them, and the
-    /// programs with those in place of the symbols.
+    /// Adds the typed inventions to `library`, with `spell` applied to their bodies, and replaces
+    /// their symbols in the programs by the inventions themselves.
     pub(crate) fn linked(
         &self,
         mut library: Library,
@@ -68,7 +68,7 @@ impl Compression {
         for definition in &self.inventions {
             let invention = Invention::new(spell(link(&definition.body, &meanings)))
                 .expect("the scorer checked its type");
-            // Two old inventions may have come to be written alike. They are then one.
+            // Rewriting may have made two old inventions equal. Only the first is then added.
             let _ = library.add(definition.symbol.name().to_owned(), invention.clone());
             meanings.insert(Term::Primitive(definition.symbol.clone()), Term::Invention(invention));
         }

@@ -7,22 +7,21 @@ use crate::objective::CompressionObjective;
 
 pub struct Problem<'a> {
     pub objective: CompressionObjective<'a>,
-    /// All that programs may use, other than the inventions that are not fixed. Untyped programs
-    /// have none.
+    /// The primitives and the fixed inventions; `None` for untyped programs.
     pub base: Option<Library>,
     /// Inventions that may be inlined and used anew, each after those that it uses.
     pub given: Vec<Given>,
     pub tasks: Vec<Frontier>,
-    /// Whether an invention may pass functions to its callbacks. The fast search cannot call one that does.
+    /// Whether an invention may pass functions to its callbacks. Bottom-up search cannot call it.
     pub allows_third_order: bool,
 }
 
 pub struct Given {
     pub name: String,
-    /// What stands for it in the programs.
+    /// The leaf by which programs call the invention.
     pub leaf: Term,
     pub body: Term,
-    /// Whether it must stay as it is.
+    /// Whether the invention may be neither rewritten nor removed.
     pub is_fixed: bool,
 }
 
@@ -41,8 +40,8 @@ impl Given {
 }
 
 impl Problem<'_> {
-    /// Puts the tasks in an order of their own, so that the result cannot depend on the one that
-    /// they came in. Returns where each came from.
+    /// Sorts the tasks canonically, so that the result cannot depend on their given order. Returns
+    /// each task's original index.
     pub fn sort(&mut self) -> Vec<usize> {
         let mut tasks: Vec<_> = std::mem::take(&mut self.tasks).into_iter().enumerate().collect();
         tasks.sort_by_cached_key(|(_, task)| format!("{:?} {}", task.programs, task.request));

@@ -7,13 +7,13 @@ use crate::spaces::Refactorings;
 use crate::view::{CorpusView, Sample};
 use crate::{Compressor, Refactoring, SpaceSize, patterns};
 
-/// A corpus gets the pattern search of one with this many more distinct subterms.
+/// The pattern search's work budget is `pattern_work * (distinct subterms + EXTRA_SUBTERMS)`.
 const EXTRA_SUBTERMS: usize = 1000;
 /// Under the size objective, patterns are sought in a sample of at least this many leaves. That is
 /// quicker, and samples differ, which leads exchanges to better libraries.
 const SAMPLE_LEAVES: usize = 2000;
-/// Under the size objective a predicted gain is close to the real one, so a proposal must promise
-/// this share of the best one's, and a replacement this share of what it has to make up.
+/// A pattern's predicted gain must reach this share of the loss that a replacement has to make up
+/// and, under the size objective, where predictions are accurate, of the best predicted gain.
 const CLOSE_ENOUGH: f64 = 0.75;
 /// About the nodes that one and two steps of inverse β-reduction take for each subterm.
 const NODES_PER_SUBTERM: [usize; 2] = [50, 300];
@@ -21,7 +21,7 @@ const NODES_PER_SUBTERM: [usize; 2] = [50, 300];
 pub struct Proposer<'a> {
     compressor: &'a Compressor,
     pub scorer: CandidateScorer<'a>,
-    /// How many samples have been drawn, and how many times larger than at first they are.
+    /// How many samples have been drawn. `enlargement` multiplies the size of later ones.
     samples: usize,
     enlargement: usize,
     pub first_space: Option<SpaceSize>,
@@ -34,9 +34,9 @@ impl<'a> Proposer<'a> {
         Self { compressor, scorer, samples: 0, enlargement: 1, first_space: None, spaces_won: true }
     }
 
-    /// `corpus` with the best invention, if one pays. Version spaces cost far more than patterns, so
-    /// they propose when the patterns have run out. Where two steps fit, they also propose from the
-    /// start, for as long as they win.
+    /// `corpus` with the best invention, if one raises the objective. Version spaces cost far more
+    /// than patterns, so they are used once patterns find nothing. If two inverse β steps fit the
+    /// node cap, they are also used from the first round, for as long as they beat patterns.
     pub fn addition<'p>(&mut self, corpus: &IndexedCorpus<'p>) -> Option<IndexedCorpus<'p>> {
         let count = self.compressor.settings.proposals;
         let mut by_patterns = self.by_patterns(corpus, count, 0.0);
@@ -113,7 +113,7 @@ impl<'a> Proposer<'a> {
         self.scorer.best(corpus, proposals.collect(), 0.0)
     }
 
-    /// One in how many programs a sample has.
+    /// The `n` for which a sample takes every `n`th program.
     fn stride(&self, corpus: &IndexedCorpus<'_>) -> usize {
         let wanted = SAMPLE_LEAVES.max(10 * corpus.size().isqrt()) * self.enlargement;
         match corpus.problem.objective {
@@ -151,8 +151,8 @@ mod tests {
         varied.take(60).map(task).collect()
     }
 
-    /// A new proposer's scorer has no verdicts, and so judges every proposal. What a proposal can gain
-    /// is an estimate, so the one that remembers may take a close second.
+    /// A new proposer has no cached gains, so it scores every proposal. The bound on a cached gain
+    /// is a heuristic, so a proposer with a cache may pick a close second.
     #[test]
     fn passing_over_proposals_gains_almost_as_much_as_judging_all() {
         let (compressor, library) = (Compressor::default(), List.library().unwrap());

@@ -1,8 +1,8 @@
 //! The smallest way to write a term with a library.
 //!
-//! Terms are kept *plain*: with all inventions inlined. Each plain term lists the calls that reduce
-//! to it, and the smallest form is the cheapest cover by those. So the result does not depend on the
-//! order in which inventions were found, and one can be dropped as easily as added.
+//! Terms are kept *plain*: with all inventions inlined. Each plain subterm lists the calls that
+//! reduce to it, and dynamic programming extracts the smallest form. So the result does not depend
+//! on the order in which inventions were found, and one can be dropped as easily as added.
 
 use std::ops::Range;
 
@@ -15,9 +15,9 @@ use crate::matching::InventionPattern;
 const NONE: u32 = u32::MAX;
 /// Inlining can grow a term exponentially. A call that would pass this size stays a call.
 const MAX_INLINED: u32 = 2_000;
-/// Callbacks are new terms, which may match in turn. One extraction may multiply the terms by this.
+/// Matching creates callbacks, which may match in turn. This caps the arena's growth factor.
 const MAX_GROWTH: usize = 8;
-/// Patterns stay within the variables that a bit set tells apart.
+/// Keeps a pattern's variables within a bit set.
 const MAX_ARITY: u32 = 32;
 
 #[derive(Clone, Default)]
@@ -27,9 +27,9 @@ pub struct Rewriter {
     is_typed: bool,
     /// The plain body of each invention.
     bodies: HashMap<Leaf, Id>,
-    /// Those of an invention that is forgotten have the leaf `NONE`.
+    /// The patterns to match, each with its invention's leaf, or `NONE` if that was removed.
     patterns: Vec<(Leaf, InventionPattern)>,
-    /// For each node: its latest call, and how many of the patterns have been tried on it.
+    /// For each node: the head of its linked list in `calls`, and how many patterns were tried.
     covers: Vec<(u32, u32)>,
     calls: Vec<CallSite>,
     arguments: Vec<Id>,
@@ -48,7 +48,7 @@ impl Rewriter {
         Self { is_typed, ..Self::default() }
     }
 
-    /// With the inventions of `library`.
+    /// A typed rewriter that has the inventions of `library`.
     pub fn with(library: &Library) -> Self {
         let mut rewriter = Self::new(true);
         for (_, invention) in library.inventions() {
@@ -68,7 +68,7 @@ impl Rewriter {
         self.arena.term(id, &self.leaves)
     }
 
-    /// From now on `stand_in` is an invention, with the closed and `plain` body.
+    /// Defines `stand_in` as an invention whose closed, fully inlined body is `plain`.
     pub fn define(&mut self, stand_in: &Term, plain: Id) -> Leaf {
         let leaf = self.leaves.add(stand_in);
         self.bodies.insert(leaf, plain);
@@ -133,7 +133,7 @@ impl Rewriter {
         Extraction { best: vec![Best::UNKNOWN; self.arena.len()], max_nodes, rewriter: self }
     }
 
-    /// The latest of the calls that reduce to `id`.
+    /// Tries any new patterns on `id`, and returns the head of its list of calls.
     #[inline]
     fn latest_call(&mut self, id: Id, max_nodes: usize) -> u32 {
         let (latest, tried) = *self.cover(id);
@@ -226,7 +226,7 @@ impl Extraction<'_> {
         if plain as usize >= self.best.len() {
             self.best.resize(self.rewriter.arena.len(), Best::UNKNOWN);
         }
-        // A remembered call may have the very term among its arguments.
+        // Break cycles: a recorded call may have this very term among its arguments.
         self.best[plain as usize].size = self.rewriter.arena[plain].size;
         self.best[plain as usize] = self.choose(plain, NONE);
         self.best[plain as usize]

@@ -1,7 +1,7 @@
 //! Choosing among proposals by the objective itself, on the rewritten corpus.
 //!
-//! That costs far more than proposing, and each round proposes much the same as the last. So a
-//! proposal that has been judged before is judged again only if it may now be the best.
+//! Scoring rewrites the whole corpus, and rounds repeat proposals, so gains are cached. A proposal
+//! is rescored only if `cached gain + growth of its estimate + DRIFT` beats the best so far.
 
 use std::cmp::Reverse;
 use std::sync::mpsc;
@@ -15,13 +15,13 @@ use crate::corpus::IndexedCorpus;
 use crate::improve::is_wrapper;
 use crate::objective::CompressionObjective;
 
-/// So many are judged at once. It is fixed, so that the result does not depend on the threads.
+/// The batch size for rescoring. It is fixed, so that results do not depend on the thread count.
 const WAVE: usize = 8;
-/// The nats by which a gain may have grown although its promise has not.
+/// The nats by which a true gain may have grown although the proposer's estimate has not.
 const DRIFT: f64 = 5.0;
-/// About the bytes that a copy of the corpus takes for each subterm, and a version space for each node.
+/// Approximate bytes per subterm of a copy of the corpus, and per node of a version space.
 pub const BYTES_PER_NODE: usize = 120;
-/// The copies of the corpus that are kept, beside two for each thread that judges.
+/// The copies of the corpus that are kept, besides two for each scoring thread.
 const KEPT_COPIES: usize = 4;
 
 /// The body of an invention, and the gain that its proposer expects, if it can tell.
@@ -29,7 +29,7 @@ pub type Proposal = (Term, Option<f64>);
 
 pub struct CandidateScorer<'a> {
     compressor: &'a Compressor,
-    /// For each body: what it last promised, and what it then gained.
+    /// For each body, when it was last scored: the proposer's estimate and the true gain.
     verdicts: HashMap<Term, [f64; 2]>,
 }
 
@@ -38,15 +38,15 @@ impl<'a> CandidateScorer<'a> {
         Self { compressor, verdicts: HashMap::default() }
     }
 
-    /// How many threads can scorer within half the memory.
+    /// How many threads can score proposals within half the memory limit.
     pub fn threads(&self, corpus: &IndexedCorpus<'_>) -> usize {
         let copies =
             self.compressor.memory / 2 / (BYTES_PER_NODE * corpus.rewriter.arena.len()).max(1);
         (copies.saturating_sub(KEPT_COPIES) / 2).min(rayon::current_num_threads())
     }
 
-    /// `corpus` with the best of `proposals`, if one pays. Those that will hardly gain what is
-    /// `needed` may be passed over.
+    /// `corpus` with the best of `proposals`, if one raises the objective. Proposals that are
+    /// unlikely to gain `needed` may be skipped.
     pub fn best<'p>(
         &mut self,
         corpus: &IndexedCorpus<'p>,
@@ -62,7 +62,7 @@ impl<'a> CandidateScorer<'a> {
         }
     }
 
-    /// Without types, the size is known before anything is written out.
+    /// Picks by predicted size, which for untyped programs needs no rewriting.
     fn smallest<'p>(
         &self,
         corpus: &IndexedCorpus<'p>,
@@ -78,7 +78,7 @@ impl<'a> CandidateScorer<'a> {
         paying.find_map(|(_, body)| corpus.with(body).filter(|with| with.rank() > corpus.rank()))
     }
 
-    /// A tie goes to the one that is judged first.
+    /// Scores proposals in batches, highest bound first. A tie goes to the one scored first.
     fn highest<'p>(
         &mut self,
         corpus: &IndexedCorpus<'p>,
@@ -99,7 +99,7 @@ impl<'a> CandidateScorer<'a> {
         }
     }
 
-    /// `corpus` with the best of `wave`, whether it pays or not. Notes what each gains.
+    /// `corpus` with the best of the batch `wave`, even if that is a loss. Caches the gains.
     fn winner<'p>(
         &mut self,
         corpus: &IndexedCorpus<'p>,
@@ -117,7 +117,7 @@ impl<'a> CandidateScorer<'a> {
         winner.map(|(_, with)| with)
     }
 
-    /// About the most that a proposal can gain.
+    /// A heuristic upper bound on a proposal's gain; infinite if no gain is cached.
     fn hope(&self, (body, promise): &Proposal) -> f64 {
         let earlier = promise.zip(self.verdicts.get(body));
         earlier.map_or(f64::INFINITY, |(now, [then, gain])| gain + (now - then).max(0.0) + DRIFT)

@@ -1,4 +1,4 @@
-//! The corpus as proposers see it: its present forms, and about what each leaf of them costs.
+//! The corpus as proposers see it: its current terms, with an estimated cost per leaf.
 
 use dreamcoder_language::Term;
 use dreamcoder_language::grammar::log_sum_exp;
@@ -8,10 +8,10 @@ use crate::arena::{Arena, Id, Leaf, Leaves};
 use crate::corpus::IndexedCorpus;
 use crate::objective::CompressionObjective;
 
-/// What saving one leaf of a program may gain under Equation 4. Most gain about half of it, but an
-/// invention that is never proposed is lost, and the scorer sorts out the others.
+/// An optimistic gain under Equation 4 per leaf saved; about twice the typical one. An invention
+/// that is never proposed is lost, whereas the scorer rejects those that were overrated.
 const NATS_PER_LEAF: f64 = 5.0;
-/// An invention can make a runner-up the best of its beam, so posteriors are flattened by this.
+/// Divides log posteriors within a beam, since an invention can make a runner-up the best program.
 const TEMPERATURE: f64 = 4.0;
 
 #[derive(Clone, Default)]
@@ -22,7 +22,7 @@ pub struct CorpusView {
     pub roots: Vec<Root>,
     /// The body of each invention.
     pub bodies: HashMap<Leaf, Id>,
-    /// What an invention costs for each of its leaves, and once.
+    /// An invention costs `entry_price + leaf_price * leaves`.
     pub leaf_price: f64,
     pub entry_price: f64,
     pub is_typed: bool,
@@ -33,7 +33,7 @@ pub struct CorpusView {
 #[derive(Clone, Copy)]
 pub struct Root {
     pub id: Id,
-    /// What saving one of its leaves gains.
+    /// The gain in the objective per leaf saved in this term.
     pub weight: f64,
     pub task: u32,
 }

@@ -39,7 +39,7 @@ impl Deadline {
         Self { end, interrupt: self.interrupt.clone() }
     }
 
-    /// The deadline that leaves `share` of the remaining time.
+    /// The deadline that passes after `share` of the remaining time.
     pub fn share(&self, share: f64) -> Self {
         self.remaining().map_or_else(|| self.clone(), |time| self.within(time.mul_f64(share)))
     }

@@ -1,4 +1,4 @@
-//! The typed λ-calculus that every other part of dreamcoder speaks.
+//! The typed λ-calculus on which the other dreamcoder crates are built.
 //!
 //! A domain supplies [`Primitive`]s. A [`Library`] holds them and the [`Invention`]s made of
 //! them, a [`Grammar`] gives each [`Term`] over a library its probability, and a [`Machine`] runs

@@ -12,13 +12,13 @@ use crate::{Json, Machine, Random, Task, Term, Type, Value};
 pub enum Likelihood {
     /// Each result must equal its output.
     Exact,
-    /// The same, and a domain's ranking features lower the score of the programs that fit.
+    /// As `Exact`, but a domain's ranking features lower the score of the programs that fit.
     Ranked(Arc<dyn Ranking>),
     /// Results are real numbers or lists of them. Their squared error, summed over each list and
     /// averaged over the examples, must be below this.
     Close(f64),
-    /// The same, with the limit as a share of the outputs' variance, so that units do not matter.
-    /// What error remains must also look like noise, and not like a part of the law.
+    /// As `Close`, with the limit as a share of the outputs' variance, so that units do not matter.
+    /// The residuals must also look like noise, with no systematic trend.
     Relative(f64),
     /// A function of the output and the result, `None` where they do not fit at all.
     /// The output may be any JSON: a description of the result rather than the result itself.
@@ -38,12 +38,12 @@ pub trait Ranking: Send + Sync {
     fn penalty(&self, fitting: &mut FittingProgram<'_, '_>) -> f64;
 }
 
-/// A program that fits all examples, and what it takes to try it on more.
+/// A program that fits all examples, with the means to run it on other inputs.
 #[non_exhaustive]
 pub struct FittingProgram<'a, 'm> {
-    /// With its holes filled.
+    /// The program, with its holes filled.
     pub program: &'a Term,
-    /// The outputs of its `test` examples must not be read.
+    /// The task. A ranking must not read the outputs of its `test` examples.
     pub task: &'a Task,
     /// The inputs and the output of each example, as values of the `machine`.
     pub examples: &'a [(Vec<Value>, Value)],
@@ -75,10 +75,10 @@ pub trait OutputModel: Send + Sync {
     /// Says what is wrong with `output`, if it does not have the right form.
     fn check(&self, output: &Json) -> Result<(), String>;
 
-    /// What scores results against `output`.
+    /// The function that scores results against `output`.
     fn scorer(&self, output: &Json) -> OutputScorer;
 
-    /// An output that `result` may give, if there is one that a task could have.
+    /// Samples an output from P[output | `result`]; `None` if no task could have it.
     fn sample(&self, result: &Json, random: &mut Random) -> Option<Json>;
 
     /// The result as people see it.
@@ -94,8 +94,8 @@ pub trait OutputModel: Send + Sync {
         None
     }
 
-    /// If outputs are random samples: a program that can give nearly any. Predictions are a mixture
-    /// of it and the programs that were found.
+    /// For a generative model: a program that can give nearly any output. Predictions are a mixture
+    /// of this program and those that were found.
     fn fallback(&self) -> Option<&str> {
         None
     }
@@ -156,13 +156,13 @@ impl Likelihood {
         self.model().map_or_else(|| result.clone(), |model| model.show(&result))
     }
 
-    /// The model of outputs that have a form of their own.
+    /// The output model of a `Custom` likelihood.
     #[doc(hidden)]
     pub fn model(&self) -> Option<&dyn OutputModel> {
         if let Self::Custom(model) = self { Some(&**model) } else { None }
     }
 
-    /// The type of all programs, where they take no inputs but a continuation.
+    /// The type of all programs, if an output model fixes it.
     #[doc(hidden)]
     pub fn request(&self) -> Option<Type> {
         self.model().map(OutputModel::request)

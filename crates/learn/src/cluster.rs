@@ -41,7 +41,7 @@ impl Job {
     }
 }
 
-/// What came of a [`Job`].
+/// The result of a [`Job`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Found {
     /// Each program, and its log likelihood.
@@ -62,12 +62,12 @@ enum JobEnding {
 /// Does jobs for one model, on any number of threads.
 pub struct Worker {
     model: Model,
-    /// For test tasks and for training tasks.
+    /// The searcher for test tasks, and the one for training tasks.
     searchers: [Searcher; 2],
 }
 
 impl Worker {
-    /// For the `model` that was [unpacked](Model::from_export) here.
+    /// A worker for a `model` that was [unpacked](Model::from_export) on this computer.
     pub fn new(model: Model) -> Self {
         Self { searchers: [model.searcher(), model.searcher().for_training()], model }
     }

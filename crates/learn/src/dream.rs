@@ -14,9 +14,9 @@ use crate::{Cycle, Run};
 const FANTASY_SHARE: f64 = 0.5;
 const MAX_FANTASIES: usize = 5_000;
 const MAX_TRAINING_STEPS: usize = 1_500;
-/// A network learns all there is to learn from a few tasks in a few steps.
+/// Training steps are capped at this many per replay, since few tasks need few steps.
 const STEPS_PER_REPLAY: usize = 30;
-/// Where work is counted, one training step, and four fantasies, stand for this many candidates.
+/// With a budget in steps, each this many candidates buy one training step and four fantasies.
 const CANDIDATES_PER_STEP: u64 = 10_000;
 
 enum DreamResult {
@@ -60,8 +60,8 @@ impl Run {
             .run((4 * steps).min(MAX_FANTASIES), fantasy, |_, example| fantasies.extend(example));
         cycle.fantasies = fantasies.len();
 
-        // Training takes one thread. The others search without the network, which may be mistaken
-        // about just the tasks that are still open.
+        // Training takes one thread. The others search open tasks under the prior alone, since
+        // those may be the very tasks on which the network is wrong.
         let mut open = self.open_tasks();
         open.shuffle(&mut self.random(Purpose::Batch, 0));
         open.truncate(if learns_from_solutions { 1 + self.settings.batch / 8 } else { 0 });

@@ -11,7 +11,7 @@ use crate::Run;
 pub enum Event<'a> {
     /// A phase of the cycle with this number, counted from 1, has begun.
     Began(usize, Phase),
-    /// So many of so many searches of this phase are done.
+    /// The progress of this phase's searches: the number done, and the total.
     Searched(usize, usize),
     /// A cycle is complete, and saved if the run has a folder.
     Completed(&'a Run, &'a Cycle),
@@ -33,21 +33,21 @@ pub enum Phase {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Cycle {
-    /// How many tasks it woke on.
+    /// The number of tasks in the wake phase's batch.
     pub batch: usize,
-    /// How many candidates it tried for them.
+    /// The number of candidates tried in the cycle's searches.
     pub steps: u64,
     /// How many training tasks were solved by its end.
     pub solved: usize,
-    /// The names of the inventions that it added.
+    /// The names of the inventions that the cycle added.
     pub invented: Vec<String>,
-    /// The names of the inventions that it inlined because they no longer paid.
+    /// The names of the inventions that the cycle inlined, as they no longer raised the objective.
     pub removed: Vec<String>,
-    /// The layers of the library.
+    /// The number of layers of inventions in the library.
     pub depth: usize,
     /// The objective of abstraction sleep, if there was any.
     pub score: Option<f64>,
-    /// How many fantasies it dreamed.
+    /// The number of fantasies generated.
     pub fantasies: usize,
     /// How the network was trained, if it was.
     pub training: Option<Training>,
@@ -57,7 +57,7 @@ pub struct Cycle {
     pub abstraction_seconds: f64,
     /// The wall time of dream sleep.
     pub dream_seconds: f64,
-    /// How many tasks of the run's [`Validation`](crate::Validation) it solved afterwards, if it took it.
+    /// How many [`Validation`](crate::Validation) tasks were solved afterwards, if that was run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[serde(rename = "quiz_solved")]
     pub validation_solved: Option<usize>,

@@ -1,4 +1,4 @@
-//! Made-up tasks: programs from the library, run on the inputs of real tasks.
+//! Fantasies: training tasks made by running sampled programs on the inputs of real tasks.
 
 use dreamcoder_language::eval::{Hole, Limits};
 use dreamcoder_language::{Beam, Example, Grammar, Json, Machine, Random, Task, Term, Type};
@@ -9,10 +9,10 @@ use rand::seq::IndexedRandom;
 
 use crate::{Model, Run};
 
-/// This share of fantasies vary a real solution, and the others are samples of the prior.
+/// The share of fantasies that mutate a real solution; the others are samples of the prior.
 const VARIATIONS: f64 = 0.7;
 const SECOND_CHANGE: f64 = 0.4;
-/// How often another task gives the inputs. Otherwise the network could tell a program by them.
+/// The chance of taking another task's inputs, so the network cannot recognise a program by them.
 const BORROWED_INPUTS: f64 = 0.5;
 const MAX_LEAVES: usize = 16;
 /// The examples of a fantasy, and of one that is seen as a picture.
@@ -21,7 +21,7 @@ const DRAWN_EXAMPLES: usize = 64;
 /// Holes are counted and filled with all inventions inlined, which may take only this many steps.
 const MAX_INLINING_STEPS: usize = 10_000;
 const ATTEMPTS: usize = 30;
-/// The sizes that a parameter is drawn from.
+/// The range of magnitudes from which a real parameter is drawn.
 const PARAMETERS: std::ops::Range<f64> = 0.3..5.0;
 
 impl Run {
@@ -68,7 +68,7 @@ impl Run {
         if objective == Objective::Map {
             beam = searcher.search(&task, &model.grammar, budget, model.seed).beam;
         }
-        // Where results are compared exactly, a program is certain of the outputs that it made.
+        // Under an exact likelihood, a program has log likelihood 0 on the outputs that it made.
         let likelihood = model.domain().likelihood();
         let is_certain = !program.has_hole()
             && (likelihood.is_exact()
@@ -81,7 +81,7 @@ impl Run {
     }
 }
 
-/// `program` with one or two parts drawn anew.
+/// `program` with one or two subtrees resampled.
 fn vary(grammar: &Grammar, program: &Term, request: &Type, random: &mut Random) -> Option<Term> {
     let varied = grammar.vary(program, request, MAX_LEAVES / 4, random)?;
     match random.random_bool(SECOND_CHANGE) {
@@ -90,28 +90,28 @@ fn vary(grammar: &Grammar, program: &Term, request: &Type, random: &mut Random) 
     }
 }
 
-/// A program with at `least` so many leaves. Most samples are tiny.
+/// Rejection-samples a program with at least `least` leaves, since most samples are tiny.
 fn sample(grammar: &Grammar, request: &Type, least: usize, random: &mut Random) -> Option<Term> {
     let samples = (0..ATTEMPTS).filter_map(|_| grammar.sample(request, MAX_LEAVES, random));
     samples.map(|(program, _)| program).find(|program| program.size() >= least)
 }
 
-/// Makes tasks of programs, with little fuel for each.
+/// Turns programs into tasks by running them, with little fuel for each.
 pub struct Imagination<'a> {
     model: &'a Model,
     machine: Machine<'a>,
 }
 
 impl<'a> Imagination<'a> {
-    /// What running a made-up program may use.
+    /// The limits for running a sampled program.
     pub const LIMITS: Limits = Limits { fuel: 20_000, length: 100 };
 
-    /// For programs over the library of `model`.
+    /// A task generator for programs over the library of `model`.
     pub fn new(model: &'a Model) -> Self {
         Self { model, machine: Machine::new(model.library(), Self::LIMITS) }
     }
 
-    /// `program` with random numbers or a constant of `source` in its holes, and that constant.
+    /// Fills the holes of `program` with random numbers or a constant of `source`, also returned.
     pub fn fill(
         &self,
         program: &Term,
@@ -146,7 +146,7 @@ impl<'a> Imagination<'a> {
         Some((filled, constant))
     }
 
-    /// The task that `program` makes of the inputs of `source`, unless it often fails or says nothing.
+    /// Runs `program` on inputs of `source`; `None` if it often fails, is constant or copies them.
     pub fn task(&mut self, program: &Term, source: &Task, random: &mut Random) -> Option<Task> {
         let (domain, (program, constant)) =
             (self.model.domain(), self.fill(program, source, random)?);

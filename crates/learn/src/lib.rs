@@ -1,4 +1,4 @@
-//! The wake/sleep loop, the model that it makes, and the folder that it is kept in.
+//! The wake/sleep loop of DreamCoder (Ellis et al., 2021), its model, and the run folder.
 //!
 //! A cycle searches for solutions to a batch of tasks (wake), compresses all solutions into a
 //! library (abstraction sleep), and trains the network on them and on fantasies (dream sleep).
@@ -39,7 +39,7 @@ pub enum Error {
     /// The run could not be saved.
     #[error(transparent)]
     Store(#[from] StoreError),
-    /// Training the network for this library takes about so many bytes, which is more than allowed.
+    /// Training the network for this library needs about this many bytes, which exceeds the limit.
     #[error("the library is too large to train a network within the memory limit: that takes {} MB", .0 / 1_000_000)]
     Memory(usize),
     /// The method trains a network, and the crate was built without its `network` feature.

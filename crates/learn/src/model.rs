@@ -18,9 +18,9 @@ use crate::{Cluster, Effort, Error, Resources};
 /// A domain with a library, its weights and perhaps a network.
 #[derive(Clone)]
 pub struct Model {
-    /// Which search it solves tasks with.
+    /// The search strategy for solving tasks.
     pub strategy: Strategy,
-    /// The source of that search's randomness.
+    /// The seed of the search.
     pub seed: u64,
     /// Where its searches run, if not on this computer.
     pub cluster: Option<Arc<dyn Cluster>>,
@@ -29,18 +29,18 @@ pub struct Model {
     pub(crate) recognizer: Option<Recognizer>,
 }
 
-/// What came of one task.
+/// The result of trying to solve one task.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Answer {
-    /// The most probable program that fits all examples, with its holes filled, or why there is none.
+    /// The most probable program that fits all examples, holes filled, or why there is none.
     pub program: Result<Term, Failure>,
     /// The program as the library writes it, with its holes unfilled.
     pub sketch: Option<Term>,
-    /// How well it fits the examples, less the price of what fills its holes.
+    /// The program's log likelihood, including the penalties for filling its holes.
     pub log_likelihood: Option<f64>,
-    /// The other programs found that each predict something new, most probable first, with their
-    /// predictions. There are none unless results are compared exactly.
+    /// The other programs found, one per distinct prediction on the held-out inputs, most probable
+    /// first, with those predictions. Empty unless results are compared exactly.
     pub rivals: Vec<(Term, Vec<Option<Json>>)>,
     /// Whether the examples say too little to rule out that the program fits by chance, or under a
     /// graded likelihood, whether it fits poorly.
@@ -49,14 +49,14 @@ pub struct Answer {
     pub predictions: Vec<Option<Json>>,
     /// Whether all known held-out outputs match; `None` if none is known.
     pub is_correct: Option<bool>,
-    /// In a generative domain, the log probability of all the known held-out outputs together, under
+    /// In a generative domain, the log probability of all known held-out outputs together, under
     /// the posterior over the programs found and the domain's fallback.
     pub log_predictive: Option<f64>,
     /// The candidates tried up to the first solution, or in all if there is none.
     pub steps: u64,
     /// The wall time of the search.
     pub time: Duration,
-    /// How much of that passed before the first solution.
+    /// The wall time up to the first solution.
     pub time_to_solve: Option<Duration>,
 }
 
@@ -73,7 +73,7 @@ impl Model {
         self.with_library(self.library().base())
     }
 
-    /// This model with another `library` over its primitives, its first weights, and no network.
+    /// This model with another `library` over its primitives, initial weights, and no network.
     pub fn with_library(&self, library: Library) -> Self {
         self.with_grammar(Grammar::initial(Arc::new(library)))
     }
@@ -83,12 +83,12 @@ impl Model {
         Self { grammar, recognizer: None, ..self.clone() }
     }
 
-    /// This model for `domain`, which has the same primitives and may judge results otherwise.
+    /// This model for `domain`, which has the same primitives but may have another likelihood.
     pub fn with_domain(&self, domain: Arc<dyn Domain>) -> Self {
         Self { domain, ..self.clone() }
     }
 
-    /// The domain that it belongs to.
+    /// The model's domain.
     pub fn domain(&self) -> &dyn Domain {
         &*self.domain
     }
@@ -158,7 +158,7 @@ impl Model {
         Searcher::of(self.domain(), self.grammar.clone(), self.strategy)
     }
 
-    /// Searches, then writes what backward reasoning found in primitives with the library.
+    /// Searches, then rewrites the solutions to use the library's inventions.
     pub(crate) fn search(
         &self,
         searcher: &Searcher,
@@ -172,7 +172,7 @@ impl Model {
         outcome
     }
 
-    /// Searches, or lets the network write programs if it is of that kind.
+    /// Searches, or decodes programs if the network is a sequence model.
     pub(crate) fn look(
         &self,
         searcher: &Searcher,

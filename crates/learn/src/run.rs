@@ -17,18 +17,18 @@ use crate::{
     TestResults, Validation, schedule,
 };
 
-/// Of a cycle's time: for waking, at most for abstraction, and for dreaming.
+/// The shares of a cycle's time for waking, for abstraction (at most), and for dreaming.
 const WAKE_SHARE: f64 = 0.55;
 const ABSTRACTION_SHARE: f64 = 0.3;
 const DREAM_SHARE: f64 = 0.3;
-/// A network that writes programs learns nothing from waking, which only shows how it does.
+/// The wake share for a sequence model, which learns nothing from waking; it only measures.
 const DECODING_SHARE: f64 = 0.05;
 /// With all tasks solved, this many cycles without a change to the library end a run.
 const SETTLED_CYCLES: usize = 3;
-/// A solution is slept on once its task has had this many candidates, times the effort that the
-/// [stopping rule](StoppingRule) asks for at its length.
+/// The sleep phases use a solution only after `SHORT_LOOK * effort` candidates for its task, where
+/// `effort` is what the [stopping rule](StoppingRule) asks for at its description length.
 const SHORT_LOOK: f64 = 10_000.0;
-/// For each weight of a bigram: in the network, its optimiser, its copies and its predictions.
+/// The memory per bigram weight, over the network, its optimiser, copies and predictions.
 const BYTES_PER_WEIGHT: usize = 150;
 
 /// A model, the tasks that it learns from, and all that it has found so far.
@@ -47,7 +47,7 @@ pub struct Run {
     /// The tasks whose stored solutions did not fit them when the run was opened.
     pub(crate) outdated: Vec<String>,
     stopping: StoppingRule,
-    /// For each training task: its evidence, and what makes it unsolvable.
+    /// For each training task: its evidence, and why it is unsolvable, if it is.
     facts: Arc<[(Evidence, Option<Obstacle>)]>,
 }
 
@@ -112,7 +112,7 @@ impl Run {
         }
     }
 
-    /// This new run, with the inventions and weights of `grammar` in place of nothing learned.
+    /// Starts this new run from the inventions and weights of `grammar`.
     pub fn starting_from(self, grammar: Grammar) -> Self {
         Self { model: self.model.with_grammar(grammar), ..self }
     }
@@ -180,12 +180,12 @@ impl Run {
         self.model.cluster = cluster;
     }
 
-    /// What it learns with.
+    /// The run's settings.
     pub fn settings(&self) -> &Settings {
         &self.settings
     }
 
-    /// The plan that it last learned by.
+    /// The plan most recently given to `learn`.
     pub fn plan(&self) -> Plan {
         self.plan
     }
@@ -284,18 +284,19 @@ impl Run {
         (0..self.beams.len()).filter(is_open).collect()
     }
 
-    /// Whether a training task has a solution that is no accident.
+    /// Whether a training task has a trusted solution.
     pub(crate) fn is_trusted(&self, task: usize) -> bool {
         self.beams[task].solutions().iter().any(|solution| self.trusts(task, solution))
     }
 
-    /// For each training task, the solutions that are no accidents. Only these are slept on.
+    /// The trusted solutions of each training task. The sleep phases use only these.
     pub(crate) fn trusted_beams(&self) -> Vec<Beam> {
         let beams = self.beams.iter().enumerate();
         beams.map(|(task, beam)| beam.filter(|solution| self.trusts(task, solution))).collect()
     }
 
-    /// Inventions made of a needlessly long solution would make it cheap, and so keep it for good.
+    /// A solution is trusted if it is not doubtful and its task was searched enough. Inventions
+    /// made from a needlessly long solution would make it cheap, and so entrench it.
     fn trusts(&self, task: usize, solution: &Solution) -> bool {
         let effort = self.stopping.effort_for(-solution.log_joint());
         !solution.is_doubtful(self.facts[task].0) && self.tried[task] as f64 >= SHORT_LOOK * effort
@@ -370,7 +371,7 @@ impl Run {
         if let Some(recognizer) = &mut self.model.recognizer {
             recognizer.adapt(&old, new);
         }
-        // Doubtful solutions sat the sleep out. The new library may yet make them short enough to trust.
+        // Untrusted solutions were not compressed. Rewritten, they may be short enough to trust.
         for (beam, compressed) in self.beams.iter_mut().zip(result.beams) {
             *beam = match compressed.best() {
                 Some(_) => compressed,

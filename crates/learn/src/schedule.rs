@@ -18,7 +18,7 @@ const FEWEST_CYCLES: f64 = 8.0;
 /// A cycle shorter than this would do nothing.
 const SHORTEST_SECONDS: f64 = 0.2;
 
-/// What a generator is drawn for.
+/// The purpose of a random generator, which is part of its seed.
 #[derive(Clone, Copy)]
 pub enum Purpose {
     Batch,
@@ -28,7 +28,7 @@ pub enum Purpose {
     Validation,
 }
 
-/// The time for the cycle after `done`; `None` if the plan is fulfilled, but for time `reserved`.
+/// The next cycle's length; `None` if the plan is fulfilled or little beyond `reserved` is left.
 pub fn next_cycle(plan: &Plan, done: &[Cycle], reserved: Duration) -> Option<Duration> {
     let cycles_left = plan.iterations.map(|iterations| iterations.saturating_sub(done.len()));
     let natural = FIRST_SECONDS * GROWTH.powi(done.len() as i32);

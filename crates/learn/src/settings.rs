@@ -9,17 +9,17 @@ use serde::{Deserialize, Serialize};
 /// What stays the same throughout a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
-    /// Which sleeps there are.
+    /// The learning method, which decides the sleep phases.
     pub method: Method,
-    /// Which search wakes.
+    /// The search strategy of the wake phase.
     pub search: Strategy,
     /// The source of all randomness.
     pub seed: u64,
     /// The most tasks that one cycle wakes on.
     pub batch: usize,
-    /// For abstraction sleep.
+    /// The settings of abstraction sleep.
     pub abstraction: dreamcoder_abstraction::Settings,
-    /// For dream sleep.
+    /// The settings of dream sleep.
     pub recognition: dreamcoder_recognition::Settings,
 }
 
@@ -83,11 +83,11 @@ pub enum Method {
     NoRecognition,
     /// Each task's best program joins the library whole, and there is a network.
     Memorize,
-    /// The same without a network.
+    /// `Memorize` without a network.
     MemorizeNoRecognition,
-    /// Exploration-compression: inventions are subterms, and there is no network.
+    /// EC (Dechter et al., 2013): inventions are subterms, and there is no network.
     Ec,
-    /// EC²: inventions are subterms with holes, and the network predicts the posterior's unigrams.
+    /// EC² (Ellis et al., 2018): inventions are subterms with holes; the network predicts unigrams.
     Ec2,
     /// Search alone; nothing is learned.
     Enumerate,
@@ -96,7 +96,7 @@ pub enum Method {
 }
 
 impl Method {
-    /// Whether it trains a network.
+    /// Whether the method trains a network.
     pub fn dreams(self) -> bool {
         matches!(self, Self::Full | Self::NoLibrary | Self::Memorize | Self::Ec2 | Self::Robustfill)
     }
@@ -117,7 +117,7 @@ pub enum Effort {
 }
 
 impl Effort {
-    /// `budget`, for a search that begins now.
+    /// `budget` limited to this effort, for a search that begins now.
     pub(crate) fn limit(self, budget: Budget) -> Budget {
         match self {
             Self::Time(time) => Budget { deadline: budget.deadline.within(time), ..budget },
@@ -126,16 +126,16 @@ impl Effort {
     }
 }
 
-/// How long a run goes on, counting all its cycles so far. Without `time` or `iterations`, that is
-/// until it has solved every task and its library has settled.
+/// How long a run goes on, counting all its cycles so far. Without `seconds` or `iterations`, that
+/// is until it has solved every task and its library has settled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
     /// The seconds of wall time for all learning.
     pub seconds: Option<f64>,
     /// The number of cycles.
     pub iterations: Option<usize>,
-    /// The candidates for each search. With it the sleeps count their work too, and unless
-    /// `seconds` cuts in, the result depends on the seed alone.
+    /// The candidates for each search. If set, the sleep phases are also limited by counted work,
+    /// and unless `seconds` runs out, the result depends on the seed alone.
     pub steps: Option<u64>,
 }
 

@@ -1,14 +1,14 @@
-//! The full test of a run, which the run remembers until it learns more.
+//! Evaluation on all test tasks. A run keeps the results until its next cycle.
 
 use dreamcoder_language::Term;
 
 use crate::{Answer, Effort, Error, Model, Resources, Run};
 
-/// What came of trying all the test tasks.
+/// The results on all the test tasks.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TestResults {
-    /// For each task.
+    /// The search budget per task.
     pub effort: Effort,
     /// For each task, its solution or the reason that it has none.
     pub results: Vec<Result<Solved, String>>,
@@ -20,20 +20,20 @@ pub struct TestResults {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Solved {
-    /// As the library writes it, with its holes unfilled.
+    /// The program in terms of the library, with its holes unfilled.
     pub sketch: Term,
-    /// With its holes filled.
+    /// The program with its holes filled.
     pub program: Term,
-    /// How well it fits. Runs before format 4 do not have it for their test tasks.
+    /// The log likelihood. Runs before format 4 do not have it for their test tasks.
     pub log_likelihood: Option<f64>,
-    /// Whether it may fit by chance, or fits poorly.
+    /// Whether the program may fit by chance, or fits poorly.
     pub is_doubtful: bool,
     /// Whether all known held-out outputs match; `None` if none is known.
     pub is_correct: Option<bool>,
 }
 
 impl Answer {
-    /// Its solution, or the reason that it has none.
+    /// The task's solution, or the reason that it has none.
     pub fn result(&self) -> Result<Solved, String> {
         let program = self.program.clone().map_err(|failure| failure.to_string())?;
         let sketch = self.sketch.clone().unwrap_or_else(|| program.clone());
@@ -61,7 +61,7 @@ impl Run {
         Ok(answers)
     }
 
-    /// The same with nothing learned. An test_results of the same `effort` remembers how many are solved.
+    /// Solves the test tasks with nothing learned. Test results of equal `effort` record the count.
     pub fn test_unlearned(
         &mut self,
         effort: Effort,

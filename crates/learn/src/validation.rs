@@ -1,4 +1,4 @@
-//! The validation: a brief try at the same few test tasks after every cycle. Only its score is kept.
+//! Validation: a brief search on a fixed sample of test tasks after every cycle, for a score only.
 
 use std::time::Duration;
 
@@ -14,18 +14,18 @@ use crate::{Effort, Model, Run};
 const MOST_TASKS: usize = 40;
 /// A validation costs this share of the first cycle, which is the shortest.
 const SHARE: f64 = 0.03;
-/// One that takes this share of a cycle is given up, as when a run is resumed with shorter cycles.
+/// Validation is abandoned after this share of a cycle, as when a run resumes with shorter cycles.
 const MOST_SHARE: f64 = 0.2;
-/// With less than this for each task, it has fewer tasks.
+/// The least budget per task. If the total budget is too small for that, fewer tasks are used.
 const LEAST_TIME: Duration = Duration::from_millis(3);
 const LEAST_STEPS: u64 = 100;
 
 /// The brief test that follows every cycle. It is set once, so that the scores can be compared.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Validation {
-    /// How many of the test tasks it has. The seed chooses them.
+    /// How many test tasks are sampled. The seed chooses them.
     pub tasks: usize,
-    /// For each of them.
+    /// The search budget per task.
     pub effort: Effort,
     /// How many are solved with nothing learned.
     pub unlearned: Option<usize>,
@@ -59,7 +59,7 @@ impl Run {
         self.validation = Some(Validation { unlearned, ..validation });
     }
 
-    /// How many tasks of `validation` are solved by `model`; `None` if there was no time to find out.
+    /// How many tasks of `validation` are solved by `model`; `None` if time ran out.
     pub(crate) fn score(
         &self,
         validation: &Validation,

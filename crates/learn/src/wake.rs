@@ -9,14 +9,14 @@ use crate::run::Session;
 use crate::schedule::{self, Purpose};
 use crate::{Cycle, Event, Run};
 
-/// An open task gets this many times the time of a solved one, which only gets a new look.
+/// A task without a trusted solution gets this many times the time of one that has one.
 const OPEN_WEIGHT: f64 = 6.0;
 
 /// Searches that share a deadline. Time that one leaves goes to those that start later.
 pub struct Round<'a> {
     run: &'a Run,
     dispatcher: Dispatcher<'a>,
-    /// Each task, with its weight and the weights of itself and all later ones.
+    /// For each job: the task, its weight, and the total weight of this job and all later ones.
     jobs: Vec<(usize, f64, f64)>,
     is_guided: bool,
     threads: usize,
@@ -56,7 +56,7 @@ impl Run {
         }
     }
 
-    /// Lets new solutions compete with the old ones.
+    /// Merges the new solutions into the tasks' beams, and counts the candidates tried.
     pub(crate) fn absorb(&mut self, found: Vec<(usize, Outcome)>, cycle: &mut Cycle) {
         for (task, outcome) in found {
             cycle.steps += outcome.steps;
@@ -73,7 +73,7 @@ impl Run {
 }
 
 impl<'a> Round<'a> {
-    /// Searches for `tasks` on `threads`, in the order of the network if `is_guided`, else of the prior.
+    /// Searches for `tasks` on `threads`, guided by the network if `is_guided`, else by the prior.
     pub fn new(
         run: &'a Run,
         tasks: &[usize],
@@ -107,7 +107,7 @@ impl<'a> Round<'a> {
         let share = (weight * self.threads as f64 / remaining).min(1.0);
         let budget = Budget { deadline: self.budget.deadline.share(share), ..self.budget };
         let task = &self.run.tasks.train[index];
-        // New probes each time, since one set can merge away the same solution every time.
+        // Reseed every search: with fixed probe inputs, equivalence could always prune a solution.
         let path = [
             Purpose::Search as u64,
             self.run.cycles.len() as u64,

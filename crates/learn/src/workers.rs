@@ -13,31 +13,31 @@ use crate::{Cluster, Error, Model};
 
 /// The smallest memory limit that can be kept.
 pub const MIN_MEMORY: usize = 64_000_000;
-/// For the program itself and the sleeps.
+/// The bytes reserved for the process itself and for the sleep phases.
 const RESERVED: usize = 40_000_000;
 const LEAST_PER_SEARCH: usize = 12_000_000;
 const DEFAULT_PER_SEARCH: usize = 1_800_000_000;
 /// The most searches that wait for a cluster at once.
 const MAX_SLOTS: usize = 4096;
-/// The jobs that may wait on a cluster, if each has its own allowance.
+/// The least number of jobs queued on a cluster, when jobs do not share a deadline.
 const LEAST_BACKLOG: usize = 64;
 /// The evaluator recurses; untouched stack costs nothing.
 const STACK: usize = 64 << 20;
 
-/// What the computer may be used for. None of it changes a result that is counted in steps, except
-/// that a search with less `memory` stores fewer programs.
+/// Limits on threads and memory. They do not change a result whose budget is in steps, except that
+/// a search with less `memory` stores fewer programs.
 #[derive(Clone, Debug, Default)]
 pub struct Resources {
     /// The number of threads; by default, one per core.
     pub threads: Option<NonZero<usize>>,
-    /// The bytes for everything; by default 1.8 GB per thread, within half the computer's memory.
+    /// The total memory in bytes; by default 1.8 GB per thread, within half the computer's memory.
     pub memory: Option<usize>,
     /// Stops the work when raised.
     pub interrupt: Interrupt,
 }
 
 impl Resources {
-    /// The bytes for everything.
+    /// The total memory limit in bytes.
     #[doc(hidden)]
     pub fn total_memory(&self) -> usize {
         self.memory.unwrap_or_else(|| installed_memory() / 2)
@@ -61,15 +61,15 @@ pub struct Workers {
     cluster: Option<Arc<dyn Cluster>>,
     /// How many of the threads queue jobs ahead on the cluster.
     backlog: usize,
-    /// How many of the last jobs those leave alone, as a wait would take them past their deadline.
+    /// How many of the last jobs are never queued ahead, as waiting would pass their deadline.
     unqueued: usize,
     /// The bytes for each search.
     pub memory: usize,
 }
 
 impl Workers {
-    /// Where searches are `counted` in steps, their memory must not depend on the threads, so it is
-    /// the threads that give way.
+    /// If searches are `counted` in steps, their memory must not depend on the thread count, so the
+    /// number of threads is reduced to fit instead.
     pub fn new<'a>(
         resources: &Resources,
         model: &Model,
@@ -92,9 +92,9 @@ impl Workers {
         Ok(Self { pool, domain, cluster, backlog: 0, unqueued: 0, memory })
     }
 
-    /// These, or with a cluster one thread for each of its slots, which only waits. Further threads
-    /// queue jobs ahead, since a cluster that adapts grows by its backlog. Where the jobs `share`
-    /// a deadline, they queue only a few.
+    /// The workers to search with. With a cluster, that is one waiting thread per slot, plus
+    /// threads that queue jobs ahead, since an autoscaling cluster grows with its backlog. If the
+    /// jobs `share` a deadline, only a few are queued.
     pub fn for_searches(&self, share: bool) -> Self {
         let Some(cluster) = &self.cluster else { return self.clone() };
         let slots = cluster.slots().clamp(1, MAX_SLOTS);

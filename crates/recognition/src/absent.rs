@@ -6,12 +6,12 @@ use dreamcoder_search::Domain;
 use crate::{Recognizer, Training, TrainingExample};
 
 impl Recognizer {
-    /// The prior.
+    /// Returns the prior, as there is no network.
     pub fn predict(&self, _: &Task, _: &dyn Domain, prior: &Grammar) -> Grammar {
         prior.clone()
     }
 
-    /// Nothing, so that the search runs.
+    /// Returns `None`, so that the caller falls back on search.
     pub fn write(
         &self,
         _: &Task,
@@ -22,7 +22,7 @@ impl Recognizer {
         None
     }
 
-    /// No steps. A run refuses to learn by a method that would call this.
+    /// Does no training. A run rejects any method that would call this.
     pub fn train(
         &mut self,
         _: &Grammar,

@@ -24,7 +24,7 @@ pub(crate) struct TargetChoice {
 }
 
 impl TrainingExample {
-    /// What a network that writes [whole programs](crate::Output::Sequence) learns from one of `task`.
+    /// The example that trains a [sequence model](crate::Output::Sequence) to write `program`.
     pub fn sequence(
         task: &Task,
         domain: &dyn Domain,
@@ -35,7 +35,7 @@ impl TrainingExample {
         Some(Self { features: Features::of(task, domain), targets })
     }
 
-    /// What `objective` learns from `task` and its `beam`; nothing if that is empty.
+    /// The training example for `task` and its `beam` under `objective`; `None` for an empty beam.
     pub fn new(
         task: &Task,
         domain: &dyn Domain,

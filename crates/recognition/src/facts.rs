@@ -1,9 +1,9 @@
 //! What the examples of a task have in common.
 //!
-//! Each example is asked the same questions about its flattened values, such as where a piece of
-//! the output stands in the inputs. An answer that nearly all examples give is a *fact* of the task.
-//! The questions know no primitive: which calls go with which facts is for the network to learn.
-//! A domain may add facts of its own, and those are all that a task has if it is seen as a picture.
+//! Each example is tested for the same properties of its flattened values, such as where a piece of
+//! the output occurs in the inputs. A result that most examples share is a *fact* of the task, and
+//! an input feature of the network, which has to learn which primitives go with which facts. A
+//! domain may add facts of its own; a task that is seen as a picture has only those.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,10 +16,10 @@ use crate::features::{CHARACTERS, flatten};
 pub const FACTS: usize = 1024;
 /// The share of the examples that must agree.
 const MAJORITY: f64 = 0.7;
-/// Larger counts and places are all alike.
+/// Counts and positions are clamped to this magnitude.
 const SMALL: i64 = 8;
 const MAX_PIECES: i64 = 4;
-/// What stands before the start of an input, and after its end.
+/// A sentinel for the position before an input's start or after its end.
 const EDGE: i64 = i64::MIN;
 
 /// The facts of `examples`, in rising order.
@@ -36,7 +36,7 @@ pub fn of(examples: &[Example], domain: &dyn Domain) -> Vec<u16> {
     poll.facts(examples.len())
 }
 
-/// The answers to each question. `None` is a no, which makes no fact.
+/// The examples' values for each hashed property. `None` is a failed check, which makes no fact.
 #[derive(Default)]
 struct Poll(BTreeMap<u64, Vec<Option<i64>>>);
 
@@ -63,7 +63,7 @@ impl Poll {
         }
     }
 
-    /// Which symbols there are, and which come or go.
+    /// Facts about the lengths, and about which symbols the output adds or removes.
     fn symbols(&mut self, input: &[i64], output: &[i64]) {
         let (before, after) = (input.len() as i64, output.len() as i64);
         self.answer("length", [], small(after));
@@ -83,7 +83,7 @@ impl Poll {
         }
     }
 
-    /// What the first and last values of the output are, and which places of the input hold them.
+    /// Facts about the output's first, second and last values, and where the input has them.
     fn places(&mut self, input: &[i64], output: &[i64]) {
         for to in [0, 1, -1] {
             let Some(wanted) = at(output, to) else { continue };
@@ -96,7 +96,7 @@ impl Poll {
         }
     }
 
-    /// Cuts the output into the longest runs that the inputs have, and says what borders on each there.
+    /// Greedily cuts the output into the longest runs of the inputs, and notes their context there.
     fn pieces(&mut self, inputs: &[Vec<i64>], mut output: &[i64]) {
         let mut number = 0;
         while let [first, ..] = *output
@@ -110,7 +110,7 @@ impl Poll {
                 (length, source, before, rest)
             });
             let longest = runs.min_by_key(|run| std::cmp::Reverse(run.0)).filter(|run| run.0 > 0);
-            // One mark by itself is more likely written than copied.
+            // A lone punctuation mark is more likely a constant than a copy from the input.
             let longest = longest.filter(|run| run.0 > 1 || !is_mark(first));
             let Some((length, source, before, rest)) = longest else {
                 if is_mark(first) || first < CHARACTERS {
@@ -143,7 +143,7 @@ impl Poll {
         self.answer("pieces", [], number);
     }
 
-    /// What becomes of each element, where the output maps the input or selects from it.
+    /// Facts about each element's image, when the output is a map or a filter of the input.
     fn elements(&mut self, input: &[i64], output: &[i64]) {
         let mut rest = output.iter().peekable();
         let kept: Vec<i64> = input.iter().map(|x| rest.next_if_eq(&x).is_some().into()).collect();
@@ -172,7 +172,7 @@ impl Poll {
         }
     }
 
-    /// How a single `result` compares with what can be counted in the input.
+    /// Facts that compare a scalar `result` with the input's length, sum, ranks and counts.
     fn measures(&mut self, input: &[i64], result: i64) {
         let mut sorted = input.to_vec();
         sorted.sort_unstable();
@@ -229,7 +229,7 @@ fn small(number: i64) -> i64 {
     number.clamp(-SMALL, SMALL)
 }
 
-/// Marks and small numbers stand for themselves. Letters and digits are all alike.
+/// The class of a value: itself for punctuation or a small number; one for all letters and digits.
 fn symbol(value: i64) -> i64 {
     match value {
         _ if is_mark(value) => value,

@@ -11,7 +11,7 @@ use crate::facts;
 
 const MAX_EXAMPLES: usize = 32;
 const MAX_POSITIONS: usize = 12;
-/// How much of a long input is searched for the output's values.
+/// Flattening cuts long lists and strings off at about this many values.
 const MAX_VALUES: usize = 256;
 
 /// The number of different tokens of a position, and of a whole example.
@@ -22,9 +22,9 @@ pub const SUMMARY_TOKENS: usize = MAX_FEATURES;
 #[derive(Clone, Debug)]
 pub struct Features {
     pub examples: Vec<ExampleTokens>,
-    /// What those have in common.
+    /// The hashed properties that most examples share (see the `facts` module).
     pub facts: Vec<u16>,
-    /// Seen instead of the examples, if the domain draws its tasks.
+    /// A picture that replaces the examples, if the domain paints its tasks.
     pub picture: Option<Picture>,
 }
 
@@ -59,7 +59,7 @@ impl ExampleTokens {
         };
         let positions =
             (0..input.len().max(output.len()).clamp(1, MAX_POSITIONS)).map(position).collect();
-        // Features may be of any size, and the network learns only from modest ones.
+        // Domain features may have any magnitude, and training needs small ones, so apply asinh.
         let squash = |x: f32| if x.is_finite() { x.asinh() } else { 0.0 };
         let (summary, own) = match domain.features(example) {
             Some(own) => (0, own.into_iter().take(MAX_FEATURES).map(squash).collect()),
@@ -114,7 +114,7 @@ fn summary_tokens(result: &Json, input: &[i64], output: &[i64]) -> u128 {
     tokens.bits
 }
 
-/// Builds a set of tokens from properties, each with a range of tokens of its own.
+/// Builds a multi-hot encoding, in which each property is one-hot in its own range of bits.
 #[derive(Default)]
 struct Tokens {
     bits: u128,
@@ -130,7 +130,7 @@ impl Tokens {
     }
 }
 
-/// Characters get tokens of their own only by kind; other values stand for themselves.
+/// Maps a character to its class (upper case, letter, digit, or a hashed mark); numbers stay.
 fn value_class(value: i64) -> i64 {
     match value.checked_sub(CHARACTERS).and_then(|code| char::from_u32(code.try_into().ok()?)) {
         Some(c) if c.is_uppercase() => 0,

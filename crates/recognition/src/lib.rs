@@ -1,8 +1,8 @@
 //! Dream sleep: a network that looks at a task and predicts a grammar for it, Q(ρ | x).
 //!
-//! It runs once per task. Its output is the paper's tensor Q_ijk, the weight of head i as argument
-//! k of parent j, expressed as a bounded correction to the library's own weights: an untrained
-//! network or a new invention follows the prior, and a bad guess costs a bounded factor.
+//! The network runs once per task. It outputs the tensor Q_ijk of DreamCoder (Ellis et al., 2021),
+//! the weight of head i as argument k of parent j, as a bounded correction to the prior's weights.
+//! So an untrained network or a new invention follows the prior, and a bad guess has bounded cost.
 
 #![cfg_attr(not(feature = "network"), allow(dead_code))]
 
@@ -35,7 +35,7 @@ pub const HAS_NETWORK: bool = cfg!(feature = "network");
 pub struct Settings {
     /// What the weights may depend on.
     pub output: Output,
-    /// Which programs it learns from.
+    /// The training objective.
     pub objective: Objective,
 }
 
@@ -48,7 +48,7 @@ pub enum Output {
     /// One weight per head, parent and argument position.
     #[default]
     Bigram,
-    /// No grammar: it [writes](Recognizer::write) whole programs, for a library that stays the same.
+    /// No grammar: the network [writes](Recognizer::write) whole programs, over a fixed library.
     Sequence,
 }
 
@@ -59,7 +59,7 @@ pub enum Objective {
     /// The probability of each task's most probable program, which breaks symmetries.
     #[default]
     Map,
-    /// The expected log probability of its programs under the posterior.
+    /// The expected log probability of each task's programs under the posterior.
     Posterior,
 }
 
@@ -68,7 +68,7 @@ pub enum Objective {
 pub struct Training {
     /// The number of gradient steps.
     pub steps: usize,
-    /// The nats per program over the last steps.
+    /// The loss in nats per program, as a moving average over about 20 steps.
     pub loss: f64,
 }
 
@@ -94,7 +94,7 @@ impl Recognizer {
         Self { settings, weights }
     }
 
-    /// What it predicts and is trained for.
+    /// The model's output kind and training objective.
     pub fn settings(&self) -> Settings {
         self.settings
     }
@@ -109,8 +109,8 @@ impl Recognizer {
         self.weights.to_safetensors()
     }
 
-    /// The model for `library` whose weights are in a safetensors file. Unless it `has_facts`, the file may
-    /// lack that layer, and the model then ignores them.
+    /// Loads the model for `library` from a safetensors file. Unless `has_facts`, the file may lack
+    /// the facts layer, and the model then ignores facts.
     pub fn from_safetensors(
         bytes: &[u8],
         domain: &dyn Domain,

@@ -1,5 +1,5 @@
-//! The network: a convolution along each example, pooled over positions and then over examples,
-//! or three convolutions over a picture; and a layer that combines the result with a slot to score the heads.
+//! The network. The encoder is a convolution along each example, pooled over positions and then
+//! examples, or three convolutions over a picture. One more layer scores the heads for each slot.
 
 use burn::module::{Module, Param};
 use burn::tensor::activation::{log_softmax, relu};
@@ -20,7 +20,7 @@ use crate::{Output, TrainingExample};
 const MAX_CORRECTION: f32 = 5.0;
 /// The log weight of a head that does not fit the type.
 pub const EXCLUDED: f32 = -100.0;
-/// The examples of a task that a training step shows, and the share of its facts.
+/// How many of a task's examples, and what share of its facts, one training step sees.
 const SHOWN_EXAMPLES: usize = 2;
 const SHOWN_FACTS: f64 = 0.85;
 
@@ -32,7 +32,7 @@ pub struct NetworkInput<'a> {
 }
 
 impl<'a> NetworkInput<'a> {
-    /// All that there is to see.
+    /// All of a task's features.
     pub fn of(features: &'a Features) -> Self {
         let Features { examples, facts, picture } = features;
         Self {
@@ -42,7 +42,7 @@ impl<'a> NetworkInput<'a> {
         }
     }
 
-    /// A fresh part of it, which keeps a replay from being known by heart.
+    /// A random subset of the features, as dropout that keeps replays from being memorised.
     pub fn part_of(features: &'a Features, random: &mut Random) -> Self {
         let facts =
             features.facts.iter().copied().filter(|_| random.random_bool(SHOWN_FACTS)).collect();
@@ -53,7 +53,7 @@ impl<'a> NetworkInput<'a> {
 
 #[derive(Module, Debug)]
 pub struct Network {
-    /// By [`Layer`].
+    /// The parameters, indexed by [`Layer`].
     layers: Vec<Option<Param<Tensor<2>>>>,
 }
 
@@ -68,20 +68,20 @@ impl Network {
         Self { layers }
     }
 
-    /// Writes what it has learned back to the `weights` that it was made of.
+    /// Writes the trained parameters back to the `weights` that the network was built from.
     pub fn store(&self, weights: &mut Weights) {
         for (&layer, matrix) in &mut weights.0 {
             matrix.values = self.layer(layer).into_data().iter().collect();
         }
     }
 
-    /// One vector per task, from what it is shown of each.
+    /// Encodes each task as one vector.
     pub fn encode(&self, tasks: &[NetworkInput<'_>]) -> Tensor<2> {
         let seen = match self.layers[..].get(Layer::Picture as usize) {
             Some(Some(_)) => self.encode_pictures(tasks),
             _ => self.encode_examples(tasks),
         };
-        // The largest layer by far, so it sits out where it would add nothing.
+        // The facts layer is by far the largest, so skip it when no task has facts.
         match tasks.iter().any(|task| !task.facts.is_empty()) {
             true => seen + self.encode_facts(tasks),
             false => seen,
@@ -211,7 +211,7 @@ impl Network {
     }
 }
 
-/// Rows of zeros, with ones at the places that each lists.
+/// A multi-hot matrix: each row has ones at the indices that it lists.
 fn multi_hot(rows: impl ExactSizeIterator<Item: Iterator<Item = usize>>, width: usize) -> Vec<f32> {
     let mut values = vec![0.0; rows.len() * width];
     for (row, places) in values.chunks_mut(width).zip(rows) {

@@ -37,8 +37,8 @@ impl Recognizer {
         Grammar::new(library.clone(), weights)
     }
 
-    /// The distinct programs that beam searches of growing width write for `task`, until the
-    /// `deadline`; `None` if it predicts a grammar instead.
+    /// The distinct programs that beam searches of growing width decode for `task` until the
+    /// `deadline`; `None` if this model predicts a grammar instead.
     pub fn write<'a>(
         &self,
         task: &'a Task,

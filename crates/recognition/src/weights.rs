@@ -1,4 +1,4 @@
-//! The network's parameters as plain matrices: their shapes, their start and their file.
+//! The network's parameters as plain matrices: their shapes, initialisation and serialisation.
 
 use std::collections::BTreeMap;
 
@@ -19,7 +19,7 @@ pub const WINDOW: usize = 3;
 
 /// The channels of a picture, and after each 3 × 3 convolution, which halves its side.
 pub const CHANNELS: [usize; 4] = [1, 8, 16, 16];
-/// The values that the last convolution leaves.
+/// The number of outputs of the last convolution.
 pub const PICTURE_VALUES: usize = CHANNELS[3] * (Picture::SIDE / 8) * (Picture::SIDE / 8);
 
 /// The matrices that a network may have.
@@ -34,12 +34,12 @@ pub enum Layer {
     Heads,
     Biases,
     Facts,
-    /// The convolutions over a picture, and the layer that joins its places.
+    /// The convolutions over a picture, and the dense layer after them.
     Picture1,
     Picture2,
     Picture3,
     Picture,
-    /// For writing whole programs.
+    /// The layers of the sequence decoder.
     DecoderTokens,
     DecoderInput,
     DecoderState,
@@ -49,7 +49,7 @@ pub enum Layer {
 impl Layer {
     pub const CONVOLUTIONS: [Self; 3] = [Self::Picture1, Self::Picture2, Self::Picture3];
 
-    /// As in the file.
+    /// The tensor's name in the safetensors file.
     fn name(self) -> String {
         format!("{self:?}").to_lowercase().replace("decoder", "decoder.")
     }
@@ -108,7 +108,7 @@ impl Weights {
         self.add(layers, random);
     }
 
-    /// Each layer comes with its shape, and the largest size of its random values.
+    /// Adds layers, each given with its shape and the `r` of its uniform initialisation on ±`r`.
     fn add(
         &mut self,
         layers: impl IntoIterator<Item = (Layer, [usize; 2], f32)>,
@@ -120,7 +120,7 @@ impl Weights {
         }
     }
 
-    /// Moves the rows and columns of each production that `new` has too, and starts the others afresh.
+    /// Keeps the parameters of the productions in both libraries, and initialises the rest.
     pub fn adapt(&mut self, old: &Library, new: &Library) {
         let mut heads = vec![(old.variable_head(), new.variable_head())];
         let mut slots: Vec<_> =

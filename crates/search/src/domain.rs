@@ -1,4 +1,4 @@
-//! The one trait that a field of problems implements.
+//! The trait that a problem domain implements.
 
 use std::sync::Arc;
 
@@ -63,13 +63,13 @@ pub trait Domain: Send + Sync {
         None
     }
 
-    /// Up to [`MAX_FEATURES`] numbers that tell the network about an example, in place of its own summary.
+    /// Up to [`MAX_FEATURES`] numbers that replace the network's built-in summary of an example.
     fn features(&self, _example: &Example) -> Option<Vec<f32>> {
         None
     }
 
-    /// What can be said of an example, as pairs of a property and a value. The network is told those
-    /// that a task's examples share, also beside a picture.
+    /// Properties of an example, as pairs of a name and a value. The network gets those that most
+    /// of a task's examples share, even if it sees the task as a picture.
     fn facts(&self, _example: &Example) -> Vec<(&'static str, i64)> {
         Vec::new()
     }

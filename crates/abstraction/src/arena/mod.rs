@@ -33,7 +33,7 @@ pub struct ArenaNode {
     pub free: Variables,
 }
 
-/// A node's children come before it.
+/// The table of nodes. A node's children have smaller ids than it has.
 #[derive(Clone, Default)]
 pub struct Arena {
     nodes: Vec<ArenaNode>,
@@ -49,7 +49,7 @@ impl std::ops::Index<Id> for Arena {
     }
 }
 
-/// The variables bound by the innermost `depth` lambdas, as far as a set tells them apart.
+/// The variables bound by the innermost `depth` lambdas, up to 63 of them.
 pub fn innermost(depth: u32) -> Variables {
     (1 << depth.min(63)) - 1
 }

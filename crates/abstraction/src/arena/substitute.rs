@@ -18,7 +18,7 @@ impl Arena {
         if amount == 0 { id } else { self.rename(id, &mut |index| index + amount) }
     }
 
-    /// The function whose parameters are the free variables of `id`, in the order of their first use.
+    /// Abstracts the free variables of `id` as parameters, in the order of their first use.
     pub fn close(&mut self, id: Id) -> Id {
         let mut seen = Ids::new();
         let numbered = self.rename(id, &mut |index| {
@@ -32,7 +32,7 @@ impl Arena {
         self.under_lambdas(body, count)
     }
 
-    /// `function` on `arguments`, with the redexes that this makes reduced, unless that takes too long.
+    /// Applies `function` to `arguments` and reduces the new redexes; `None` past the step limits.
     pub fn reduce(&mut self, function: Id, arguments: &[Id]) -> Option<Id> {
         Reduction { arena: self, steps: 0, nesting: 0 }.apply(function, arguments)
     }
@@ -43,7 +43,7 @@ impl Arena {
         Reduction { arena: self, steps: 0, nesting: 0 }.substitute(id, depth, values)
     }
 
-    /// What a parameter of an invention must be for its call on `passed` to be `id`.
+    /// Solves `(f passed...) = id` for the argument `f` of an invention: inverse substitution.
     ///
     /// `id` and `passed` lie under `depth` lambdas of the invention. The result lies outside them:
     /// it is `id` with one lambda for each term passed and that lambda's variable in its place.

@@ -1,4 +1,4 @@
-//! Writing the corpus anew after its library has changed.
+//! Rewriting the corpus after its library has changed.
 
 use std::sync::Arc;
 
@@ -8,14 +8,14 @@ use super::{CorpusInvention, IndexedCorpus, Written};
 use crate::objective::{charged_leaves, contracted};
 use crate::rewrite::Extraction;
 
-/// Which forms a change of the library touches.
+/// Which programs and invention bodies to rewrite.
 #[derive(Clone, Copy)]
 pub enum Change<'a> {
-    /// Those that can be smaller.
+    /// Every term that can be made smaller.
     Any,
-    /// Those that can be smaller by using this.
+    /// Every term that this new invention makes smaller.
     Added(&'a Term),
-    /// Those that use this.
+    /// Every term that calls this removed invention.
     Removed(&'a Term),
 }
 
@@ -46,7 +46,7 @@ impl IndexedCorpus<'_> {
             let request = &self.problem.tasks[program.task].request;
             let accept = |term: &Term| {
                 let Some(library) = &self.library else { return Some(None) };
-                // A match can be ill typed: one parameter may stand for equal terms of different types.
+                // A match is ill typed if a parameter matches equal terms of different types.
                 let keeps_type = || term.infer_as(request).is_ok_and(|ty| ty == *request);
                 let is_checked = program.derivation.is_some() && request.variables() == 0;
                 let derivation = library.derive(term, request).map(Arc::new);
@@ -78,8 +78,8 @@ impl Change<'_> {
         }
     }
 
-    /// What takes the place of `old`, if anything does, with what `accept` makes of it.
-    /// It fails if `old` has to go and no other form is accepted.
+    /// `Some(Some(_))` is the replacement for `old` with the result of `accept`; `Some(None)` keeps
+    /// `old`. `None` means that `old` calls a removed invention and no other form is accepted.
     fn choose<T>(
         self,
         old: &Written,

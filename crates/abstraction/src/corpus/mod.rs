@@ -18,15 +18,15 @@ pub struct IndexedCorpus<'a> {
     pub problem: &'a Problem<'a>,
     pub rewriter: Rewriter,
     pub members: Vec<CorpusInvention>,
-    /// Those of all tasks, in order.
+    /// The programs of all tasks, in task order.
     pub programs: Vec<CorpusProgram>,
-    /// The base, and then the members that are not fixed.
+    /// The base library plus the inventions that are not fixed; `None` for untyped programs.
     library: Option<Library>,
     weights: Vec<f64>,
     pub score: f64,
 }
 
-/// A term as it is now written, and with all inventions inlined.
+/// A term in its current `form`, and with all inventions inlined (`plain`).
 #[derive(Clone)]
 pub struct Written {
     pub form: Term,
@@ -34,7 +34,7 @@ pub struct Written {
     plain: Id,
 }
 
-/// An invention. What stands for it stays the same however its body comes to be written.
+/// An invention. Programs call it by `stand_in`, which stays the same when its body is rewritten.
 #[derive(Clone)]
 pub struct CorpusInvention {
     pub stand_in: Term,
@@ -111,13 +111,13 @@ impl<'a> IndexedCorpus<'a> {
         self.members.iter().filter(|member| !member.is_fixed)
     }
 
-    /// With each invention and each program in its smallest form.
+    /// The corpus with each invention and each program rewritten to its smallest form.
     pub fn tidied(&self) -> Option<Self> {
         self.clone().rewritten(Change::Any)
     }
 
-    /// The size that [`Self::with`] comes to if no type stands in its way, with the leaves of
-    /// inventions at this `price`. Nothing is written out.
+    /// The size that [`Self::with`] would give if no rewrite were ill typed, computed without
+    /// building terms: `leaves of programs + price * leaves of inventions`.
     pub fn size_with(&self, body: &Term, price: f64) -> f64 {
         let mut rewriter = self.rewriter.clone();
         let new = CorpusInvention::new(&untyped_stand_in(body), body, &mut rewriter);
@@ -135,7 +135,7 @@ impl<'a> IndexedCorpus<'a> {
         programs.sum::<usize>() as f64 + price * bodies as f64
     }
 
-    /// With the closed term `body` as an invention, used wherever it makes something smaller.
+    /// Adds the closed term `body` as an invention, and uses it wherever that makes a term smaller.
     pub fn with(&self, body: &Term) -> Option<Self> {
         let mut next = self.clone();
         let stand_in = match &mut next.library {
@@ -162,7 +162,7 @@ impl<'a> IndexedCorpus<'a> {
         next.rewritten(Change::Added(&stand_in))
     }
 
-    /// With `unwanted` inlined everywhere, in other inventions too.
+    /// Removes the invention `unwanted`, and rewrites the programs and inventions that call it.
     pub fn without(&self, unwanted: Leaf) -> Option<Self> {
         let member = self.free_members().find(|member| member.leaf == unwanted)?;
         let mut next = self.clone();
@@ -172,7 +172,7 @@ impl<'a> IndexedCorpus<'a> {
         next.rewritten(Change::Removed(&member.stand_in))
     }
 
-    /// For each task, its programs that count, with ln(prior × likelihood).
+    /// For each task, its distinct programs that have a prior, with ln(prior × likelihood).
     pub fn joints(&self) -> Vec<Vec<(&CorpusProgram, f64)>> {
         let Some(library) = &self.library else { return Vec::new() };
         let (estimate, tasks) = (self.estimate(library), self.counted());
@@ -267,7 +267,7 @@ impl CorpusInvention {
     }
 }
 
-/// No name in a program has a space.
+/// A symbol for an untyped invention. Its name has a space, so it cannot clash with a parsed name.
 fn untyped_stand_in(body: &Term) -> Term {
     let key = std::hash::BuildHasher::hash_one(&foldhash::quality::FixedState::default(), body);
     Term::Primitive(Primitive::symbol(&format!("invention {key}"), Type::Variable(0)))

@@ -8,7 +8,7 @@ use crate::Refactoring;
 use crate::arena::{Id, Ids, NodeShape, Variables, innermost, outermost_first};
 
 const NO_FIT: u32 = u32::MAX;
-/// Keys that tell the shapes in a hole apart. A leaf's is its id beyond these.
+/// Keys that group matches by the node in a hole. A leaf's key is `FIRST_LEAF` plus its id.
 const LAMBDA: u32 = 0;
 const APPLY: u32 = 1;
 const NO_KEY: u32 = 2;
@@ -16,7 +16,7 @@ pub const FIRST_LEAF: u32 = 3;
 
 #[derive(Clone, Copy)]
 enum HoleFilling {
-    /// What the matches with this key have there.
+    /// A concrete node, which keeps only the matches whose entry in `keys` is `key`.
     Written {
         keys: MatchColumn,
         key: u32,
@@ -72,8 +72,8 @@ impl PatternSearch<'_> {
         }
     }
 
-    /// The hole to fill next. A head that must be written splits the matches for nothing, and a large
-    /// argument tightens the bound most.
+    /// The hole to fill next. With types, function positions come first, as they split the matches
+    /// without adding a parameter. Then comes the largest argument, which tightens the bound most.
     fn take_hole(&self, pattern: &mut PartialPattern) -> Option<PatternHole> {
         let size = |hole: &PatternHole| {
             let terms = self.column(hole.terms, pattern);
@@ -108,7 +108,7 @@ impl PatternSearch<'_> {
         })
     }
 
-    /// The leaves that a match may come to save, with this many `parameters` taken.
+    /// This pass's bound on the leaves that a match saves, given how many `parameters` are in use.
     #[inline]
     fn hope(&self, parameters: usize) -> impl Fn(i32, i32) -> f32 + use<> {
         let Pass { horizon, .. } = self.pass;
@@ -151,7 +151,7 @@ impl PatternSearch<'_> {
         fillings
     }
 
-    /// A new or an earlier parameter, called on each set of variables that some match needs.
+    /// Adds the fillings by a new or earlier parameter, for each set of variables a match needs.
     fn parameter_fillings(
         &mut self,
         pattern: &PartialPattern,
@@ -214,7 +214,7 @@ impl PatternSearch<'_> {
         }
     }
 
-    /// What a parameter that is called on `variables` must be, in each match.
+    /// Each match's argument for a parameter that is called on `variables`, or `NO_FIT`.
     fn arguments(
         &mut self,
         pattern: &PartialPattern,

@@ -28,7 +28,7 @@ impl PatternSearch<'_> {
         let mut passed = vec![None; pattern.parameters.len()];
         self.offer(&passed, saving, family);
 
-        // Each callback in turn keeps the best way to call it.
+        // Greedily choose, for each function parameter in turn, the best terms to call it on.
         let mut saving = saving;
         for (position, parameter) in pattern.parameters.iter().enumerate() {
             let Some(count) = self.variables_passed(0, position as u32).filter(|&count| count > 0)
@@ -53,7 +53,7 @@ impl PatternSearch<'_> {
         }
     }
 
-    /// What the calls save in all. Of matches that overlap, only some can be used.
+    /// The weighted leaves saved over the corpus, by dynamic programming, as matches may overlap.
     fn saving(&mut self, pattern: &PartialPattern) -> f64 {
         let entry = |column: u32, row: usize| self.columns[column as usize + row];
         let (first, mut row) = (entry(pattern.roots, 0) as usize, 0);
@@ -84,7 +84,7 @@ impl PatternSearch<'_> {
         total
     }
 
-    /// Keeps the pattern, with callbacks called on `passed`, if it is among the best. Returns its gain.
+    /// Keeps the pattern, with callbacks called on `passed`, if among the best. Returns its gain.
     fn offer(&mut self, passed: &[Option<Ids>], saving: f64, family: u64) -> f64 {
         let body = self.build(0, 0, passed);
         let gain = saving - self.view.price(self.view.arena[body].size);

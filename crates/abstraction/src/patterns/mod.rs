@@ -1,10 +1,10 @@
-//! Pattern search: growing patterns hole by hole over the corpus, pruned by a bound on the saving.
+//! Branch-and-bound search for patterns, which are grown hole by hole over the corpus.
 //!
-//! The method is that of Stitch (Bowers et al., POPL 2023), except that a hole may use the pattern's
-//! own variables. It then becomes a function parameter, which is how `map` and `fold` are found.
+//! The method is that of Stitch (Bowers et al., 2023), except that a hole may use variables that
+//! the pattern binds. It then becomes a function parameter (a *callback*), as in `map` and `fold`.
 //!
-//! The bound is loose where matches are large. So the search first takes few parameters and looks only
-//! a few leaves ahead, and then more while its work lasts. A search that ends its last pass is exact.
+//! The bound is loose where matches are large. So early passes allow few parameters and look only a
+//! few leaves ahead, and later ones relax that while work remains. The last pass is exact.
 
 mod branch;
 mod finish;
@@ -27,7 +27,7 @@ const PASSES: [Pass; 5] = [
     Pass { arity: usize::MAX, horizon: 8, reach: 12 },
     Pass { arity: usize::MAX, horizon: i32::MAX, reach: i32::MAX },
 ];
-/// Patterns stay within the variables that a bit set tells apart, and within the stack.
+/// Limits that keep a pattern's variables within a bit set, and recursion within the stack.
 const MAX_DEPTH: u32 = 16;
 const MAX_PIECES: usize = 600;
 
@@ -37,7 +37,7 @@ pub struct PatternOptions {
     pub refactoring: Refactoring,
     /// How many proposals are wanted.
     pub count: usize,
-    /// What a proposal must gain at least, outright and as a share of the best one's gain.
+    /// A proposal must gain more than `max(floor, share_of_best * best gain)`.
     pub floor: f64,
     pub share_of_best: f64,
     /// How many matches the search may visit, and the bytes that it may hold them in.
@@ -45,7 +45,7 @@ pub struct PatternOptions {
     pub memory: usize,
 }
 
-/// A term whose free variables are its parameters, and about what it gains as an invention.
+/// A term whose free variables are its parameters, and its estimated gain as an invention.
 #[derive(Clone, Copy)]
 pub struct PatternProposal {
     pub body: Id,
@@ -54,7 +54,7 @@ pub struct PatternProposal {
     family: u64,
 }
 
-/// The inventions that promise the most, best first.
+/// The inventions with the highest estimated gains, best first.
 pub fn propose(
     view: &mut CorpusView,
     options: PatternOptions,
@@ -76,10 +76,10 @@ pub fn propose(
 #[derive(Clone, Copy)]
 struct Pass {
     arity: usize,
-    /// How many more leaves a match is hoped to save.
+    /// The bound assumes that a match saves at most this many more leaves.
     horizon: i32,
-    /// With no parameter left, the holes of a match must be written out. It is given up if they
-    /// hold more leaves than this.
+    /// With no parameter left, all holes must be filled with concrete terms. A match counts as 0 in
+    /// the bound if it needs more than this many further leaves.
     reach: i32,
 }
 
@@ -87,14 +87,14 @@ struct PatternSearch<'a> {
     view: &'a mut CorpusView,
     options: PatternOptions,
     deadline: &'a Deadline,
-    /// For each node of the corpus: what saving a leaf of it gains, and the tasks that it is in.
+    /// For each corpus node: the gain per leaf saved there, and (`spans`) the tasks it occurs in.
     weights: Vec<f32>,
     spans: Vec<Span>,
     /// A stack of columns, each with one entry per match of some pattern.
     columns: Vec<u32>,
-    /// What is settled in the present pattern, by its place.
+    /// The filled positions of the current pattern, indexed by `PatternPlace`.
     pieces: Vec<PatternPiece>,
-    /// Room for one number per node; all zero between uses.
+    /// Scratch space with one number per node; all zero between uses.
     sums: Vec<f32>,
     savings: Vec<i32>,
     pass: Pass,
@@ -166,7 +166,7 @@ impl<'a> PatternSearch<'a> {
         self.work >= self.options.work
     }
 
-    /// What a proposal must gain.
+    /// The gain that a new proposal must beat to be kept.
     fn threshold(&self) -> f64 {
         let gain = |rank: usize| self.best.get(rank).map_or(0.0, |proposal| proposal.gain);
         self.options

@@ -26,13 +26,13 @@ pub struct PartialPattern {
     pub rows: u32,
     /// The subterms of the corpus that match, in the arena's order.
     pub roots: MatchColumn,
-    /// The leaves that a call would save if the holes needed no more parameters ...
+    /// Per match, the leaves that a call would save if the holes needed no more parameters.
     pub at_most: MatchColumn,
-    /// ... and those that it saves by repeating arguments.
+    /// Per match, the leaves saved so far by using a parameter more than once.
     pub by_repeats: MatchColumn,
     pub holes: SmallVec<[PatternHole; 8]>,
     pub parameters: SmallVec<[Parameter; 4]>,
-    /// The settled leaves that are the same in all matches.
+    /// The number of concrete leaves so far, which are the same in all matches.
     pub fixed: i32,
     /// The leaves of the invention so far, a hole being one.
     pub size: u32,
@@ -43,7 +43,7 @@ pub struct PartialPattern {
 pub struct PatternHole {
     pub terms: MatchColumn,
     pub place: PatternPlace,
-    /// The pattern's lambdas above it.
+    /// The number of the pattern's lambdas above the hole.
     pub depth: u32,
     pub is_function: bool,
 }
@@ -167,8 +167,8 @@ impl PatternSearch<'_> {
         rest.iter().all(|&other| other == first).then_some(first)
     }
 
-    /// Whether another pattern has the same matches and fewer parameters: one in which a parameter
-    /// that is always the same is written out, or two that are always equal are one.
+    /// Whether another pattern has the same matches and fewer parameters, because an argument is
+    /// the same closed term in all matches, or two arguments are always equal.
     pub(super) fn is_redundant(&self, pattern: &PartialPattern) -> bool {
         pattern.parameters.iter().enumerate().any(|(position, parameter)| {
             let arguments = self.column(parameter.arguments, pattern);

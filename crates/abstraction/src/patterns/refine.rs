@@ -5,13 +5,13 @@ use foldhash::HashMap;
 use crate::arena::{Arena, Id, Ids, NodeShape, innermost, outermost_first};
 
 const MAX_PASSED: usize = 3;
-/// A term must be in this share of the callbacks that still use a whole variable.
+/// To be passed, a term must occur in this share of the callbacks that still use a bare variable.
 const MOSTLY: f64 = 0.7;
 
 /// Other lists of terms to call a parameter on, each with the weighted leaves that it saves.
 ///
-/// The `callbacks` are functions of `count` variables, with their weights, and the terms are over
-/// those variables. Each list has one more term than the last: the largest that most callbacks share.
+/// The `callbacks` are weighted functions of `count` variables, and the terms are over those
+/// variables. Each round adds the subterm that most callbacks share; ties go to the larger saving.
 pub fn refinements(callbacks: &[(Id, f64)], count: u32, arena: &mut Arena) -> Vec<(Ids, f64)> {
     let body = |callback| {
         (0..count).fold(callback, |id, _| arena[id].shape.children().next().unwrap_or(id))
@@ -62,7 +62,7 @@ struct SubtermCounts<'a> {
     positions: HashMap<Id, usize>,
     /// The variables that are used outside the chosen terms.
     bare: u64,
-    /// How many callbacks use one so.
+    /// How many callbacks use a variable outside the chosen terms.
     needy: usize,
 }
 

@@ -1,4 +1,4 @@
-//! Extraction of smallest members, and the beam over candidate inventions (the paper's section 3.2).
+//! Extraction of smallest members, and the beam over candidate inventions (DreamCoder, §3.2).
 
 use std::ops::Range;
 
@@ -133,7 +133,7 @@ impl Refactorings {
             .collect()
     }
 
-    /// By space, for those that are `reachable`.
+    /// The smallest members of each `reachable` space, indexed by space.
     fn extract(&self, reachable: &[Space], arena: &mut Arena) -> Vec<Smallest> {
         let mut smallest = vec![Smallest::NONE; self.table.len()];
         for &space in reachable {
@@ -176,7 +176,7 @@ impl Beams {
         &self.entries[range.start as usize..range.end as usize]
     }
 
-    /// Works out the beam of `space` from those of its parts and from the candidate that is its `own`.
+    /// Computes the beam of `space` from its parts' beams and `own`, its own candidate if any.
     fn add(
         &mut self,
         all: &Refactorings,

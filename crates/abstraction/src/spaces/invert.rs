@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::table::{ANY, Members, Space, SpaceKind, VOID, VersionTable};
 
-/// Values, each with the bodies that give a space when it is substituted in them.
+/// Pairs `(value, body)` of spaces, where substituting `value` into `body` gives the target space.
 type Substitutions = Rc<[(Space, Space)]>;
 
 pub struct Inverter<'a> {
@@ -43,7 +43,7 @@ impl<'a> Inverter<'a> {
         }
     }
 
-    /// Once it is, steps give only some of their results: fewer refactorings, but no wrong ones.
+    /// Whether work or time has run out. Steps then give fewer refactorings, but no wrong ones.
     pub fn is_full(&mut self) -> bool {
         if self.table.work >= self.next_look_at_clock {
             self.next_look_at_clock = self.table.work + 10_000;
@@ -98,7 +98,7 @@ impl<'a> Inverter<'a> {
         }
     }
 
-    /// Sₖ: the ways to take a value out of `space`, which lies under `depth` lambdas of the body.
+    /// Sₖ: the ways to abstract a value out of `space`, which lies under `depth` lambdas.
     fn substitutions(&mut self, space: Space, depth: u32) -> Vec<(Space, Space)> {
         let mut pairs = self.inside(space, depth).to_vec();
         let whole = self.table.lower(space, depth);
@@ -106,7 +106,7 @@ impl<'a> Inverter<'a> {
         pairs
     }
 
-    /// Those in which the value is not the whole of `space`.
+    /// The `substitutions` whose value is a proper subterm of `space`.
     fn inside(&mut self, space: Space, depth: u32) -> Substitutions {
         if let Some(known) = self.substitutions.get(&(space, depth)) {
             return known.clone();

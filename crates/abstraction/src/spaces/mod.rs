@@ -1,4 +1,4 @@
-//! Proposing inventions by refactoring, as in section 3 of the paper.
+//! Proposing inventions with version spaces, as in section 3 of DreamCoder (Ellis et al., 2021).
 //!
 //! Each subterm gets the version space of its n-step inverse β-reductions, in which inlining an
 //! invention may be the first step. As in an E-graph, a term's space also holds every combination
@@ -20,7 +20,7 @@ use table::{Space, SpaceKind, VOID, VersionTable};
 /// How much a version space holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SpaceSize {
-    /// The nodes that were made for it.
+    /// The number of nodes in the version table.
     pub nodes: usize,
     /// The refactorings of all programs. One that can be reached in two ways counts twice.
     pub refactorings: f64,
@@ -31,13 +31,13 @@ pub struct SpaceSize {
 /// The refactorings of a view's roots.
 pub struct Refactorings {
     table: VersionTable,
-    /// One for each root.
+    /// The version space of each root.
     spaces: Vec<Space>,
     steps: usize,
 }
 
 impl Refactorings {
-    /// Takes up to `steps` steps, one at a time for all subterms, while there are under `max_nodes`.
+    /// Applies up to `steps` inverse β steps, each to all subterms, until `max_nodes` is reached.
     pub fn of(view: &mut CorpusView, steps: usize, max_nodes: usize, deadline: &Deadline) -> Self {
         let mut inverter = Inverter::new(false, max_nodes, deadline);
         let terms = subterms(view);
@@ -108,8 +108,8 @@ fn subterms(view: &CorpusView) -> Vec<Id> {
     (0..is_used.len() as Id).filter(|&id| is_used[id as usize]).collect()
 }
 
-/// For each of `terms`, the space of what inlining one call makes of it. It also fills `singles`
-/// with the space of each term alone.
+/// For each of `terms`, the space of the results of inlining one call in it. Also fills `singles`
+/// with each term's singleton space.
 fn inlinings(
     view: &mut CorpusView,
     terms: &[Id],

@@ -23,7 +23,7 @@ pub enum SpaceKind {
     Variable(u32),
     Lambda(Space),
     Apply(Space, Space),
-    /// By its position among the unions. No member is a union.
+    /// An index into `unions`. No member of a union is itself a union.
     Union(u32),
 }
 
@@ -36,7 +36,7 @@ struct SpaceEntry {
     edges: (u32, u32),
 }
 
-/// A space's parts come before it.
+/// The table of version spaces. A space's parts have smaller ids than it has.
 pub struct VersionTable {
     entries: Vec<SpaceEntry>,
     ids: HashMap<SpaceKind, Space>,
@@ -45,7 +45,7 @@ pub struct VersionTable {
     intersections: HashMap<(Space, Space), Space>,
     lowered: HashMap<(Space, u32), Space>,
     raised: HashMap<(Space, u32), Space>,
-    /// The nodes, and the results that are remembered.
+    /// A measure of work and memory: about the nodes made plus the results cached.
     pub work: usize,
 }
 
@@ -161,12 +161,12 @@ impl VersionTable {
         }
     }
 
-    /// The members that use none of the `count` innermost variables, as seen from outside those.
+    /// Downshift: drops members that use the `count` innermost variables, and renumbers the rest.
     pub fn lower(&mut self, space: Space, count: u32) -> Space {
         if count == 0 { space } else { self.lower_under(space, 0, count) }
     }
 
-    /// The members with a new variable put in outside the `inner` innermost.
+    /// Upshift: adds 1 to every free variable whose index is at least `inner`.
     pub fn raise(&mut self, space: Space, inner: u32) -> Space {
         if self.entries[space as usize].free & !innermost(inner) == 0 {
             return space;

@@ -30,7 +30,7 @@ fn terms(arena: &mut Arena, most: usize) -> Vec<Vec<Id>> {
     by_nodes
 }
 
-/// `value` for the variable `depth` of `body`, with nothing reduced.
+/// Substitutes `value` for the variable `depth` of `body`, without reducing.
 fn substituted(body: Id, depth: u32, value: Id, arena: &mut Arena) -> Id {
     let shape = match arena[body].shape {
         NodeShape::Variable(index) if index == depth => return arena.shift(value, depth),
@@ -157,7 +157,7 @@ fn parts_are_refactored_independently() {
     let all = Refactorings::of(&mut view, 1, usize::MAX, &Deadline::default());
     assert!(holds(&all.table, all.spaces[0], refactored, &view.arena));
 
-    // With `double` as an invention, a call of it holds what it stands for.
+    // With `double` as an invention, the space of a call contains the inlined call.
     let invention = view.arena.node(NodeShape::Leaf(4));
     view.bodies.insert(4, double);
     view.roots[0].id = view.arena.apply(invention, &[a]);

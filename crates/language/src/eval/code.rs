@@ -34,7 +34,7 @@ pub(super) enum Instruction {
     Record(u32),
     /// The function that a fixpoint's body calls to recurse.
     Recursion(Node),
-    /// The body of that function. In scope are the calls so far, the fixpoint's body and the argument.
+    /// The body of a `Recursion`. In scope: the call count, the fixpoint's body and the argument.
     Recurse,
 }
 
@@ -119,7 +119,7 @@ impl Bytecode {
                     Some((production, arity, value)) => {
                         return self.fill(production, arity, value, &arguments);
                     }
-                    // It belongs to another domain.
+                    // The primitive is not in this library.
                     None => self.push(Instruction::Constant(Value::ERROR)),
                 }
             }

@@ -19,7 +19,7 @@ impl Opaque for Datum {
     }
 }
 
-/// What a value is, as far as it shows.
+/// The kind of a value, as far as its bits show without a type.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Form {
     /// An integer, or the real 0.
@@ -54,7 +54,7 @@ impl Value {
         }
     }
 
-    /// What it is.
+    /// The kind of this value, read from its bits.
     #[inline]
     #[doc(hidden)]
     pub fn form(self) -> Form {

@@ -12,9 +12,9 @@ use crate::{Example, Json, Primitive, Term, Type};
 pub enum Hole {
     /// One of the task's constant strings. A program may use it once.
     Constant {
-        /// What using it takes from the log likelihood, for each of its characters.
+        /// The log-likelihood penalty per character of the constant.
         nats_per_character: f64,
-        /// The constants of a task that lists none.
+        /// Guesses the constants of a task that lists none.
         guess: fn(&[Example]) -> Vec<String>,
     },
     /// A real number that is fitted to the examples, each occurrence by itself.
@@ -24,8 +24,8 @@ pub enum Hole {
     Table(Tabulate),
 }
 
-/// Gives the table that takes a primitive from the other arguments to the output in
-/// each example, and what that takes from the log likelihood.
+/// Builds the table with which a primitive maps its other arguments to the output in each example.
+/// Returns the table and its log-likelihood penalty in nats.
 pub type Tabulate = fn(&Primitive, &[(Vec<Value>, Value)], &Heap) -> Option<(String, f64)>;
 
 impl Hole {
@@ -38,7 +38,7 @@ impl Hole {
         }
     }
 
-    /// The type of what fills it.
+    /// The type of the value that fills the hole.
     #[doc(hidden)]
     pub fn ty(self) -> Type {
         match self {
@@ -47,7 +47,7 @@ impl Hole {
         }
     }
 
-    /// What `word` fills it with, if it is a JSON string, or a number with a point.
+    /// Parses `word` as a literal for this hole: a JSON string, or a number with a decimal point.
     pub(crate) fn read(self, word: &str) -> Option<Json> {
         let is_literal = match self {
             Self::Constant { .. } | Self::Table(_) => word.starts_with('"'),
@@ -92,7 +92,7 @@ impl Term {
         if self.has_hole() { self.open_holes().len() } else { 0 }
     }
 
-    /// The primitives with an unfilled hole that it calls, with all inventions inlined, from left to right.
+    /// The term's unfilled holes from left to right, with all inventions inlined.
     #[doc(hidden)]
     pub fn open_holes(&self) -> Vec<(Primitive, Hole)> {
         let mut holes = Vec::new();
@@ -104,7 +104,7 @@ impl Term {
         holes
     }
 
-    /// With every hole as `fill` makes it, from left to right, given the lambdas above it.
+    /// Replaces each hole, from left to right, by `fill(primitive, number of lambdas above it)`.
     /// Inventions are inlined first, since one may use its argument twice.
     #[doc(hidden)]
     pub fn map_holes(&self, fill: impl FnMut(&Primitive, u32) -> Term) -> Term {
@@ -117,7 +117,7 @@ impl Term {
         })
     }
 
-    /// With `value` in each hole of the primitive `holder`. Only inventions with holes are inlined.
+    /// Fills each occurrence of `holder` with `value`. Only inventions with holes are inlined.
     #[doc(hidden)]
     pub fn with_literal(&self, holder: &Primitive, value: &Json) -> Term {
         self.map_leaves(&|leaf, _| match leaf {

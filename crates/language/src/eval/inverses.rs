@@ -1,10 +1,10 @@
-//! Inverses that many languages have a use for. Each finds an integer.
+//! Common inverses (witness functions), each of which solves for an integer argument.
 //!
 //! The search tries them on samples of every primitive that declares none.
 
 use super::{Heap, Inverse, Value, Wanted};
 
-/// All of them, each with the number of arguments of the function that it undoes.
+/// The inverses of this module, each with the arity of the function that it inverts.
 pub const USUAL: [(Inverse, usize); 6] = [
     (Inverse { unknown: 1, solve: addend }, 2),
     (Inverse { unknown: 0, solve: minuend }, 2),
@@ -38,7 +38,7 @@ pub fn factor(_: &Heap, product: Value, known: &[Value]) -> Wanted {
     }
 }
 
-/// The first argument of indexing.
+/// The index at which `element` occurs in the list.
 pub fn position(heap: &Heap, element: Value, list: &[Value]) -> Wanted {
     let mut places =
         (0..).zip(heap.elements(list[0])).filter(|(_, x)| x.identity() == element.identity());
@@ -49,7 +49,7 @@ pub fn position(heap: &Heap, element: Value, list: &[Value]) -> Wanted {
     }
 }
 
-/// The argument of counting from 0.
+/// The `n` for which `list` is `[0, 1, ..., n - 1]`.
 pub fn range_end(heap: &Heap, list: Value, _: &[Value]) -> Wanted {
     match heap.elements(list).try_fold(0, |next, x| (x == Value::int(next)).then_some(next + 1)) {
         None => Wanted::Impossible,

@@ -55,9 +55,9 @@ impl Heap {
         }
     }
 
-    /// `value`, of type `ty`, as JSON; `None` for an error, a function, an opaque value without a JSON form, or
-    /// more than `most` parts. A value of a domain's own type is written as its structure: integers
-    /// in nested arrays.
+    /// `value`, of type `ty`, as JSON; `None` for an error, a function, an opaque value without a
+    /// JSON form, or more than `most` parts. A value of a domain's own type is written as its
+    /// structure: integers in nested arrays.
     pub fn write(&self, value: Value, ty: &Type, mut most: usize) -> Option<Json> {
         self.write_part(value, ty, &mut most)
     }

@@ -3,13 +3,13 @@
 use super::{Heap, Hole, Value};
 use crate::{Json, Primitive, Type};
 
-/// What each entry takes from the log likelihood.
+/// The log-likelihood penalty for each entry of a table.
 const ENTRY_NATS: f64 = 4.0;
 
 impl Primitive {
-    /// `(name table key)`, which looks a `key` up in a table and gives a `value`, and the primitive
-    /// that stands for that table. The search reads the table off the examples, where the lookup is
-    /// a program's outermost call. It fails on a key that no example has.
+    /// Two primitives: `(name table key)`, which maps a `key` to a `value`, and a hole for the
+    /// table. The search fills the table from the examples when the lookup is a program's outermost
+    /// call. The lookup fails on a key that no example has.
     pub fn lookup(name: &str, key: Type, value: Type) -> [Self; 2] {
         let letters = name.replace(|c: char| !c.is_alphanumeric(), "_");
         let (table, hole) = (format!("{letters}_table"), Hole::Table(tabulate));

@@ -18,7 +18,7 @@ pub trait Opaque: Any + Eq + Hash + Send + Sync + Sized {
     /// How its values are written in tasks. Without this they only pass between primitives.
     const JSON: Option<JsonForm<Self>> = None;
 
-    /// The memory that it takes.
+    /// The value's memory, in bytes.
     fn bytes(&self) -> usize;
 }
 
@@ -83,7 +83,7 @@ impl Heap {
         self.push_held(hash, Held { cell: self.cells(), bytes, value, equals })
     }
 
-    /// What [`Self::hold`] made `value` of, if that was a `T`.
+    /// The `T` that [`Self::hold`] stored as `value`, if it is one.
     #[inline]
     pub fn get<T: Opaque>(&self, value: Value) -> Option<Arc<T>> {
         self.held(value)?.value.clone().downcast().ok()

@@ -13,7 +13,7 @@ use super::{Machine, Value};
 pub const LANES: usize = 8;
 
 pub trait Operation: Send + Sync {
-    /// No argument is an error.
+    /// Applies the operation to one row. The caller ensures that no argument is an error.
     fn apply(&self, machine: &mut Machine<'_>, arguments: &[Value]) -> Value;
 
     /// Whether it uses the machine's memo.
@@ -21,7 +21,7 @@ pub trait Operation: Send + Sync {
         false
     }
 
-    /// A row with an error among its arguments gives an error.
+    /// Applies the operation to each row. A row with an error among its arguments gives an error.
     fn apply_to_columns(
         &self,
         machine: &mut Machine<'_>,
@@ -33,12 +33,12 @@ pub trait Operation: Send + Sync {
 /// A function of `N` values, of one of the kinds below.
 pub(super) struct Strict<F, const N: usize, const KIND: u8>(pub F);
 
-/// It spends no fuel.
+/// A function that spends no fuel.
 pub(super) const PLAIN: u8 = 0;
-/// It may spend fuel, and gets its own for each row.
+/// A function that may spend fuel, and gets fresh fuel for each row.
 pub(super) const FUELLED: u8 = 1;
-/// It takes only reals. On columns it also runs on the rows that have failed, with zeros, since the
-/// compiler will not vectorise floating-point work that a branch might skip.
+/// A function of reals only. On columns it also runs on failed rows, with zeros, since the compiler
+/// will not vectorise floating-point work that a branch might skip.
 pub(super) const ON_REALS: u8 = 2;
 
 impl<F, const N: usize, const KIND: u8> Operation for Strict<F, N, KIND>
@@ -76,7 +76,7 @@ where
 /// A function of any number of values, which is too slow to gain from vectors.
 pub(super) struct Variadic<F> {
     pub function: F,
-    /// What a search remembers its results under, unless it takes functions.
+    /// The function's key in the memo; `None` for a constant or a higher-order function.
     pub key: Option<u64>,
 }
 

@@ -33,11 +33,11 @@ enum PrimitiveKind {
     Conditional,
     Fixpoint,
     Hole(Hole),
-    /// A hole, and what fills it.
+    /// A filled hole: the primitive that has the hole, and the value.
     Literal(Primitive, Json),
 }
 
-/// A way to work out one argument of a primitive from its result and its other arguments.
+/// A witness function: computes one argument of a primitive from its result and other arguments.
 #[derive(Clone, Copy)]
 pub struct Inverse {
     /// The position of the argument that is worked out.
@@ -87,8 +87,8 @@ impl Primitive {
         Self::define(name, ty, Arc::new(Strict::<_, N, FUELLED>(function)))
     }
 
-    /// The same for a type that is only known at run time. `function` gets one value per parameter,
-    /// and is taken to be slow, so a search remembers its results.
+    /// Like `new`, for a type that is only known at run time. `function` gets one value per
+    /// parameter, and is assumed to be slow, so a search memoises it if it is first order.
     pub fn dynamic(
         name: &str,
         ty: Type,
@@ -118,7 +118,7 @@ impl Primitive {
             .with_role(PrimitiveKind::Fixpoint)
     }
 
-    /// The same with two arguments: `(fix x y f)` is `(f self x y)`. Only enumeration writes it.
+    /// Binary `fixpoint`: `(fix x y f)` is `(f self x y)`. Only top-down enumeration uses it.
     #[doc(hidden)]
     pub fn binary_fixpoint(name: &str) -> Self {
         let ty = "t0 -> t1 -> ((t0 -> t1 -> t2) -> t0 -> t1 -> t2) -> t2";
@@ -181,25 +181,25 @@ impl Primitive {
         &self.0.data_types
     }
 
-    /// Sets its weight before anything is learned. The others' and that of variables is 1.
+    /// Sets the primitive's initial grammar weight. The default, also for variables, is 1.
     pub fn with_weight(mut self, weight: f64) -> Self {
         Arc::make_mut(&mut self.0).log_weight = weight.ln();
         self
     }
 
-    /// The log of its weight before anything is learned.
+    /// The log of the primitive's initial grammar weight.
     #[doc(hidden)]
     pub fn log_weight(&self) -> f64 {
         self.0.log_weight
     }
 
-    /// What fills it, if it has an unfilled hole.
+    /// The kind of the primitive's hole, if it has an unfilled one.
     #[doc(hidden)]
     pub fn hole(&self) -> Option<Hole> {
         if let PrimitiveKind::Hole(hole) = self.0.role { Some(hole) } else { None }
     }
 
-    /// If it is a literal, the primitive with the hole and what fills that.
+    /// For a literal: the primitive that has the hole, and the value that fills it.
     pub fn literal(&self) -> Option<(&Self, &Json)> {
         if let PrimitiveKind::Literal(primitive, value) = &self.0.role {
             Some((primitive, value))

@@ -3,7 +3,7 @@
 //! | Low bits | Meaning | The other bits |
 //! |---|---|---|
 //! | `0` | integer | the 63-bit number |
-//! | `0` | boolean or character | a rare integer, so that [foreign](super::foreign) functions can tell them apart |
+//! | `0` | boolean or character | a rare integer, which [foreign](super::foreign) code can detect |
 //! | `0` | real | the double, without the top bit of its exponent |
 //! | `01` | list, or a domain's own value | a hash of the contents, and the first cell |
 //! | `011` | function or delayed argument | its code and its environment |
@@ -22,9 +22,9 @@ pub struct Value(pub(super) u64);
 
 const LIST: u64 = 0b01;
 const CELL_BITS: u64 = 0xFFFF_FFFC;
-/// 2⁵¹². A double that is divided by it has no use for the top bit of its exponent.
+/// 2⁵¹². Reals are stored divided by this, which frees the top bit of the exponent.
 const REAL_SCALE: f64 = f64::from_bits((1023 + 512) << 52);
-/// The integers from here on are the characters, and then come the two booleans.
+/// Characters are encoded as the integers from here on, followed by the two booleans.
 const CHARACTERS: i64 = 0x02A7_51C3 << 32;
 const BOOLEANS: i64 = CHARACTERS + (1 << 32);
 /// The bits of a real that rounding errors may have touched.
@@ -66,7 +66,7 @@ impl Value {
     /// A real number. It is exact from 10⁻¹⁵³ to 10¹⁵⁴ in size. Anything larger fails, as NaN does.
     #[inline]
     pub const fn real(number: f64) -> Self {
-        // Adding zero makes the two zeros one.
+        // Adding 0.0 turns -0.0 into 0.0.
         let bits = (number * (1.0 / REAL_SCALE) + 0.0).to_bits().rotate_left(2);
         Self(bits | (bits & 1).wrapping_neg())
     }
@@ -107,8 +107,8 @@ impl Value {
         self.0 & 0b11 == LIST
     }
 
-    /// Equal for equal data, and for reals that agree to about 8 digits. Different lists share it
-    /// about once in 2³², so it serves to steer a search and never to accept an answer.
+    /// A key for observational equivalence: equal for equal data, and for reals that agree to about
+    /// 8 digits. Lists collide about once in 2³², so it is never used to accept an answer.
     #[inline]
     #[doc(hidden)]
     pub const fn identity(self) -> u64 {
@@ -117,7 +117,7 @@ impl Value {
         if self.is_list() { self.0 & !CELL_BITS } else { number }
     }
 
-    /// Among numbers, reals are the words whose top bits differ. So are integers beyond 2⁵⁹, which are rare.
+    /// Whether a number is a real: its top 4 bits differ, as do those of integers beyond ±2⁵⁹.
     #[inline]
     pub(super) const fn is_real(self) -> bool {
         ((self.0 as i64 >> 60) + 1) as u64 > 1
@@ -133,7 +133,7 @@ impl Value {
 /// The cells of all lists. It grows and shrinks like a stack.
 pub struct Heap {
     cells: Vec<(Value, Value)>,
-    /// The cell of each of these has its position here, and no rest.
+    /// The opaque values. Each has a cell whose head is its index here and whose tail is an error.
     held: Vec<Held>,
     held_bytes: usize,
     /// The opaque types that it can read and write as JSON.
@@ -287,7 +287,7 @@ impl Heap {
         (rest.is_error() && !position.is_error()).then(|| &self.held[position.as_int() as usize])
     }
 
-    /// Keeps `value` alive for good. Cells only refer to earlier ones.
+    /// Protects `value` and all earlier cells, which are all it can refer to, from truncation.
     pub(super) fn pin(&mut self, value: Value) {
         self.pinned = self.pinned.max(value.cell() + 1);
     }

@@ -79,7 +79,7 @@ impl Beam {
         (rank < self.width).then_some(rank)
     }
 
-    /// The beam of the programs as `change` makes them, scored under `prior`.
+    /// A new beam with `change` applied to each program, rescored under `prior`.
     pub fn map(&self, prior: &Grammar, mut change: impl FnMut(&Term) -> Term) -> Self {
         let mut beam = Self::with_width(self.request.clone(), self.width);
         for solution in &self.solutions {

@@ -23,7 +23,7 @@ pub type Scope<'a> = SmallVec<[Instance<'a>; 8]>;
 pub struct Choice {
     /// Where the head goes.
     pub slot: Slot,
-    /// The type asked for, as far as it was known.
+    /// The requested type, under the unifications made so far.
     pub request: Type,
     /// How many variables were candidates.
     pub variables: usize,
@@ -32,12 +32,12 @@ pub struct Choice {
 }
 
 impl Choice {
-    /// What was chosen, as a position in a row of weights.
+    /// The index of the chosen head in a row of weights.
     pub fn head(&self, library: &Library) -> usize {
         self.production.unwrap_or(library.variable_head())
     }
 
-    /// The log of the number of candidates that share the chosen weight.
+    /// ln(number of candidate variables) if a variable was chosen, as they share a weight; else 0.
     pub fn log_alternatives(&self) -> f64 {
         let is_shared = self.production.is_none() && self.variables > 1;
         if is_shared { (self.variables as f64).ln() } else { 0.0 }
@@ -47,13 +47,13 @@ impl Choice {
 /// All the choices that make a program.
 #[derive(Clone, Debug, Default)]
 pub struct Derivation {
-    /// In the order their heads are written.
+    /// The choices, in pre-order.
     pub choices: Vec<Choice>,
 }
 
 impl Library {
-    /// How `program` is generated as a `request`. There is no way if it is ill typed, not η-long,
-    /// or uses something from outside this library.
+    /// The derivation of `program` at type `request`; `None` if the program is ill typed, is not
+    /// η-long, or uses something from outside this library.
     #[doc(hidden)]
     pub fn derive(&self, program: &Term, request: &Type) -> Option<Derivation> {
         let (mut unifier, mut derivation) = (Unifier::default(), Derivation::default());
@@ -71,7 +71,7 @@ impl Library {
         self.productions_for(request, &mut unifier).into_iter().chain(variable)
     }
 
-    /// The productions whose result could be a `request`.
+    /// The productions whose result type unifies with `request`.
     #[doc(hidden)]
     pub fn productions_for<'a>(
         &'a self,
@@ -88,7 +88,7 @@ impl Library {
         (0..self.productions().len()).filter(fits).collect()
     }
 
-    /// The variables of `scope` whose result could be a `request`, innermost first.
+    /// The variables of `scope` whose result type unifies with `request`, innermost first.
     #[doc(hidden)]
     pub fn variables_for<'a>(
         &self,

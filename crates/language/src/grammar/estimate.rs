@@ -13,9 +13,9 @@ pub struct Estimate<'a> {
     library: &'a Library,
     /// The distinct sets of candidates among which choices were made.
     menus: Vec<Vec<usize>>,
-    /// The menu and the head of each choice of each program.
+    /// For each choice of each program: its index in `menus`, and the chosen head.
     choices: Vec<[u32; 2]>,
-    /// Those of all tasks, in order.
+    /// The programs of all tasks, in task order.
     programs: Vec<ProgramChoices>,
 }
 

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use crate::eval::Hole;
 use crate::{Invention, Primitive, Term, Type};
 
-/// A place that a head fills: the root, an argument of a variable, or one argument of one production.
+/// A bigram context: the root, an argument of a variable, or one argument of one production.
 pub type Slot = usize;
 
 /// A primitive or an invention, as a member of a library.
@@ -29,17 +29,17 @@ impl Production {
         &self.term
     }
 
-    /// Its type.
+    /// The production's type.
     pub fn ty(&self) -> &Type {
         &self.ty
     }
 
-    /// The slot of its argument at `position`.
+    /// The slot of the production's argument at `position`.
     pub fn slot(&self, position: usize) -> Slot {
         self.first_slot + position
     }
 
-    /// A call of it on the innermost variables, in primitives, if inlining takes at most `max_steps`.
+    /// The production applied to variables and fully inlined, if that takes at most `max_steps`.
     pub fn inlined(&self, max_steps: usize) -> Option<Term> {
         let is_small = self.term.inlines_within(max_steps);
         is_small.then(|| self.term.clone().on_variables(self.ty.arity()).inline_all())
@@ -50,7 +50,7 @@ impl Production {
         !self.ty.parameters().chain([self.ty.result()]).any(Type::has_arrow)
     }
 
-    /// Whether it is higher order or made of something that is, and so costly to run.
+    /// Whether the production is higher order or calls one that is, and so is costly to run.
     #[inline]
     pub fn loops(&self) -> bool {
         self.loops
@@ -66,7 +66,7 @@ pub enum LibraryError {
     /// Programs with this name in them would not parse.
     #[error("`{0}` cannot be a name: it is empty, reserved, or has spaces or parentheses")]
     BadName(String),
-    /// The primitive stands for a fitted number, and the likelihood has no error to minimise.
+    /// The primitive is a fitted number, but the likelihood has no squared error to minimise.
     #[error("`{0}` is fitted by least squares, which does not work with another likelihood")]
     Unfittable(String),
 }
@@ -139,7 +139,7 @@ impl Library {
         self.primitives().find(|primitive| matches!(primitive.hole(), Some(Hole::Parameter)))
     }
 
-    /// The nats that it takes to spell `constant` out, where a primitive stands for one.
+    /// The description length of `constant` in nats; 0 if no primitive stands for a constant.
     #[doc(hidden)]
     pub fn price_of_constant(&self, constant: &str) -> f64 {
         let each = self.holes().find_map(|(_, hole)| match hole {
@@ -149,7 +149,7 @@ impl Library {
         each.unwrap_or(0.0) * constant.chars().count() as f64
     }
 
-    /// All members, in order.
+    /// The primitives, then the inventions.
     #[doc(hidden)]
     pub fn productions(&self) -> &[Production] {
         &self.productions

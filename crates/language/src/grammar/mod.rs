@@ -1,4 +1,4 @@
-//! The probability of a program, P[ρ | D, θ] in the paper.
+//! The probability of a program, P[ρ | D, θ] in DreamCoder (Ellis et al., 2021).
 //!
 //! A program is β-normal and η-long. Where a function is requested it is a lambda, at no cost.
 //! Anywhere else its head is chosen among the productions and variables whose result fits the
@@ -28,7 +28,7 @@ pub struct Grammar {
 }
 
 impl Grammar {
-    /// No log weight that is stored is larger than this in size. Every positive double is within it.
+    /// A bound on the magnitude of a stored log weight. It covers the log of any positive double.
     #[doc(hidden)]
     pub const MAX_LOG_WEIGHT: f64 = 750.0;
 
@@ -54,7 +54,7 @@ impl Grammar {
         Self { library, weights }
     }
 
-    /// What the programs are made of.
+    /// The library that the weights belong to.
     pub fn library(&self) -> &Arc<Library> {
         &self.library
     }

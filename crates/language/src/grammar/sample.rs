@@ -23,8 +23,8 @@ impl Grammar {
         Some((program, sampler.log_probability))
     }
 
-    /// `program` with one random part drawn anew, in at most `max_size` leaves.
-    /// It gives up, with `None`, where the result is not of type `request`.
+    /// Mutates `program` by resampling one random subtree, with at most `max_size` leaves. Returns
+    /// `None` if sampling fails or the result is not of type `request`.
     #[doc(hidden)]
     pub fn vary(
         &self,
@@ -51,7 +51,7 @@ struct Sampler<'a, 'r> {
 }
 
 impl<'a> Sampler<'a, '_> {
-    /// Copies `term`, but draws the part that begins after `kept` heads.
+    /// Copies `term`, but resamples the subtree that follows the first `kept` heads in pre-order.
     fn copy(
         &mut self,
         term: &Term,

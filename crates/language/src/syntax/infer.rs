@@ -15,7 +15,7 @@ impl Term {
         self.infer_as(&Type::Variable(0))
     }
 
-    /// The ground type at which this program takes all of `inputs` and gives data.
+    /// The ground type of this program when `inputs` are all its arguments.
     pub fn type_on(&self, inputs: &[Json]) -> Result<Type, TypeError> {
         let with_integers = self.type_with(inputs, &Type::int());
         with_integers.clone().or_else(|_| self.type_with(inputs, &Type::real()).or(with_integers))
@@ -31,7 +31,7 @@ impl Term {
         self.count_leaves(reads) > 0
     }
 
-    /// The same, with the type that numbers are taken to have.
+    /// `type_on`, with JSON numbers given the type `number`.
     fn type_with(&self, inputs: &[Json], number: &Type) -> Result<Type, TypeError> {
         let own = self
             .infer()

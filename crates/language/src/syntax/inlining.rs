@@ -1,8 +1,8 @@
-//! A short text can stand for a huge program: each layer of inventions may square its size.
+//! Bounding the cost of inlining, since each layer of inventions may square a program's size.
 
 use super::Term;
 
-/// A term, and where among the bindings the value of its `$0` is.
+/// A term, and the index of the binding of its `$0`.
 type Closure<'a> = (&'a Term, usize);
 
 #[derive(Default)]
@@ -14,8 +14,8 @@ struct Binding<'a> {
 }
 
 impl Term {
-    /// Whether [`Self::inline_all`] takes at most `max_steps`, of which each leaf takes a few.
-    /// It only counts them.
+    /// Whether [`Self::inline_all`] takes at most `max_steps`, at a few steps per leaf. The steps
+    /// are counted without building the result.
     #[doc(hidden)]
     pub fn inlines_within(&self, max_steps: usize) -> bool {
         // The first binding binds nothing.

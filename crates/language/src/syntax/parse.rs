@@ -10,7 +10,7 @@ use crate::{Library, Primitive};
 /// How deeply a type or a program may nest.
 pub const MAX_NESTING: usize = 200;
 
-/// Text that is no type or no program.
+/// An error in parsing a type or a program.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{problem} at character {position}")]
 pub struct SyntaxError {
@@ -29,8 +29,8 @@ impl FromStr for Type {
 }
 
 impl Library {
-    /// Reads a program in the original's syntax or as [`Self::readable`] prints it.
-    /// It may call this library's inventions by name, and have literals for its holes.
+    /// Reads a program in DreamCoder's syntax or as [`Self::readable`] prints it. The program may
+    /// call this library's inventions by name, and have literals for its holes.
     pub fn parse(&self, text: &str) -> Result<Term, SyntaxError> {
         let meaning = |word: &str| match self.find(word) {
             Some(found) => Some(found.term().clone()),
@@ -57,7 +57,7 @@ impl Library {
         })
     }
 
-    /// The literals that `word` may spell, those of a task's constant first.
+    /// The literals that `word` can be read as, with tables last.
     fn literals(&self, word: &str) -> impl Iterator<Item = Primitive> {
         let mut holes: Vec<_> = self.holes().collect();
         holes.sort_by_key(|(_, hole)| matches!(hole, Hole::Table(_)));
@@ -76,7 +76,7 @@ impl Term {
         })
     }
 
-    /// The same, where `list` says what the elements between two brackets stand for, if anything.
+    /// Like `parse`, but `list` builds the term for each parenthesised list, or rejects it.
     #[doc(hidden)]
     pub fn parse_lists(
         text: &str,
@@ -131,7 +131,7 @@ impl<'a> Cursor<'a> {
         })
     }
 
-    /// `scope` has a name for each enclosing lambda; those of `lambda` are empty.
+    /// `scope` names the variable of each enclosing lambda; the name is empty for a de Bruijn one.
     fn term(
         &mut self,
         reader @ (meaning, list): (&Meaning<'_>, &List<'_>),
@@ -172,7 +172,7 @@ impl<'a> Cursor<'a> {
         Ok(term)
     }
 
-    /// The variables that the list which begins here binds, if it is a function.
+    /// Consumes a lambda's keyword and parameters, and returns the names; none if it is no lambda.
     fn binders(&mut self, meaning: &Meaning<'_>) -> Result<Vec<&'a str>, SyntaxError> {
         let word = self.word();
         if !(["lambda", "λ"].contains(&word) || word == "lam" && meaning(word).is_none()) {
@@ -220,7 +220,7 @@ impl<'a> Cursor<'a> {
         Ok(term)
     }
 
-    /// A name, or a JSON string whatever it holds.
+    /// Peeks at the next name or JSON string. A string may contain spaces and parentheses.
     fn word(&mut self) -> &'a str {
         self.rest = self.rest.trim_start();
         if self.rest.starts_with('"') {

@@ -10,8 +10,8 @@ impl Library {
         self.fold_readable(term, ty, &|word, _| word, &group)
     }
 
-    /// Builds the readable form from the inside out. `word` gets each word, with the leaf that it
-    /// stands for if it is one, and `group` gets what stands between each pair of parentheses.
+    /// Folds over the readable form bottom-up. `word` gets each token, with its term if it is a
+    /// leaf, and `group` gets the contents of each pair of parentheses.
     #[doc(hidden)]
     pub fn fold_readable<T>(
         &self,
@@ -70,7 +70,7 @@ impl<T> Printer<'_, T> {
             Some("char") => &["c", "d", "e"],
             _ => &["x", "y", "z"],
         };
-        // A continuation takes over the name of one that can no longer be meant.
+        // A continuation may shadow the name of an outer variable that `lambda` does not use.
         let mut taken = vec![!is_continuation; outer];
         taken.resize(self.scope.len(), true);
         lambda.for_each_leaf(&mut |leaf, depth| {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Type, TypeError, fingerprint};
 use crate::Primitive;
 
-/// A program or a part of one. It prints in the original's syntax, inventions written out.
+/// A program or a part of one. It prints in DreamCoder's syntax, inventions written out.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Term {
     /// `$i`, where `$0` is the innermost bound variable.
@@ -100,8 +100,8 @@ impl Term {
         self.count_leaves(|leaf, depth| *leaf == Self::Variable(index + depth))
     }
 
-    /// Replaces each leaf by what `replace` makes of it and the number of lambdas above it.
-    /// Where a head becomes a lambda, it is β-reduced; a redex that was there stays.
+    /// Replaces each leaf by `replace(leaf, number of lambdas above it)`. A head that becomes a
+    /// lambda is β-reduced; existing redexes stay.
     #[doc(hidden)]
     pub fn map_leaves(&self, replace: &impl Fn(&Term, u32) -> Term) -> Term {
         fn walk(term: &Term, depth: u32, replace: &dyn Fn(&Term, u32) -> Term) -> Term {
@@ -131,7 +131,7 @@ impl Term {
         })
     }
 
-    /// With `value` in place of the free variable `$0`. The other variables keep their numbers.
+    /// Substitutes `value` for the free variable `$0`. The other variables keep their indices.
     #[doc(hidden)]
     pub fn with_innermost(&self, value: &Term) -> Term {
         self.map_leaves(&|leaf, depth| {

@@ -10,7 +10,7 @@ use super::fingerprint;
 
 const ARROW: &str = "->";
 
-/// A type. It parses from and prints as the original's notation.
+/// A type. It is parsed and printed in DreamCoder's notation.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub enum Type {
@@ -22,9 +22,9 @@ pub enum Type {
 
 #[derive(PartialEq, Eq)]
 pub struct Constructed {
-    /// Stands for the name and the number of arguments.
+    /// A hash of the name and the number of arguments.
     pub(super) key: u64,
-    /// Stands for the whole type, so that hashing need not walk it.
+    /// A hash of the whole type, so that hashing need not walk it.
     digest: u64,
     variables: u32,
     is_arrow: bool,
@@ -125,7 +125,7 @@ impl Type {
         self.parameters().count()
     }
 
-    /// What remains after all arguments.
+    /// The result type, after all arrows.
     pub fn result(&self) -> &Type {
         self.as_arrow().map_or(self, |(_, to)| to.result())
     }

@@ -72,7 +72,7 @@ impl<'a> Unifier<'a> {
         ty.ty.as_arrow().map(|(from, to)| (ty.part(from), ty.part(to)))
     }
 
-    /// What remains of `ty` after all its known arguments.
+    /// The result type of `ty`, after all its known arrows.
     pub fn result(&self, ty: Instance<'a>) -> Instance<'a> {
         self.as_arrow(ty).map_or(ty, |(_, to)| self.result(to))
     }

@@ -9,9 +9,9 @@ use super::{Json, Task};
 use crate::eval::Heap;
 use crate::{Library, Likelihood, Solution};
 
-/// Many programs behave alike, so chance needs this many nats of program per nat of evidence ...
+/// A solution is doubtful if `-log prior > NATS_PER_NAT * evidence + FREE_NATS`. The factor exceeds
+/// 1 because many programs behave alike.
 const NATS_PER_NAT: f64 = 1.25;
-/// ... and this many more before anything depends on the input at all.
 const FREE_NATS: f64 = 6.0;
 
 /// A real is taken to be known to about three decimals.
@@ -26,14 +26,14 @@ const EXPLAINED: f64 = 0.9;
 pub struct Evidence {
     /// The nats that it takes to write down the outputs without a program.
     nats: f64,
-    /// The log likelihood below which a solution is only the best of poor fits.
+    /// A solution with a lower log likelihood than this is doubtful.
     least_fit: f64,
-    /// The most that filling a hole takes from a log likelihood.
+    /// The largest log-likelihood penalty for using one of the task's constants.
     price_of_hole: f64,
 }
 
 impl Task {
-    /// What its examples can show about a solution over `library`.
+    /// How much evidence the task's examples give for a solution over `library`.
     #[doc(hidden)]
     pub fn evidence(&self, library: &Library, likelihood: &Likelihood) -> Evidence {
         let mut evidence =
@@ -58,8 +58,8 @@ impl Task {
         if inputs == 0 { f64::INFINITY } else { code.nats }
     }
 
-    /// A graded likelihood has no scale of its own, so the outputs are tried as results. One that
-    /// merely describes a result cannot be, and must instead be more likely than not.
+    /// Σ over outputs of `mismatched + EXPLAINED * (perfect - mismatched)`, where an output is
+    /// scored against itself and against the next. One that is no valid result counts ln 0.5.
     fn least_fit(&self, library: &Library, likelihood: &Likelihood) -> f64 {
         let as_result = |output, result: &Json| {
             Heap::of(library.primitives()).read(result, self.request.result()).ok()?;
@@ -94,7 +94,7 @@ enum Symbol {
     Character(char),
 }
 
-/// A code in which a symbol gets cheaper each time that it is written.
+/// An adaptive code: a symbol costs `-ln((count + 2 / alternatives) / (total + 2))` nats.
 #[derive(Default)]
 struct AdaptiveCode {
     counts: HashMap<Symbol, f64>,
@@ -123,7 +123,7 @@ impl AdaptiveCode {
         }
     }
 
-    /// Before it is first seen, `symbol` is one among `alternatives`.
+    /// Encodes `symbol`, whose base probability is `1 / alternatives`.
     fn symbol(&mut self, symbol: Symbol, alternatives: f64) {
         const NOVELTY: f64 = 2.0;
         let count = self.counts.entry(symbol).or_default();

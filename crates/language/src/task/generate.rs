@@ -3,7 +3,7 @@
 use super::{Example, HeldOut, Json, Task};
 use crate::TaskSets;
 
-/// A generated task: `case` gives inputs and their output, for each example and each held-out one.
+/// A task with `shown` training and `held_out` test examples, each drawn by calling `case`.
 pub fn generated(
     name: &str,
     ty: &str,
@@ -24,7 +24,7 @@ pub fn generated(
     }
 }
 
-/// `tasks`, of which one in `every` is held out.
+/// Splits `tasks` into training and test sets, holding out one in `every`.
 pub fn hold_out(every: usize, tasks: impl IntoIterator<Item = Task>) -> TaskSets {
     let mut sets = TaskSets::default();
     for (number, task) in (1usize..).zip(tasks) {

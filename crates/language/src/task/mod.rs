@@ -18,7 +18,7 @@ use crate::{Library, Likelihood, Machine, Term, Type, Value};
 /// Data as it stands in task files.
 pub type Json = serde_json::Value;
 
-/// A function to find, given by examples. It is plain data, which only [`Task::new`] and the readers check.
+/// A function to find, given by examples. Only [`Task::new`] and the file readers validate it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Task {
     /// For people only; nothing that searches or learns reads it.
@@ -72,7 +72,7 @@ pub struct HeldOut {
 }
 
 impl Task {
-    /// What `program` gives on each held-out input; `None` where it fails.
+    /// The result of `program` on each held-out input; `None` where it fails.
     pub fn predictions(&self, program: &Term, library: &Library) -> Vec<Option<Json>> {
         let mut machine = Machine::new(library, Limits::GENEROUS);
         let run =
@@ -90,18 +90,18 @@ impl Task {
         let pairs: Option<Vec<_>> =
             known.map(|(output, prediction)| Some((output, prediction.as_ref()?))).collect();
         let Some(pairs) = pairs else { return Some(false) };
-        // A few held-out outputs do not show how much the outputs vary.
+        // A few held-out outputs give a poor variance, so the training outputs count too.
         let outputs: Vec<_> = self.outputs().chain(pairs.iter().map(|pair| pair.0)).collect();
         let close = likelihood.error_limit(&outputs).map(Likelihood::Close);
         (!pairs.is_empty()).then(|| close.as_ref().unwrap_or(likelihood).accepts(&pairs))
     }
 
-    /// Those of its examples.
+    /// The outputs of the training examples.
     pub fn outputs(&self) -> impl Iterator<Item = &Json> + Clone {
         self.examples.iter().map(|example| &example.output)
     }
 
-    /// The constants that it lists, or else those that `library` guesses from its examples.
+    /// The task's string constants, or if it lists none, those that `library` guesses for it.
     #[doc(hidden)]
     pub fn constants_for(&self, library: &Library) -> Vec<String> {
         let constants = library.holes().find_map(|(_, hole)| match hole {
@@ -130,7 +130,7 @@ impl Task {
 }
 
 impl Machine<'_> {
-    /// Reads one input per parameter of `request`. A continuation is left out, and is the empty list.
+    /// Reads one input per parameter of `request`. An omitted continuation is the empty list.
     pub fn read_inputs(&mut self, inputs: &[Json], request: &Type) -> Result<Vec<Value>, Mismatch> {
         inputs
             .iter()
@@ -140,8 +140,8 @@ impl Machine<'_> {
             .collect()
     }
 
-    /// Runs `program`, of type `request`, on one input per parameter. It gives `None` if it fails,
-    /// or if its result holds more than a task may.
+    /// Runs `program`, of type `request`, on one input per parameter. Returns `None` if the program
+    /// fails or its result holds more than `MAX_TASK_VALUES` values.
     pub fn run_on_json(
         &mut self,
         program: &Term,

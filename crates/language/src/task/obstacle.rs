@@ -1,4 +1,4 @@
-//! What makes a task unsolvable and shows without searching.
+//! Detecting unsolvable tasks without searching.
 
 use foldhash::{HashMap, HashSet};
 
@@ -14,7 +14,7 @@ pub enum Obstacle {
     /// The outputs hold values of this type, and nothing makes one from the inputs.
     #[error("no primitive can produce the type {0} from the inputs")]
     Unreachable(Type),
-    /// The output of an example, counted from 1, has this in it.
+    /// The output of an example, counted from 1, contains text that no primitive can produce.
     #[error("no primitive can produce the {1:?} in example {0}")]
     Foreign(usize, String),
     /// The domain's likelihood rules the outputs out, for this reason.
@@ -51,8 +51,8 @@ impl Task {
     }
 }
 
-/// The names of the types that a program for `request` can have values of. It errs toward more:
-/// a primitive whose data arguments have available names makes all the names in its type available.
+/// Over-approximates the type constructors that a program for `request` can have values of: once a
+/// primitive's data arguments are available, so is every constructor in its type.
 fn available_names<'a>(library: &'a Library, request: &'a Type) -> HashSet<&'a str> {
     fn add<'a>(ty: &'a Type, names: &mut HashSet<&'a str>) {
         names.extend(ty.name());
@@ -73,7 +73,7 @@ fn available_names<'a>(library: &'a Library, request: &'a Type) -> HashSet<&'a s
     }
 }
 
-/// How many levels of a list type `json` has values on; an empty list needs no elements.
+/// The nesting depth of `json`. An empty list counts 1, as it needs no value of the element type.
 fn filled_levels(json: &Json) -> usize {
     1 + match json {
         Json::String(text) => usize::from(!text.is_empty()),

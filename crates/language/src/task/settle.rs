@@ -17,7 +17,7 @@ pub const MAX_INPUTS: usize = 32;
 #[error("{0}")]
 pub struct TaskError(String);
 
-/// What the tasks of a domain may look like. A likelihood alone converts to the schema of plain data.
+/// What a domain's tasks may hold. A likelihood converts to a schema without opaque types.
 #[derive(Clone)]
 pub struct Schema {
     likelihood: Likelihood,
@@ -38,7 +38,7 @@ impl Schema {
         }
     }
 
-    /// The type of the tasks that give none, if their examples do not decide it.
+    /// The default type of a task. If `None`, the type is inferred from the examples.
     pub fn request(&self) -> Option<Type> {
         self.request.clone()
     }
@@ -63,7 +63,7 @@ impl From<&Self> for Schema {
 }
 
 impl Task {
-    /// A task of one input from `(input, output)` pairs, which settle its type.
+    /// A task of one input from `(input, output)` pairs, from which its type is inferred.
     pub fn from_pairs<I: Serialize, O: Serialize>(
         name: &str,
         pairs: impl IntoIterator<Item = (I, O)>,
@@ -79,8 +79,8 @@ impl Task {
         Self::new(name, None, examples, Vec::new(), &Likelihood::Exact)
     }
 
-    /// A task whose values are checked against `request` and put in their standard spelling.
-    /// Without a `request`, the examples must settle it.
+    /// A task whose values are checked against `request` and normalised. Without a `request`, the
+    /// type is the schema's default, or else is inferred from the examples.
     pub fn new(
         name: &str,
         request: Option<Type>,
@@ -112,7 +112,7 @@ impl Task {
         Ok(Self { name: name.to_owned(), test, ..Self::unchecked(request, examples) })
     }
 
-    /// Says which of its settings would have no effect under `schema`, if one would.
+    /// Fails if the task sets `constants` or `scored` where `schema` gives that no effect.
     #[doc(hidden)]
     pub fn check_settings(&self, schema: &Schema) -> Result<(), TaskError> {
         let unused = |key, cause| Err(TaskError(format!("`{key}` has no effect, since {cause}")));
@@ -125,14 +125,14 @@ impl Task {
         Ok(())
     }
 
-    /// About the memory that it takes, at most.
+    /// A rough upper bound on the task's memory, in bytes.
     #[doc(hidden)]
     pub fn bytes(&self) -> usize {
         2 * size_of::<Json>() * values_in(&self.examples, &self.test)
     }
 }
 
-/// The type of `values` as the first to show it has it, with `t0` where none does.
+/// The type of `values`, read off the first value at each list depth; `t0` if there is none.
 pub fn type_of_values(values: &[&Json], number: &Type) -> Type {
     match values.first() {
         Some(Json::Bool(_)) => Type::bool(),

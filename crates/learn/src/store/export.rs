@@ -11,7 +11,7 @@ use super::manifest::Manifest;
 use super::{Draft, MANIFEST, StoreError, UNFINISHED_PREFIX};
 use crate::{Model, Run, Settings};
 
-/// It is written even if it is empty, so that every export has the same two files.
+/// The network's file. It is written even if empty, so every export has the same two files.
 const NETWORK: &str = "network.safetensors";
 
 /// The two files of an [export](Run::export), in memory.
@@ -19,7 +19,7 @@ const NETWORK: &str = "network.safetensors";
 pub struct Packed {
     /// `run.json`
     pub manifest: Vec<u8>,
-    /// Empty if there is no network.
+    /// The network's weights; empty if there is no network.
     pub network: Vec<u8>,
 }
 
@@ -70,7 +70,7 @@ impl Run {
             Draft::write(folder, NETWORK, |file| file.write_all(&network))?,
             Draft::write(folder, MANIFEST, |file| file.write_all(&manifest))?,
         ];
-        // An old manifest must not meet the new network. There may be none.
+        // Remove any old manifest first, so that a crash cannot pair it with the new network.
         let _ = fs::remove_file(folder.join(MANIFEST));
         drafts.into_iter().try_for_each(Draft::commit)?;
         Ok(left_out)
@@ -85,7 +85,7 @@ impl Run {
 }
 
 impl Model {
-    /// Removes the inventions that hold a literal, themselves or in one that they call, and names them.
+    /// Removes the inventions that hold a literal, directly or not, and returns their names.
     fn drop_literals(&mut self) -> Vec<String> {
         fn has_literal(term: &Term, kept: &Library) -> bool {
             let holds = |leaf: &Term, _| match leaf {
@@ -112,7 +112,7 @@ impl Model {
         dropped
     }
 
-    /// All that it takes to search as this model does, for [`Self::from_export`].
+    /// Serialises what a search with this model needs, for [`Self::from_export`].
     pub fn pack(&self) -> Packed {
         let recognition = self.recognizer.as_ref().map(|network| network.settings());
         let settings = Settings {
@@ -124,7 +124,7 @@ impl Model {
         Run::around(self.clone(), TaskSets::default(), settings).pack()
     }
 
-    /// The model of `domain` in the two files of an [export](Run::export), or what is wrong with them.
+    /// Loads a model of `domain` from the two files of an [export](Run::export).
     pub fn from_export(
         domain: Arc<dyn Domain>,
         manifest: &[u8],
@@ -139,7 +139,7 @@ impl Model {
         Ok(run.model)
     }
 
-    /// The same for an export that is compiled into the executable.
+    /// Like `from_export`, for an export that is compiled into the executable.
     #[doc(hidden)]
     pub fn built_in(
         domain: Arc<dyn Domain>,

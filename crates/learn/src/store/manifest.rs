@@ -13,13 +13,13 @@ use super::testing::StoredTest;
 use super::{FORMAT, MANIFEST, StoreError, unreadable};
 use crate::{Cycle, Plan, Run, Settings, Validation};
 
-/// Far above what an invention that a solution may call takes.
+/// Rejects damaged inventions. It is far above the verifier's limit on inlining a solution.
 const MAX_INLINING_STEPS: usize = 10_000_000;
 
 #[derive(Serialize, Deserialize)]
 pub struct Manifest {
     pub format: u64,
-    /// Of the program that wrote it.
+    /// The version of dreamcoder that wrote the manifest.
     version: String,
     domain: String,
     /// Whether it is the paper's version of the domain. Before format 4 there was no other.
@@ -120,7 +120,7 @@ impl Manifest {
         }
     }
 
-    /// The format of the run in `folder`, which any format lets one read.
+    /// The format version of the run in `folder`, which can be read whatever the version.
     pub fn format_in(folder: &Path) -> Result<u64, StoreError> {
         #[derive(Deserialize)]
         struct Header {
@@ -194,7 +194,7 @@ impl Manifest {
         Ok(run)
     }
 
-    /// Names a number that no run can have, if it has one.
+    /// Fails on a stored number that is out of range.
     fn check_numbers(&self) -> Result<(), String> {
         let members = self.primitives.iter().chain(&self.library);
         let weights = members.map(|member| (member.name.as_str(), member.log_weight));
@@ -250,7 +250,7 @@ impl Manifest {
         Ok(library)
     }
 
-    /// The stored inventions and weights over `library`. A primitive that is new has its first weight.
+    /// The stored inventions and weights over `library`. A new primitive gets its initial weight.
     fn grammar(&self, mut library: Library) -> Result<Grammar, String> {
         for (name, invention) in self.library(&library)?.inventions() {
             let clash =

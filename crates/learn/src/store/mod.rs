@@ -1,8 +1,8 @@
 //! The run folder.
 //!
-//! A save writes all its files under other names, and only then renames them. `run.json` comes last,
-//! and names the file of the network that belongs to it. So whenever the process dies or the disk
-//! fills, the folder holds one whole cycle.
+//! A save writes all its files under temporary names, and only then renames them. `run.json` comes
+//! last, and names its network's file. So whenever the process dies or the disk fills, the folder
+//! holds one whole cycle.
 
 mod export;
 mod manifest;
@@ -28,7 +28,7 @@ pub use export::{ExportOptions, Packed};
 /// The version of the format of run folders.
 pub const FORMAT: u64 = 4;
 
-/// The name of a run's report in its folder. Saving the run removes it, since it is then out of date.
+/// The file name of a run's report. Saving the run removes it, since it is then out of date.
 pub const REPORT: &str = "report.html";
 
 const MANIFEST: &str = "run.json";
@@ -92,7 +92,7 @@ impl Folder {
         Ok((folder, Run::open(path, domains)?))
     }
 
-    /// Where it is.
+    /// The folder's path.
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -122,7 +122,7 @@ impl Folder {
             Ok(serde_json::to_writer_pretty(file, &manifest)?)
         })?);
 
-        // These may not be there. The manifest of an overwritten run must not meet the new tasks.
+        // Remove an overwritten run's manifest first, so a crash cannot pair it with new tasks.
         for outdated in [REPORT].into_iter().chain(is_first.then_some(MANIFEST)) {
             let _ = fs::remove_file(self.path.join(outdated));
         }
@@ -159,14 +159,14 @@ impl Folder {
     }
 }
 
-/// A file that is whole on the disk, under another name. It is removed unless it is committed.
+/// A file written in full under a temporary name. It is removed on drop unless committed.
 pub struct Draft {
     path: PathBuf,
     unfinished: PathBuf,
 }
 
 impl Draft {
-    /// What `fill` writes, to become the file `name` in `folder`.
+    /// Calls `fill` to write a draft of the file `name` in `folder`.
     pub fn write(
         folder: &Path,
         name: &str,
@@ -186,7 +186,7 @@ impl Draft {
         Ok(draft)
     }
 
-    /// Puts it in place, in one step.
+    /// Atomically renames the draft to its final name.
     pub fn commit(self) -> Result<(), StoreError> {
         fs::rename(&self.unfinished, &self.path)
             .map_err(|error| StoreError::Unwritable(self.path.clone(), error))
@@ -208,7 +208,7 @@ impl Run {
         Ok(run)
     }
 
-    /// The same without running any program, which is enough for using the model.
+    /// Like `open`, without verifying solutions, which is enough for using the model.
     #[doc(hidden)]
     pub fn open_unverified(path: &Path, domains: &[Arc<dyn Domain>]) -> Result<Self, StoreError> {
         let manifest = Manifest::read(path)?;
@@ -230,7 +230,7 @@ impl Run {
     fn restore_network(&mut self, bytes: &[u8], manifest: &Manifest) -> Result<(), String> {
         let (domain, library, settings) =
             (self.model.domain(), self.model.library(), self.settings.network());
-        // Older networks were not told facts.
+        // Networks of older formats have no facts layer.
         let has_facts = !matches!((manifest.format, domain.painter()), (1, _) | (2, Some(_)));
         let stored = manifest.library(library)?;
         let network = Recognizer::from_safetensors(bytes, domain, &stored, settings, has_facts);

@@ -5,7 +5,7 @@ use dreamcoder_language::Beam;
 use crate::Run;
 
 impl Run {
-    /// Drops the solutions that do not fit their tasks, and notes those tasks as [`Self::outdated`].
+    /// Drops the solutions that do not fit their tasks, and lists those in [`Self::outdated`].
     #[doc(hidden)]
     pub fn verify(&mut self) {
         let (model, trainer) = (&self.model, self.model.searcher().for_training());
@@ -13,7 +13,7 @@ impl Run {
             let mut verified = Beam::new(task.request.clone());
             for stored in beam.solutions() {
                 if let Some((_, now)) = trainer.finish(task, &stored.program) {
-                    // Its search may have had a dearer constant for the hole, and that score stands.
+                    // The search may have filled the hole with a costlier constant; keep its score.
                     let log_likelihood = stored.log_likelihood.min(now);
                     verified.offer(stored.program.clone(), log_likelihood, &model.grammar);
                 }

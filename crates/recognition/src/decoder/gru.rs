@@ -90,7 +90,7 @@ impl Network {
         programs
     }
 
-    /// Moves each row of `state` on, and gives the log probabilities of its tokens.
+    /// Takes one GRU step on each row of `state`, and returns the next token's log probabilities.
     fn advance(
         &self,
         state: &mut Tensor<2>,

@@ -7,7 +7,7 @@ use dreamcoder_language::{Library, Term, Type};
 /// How many of the innermost variables have a token.
 const VARIABLES: usize = 8;
 
-/// The tokens are the productions and then the variables.
+/// The size of the vocabulary: the productions and then the variables.
 pub fn tokens(library: &Library) -> usize {
     library.productions().len() + VARIABLES
 }
@@ -16,7 +16,7 @@ pub fn tokens(library: &Library) -> usize {
 pub struct PartialProgram<'a> {
     library: &'a Library,
     unifier: Unifier<'a>,
-    /// What is still to be written, the next one last.
+    /// The open holes, as a stack whose top is filled next.
     holes: Vec<NextSlot<'a>>,
     /// Each head, with the lambdas above it and its number of arguments.
     written: Vec<(Head, usize, usize)>,
@@ -37,7 +37,7 @@ impl<'a> PartialProgram<'a> {
         Self { library, unifier, holes, written: Vec::new() }
     }
 
-    /// The leaves that any finished program has at least.
+    /// A lower bound on the leaves of the finished program.
     pub fn least_size(&self) -> usize {
         self.written.len() + self.holes.len()
     }

@@ -13,7 +13,7 @@ pub type RowSet = u64;
 /// A value for each row.
 pub type ValueColumn = smallvec::SmallVec<[Value; 32]>;
 
-/// An unrelated odd number for each row.
+/// A pseudo-random odd multiplier for each row, for hashing.
 const SALTS: [u64; MAX_ROWS] = {
     let (mut salts, mut row, mut state) = ([0; MAX_ROWS], 0, 0x2545_F491_4F6C_DD1D_u64);
     while row < MAX_ROWS {
@@ -24,7 +24,7 @@ const SALTS: [u64; MAX_ROWS] = {
     salts
 };
 
-/// The column of `values`.
+/// `values`, padded with errors to a multiple of `LANES`.
 pub fn padded(values: impl IntoIterator<Item = Value>) -> ValueColumn {
     let mut column: ValueColumn = values.into_iter().collect();
     column.resize(column.len().next_multiple_of(LANES), Value::ERROR);

@@ -1,4 +1,4 @@
-//! What can be had from an entry: its values, its code and its term.
+//! Reading an entry: its values, its compiled code and its term.
 
 use dreamcoder_language::eval::{LANES, Node};
 use dreamcoder_language::{Machine, Term, Value};
@@ -45,7 +45,7 @@ impl<'a> Bank<'a> {
         }
     }
 
-    /// Applies `rule` to the first `rows` of some columns, whatever they are columns of.
+    /// Applies `rule` to the first `rows` rows of columns, which need not belong to a scope.
     pub fn apply(
         &mut self,
         rule: &GroundRule,
@@ -66,7 +66,7 @@ impl<'a> Bank<'a> {
         self.behaviours[self.entries[entry as usize].behaviour as usize].holes
     }
 
-    /// The holes of `head` on `arguments`, unless they are too many.
+    /// The number of holes in `head` applied to `arguments`; `None` if that exceeds the limit.
     #[inline]
     pub(super) fn holes_of(&self, head: BankHead<'_>, arguments: &[Item]) -> Option<u8> {
         let (BankHead::Rule(rule), 1..) = (head, self.rules.most_holes) else { return Some(0) };
@@ -144,7 +144,7 @@ impl<'a> Bank<'a> {
         true
     }
 
-    /// Readies `entry` for the slot of `view`.
+    /// `entry` as an argument for the slot of `view`: a stored column, or a compiled function body.
     pub(super) fn item(&mut self, entry: EntryId, view: ViewId) -> Item {
         let payload = match self.views[view].binds {
             0 => Payload::Column(
@@ -196,7 +196,7 @@ impl<'a> Bank<'a> {
         *self.entries[entry as usize].node.insert(node)
     }
 
-    /// What `entry` calls.
+    /// The head of the program of `entry`.
     pub fn head(&self, entry: EntryId) -> BankHead<'a> {
         self.producers[self.entries[entry as usize].producer as usize].head
     }

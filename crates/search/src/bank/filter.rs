@@ -6,7 +6,7 @@ use super::{Bank, BankHead, Item, ProducerId, ScopeId};
 
 /// Says which programs are of no use to a synthesizer, also as parts of others.
 pub trait Filter {
-    /// Whether the bank is to make nothing with `head`.
+    /// Whether the bank should build no program with this `head`.
     fn excludes(&self, _head: BankHead<'_>) -> bool {
         false
     }
@@ -22,24 +22,24 @@ pub trait Filter {
 
 /// A program that the bank is about to store.
 pub struct NewEntry<'a> {
-    /// What it calls.
+    /// The program's head.
     pub head: BankHead<'a>,
-    /// On which entries.
+    /// The entries that are its arguments.
     pub arguments: &'a [Item],
-    /// Whose variables it may use.
+    /// The scope whose variables the program may use.
     pub scope: ScopeId,
-    /// How many holes it has.
+    /// The number of holes in the program.
     pub holes: u8,
 }
 
 /// What a [`Filter`] decides.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Admission {
-    /// It is stored.
+    /// Store the program.
     Keep,
-    /// It is not.
+    /// Discard the program.
     Drop,
-    /// Nor is anything else with its head, in its scope.
+    /// Discard the program, and stop building programs with its head in its scope.
     DropHead,
 }
 

@@ -28,14 +28,14 @@ impl Bank<'_> {
         cost.checked_sub(1).map_or(0, |before| ends[before] as usize)..ends[cost] as usize
     }
 
-    /// Those made so far, cheapest first.
+    /// The items of `view` that have been built so far, cheapest first.
     #[inline]
     pub fn items(&self, view: ViewId) -> &[Item] {
         &self.views[view].items
     }
 
-    /// The ways to give each of `views` an occupied cost of at most `cap`, such that the costs sum
-    /// to `total`, or with `or_capped` to less where one of them is `cap`.
+    /// The ways to split `total` among `views`, each getting a cost of at most `cap` at which it
+    /// has items. With `or_capped`, a split that contains `cap` may sum to less.
     pub fn splits(
         &mut self,
         views: &[ViewId],
@@ -43,7 +43,7 @@ impl Bank<'_> {
         cap: Cost,
         or_capped: bool,
     ) -> Vec<Split> {
-        // A view is grown no further than the cheapest of the other arguments leave room for.
+        // Grow each view only up to `total` minus the least costs of the other arguments.
         let floor = |view: &ViewId| self.views[*view].least.unwrap_or(total + 1);
         let mut least: Split = views.iter().map(floor).collect();
         for (position, &view) in views.iter().enumerate() {
@@ -255,7 +255,7 @@ impl Bank<'_> {
     }
 }
 
-/// An odometer over ranges of views. It borrows the bank only for each step.
+/// Iterates over the Cartesian product of ranges of views, borrowing the bank only for each step.
 pub struct Tuples {
     dials: SmallVec<[(ViewId, usize, Range<usize>); 4]>,
     items: SmallVec<[Item; 4]>,

@@ -1,10 +1,10 @@
-//! The bank: programs built bottom-up, one per behaviour, by cost and on demand.
+//! The bank: bottom-up enumeration by cost and on demand, pruned by observational equivalence
+//! (Udupa et al., 2013; Albarghouthi et al., 2013). A program's *behaviour* is its output column.
 //!
-//! A *scope* is a set of variables with a few rows of values for them: the examples at the root,
-//! probes under a lambda. A *nonterminal* is a type in a scope. Each of its heads is a *producer*,
-//! which makes *entries* from smaller ones and drops those whose column is known. With bigrams the
-//! cost of a head depends on the slot that it fills, so producers file entries by the cost of their
-//! arguments alone, and a *view* merges them in the order of one slot.
+//! A *scope* is a set of variables with a few rows of values: the examples at the root, and guessed
+//! arguments (*probes*) under a lambda. A *nonterminal* is a type in a scope. Each of its heads is
+//! a *producer*, which builds *entries* from smaller ones. With bigrams a head's cost depends on
+//! its slot, so producers file entries by argument cost, and a *view* merges them for one slot.
 
 pub mod column;
 mod entry;
@@ -60,9 +60,9 @@ pub type Views = SmallVec<[ViewId; 4]>;
 
 /// The scope of the inputs, whose rows are the task's examples.
 pub const ROOT: ScopeId = 0;
-/// Nothing costs more: far beyond any search, but it ends the search of a finite language.
+/// The highest cost. It is far beyond any search, but ends the search of a finite language.
 pub const MAX_COST: Cost = 400;
-/// The rest of the memory is for streaming, and for hash tables while they grow.
+/// The share of memory for stored programs. The rest is for streaming and growing hash tables.
 const STORED_SHARE: f64 = 0.75;
 /// A bank of more than `SMALL` bytes moves to arrays of at least `LARGE` bytes.
 const SMALL: usize = 4 << 20;
@@ -70,21 +70,21 @@ const LARGE: usize = 40 << 20;
 
 /// The programs so far, for one task under one grammar.
 pub struct Bank<'a> {
-    /// Holds their values.
+    /// Evaluates the programs, and holds their values.
     pub machine: Machine<'a>,
     /// Counts the work of the bank and of its user.
     pub meter: Meter,
-    /// What they are made of.
+    /// The productions, at ground types.
     pub rules: &'a GroundRules,
     /// Bytes in small collections, which are counted as they grow.
     pub overhead: usize,
-    /// What orders them.
+    /// The grammar that gives the costs, and so the order of enumeration.
     pub guide: &'a Grammar,
     /// Keeps useless programs out. It must be set before anything is asked of the bank.
     pub filter: Option<Box<dyn Filter + 'a>>,
     closed_scope: Option<ScopeId>,
     random: Random,
-    /// The bytes that it may store.
+    /// The bytes that the bank may store.
     pub capacity: usize,
     is_full: bool,
     charged_fuel: u64,
@@ -111,14 +111,14 @@ struct Nonterminal {
     views: Vec<(ViewKey, ViewId)>,
     /// Fingerprints, with their behaviours.
     known: HashTable<(u64, u32)>,
-    /// The fingerprint of the answer. Storing it would only breed padded copies of the answer.
+    /// The fingerprint of the target outputs. Storing them would only yield padded solutions.
     answer: Option<u64>,
 }
 
-/// What an entry calls.
+/// The head of an entry's program.
 #[derive(Clone, Copy)]
 pub enum BankHead<'a> {
-    /// By its de Bruijn index.
+    /// A variable, by its de Bruijn index.
     Variable(u32),
     /// A primitive or an invention.
     Rule(&'a GroundRule),
@@ -129,10 +129,10 @@ struct Producer<'a> {
     nonterminal: NonterminalId,
     /// The views of its arguments, once they are needed.
     arguments: Option<Views>,
-    /// Its entries, by the cost of everything but the head.
+    /// The producer's entries, indexed by the cost of everything but the head.
     levels: Vec<Vec<EntryId>>,
     grown: Cost,
-    /// Whether it is known to make nothing of use.
+    /// Whether the filter has excluded this producer.
     is_dead: bool,
 }
 
@@ -142,7 +142,7 @@ struct View {
     binds: usize,
     /// The cost of each producer in this slot.
     costs: Rc<[Cost]>,
-    /// The least of those.
+    /// The minimum of `costs`.
     least: Option<Cost>,
     items: Vec<Item>,
     /// Where the items of each finished cost end.
@@ -156,16 +156,16 @@ struct View {
 /// An entry, ready to be an argument.
 #[derive(Clone, Copy)]
 pub struct Item {
-    /// Which it is.
+    /// The entry's id.
     pub entry: EntryId,
     payload: Payload,
 }
 
 #[derive(Clone, Copy)]
 enum Payload {
-    /// Where its column starts, in vectors.
+    /// Where the entry's column starts in `columns`, in units of `LANES`.
     Column(u32),
-    /// Its code as a function's body.
+    /// The entry's compiled code, as the body of a function argument.
     Body(Node),
 }
 
@@ -179,12 +179,12 @@ struct BankEntry {
 
 struct Behaviour {
     first: EntryId,
-    /// Its number within its nonterminal.
+    /// The behaviour's index within its nonterminal.
     number: u32,
     /// Most entries under a lambda are never arguments, so their columns are stored on demand.
     column: Option<u32>,
     cost: u16,
-    /// The holes in its programs. With other holes, the same column is another behaviour.
+    /// The number of holes in its programs. Equal columns with different counts are not merged.
     holes: u8,
     /// The producers that have an entry for it, as bits.
     producers: u64,
@@ -215,8 +215,8 @@ impl<'a> Bank<'a> {
         self.is_full
     }
 
-    /// Allocators keep the middle-sized blocks that a growing array leaves behind, which can double
-    /// the memory in use. Large ones come from the system, cost nothing until touched, and go back.
+    /// Reserves large arrays. Allocators retain the mid-sized blocks that a growing array frees,
+    /// which can double memory use; large blocks are mapped lazily and returned to the system.
     #[cold]
     fn move_to_large_arrays(&mut self) {
         fn enlarge<T>(array: &mut Vec<T>) {
@@ -235,8 +235,8 @@ fn with_holes(fingerprint: u64, holes: u8) -> u64 {
     fingerprint ^ u64::from(holes).wrapping_mul(0x9E37_79B9_7F4A_7C15)
 }
 
-/// The cost beyond which programs are not worth a place in the beam, once one of this `cost` fits
-/// with this `log_likelihood`.
+/// The cost bound once a program of this `cost` fits: `cost - log_likelihood + 4 nats`, in cost
+/// units. Dearer programs are not worth a place in the beam.
 pub fn bound_after(cost: Cost, log_likelihood: f64) -> Cost {
     const MARGIN: Cost = nats(4.0);
     cost + (-log_likelihood / QUANTUM).clamp(0.0, MAX_COST as f64) as Cost + MARGIN

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 /// Beyond this, evaluating row by row is as good.
 const MAX_STEPS: usize = 64;
 
-/// Registers are numbered from the arguments on; each step fills the next, and the last is the result.
+/// Straight-line code. The first registers hold the arguments; each step writes the next one.
 pub struct ColumnPlan {
     arity: usize,
     steps: Vec<ColumnStep>,

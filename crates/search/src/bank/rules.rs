@@ -1,4 +1,4 @@
-//! A library with its types compiled away.
+//! A library instantiated at ground types (monomorphised), so that the bank needs no unification.
 //!
 //! Each production is instantiated at the ground types that the request and the primitives mention.
 //! Programs that pass through other types are left to the top-down search.
@@ -15,10 +15,10 @@ use crate::witness::{self, Witness};
 /// Bounds the instances of a production with many type variables, and those of a large library.
 const MAX_INSTANCES: usize = 64;
 const ALL_INSTANCES: usize = 20_000;
-/// Bounds the partly ground types on the way, most of which may lead to none.
+/// Bounds the partial instantiations tried per instance, as most may lead to no ground type.
 const TRIES_PER_INSTANCE: usize = 64;
 
-/// For each function argument, and for a loop that takes none and so is remembered.
+/// Extra cost per function argument, and for a first-order invention that loops (it is memoised).
 const CALLBACK_SURCHARGE: Cost = nats(2.0);
 const LOOP_SURCHARGE: Cost = nats(1.2);
 const DETOUR: Cost = nats(1.2);
@@ -37,9 +37,9 @@ pub struct GroundRules {
     pub inputs: Vec<TypeId>,
     /// The request's result.
     pub output: TypeId,
-    /// In the order of the productions.
+    /// The ground rules, in the order of their productions.
     pub rules: Vec<GroundRule>,
-    /// By production, for inventions that are straight-line code.
+    /// For each production, its column plan, if it is an invention without loops.
     pub(crate) plans: Vec<Option<ColumnPlan>>,
     pub(crate) continuation: Option<TypeId>,
     /// The fixpoint and the conditional, if the library has both.
@@ -52,13 +52,13 @@ pub struct GroundRules {
 
 /// A production at ground types.
 pub struct GroundRule {
-    /// By its position in the library.
+    /// The production's position in the library.
     pub production: usize,
-    /// In order.
+    /// The parameters, in order.
     pub arguments: Vec<Argument>,
-    /// Its type.
+    /// The result type.
     pub result: TypeId,
-    /// Programs are best tried in order of probability per second, so slow ones are put off.
+    /// An extra cost for slow rules, since programs are best tried by probability per second.
     pub surcharge: Cost,
     /// If its outermost primitive is `if`, and both branches are arguments: their positions.
     pub(crate) branches: Option<[usize; 2]>,
@@ -66,7 +66,7 @@ pub struct GroundRule {
     pub(crate) appends: Option<usize>,
     /// Whether its outermost primitive takes a table, which the verifier reads off the examples.
     pub(crate) looks_up: bool,
-    /// For an invention, the arguments of its outermost primitive as functions of its own.
+    /// For an invention: each argument of its outermost primitive, as a function of its parameters.
     pub(crate) outer_arguments: Vec<Term>,
     /// Whether it fails whenever an argument does.
     pub is_strict: bool,
@@ -79,10 +79,10 @@ pub struct GroundRule {
 pub struct Argument {
     /// The variables that it binds, if it is a function.
     pub binds: SmallVec<[TypeId; 2]>,
-    /// Its type under those.
+    /// The argument's type; for a function, the type of its body.
     pub ty: TypeId,
     pub(crate) slot: Slot,
-    /// What anything but a leaf costs on top here, so that loops are tried on the inputs first.
+    /// The extra cost here of anything but a leaf, so that loops are tried on the inputs first.
     pub detour: Cost,
     /// How often it occurs once the production is inlined.
     pub copies: u8,
@@ -154,7 +154,7 @@ impl GroundRules {
         self.id(self.types[list].element()?)
     }
 
-    /// At `most` so many ways to make `ty` ground such that all its data types are known ones.
+    /// Up to `most` ground instances of `ty` whose data types are all in `types`.
     fn instances(&self, ty: &Type, most: usize) -> Vec<Type> {
         let mut instances = vec![ty.clone()];
         let mut ground = Vec::new();
@@ -228,7 +228,7 @@ impl GroundRules {
     }
 }
 
-/// The position of the parameter that `part` is, if the `body` of that `arity` uses it nowhere else.
+/// If `part` is a parameter that `body`, of this `arity`, uses only once: its position.
 pub(crate) fn bare_parameter(part: &Term, body: &Term, arity: usize) -> Option<usize> {
     let &Term::Variable(index) = part else { return None };
     (body.uses_of(index) == 1).then(|| arity - 1 - index as usize)

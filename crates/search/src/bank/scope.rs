@@ -1,4 +1,4 @@
-//! Scopes, and the probes that stand in for the arguments of a lambda.
+//! Scopes, and probes: guessed arguments of a lambda, on which candidate bodies are compared.
 
 use dreamcoder_language::eval::{Environment, LANES};
 use dreamcoder_language::{Machine, Term, Value};
@@ -16,7 +16,7 @@ const MAX_DEPTH: usize = 3;
 const MAX_PARTS: usize = 32;
 
 pub struct BankScope {
-    /// Outermost first.
+    /// The types of the variables, outermost first.
     pub variables: Vec<TypeId>,
     pub rows: Vec<ScopeRow>,
     /// The number of probed lambdas around it; 0 where the rows are real.
@@ -34,7 +34,7 @@ pub struct ScopeRow {
     pub environment: Environment,
     /// The output of the example that it stems from.
     pub output: Value,
-    /// The elements in those values that are lists.
+    /// The total length of the lists among `values`.
     pub size: usize,
 }
 
@@ -43,7 +43,7 @@ impl BankScope {
         Self { variables, rows, depth, nonterminals: Vec::new(), probed: Vec::new() }
     }
 
-    /// The length of its columns.
+    /// The padded length of the scope's columns.
     pub fn width(&self) -> usize {
         self.rows.len().next_multiple_of(LANES)
     }
@@ -67,7 +67,7 @@ impl ScopeRow {
 }
 
 impl Bank<'_> {
-    /// Those of `scope`.
+    /// The rows of `scope`.
     pub fn rows(&self, scope: ScopeId) -> &[ScopeRow] {
         &self.scopes[scope].rows
     }
@@ -89,7 +89,7 @@ impl Bank<'_> {
         })
     }
 
-    /// A scope whose one variable has the values of `body`, a program's, on the rows of the root.
+    /// A scope whose one variable holds the result of the program `body` on each root row.
     pub fn scope_on(&mut self, body: &Term) -> Option<ScopeId> {
         let node = self.machine.compile(&body.clone().under_lambdas(self.rules.inputs.len()));
         let row = |row: ScopeRow| {

@@ -10,14 +10,14 @@ use super::{Bank, ROOT, STORED_SHARE, ScopeRow};
 use crate::verifier::load;
 use crate::{Meter, SearchContext, Verifier};
 
-/// While searching, every parameter has this value, which nothing else is likely to have.
+/// The value of every fitted parameter in the bank, chosen to be unlikely to equal anything else.
 const GENERIC_NUMBER: f64 = 1.327_413_59;
-/// Of more examples than this, a random few are taken first.
+/// With more examples than this, the first rows are a random sample of them.
 const UNSHUFFLED: usize = 24;
 
 impl<'a> Bank<'a> {
-    /// Gives `work` a bank whose root rows are these `examples` of the context's task, and the
-    /// verifier. It must hand back the bank's meter.
+    /// Calls `work` with the verifier and a new bank whose root rows are these `examples` of the
+    /// context's task. `work` must return the bank's meter.
     pub fn search<'v>(
         context: &'a mut SearchContext<'v>,
         examples: &[usize],
@@ -85,9 +85,9 @@ impl<'a> Bank<'a> {
 
 /// Runs `attempt` for each of the task's constants, since a bank has one value in its holes.
 ///
-/// It gets at most `rows` examples at first. If it returns another, which a program failed on, it
-/// starts again with that too (counterexample-guided synthesis: Solar-Lezama et al., 2006), since the
-/// rows that let a wrong program through may have merged away the right one.
+/// `attempt` first gets at most `rows` examples. If it returns a counterexample, it is restarted
+/// with that added (CEGIS: Solar-Lezama et al., 2006), since the rows that let a wrong program
+/// through may have pruned the right one as observationally equivalent.
 pub fn attempts<'v>(
     context: &mut SearchContext<'v>,
     rows: usize,
@@ -117,7 +117,7 @@ pub fn attempts<'v>(
     context.verifier.constants = constants;
 }
 
-/// A constant is needed most where an output has it and the inputs do not.
+/// A constant's weight: 0.1 plus the share of examples that have it in the output but in no input.
 fn promise(constant: &str, task: &Task) -> f64 {
     let has = |json: &Json| json.as_str().is_some_and(|text| text.contains(constant));
     let needing = task

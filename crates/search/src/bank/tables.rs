@@ -9,8 +9,8 @@ use super::{Bank, BankHead, Cost, ScopeId, Views};
 const MAX_CALLS: usize = 20_000;
 
 impl Bank<'_> {
-    /// The calls of the `wanted` rules that look something up and give an output, with their tables
-    /// unfilled, which cost exactly `cost` in `scope`.
+    /// The calls of the `wanted` lookup rules that have the output type and cost exactly `cost` in
+    /// `scope`, with their tables unfilled.
     pub fn table_calls(
         &mut self,
         scope: ScopeId,

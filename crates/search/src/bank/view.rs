@@ -13,11 +13,11 @@ use crate::Costs;
 use crate::bank::rules::{Argument, TypeId};
 use crate::bank::{Cost, QUANTUM};
 
-/// What the small arrays of a view come to.
+/// An estimate of the bytes in a view's small arrays.
 const VIEW_BYTES: usize = 500;
 
 impl<'a> Bank<'a> {
-    /// The view for `argument` in `scope`, of which it `binds` the last variables.
+    /// The view for `argument` in `scope`. The argument's lambdas bind the last `binds` variables.
     pub fn view(&mut self, scope: ScopeId, argument: &Argument, binds: usize) -> ViewId {
         let nonterminal = self.nonterminal(scope, argument.ty);
         // Under a unigram grammar all slots are alike.
@@ -80,7 +80,7 @@ impl<'a> Bank<'a> {
             .collect()
     }
 
-    /// The views of the arguments of `producer`, if it has them all.
+    /// The views of the arguments of `producer`, unless its lambdas would nest too deeply.
     pub fn arguments(&mut self, producer: ProducerId) -> Option<Views> {
         let Producer { head, nonterminal, ref arguments, .. } = self.producers[producer];
         if let (BankHead::Rule(rule), None) = (head, arguments) {
@@ -91,7 +91,7 @@ impl<'a> Bank<'a> {
         self.producers[producer].arguments.clone()
     }
 
-    /// The first entry in the nonterminal of `view` with this fingerprint, and about its cost.
+    /// The first entry with this fingerprint in the nonterminal of `view`, and its rough cost.
     pub fn find(&self, view: ViewId, fingerprint: u64) -> Option<(EntryId, Cost)> {
         let view = &self.views[view];
         let nonterminal = &self.nonterminals[view.nonterminal];
@@ -143,7 +143,7 @@ impl<'a> Bank<'a> {
         nonterminal
     }
 
-    /// The rounded -log probability of each producer as `argument`. None is free, so growth ends.
+    /// The rounded -log probability of each producer as `argument`; at least 1, so growth ends.
     fn costs(&self, nonterminal: NonterminalId, argument: &Argument) -> Rc<[Cost]> {
         let variable = self.guide.library().variable_head();
         let producers = &self.producers[self.nonterminals[nonterminal].producers.clone()];

@@ -8,11 +8,11 @@ pub const MAX_ITERATIONS: usize = 40;
 /// A descent ends on a step that takes off less than this share of the loss.
 const SLOW: f64 = 0.03;
 
-/// How a difference counts.
+/// The residual between a result `a` and an output `b`.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Distance {
     Plain,
-    /// Between points of the projective line, on which a pole can move past an example.
+    /// `(a - b) / √((1 + a²)(1 + b²))`. It is finite at poles, so a pole can move past an example.
     Chordal,
     Clipped(Clip),
 }
@@ -20,9 +20,9 @@ pub enum Distance {
 /// Bounds on how much one wrong result can count.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Clip {
-    /// A result that is larger than this in size counts as this.
+    /// Results are clamped to this magnitude.
     pub result: f64,
-    /// Likewise a squared error.
+    /// Squared errors are clamped to this.
     pub square: f64,
 }
 
@@ -30,7 +30,7 @@ impl Clip {
     /// No bounds.
     pub const NONE: Self = Self { result: f64::INFINITY, square: f64::INFINITY };
 
-    /// How far `result` counts as being above `wanted`.
+    /// The signed error `result - wanted`, with both bounds applied.
     pub fn error(self, result: f64, wanted: f64) -> f64 {
         let within = |number: f64, bound: f64| number.min(bound).max(-bound);
         within(within(result, self.result) - wanted, self.square.sqrt())
@@ -114,8 +114,8 @@ impl Fitter<'_> {
     }
 }
 
-/// The x for which `normal` x is `gradient`, once its diagonal is raised by `damping` times itself,
-/// and by a `floor` that keeps it from 0.
+/// Solves `(N + damping * diag(N) + floor * I) x = gradient` by Gauss-Jordan elimination, where N
+/// is `normal`. The `floor` keeps the pivots from 0.
 fn solve(normal: &[Parameters], gradient: &[f64], damping: f64, floor: f64) -> Parameters {
     let (mut rows, mut x): (SmallVec<[Parameters; 6]>, Parameters) =
         (normal.into(), gradient.into());

@@ -18,7 +18,7 @@ use crate::verifier::{FUEL_WORK, load};
 
 /// The fit sees this many examples. The verifier then sees all.
 const MAX_ROWS: usize = 256;
-/// Outputs of these sizes need no unit.
+/// If the median output magnitude is in this range, the fit is not rescaled.
 const USUAL_SIZES: std::ops::Range<f64> = 0.1..10.0;
 
 type Parameters = SmallVec<[f64; 6]>;
@@ -32,7 +32,7 @@ pub struct Fitter<'a> {
     outputs: Vec<Value>,
     /// The reals in the outputs, in order.
     wanted: Vec<f64>,
-    /// The size of outputs that the starting points and the distances are made for.
+    /// The scale of the outputs, by which starting points and distances are scaled.
     unit: f64,
     columns: Vec<Value>,
     scratch: Vec<Value>,
@@ -48,7 +48,7 @@ struct Curve {
 }
 
 impl<'a> Fitter<'a> {
-    /// For a `task` that has examples, whose outputs are reals or lists of them.
+    /// A fitter for a `task` that has examples, whose outputs are reals or lists of them.
     pub fn new(task: &Task, library: &'a Library, limits: Limits) -> Self {
         let mut machine = Machine::new(library, limits);
         let rows = (0..task.examples.len()).step_by(task.examples.len().div_ceil(MAX_ROWS));
@@ -74,7 +74,7 @@ impl<'a> Fitter<'a> {
         }
     }
 
-    /// Where `likelihood` is free of units, so is the fit: outputs far from 1 set its unit.
+    /// Under a relative `likelihood`, scales the fit to the median output, if that is far from 1.
     pub(crate) fn for_likelihood(mut self, likelihood: &Likelihood) -> Self {
         let mut sizes: Vec<_> = self.wanted.iter().map(|y| y.abs()).filter(|&y| y > 0.0).collect();
         sizes.sort_by(f64::total_cmp);
@@ -114,7 +114,7 @@ impl<'a> Fitter<'a> {
         result
     }
 
-    /// Writes the reals in the results; infinities if one fails.
+    /// Writes the reals of all results to `into`, with infinities where evaluation fails.
     fn evaluate(&mut self, curve: &Curve, parameters: &[f64], into: &mut Vec<f64>) {
         into.clear();
         let (rows, width) = (self.outputs.len(), self.outputs.len().next_multiple_of(LANES));
@@ -156,7 +156,7 @@ impl<'a> Fitter<'a> {
     }
 }
 
-/// In four partial sums, so that it vectorises.
+/// The dot product, in four partial sums so that it vectorises.
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
     let sums = a

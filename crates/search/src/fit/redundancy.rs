@@ -1,15 +1,15 @@
-//! Telling whether the parameters of a program are independent.
+//! Testing a program's parameters for redundancy, by the rank of its Jacobian (Gram-Schmidt).
 
 use dreamcoder_language::{Term, Type, Value, random};
 use rand::RngExt;
 
 use super::{Fitter, Parameters, dot};
 
-/// A parameter is redundant if the others can mimic it up to this share of its effect.
+/// A parameter is redundant if at most this share of its effect is outside the others' span.
 const MIMICKED: f64 = 1e-6;
 
 impl Fitter<'_> {
-    /// With positive numbers of many sizes for the real inputs, on which no formula has a pole.
+    /// Replaces the real inputs by random positive numbers of varied size, which avoid poles.
     pub(crate) fn on_generic_inputs(mut self, request: &Type) -> Self {
         let random = &mut random(0, &[]);
         for (column, _) in

@@ -9,19 +9,19 @@ use super::{Fitter, Parameters};
 
 const MAX_STARTS: usize = 16;
 const START_RANGES: [f64; 3] = [5.0, 5.0, 15.0];
-/// The starts end once this many have come within `SAME` of the least loss, or once a few have all
-/// stayed above a chordal loss per value that is `HOPELESS`.
+/// Restarts stop once `ARRIVALS` of them end within the share `SAME` of the least loss, or once a
+/// few have all stayed above a chordal loss of `HOPELESS` per value.
 const ARRIVALS: usize = 3;
 const SAME: f64 = 0.1;
 const HOPELESS: f64 = 0.15;
-/// Where the least loss itself is wanted, descents follow each other until they take off only this.
+/// `minimize` repeats a descent until one reduces the loss by less than this share.
 const SETTLED: f64 = 1e-4;
-/// The starts then go on until there have been this many for each distinct loss that they end at.
+/// `minimize` stops after this many starts per distinct local minimum found.
 const STARTS_PER_VALLEY: usize = 10;
 
 impl Fitter<'_> {
-    /// The parameters with the least squared error found, unless their mean is far above `limit`.
-    /// The same program with its inventions inlined always gives the same ones.
+    /// The least-squares parameters found, unless their mean squared error is above `2 * limit`.
+    /// The result depends only on the inlined program.
     pub(crate) fn fit(&mut self, program: &Term, limit: f64) -> Option<Parameters> {
         self.with_curve(program, |this, curve| {
             let (random, enough) = (&mut random(0, &[]), limit * this.outputs.len() as f64);
@@ -67,9 +67,9 @@ impl Fitter<'_> {
         })
     }
 
-    /// The values of the first `parameters` of `function`, which the inputs follow, with the least
-    /// mean squared error that up to so many `starts` find, or the first that are below `enough`.
-    /// It is many times as thorough as a search can afford to be.
+    /// Fits the first `parameters` arguments of `function`; the rest are the task's inputs. Returns
+    /// the best of up to `starts` starts, stopping early at a mean squared error below `enough`.
+    /// This is many times as thorough as a search can afford to be.
     pub fn minimize(
         &mut self,
         function: &Term,

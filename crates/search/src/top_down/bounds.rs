@@ -1,8 +1,8 @@
-//! The least that filling each slot can cost. It spares enumeration most of the programs that it
-//! could not finish within the window.
+//! Lower bounds on the cost of filling each slot. With them, enumeration prunes most partial
+//! programs that cannot be finished within the window.
 //!
-//! A slot is judged by its declared type. Whatever that becomes, the productions that fit all of its
-//! instances are rivals of the head, and only those that fit some can be the head.
+//! Bounds use a slot's declared type. The productions that fit every instance of that type always
+//! count in the normaliser, and only those that fit some instance can be the head.
 
 use dreamcoder_language::grammar::{Production, Slot, log_sum_exp};
 use dreamcoder_language::syntax::Unifier;
@@ -13,9 +13,9 @@ use foldhash::{HashMap, HashSet};
 const MARGIN: f64 = 1.0 - 1e-9;
 
 pub struct LowerBounds {
-    /// For each slot; infinite if nothing can fill it.
+    /// The bound for each slot; infinite if nothing can fill it.
     pub slots: Vec<f64>,
-    /// For each production, the sum over its arguments.
+    /// For each production, the sum of the bounds of its argument slots.
     pub arguments: Vec<f64>,
 }
 
@@ -87,9 +87,9 @@ impl SlotClass {
     }
 }
 
-/// Adds the results of the variables that may be bound within a hole of type `ty`, and perhaps more.
+/// Adds a superset of the result types of the variables that may be bound in a hole of type `ty`.
 fn add_binders<'a>(ty: &'a Type, binders: &mut HashSet<&'a Type>) {
-    // It may turn out to be any function.
+    // A type variable may be instantiated to any function type.
     binders.extend(Some(ty.result()).filter(|result| result.name().is_none()));
     for parameter in ty.parameters() {
         binders.insert(parameter.result());
@@ -97,7 +97,7 @@ fn add_binders<'a>(ty: &'a Type, binders: &mut HashSet<&'a Type>) {
     }
 }
 
-/// With a name of its own for each variable, so that only what fits every instance of `ty` fits it.
+/// Skolemises `ty`, so that only a type that fits every instance of `ty` unifies with the result.
 fn frozen(ty: &Type) -> Type {
     let name = ty.name().map_or_else(|| format!(" {ty}"), String::from);
     Type::named(&name, ty.arguments().iter().map(frozen).collect())

@@ -1,4 +1,4 @@
-//! The paper's search: every program, depth first, within windows of description length.
+//! DreamCoder's enumeration (Ellis et al., 2021): depth first, in windows of description length.
 
 mod bounds;
 
@@ -15,14 +15,14 @@ use crate::{SearchContext, Synthesizer};
 use bounds::LowerBounds;
 
 const WINDOW: f64 = 1.5;
-/// As in the original. It also ends chains of choices that have no alternative and so cost nothing.
+/// DreamCoder's size limit. It also ends chains of forced choices, which cost nothing.
 pub(crate) const MAX_LEAVES: usize = 99;
 const HOLE_WORK: u64 = 100;
-/// So many partial programs in a row that lead to no whole one count as a candidate. Lopsided
-/// weights can make them endless, and a search that is limited by steps must still end.
+/// This many partial programs in a row without a complete one count as one candidate. Skewed
+/// weights can make such runs endless, and a search that is limited by steps must still end.
 const IDLE_PER_STEP: u32 = 1_000;
-/// Threads share out the partial programs that have just reached this cost. Each of those has at
-/// most e⁻⁸ of the probability, and all threads walk through the few thousand cheaper ones.
+/// A *parcel*, the unit of work for a thread, is a partial program that has just reached this cost,
+/// so has at most e⁻⁸ of the probability. Every thread walks the few thousand cheaper ones.
 const PARCEL_COST: f64 = 8.0;
 const STEPS_PER_LOOK: u32 = 1024;
 
@@ -59,8 +59,8 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// Calls `visit` on the programs that no other call gets, each with its log probability.
-    /// Unless `deadline` ends it, returns whether this call saw a way to programs beyond the window.
+    /// Calls `visit` on this thread's share of the programs, each with its log probability. Returns
+    /// whether this call saw that programs may lie beyond the window; `None` at `deadline`.
     pub fn work(&self, deadline: &Deadline, mut visit: impl FnMut(Term, f64)) -> Option<bool> {
         let mut steps = 0u32;
         let mut visit = |found: Option<(Term, f64)>| {
@@ -113,7 +113,7 @@ impl Synthesizer for TopDown {
     }
 }
 
-/// Hears of each program, and with `None` of each step toward one, and may end the enumeration.
+/// Called with each program, and with `None` for each partial one. It may end the enumeration.
 type Visitor<'v> = dyn FnMut(Option<(Term, f64)>) -> ControlFlow<()> + 'v;
 
 /// A part of the program still to be chosen.
@@ -138,12 +138,12 @@ struct Enumerator<'a, 'v> {
     menus: HashMap<(Slot, u64), Rc<Menu>>,
     window: Range<f64>,
     bounds: &'a LowerBounds,
-    /// The next hole is last.
+    /// The open holes, as a stack whose top is filled next.
     holes: Vec<OpenSlot<'a>>,
     /// The program so far, in prefix order: lambdas, head and number of arguments.
     chosen: Vec<(usize, Head, usize)>,
     has_more: bool,
-    /// The parcels that all threads have taken and that this one has passed; `None` inside one.
+    /// The counts of parcels claimed by all threads and passed by this one; `None` inside a parcel.
     parcels: Option<(&'v AtomicU64, u64)>,
     visit: &'v mut Visitor<'v>,
 }

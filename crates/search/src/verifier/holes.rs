@@ -17,7 +17,7 @@ const DIGITS: usize = 7;
 const MAX_INLINING_STEPS: usize = 100_000;
 
 impl Verifier<'_> {
-    /// How `program` fits, with the best that its holes can be filled with.
+    /// Checks `program` with the best filling of its holes; `None` if it does not fit.
     pub fn verdict(&mut self, program: &Term, meter: &mut Meter) -> Option<Verdict> {
         self.last_misfit = None;
         let can_be_inlined = || program.inlines_within(MAX_INLINING_STEPS);
@@ -79,8 +79,8 @@ impl Verifier<'_> {
         self.constants.first().map(String::as_str)
     }
 
-    /// What using `constant` takes from the log likelihood. As in the paper, a generative program
-    /// pays for it in training only.
+    /// The log-likelihood penalty for using `constant`. As in DreamCoder, a generative program pays
+    /// it in training only.
     pub fn price_of(&self, constant: &str) -> f64 {
         let is_free = !self.is_training && self.likelihood.is_generative();
         if is_free { 0.0 } else { self.prior.library().price_of_constant(constant) }

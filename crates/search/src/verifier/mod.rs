@@ -1,4 +1,4 @@
-//! The only way into a beam: running a program exactly, on every example.
+//! The verifier: a program enters a beam only after running exactly on every example.
 
 mod holes;
 mod run;
@@ -24,10 +24,10 @@ pub const FUEL_WORK: u64 = 30;
 
 /// Runs proposed programs on a task, and keeps the best of those that fit.
 pub struct Verifier<'a> {
-    /// What programs must fit.
+    /// The task that programs must fit.
     pub task: &'a Task,
     pub(crate) likelihood: &'a Likelihood,
-    /// Those that a hole may be filled with.
+    /// The string constants that a hole may be filled with.
     pub(crate) constants: Vec<String>,
     /// The grammar that ranks solutions.
     pub prior: &'a Grammar,
@@ -36,11 +36,11 @@ pub struct Verifier<'a> {
     fitter: Option<Fitter<'a>>,
     /// Each example's inputs, and its output if that is a value.
     examples: Vec<(Vec<Value>, Value)>,
-    /// For each example, where outputs have a form of their own. Each is made when first needed.
+    /// One scorer per example, for a custom likelihood. Each is made when first needed.
     scorers: Vec<OnceCell<OutputScorer>>,
     tolerance: Option<Tolerance>,
     stopping: StoppingRule,
-    /// Under the prior.
+    /// The costs under the prior, for `rewrite`.
     costs: OnceCell<Costs>,
     evidence: OnceCell<Evidence>,
     beam: Beam,
@@ -53,10 +53,10 @@ pub struct Verifier<'a> {
 
 /// A program that fits.
 pub struct Verdict {
-    /// With its holes filled.
+    /// The program, with its holes filled.
     pub program: Term,
     pub log_likelihood: f64,
-    /// Whether it is only close, so that a longer program may be the right one.
+    /// Whether the fit is only approximate, so that a longer program may be the right one.
     is_approximate: bool,
 }
 
@@ -125,12 +125,12 @@ impl<'a> Verifier<'a> {
         Some(log_likelihood)
     }
 
-    /// Considers `programs` in place of all but the best so far.
+    /// Clears the beam except for its best solution, then considers `programs`.
     pub fn reconsider(&mut self, programs: Vec<Term>, meter: &mut Meter) {
         let earlier = self.beam.clone();
         self.beam = earlier.filter(|solution| Some(solution) == earlier.best());
         programs.into_iter().for_each(|program| _ = self.consider(program, meter));
-        // Past the deadline nothing is accepted any more.
+        // Past the deadline no program verifies, so restore the earlier solutions.
         for solution in earlier.solutions().iter().filter(|_| meter.is_late()) {
             self.beam.offer(solution.program.clone(), solution.log_likelihood, self.prior);
         }
@@ -145,7 +145,7 @@ impl<'a> Verifier<'a> {
         &self.beam
     }
 
-    /// Whether `meter` is spent, or the stopping rule says that a better solution is not worth more work.
+    /// Whether `meter` is spent, or the stopping rule says that more work is not worthwhile.
     #[inline]
     pub fn is_over(&self, meter: &Meter) -> bool {
         meter.is_spent() || meter.work() > self.stop_at
@@ -165,8 +165,8 @@ impl<'a> Verifier<'a> {
         self.stop_at < u64::MAX
     }
 
-    /// The example that the last program failed on, if it is not among the `known` and there is room
-    /// for another row.
+    /// The example that the last program failed on, if it is not among the `known` and there is
+    /// room for another row.
     pub fn counterexample(&mut self, known: &[usize]) -> Option<usize> {
         self.last_misfit.take().filter(|example| known.len() < MAX_ROWS && !known.contains(example))
     }
@@ -176,7 +176,7 @@ impl<'a> Verifier<'a> {
     }
 }
 
-/// The inputs and output of an example as `machine`'s values; errors where they do not fit the type.
+/// An example's inputs and output as values of `machine`; errors where they do not fit the type.
 pub fn load(task: &Task, example: usize, machine: &mut Machine<'_>) -> (Vec<Value>, Value) {
     let example = &task.examples[example];
     let mut read = |json: Option<&Json>, ty| {
@@ -187,8 +187,8 @@ pub fn load(task: &Task, example: usize, machine: &mut Machine<'_>) -> (Vec<Valu
     (inputs.collect(), read(Some(&example.output), task.request.result()))
 }
 
-/// Room for two nested loops over the largest example, or a loop up to a modest input number.
-/// A runaway candidate then costs microseconds.
+/// `fuel = 4n²` (capped) and `length = 2n`, where n is 16 plus the largest example's size. That
+/// allows two nested loops, yet stops a runaway candidate within microseconds.
 fn limits_for(task: &Task) -> Limits {
     const LARGEST_COUNT: u64 = 1_000;
     fn extent(json: &Json, counts: bool) -> u64 {

@@ -9,7 +9,7 @@ use crate::meter::Meter;
 const VERDICT_WORK: u64 = 2_000;
 
 impl Verifier<'_> {
-    /// How a `program` without holes fits.
+    /// Runs a `program` without holes on every example; `None` if it does not fit.
     pub(super) fn run(&mut self, program: Term, meter: &mut Meter) -> Option<Verdict> {
         let Self { task, likelihood, examples, machine, last_misfit, scorers, tolerance, .. } =
             self;
@@ -78,7 +78,7 @@ impl Verifier<'_> {
             }
             excess = squares / count / tolerance.negligible;
         }
-        // Gaussian noise of the best fitting size, which ranks an exact law above a near one.
+        // The Gaussian log likelihood at the best-fitting variance, so exact fits beat near ones.
         log_likelihood -= count / 2.0 * excess.max(1.0).ln();
         let is_enough =
             !self.is_training || self.task.cutoff.is_none_or(|cutoff| log_likelihood >= cutoff);

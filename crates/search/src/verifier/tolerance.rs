@@ -1,13 +1,12 @@
 //! How far real results may be from the outputs.
 //!
 //! A formula with a few free numbers comes close to any smooth curve, so a small error does not
-//! make it the law. Under [`Likelihood::Relative`], an error that is neither negligible nor the
-//! outputs' own rounding must therefore pass for noise, by a runs test (Wald and Wolfowitz, 1940).
+//! make it the true one. Under [`Likelihood::Relative`], an error that is neither negligible nor
+//! the outputs' own rounding must look like noise in a runs test (Wald and Wolfowitz, 1940).
 
 use dreamcoder_language::{Likelihood, Task, numbers_in};
 
-/// A mean squared error below this share of the limit is as good as none: under an absolute limit,
-/// and under a relative one.
+/// A mean squared error below this share of the limit counts as zero: `[absolute, relative]`.
 const NEGLIGIBLE: [f64; 2] = [1e-6, 1e-9];
 /// An error of more than this share of the limit is not put down to rounding.
 const MOST_ROUNDING: f64 = 1e-3;
@@ -20,7 +19,7 @@ const MAX_KEYS: usize = 16;
 
 #[derive(Clone, Copy)]
 pub struct Tolerance {
-    /// On the mean squared error.
+    /// The limit on the mean squared error.
     pub limit: f64,
     /// A mean squared error below this is as good as none.
     pub negligible: f64,
@@ -28,7 +27,7 @@ pub struct Tolerance {
 }
 
 impl Tolerance {
-    /// `None` unless results need only be close.
+    /// The tolerance for `task`; `None` unless `likelihood` accepts close results.
     pub fn of(task: &Task, likelihood: &Likelihood) -> Option<Self> {
         if !likelihood.is_close() {
             return None;
@@ -64,7 +63,7 @@ fn last_place(number: f64) -> f64 {
     if number == 0.0 { f64::INFINITY } else { 10f64.powi(exponent - places) }
 }
 
-/// For each of the first numbers of the inputs, its value beside each real of the outputs.
+/// Sort keys for the residuals: for each leading input number, its value for each output real.
 fn keys(task: &Task) -> Vec<Vec<f64>> {
     let mut keys = vec![Vec::new(); MAX_KEYS];
     for example in &task.examples {

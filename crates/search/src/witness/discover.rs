@@ -155,7 +155,7 @@ fn embeds(
     })
 }
 
-/// Whether the rule gives one of the elements of each sample, and so the only one of a single one.
+/// Whether the rule returns an element of each sample list, and the element of a singleton.
 fn picks(rule: &GroundRule, rules: &GroundRules, machine: &mut Machine<'_>) -> bool {
     let [source] = &rule.arguments[..] else { return false };
     rules.element(source.ty) == Some(rule.result)
@@ -243,7 +243,7 @@ fn sample(
     sample_below(0, ty, trial, next, rules, heap)
 }
 
-/// The same within so many `lists`.
+/// `sample` for a value that is nested inside `lists` lists.
 fn sample_below(
     lists: usize,
     ty: TypeId,
@@ -277,8 +277,8 @@ fn sample_below(
     Some(heap.list(&elements))
 }
 
-/// If the elements of the result have a variable type that only one callback's result shares, they
-/// can have come from nowhere else, and cannot have been looked at.
+/// Recognises `map` by parametricity: if the result's element type is a variable that occurs only
+/// as one callback's result, then every element comes unchanged from a call of that callback.
 fn elementwise(ty: &Type) -> Option<Witness> {
     fn mentions(ty: &Type, variable: &Type) -> bool {
         ty == variable || ty.arguments().iter().any(|part| mentions(part, variable))

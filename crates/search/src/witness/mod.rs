@@ -1,5 +1,5 @@
-//! What lets the search reason backward through a rule, and the values that it then asks for.
-//! What a witness asks of a function is worked out in [`callback`](super::callback).
+//! Witness functions (Polozov and Gulwani, 2015): given a rule's result, what an argument must be.
+//! The specification of a function argument is derived in `bidirectional::callback`.
 
 mod discover;
 
@@ -23,14 +23,14 @@ pub enum Witness {
     /// The argument is a test, and the result is the elements of the one other argument on which it
     /// gives `keeps`.
     Selects { unknown: usize, keeps: bool },
-    /// It is a right fold that builds a list: of the other two arguments, the one at `source` is
-    /// folded, and the other is the start.
+    /// The rule is a right fold that builds a list. Of the other two arguments, the one at `source`
+    /// is folded, and the other is the initial value.
     Folds { unknown: usize, source: usize },
-    /// It is a right fold that gives a number, with its other arguments as for [`Self::Folds`].
+    /// The rule is a right fold to an integer, with its other arguments as for [`Self::Folds`].
     Counts { unknown: usize, source: usize },
-    /// It is a right fold over numbers that gives a list. With a function that ignores them, it
-    /// repeats that on the start, so the result says how many numbers there are. Of the other two
-    /// arguments, the one at `function` is the function.
+    /// The rule is a right fold from integers to a list. A function that ignores the elements is
+    /// just iterated on the initial value, so the result gives the length of the folded list. Of
+    /// the other two arguments, the one at `function` is the function.
     Repeats { unknown: usize, function: usize },
     /// The result is an element of the only argument, as the first or the greatest is.
     Picks,
@@ -93,7 +93,7 @@ pub fn embedded(
     }
 }
 
-/// The first numbers, as many as it takes for `function` to get from `start` to `result`.
+/// `[0, ..., n - 1]`, where `n` applications of `function` lead from `start` to `result`.
 pub fn repetitions(
     machine: &mut Machine<'_>,
     function: Value,

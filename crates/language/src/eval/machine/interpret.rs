@@ -9,13 +9,13 @@ use crate::eval::{Node, Value};
 
 /// Calls may nest this deep, which keeps any program within the native stack.
 const MAX_DEPTH: u32 = 1000;
-/// As in the paper: the call of a recursive function that fails, counting all its calls.
+/// As in DreamCoder, a recursive function fails after this many calls in total.
 const MAX_RECURSIONS: i64 = 50;
 const CLOSURE: u64 = 0b0011;
 const THUNK: u64 = 0b1011;
 
 impl Machine<'_> {
-    /// The function whose parameter is `$0` of `body`, with `environment` beyond it.
+    /// The closure of `(lambda body)` over `environment`.
     #[inline]
     #[doc(hidden)]
     pub fn closure(body: Node, environment: Environment) -> Value {
@@ -157,7 +157,7 @@ impl Machine<'_> {
         })
     }
 
-    /// The result of `work`, which is `function` on `arguments`, from the memo if there is one.
+    /// Memoises `work`, which computes `function` on `arguments`. `None` bypasses the memo.
     #[inline]
     pub(in crate::eval) fn remember(
         &mut self,
@@ -171,7 +171,7 @@ impl Machine<'_> {
             return result;
         }
         let result = work(self);
-        // A call with too few arguments gives a function, whose frames do not last.
+        // A partial application gives a closure, whose frames are soon freed: do not cache it.
         if self.fuel >= 0 && result.0 & 0xF != CLOSURE {
             self.memo.insert(key, result, &mut self.heap);
         }

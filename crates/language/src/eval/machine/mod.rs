@@ -16,7 +16,7 @@ use crate::{Deadline, Json, Library, Term};
 pub struct Limits {
     /// Function calls and list elements visited.
     pub fuel: u64,
-    /// The length of a list that a primitive makes up, as `range` does.
+    /// The longest list that a primitive such as `range` may create.
     pub length: usize,
 }
 
@@ -39,7 +39,7 @@ struct VariableFrame {
 pub struct Machine<'a> {
     /// Where lists live.
     pub heap: Heap,
-    /// That of the search, for slow primitives to [give up](Self::gives_up) at.
+    /// The search's deadline, at which slow primitives [give up](Self::gives_up).
     pub deadline: Deadline,
     library: &'a Library,
     operations: Vec<&'a dyn Operation>,
@@ -60,9 +60,9 @@ impl<'a> Machine<'a> {
         Self::build(library, limits, None, &|_| Json::Null)
     }
 
-    /// A machine for searching, which remembers the results of slow primitives and of inventions
-    /// that loop, keeping up to `cells` heap cells alive. It looks them up by [`Value::identity`],
-    /// so it can be wrong. Each hole has what `filling` gives for it.
+    /// A machine for searching, which memoises slow primitives and looping inventions, keeping up
+    /// to `cells` heap cells alive. Keys are hashes ([`Value::identity`]), so a result can be
+    /// wrong. `filling` gives the value of each hole.
     #[doc(hidden)]
     pub fn remembering(
         library: &'a Library,
@@ -131,12 +131,12 @@ impl<'a> Machine<'a> {
         machine
     }
 
-    /// What its programs are made of.
+    /// The library whose programs this machine runs.
     pub fn library(&self) -> &'a Library {
         self.library
     }
 
-    /// Compiles `term` for good.
+    /// Compiles `term` and keeps its code.
     pub fn compile(&mut self, term: &Term) -> Node {
         self.code.compile(term, self.library, &mut self.heap)
     }
@@ -202,7 +202,7 @@ impl<'a> Machine<'a> {
         self.heap.truncate(cells);
     }
 
-    /// Calls a function value with fresh fuel. Its environment must be a lasting one.
+    /// Calls a closure with fresh fuel. Its environment must be empty or made by `environment`.
     #[inline]
     #[doc(hidden)]
     pub fn call_afresh(&mut self, function: Value, arguments: &[Value]) -> Value {
@@ -217,7 +217,7 @@ impl<'a> Machine<'a> {
         if inputs.is_empty() { function } else { self.call(function, inputs) }
     }
 
-    /// A lasting environment: `outer` and then `values`, the last of which is `$0`.
+    /// Extends `outer` with `values`, the last being `$0`. The result outlives evaluations.
     #[doc(hidden)]
     pub fn environment(&mut self, outer: Environment, values: &[Value]) -> Environment {
         self.frames.truncate(self.lasting_frames);
@@ -294,12 +294,12 @@ impl<'a> Machine<'a> {
         self.fuel >= 0
     }
 
-    /// Whether the deadline has passed. A slow primitive asks, and then fails at once.
+    /// Whether the deadline has passed. A slow primitive should poll this, and fail if so.
     pub fn gives_up(&mut self) -> bool {
         self.deadline.has_passed()
     }
 
-    /// Counts the work of `amount` fuel, and takes none. A slow primitive says so with it.
+    /// Adds `amount` to the work done without spending fuel, so a slow primitive reports its cost.
     #[inline]
     #[doc(hidden)]
     pub fn charge(&mut self, amount: u64) {
