@@ -106,13 +106,13 @@ impl<'a> CandidateScorer<'a> {
         wave: &[Proposal],
     ) -> Option<IndexedCorpus<'p>> {
         let (sender, gains) = mpsc::channel();
-        let judged = self.in_time(corpus, wave).filter_map(|(position, (body, promise))| {
+        let scored = self.in_time(corpus, wave).filter_map(|(position, (body, promise))| {
             let with = corpus.with(body);
             let gain = with.as_ref().map_or(f64::MIN, |with| with.score - corpus.score);
             promise.and_then(|promise| sender.send((body.clone(), [promise, gain])).ok());
             Some((position, with?))
         });
-        let winner = judged.max_by_key(|(position, with)| (with.rank(), Reverse(*position)));
+        let winner = scored.max_by_key(|(position, with)| (with.rank(), Reverse(*position)));
         self.verdicts.extend(gains.try_iter());
         winner.map(|(_, with)| with)
     }

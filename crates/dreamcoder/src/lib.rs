@@ -39,16 +39,19 @@ pub use report::Report;
 /// What primitives and likelihoods of your own work with.
 pub mod language {
     pub use dreamcoder_arc::Grid;
-    pub use dreamcoder_language::{FittingProgram, Grammar, Invention, Machine, Ranking, Value};
+    pub use dreamcoder_language::{
+        FittingProgram, Grammar, Invention, Machine, OutputModel, OutputScorer, Random, Ranking,
+        Value,
+    };
 
     /// Values, and the types of your own.
     pub mod eval {
-        pub use dreamcoder_language::eval::{Heap, Hole, JsonForm, Opaque, Wanted};
+        pub use dreamcoder_language::eval::{Heap, Hole, JsonForm, Native, Opaque, Wanted};
     }
 
     /// The parts of a task.
     pub mod task {
-        pub use dreamcoder_language::task::HeldOut;
+        pub use dreamcoder_language::task::{HeldOut, Obstacle};
     }
 }
 
@@ -61,7 +64,9 @@ pub mod search {
 
 /// The results and exports of a run, and searching on other computers.
 pub mod learn {
-    pub use dreamcoder_learn::{Cluster, ExportOptions, Found, Job, Packed, Solved, Worker};
+    pub use dreamcoder_learn::{
+        Cluster, ExportOptions, Found, Job, Packed, Solved, TestResults, Worker,
+    };
 }
 
 /// Abstraction sleep.

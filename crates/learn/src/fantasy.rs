@@ -73,8 +73,8 @@ impl Run {
         let is_certain = !program.has_hole()
             && (likelihood.is_exact()
                 || likelihood.model().is_some() && !likelihood.is_generative());
-        let judge = || searcher.finish(&task, &program).map(|(_, log_likelihood)| log_likelihood);
-        if let Some(log_likelihood) = is_certain.then_some(0.0).or_else(judge) {
+        let verify = || searcher.finish(&task, &program).map(|(_, log_likelihood)| log_likelihood);
+        if let Some(log_likelihood) = is_certain.then_some(0.0).or_else(verify) {
             beam.offer(program, log_likelihood, &model.grammar);
         }
         TrainingExample::new(&task, model.domain(), &beam, model.library(), objective)

@@ -1,6 +1,6 @@
 //! From a pattern without holes to proposals.
 
-use std::hash::BuildHasher;
+use dreamcoder_language::fingerprint;
 
 use super::partial::{PartialPattern, PatternPiece, PatternPlace};
 use super::refine::refinements;
@@ -13,7 +13,7 @@ const VARIANTS: usize = 3;
 impl PatternSearch<'_> {
     pub(super) fn finish(&mut self, pattern: &PartialPattern) {
         let roots = self.column(pattern.roots, pattern);
-        let family = foldhash::quality::FixedState::default().hash_one(roots);
+        let family = fingerprint(roots);
         let weights: Vec<_> =
             roots.iter().map(|&root| f64::from(self.weights[root as usize])).collect();
         let savings = self

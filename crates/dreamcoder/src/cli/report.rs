@@ -24,6 +24,7 @@ pub struct WriteReport {
 
 impl WriteReport {
     pub fn run(self) -> anyhow::Result<()> {
+        self.writing.needs("--picture", self.picture.is_some())?;
         let run = Run::open(&self.run, &domains::all())?;
         show::outdated(&run);
         let report = Report::of(&run);

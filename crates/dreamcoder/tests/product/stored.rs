@@ -98,6 +98,7 @@ fn a_setting_without_effect_is_refused() {
         (format!("{LEARN} --test-time 1s"), "--test-time"),
         ("compress corpus.json --refactoring-steps 0 --max-nodes 5".into(), "--max-nodes"),
         ("run 1 --domain list --overwrite".into(), "--overwrite"),
+        ("report run --overwrite".into(), "--overwrite"),
         ("solve constant.jsonl --domain list".into(), "`constants`"),
     ] {
         scratch.fails(&line, 2, &[setting, "has no effect"]);

@@ -1,14 +1,14 @@
 //! Values of a domain's own Rust types, which the heap holds whole.
 
 use std::any::Any;
-use std::hash::{BuildHasher, Hash};
+use std::hash::Hash;
 use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Heap, Machine, Native, Value};
-use crate::{Json, Type};
+use crate::{Json, Type, fingerprint};
 
 /// A Rust type that programs pass around without looking into it.
 pub trait Opaque: Any + Eq + Hash + Send + Sync + Sized {
@@ -77,7 +77,7 @@ impl Held {
 impl Heap {
     /// Keeps `value` until the heap is truncated to before it.
     pub fn hold<T: Opaque>(&mut self, value: Arc<T>) -> Value {
-        let hash = foldhash::quality::FixedState::default().hash_one(&*value);
+        let hash = fingerprint(&*value);
         let equals = |a: &dyn Any, b: &dyn Any| a.downcast_ref::<T>() == b.downcast_ref::<T>();
         let bytes = value.bytes() + 2 * size_of::<Held>();
         self.push_held(hash, Held { cell: self.cells(), bytes, value, equals })

@@ -11,7 +11,7 @@ use pyo3::{IntoPyObjectExt, intern};
 use serde_json::{Map, json};
 
 /// Limits on the parts of one value and on their nesting depth, which JSON readers bound.
-const MAX_PARTS: usize = 200_000;
+const MAX_PARTS: usize = dreamcoder_language::task::MAX_TASK_VALUES;
 const MAX_DEPTH: usize = 100;
 /// The relative and the absolute tolerance for comparing floats.
 const RELATIVE: f64 = 1e-9;
