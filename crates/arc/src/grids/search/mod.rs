@@ -27,7 +27,7 @@ use dreamcoder_search::{
 use foldhash::HashSet;
 
 use super::Grids;
-use super::primitives::{self, COLORS, LARGEST};
+use super::primitives::{COLORS, LARGEST};
 use super::values::{Color, Field, GridType, Mask, Number};
 use crate::Grid;
 use crate::grids::search::filter::PieceFilter;
