@@ -40,7 +40,11 @@ impl Compressor {
             allows_third_order: false,
         };
         let (library, programs) = self.solve(problem, false).linked(base, |body| body);
-        let frontier = |(beam, programs)| Frontier::of(beam).with_programs(programs);
+        let frontier = |(beam, programs): (&Beam, Vec<Term>)| {
+            let fits = beam.solutions().iter().map(|solution| solution.log_likelihood);
+            let programs = programs.into_iter().zip(fits).collect();
+            Frontier { request: beam.request().clone(), programs }
+        };
         Compressed::of(library, beams.iter().zip(programs).map(frontier).collect(), &self.settings)
     }
 }

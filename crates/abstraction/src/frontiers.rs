@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dreamcoder_language::grammar::{Derivation, Estimate};
+use dreamcoder_language::grammar::Estimate;
 use dreamcoder_language::{Grammar, Library, Term, Type};
 
 use crate::objective::{CompressionObjective, charged_leaves, contracted, posterior};
@@ -62,12 +62,10 @@ impl Compressor {
 
         let mut rewriter = Rewriter::with(&longer);
         let mut rewritten = frontiers.to_vec();
-        for ((frontier, chosen), programs) in rewritten
-            .iter_mut()
-            .zip(chosen)
-            .zip(programs)
-            .filter(|_| !outcome.inventions.is_empty())
-        {
+        if outcome.inventions.is_empty() {
+            return (outcome, longer, rewritten);
+        }
+        for ((frontier, chosen), programs) in rewritten.iter_mut().zip(chosen).zip(programs) {
             for (position, (program, _)) in frontier.programs.iter_mut().enumerate() {
                 *program = match chosen.iter().position(|&other| other == position) {
                     Some(rank) => programs[rank].clone(),
@@ -93,7 +91,12 @@ pub(crate) fn estimate_charging(
     settings: &Settings,
     form: fn(&Term) -> Term,
 ) -> (Grammar, f64) {
-    let derivations = Frontier::derivations(frontiers, &library);
+    let derive = |Frontier { request, programs }: &Frontier| {
+        let derived =
+            |(program, fit): &(Term, f64)| Some((library.derive(program, request)?, *fit));
+        programs.iter().filter_map(derived).collect()
+    };
+    let derivations: Vec<Vec<_>> = frontiers.iter().map(derive).collect();
     let estimate = Estimate::new(
         &library,
         derivations.iter().map(|task| task.iter().map(|(derivation, fit)| (derivation, *fit))),
@@ -102,25 +105,4 @@ pub(crate) fn estimate_charging(
         library.inventions().map(|(_, invention)| charged_leaves(&form(invention.body()))).sum();
     let (score, weights) = posterior(&library, &estimate, leaves, settings);
     (Grammar::new(Arc::new(library), weights), score)
-}
-
-impl Frontier {
-    pub(crate) fn with_programs(mut self, programs: Vec<Term>) -> Self {
-        self.programs.iter_mut().zip(programs).for_each(|((old, _), new)| *old = new);
-        self
-    }
-
-    /// For each frontier, the derivation and log likelihood of each program that has a derivation.
-    fn derivations(frontiers: &[Self], library: &Library) -> Vec<Vec<(Derivation, f64)>> {
-        let derive = |frontier: &Self| {
-            frontier
-                .programs
-                .iter()
-                .filter_map(|(program, fit)| {
-                    Some((library.derive(program, &frontier.request)?, *fit))
-                })
-                .collect()
-        };
-        frontiers.iter().map(derive).collect()
-    }
 }

@@ -175,11 +175,9 @@ impl Compressor {
         let (inventions, rewritten) =
             after.named(has_savings.then(|| self.deadline.within(time_for(1.0, 2))).as_ref());
         let mut programs = vec![Vec::new(); origins.len()];
-        after
-            .programs
-            .iter()
-            .zip(rewritten)
-            .for_each(|(program, term)| programs[origins[program.task]].push(term));
+        for (program, term) in after.programs.iter().zip(rewritten) {
+            programs[origins[program.task]].push(term);
+        }
         Compression {
             inventions,
             programs,

@@ -264,20 +264,6 @@ impl Run {
             && solutions.iter().all(|solution| solution.is_doubtful(self.facts[task].0))
     }
 
-    /// The model and the settings, with nothing that comes from a task.
-    pub(crate) fn without_tasks(&self) -> Self {
-        Self {
-            tasks: Arc::default(),
-            beams: Vec::new(),
-            tried: Vec::new(),
-            cycles: Vec::new(),
-            validation: None,
-            test_results: None,
-            facts: Arc::default(),
-            ..self.clone()
-        }
-    }
-
     /// The training tasks that could have a trusted solution and have none.
     pub(crate) fn open_tasks(&self) -> Vec<usize> {
         let is_open = |&task: &usize| self.facts[task].1.is_none() && !self.is_trusted(task);

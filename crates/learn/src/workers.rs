@@ -156,11 +156,8 @@ impl Workers {
 }
 
 fn pool(threads: usize) -> Result<ThreadPool, Error> {
-    Ok(ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .stack_size(STACK)
-        .build()
-        .map_err(|error| Error::Threads(error.to_string()))?)
+    let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK);
+    builder.build().map_err(|error| Error::Threads(error.to_string()))
 }
 
 fn installed_memory() -> usize {

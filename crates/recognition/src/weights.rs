@@ -174,13 +174,8 @@ impl Weights {
                 Err(_) if Some(layer) == optional => continue,
                 tensor => tensor.map_err(fail)?,
             };
-            matrix.values = tensor
-                .data()
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&bytes| f32::from_le_bytes(bytes))
-                .collect();
+            let (floats, _) = tensor.data().as_chunks();
+            matrix.values = floats.iter().copied().map(f32::from_le_bytes).collect();
             let is_finite = matrix.values.iter().all(|value| value.is_finite());
             if tensor.dtype() != Dtype::F32 || tensor.shape() != matrix.shape || !is_finite {
                 return Err(WeightsError(format!(

@@ -24,12 +24,11 @@ impl PatternSearch<'_> {
         if bound - self.view.price(pattern.size) <= self.threshold() {
             return;
         }
-        let saving = self.saving(pattern);
+        let mut saving = self.saving(pattern);
         let mut passed = vec![None; pattern.parameters.len()];
         self.offer(&passed, saving, family);
 
         // Greedily choose, for each function parameter in turn, the best terms to call it on.
-        let mut saving = saving;
         for (position, parameter) in pattern.parameters.iter().enumerate() {
             let Some(count) = self.variables_passed(0, position as u32).filter(|&count| count > 0)
             else {

@@ -83,10 +83,9 @@ impl Refactorings {
         for space in (0..spans.len()).rev() {
             if spans[space] != Span::NONE {
                 reachable.push(space as Space);
-                self.table
-                    .parts(space as Space)
-                    .into_iter()
-                    .for_each(|part| spans[part as usize] = spans[part as usize].and(spans[space]));
+                for part in self.table.parts(space as Space) {
+                    spans[part as usize] = spans[part as usize].and(spans[space]);
+                }
             }
         }
         reachable.reverse();

@@ -99,11 +99,9 @@ fn subterms(view: &CorpusView) -> Vec<Id> {
     let mut is_used = vec![false; view.arena.len()];
     view.roots.iter().for_each(|root| is_used[root.id as usize] = true);
     for id in (0..is_used.len()).rev() {
-        let is_parent_used = is_used[id];
-        view.arena[id as Id]
-            .shape
-            .children()
-            .for_each(|child| is_used[child as usize] |= is_parent_used);
+        for child in view.arena[id as Id].shape.children() {
+            is_used[child as usize] |= is_used[id];
+        }
     }
     (0..is_used.len() as Id).filter(|&id| is_used[id as usize]).collect()
 }

@@ -43,8 +43,7 @@ pub struct VersionTable {
     unions: Vec<Rc<[Space]>>,
     union_ids: HashMap<Rc<[Space]>, Space>,
     intersections: HashMap<(Space, Space), Space>,
-    lowered: HashMap<(Space, u32), Space>,
-    raised: HashMap<(Space, u32), Space>,
+    shifted: HashMap<(Space, u32, i32), Space>,
     /// A measure of work and memory: about the nodes made plus the results cached.
     pub work: usize,
 }
@@ -58,8 +57,7 @@ impl Default for VersionTable {
             unions: Vec::new(),
             union_ids: HashMap::default(),
             intersections: HashMap::default(),
-            lowered: HashMap::default(),
-            raised: HashMap::default(),
+            shifted: HashMap::default(),
             work: 0,
         }
     }
@@ -137,11 +135,8 @@ impl VersionTable {
         let mut whole =
             SpaceEntry { kind: SpaceKind::Union(self.unions.len() as u32), free: 0, edges: (0, 0) };
         for member in members.iter().map(|&member| self.entries[member as usize]) {
-            whole = SpaceEntry {
-                free: whole.free | member.free,
-                edges: (whole.edges.0 | member.edges.0, whole.edges.1 | member.edges.1),
-                ..whole
-            };
+            whole.free |= member.free;
+            whole.edges = (whole.edges.0 | member.edges.0, whole.edges.1 | member.edges.1);
         }
         self.work += 1 + members.len() / 8;
         self.unions.push(members[..].into());
@@ -163,47 +158,34 @@ impl VersionTable {
 
     /// Downshift: drops members that use the `count` innermost variables, and renumbers the rest.
     pub fn lower(&mut self, space: Space, count: u32) -> Space {
-        if count == 0 { space } else { self.lower_under(space, 0, count) }
+        if count == 0 { space } else { self.shift(space, 0, -(count as i32)) }
     }
 
     /// Upshift: adds 1 to every free variable whose index is at least `inner`.
     pub fn raise(&mut self, space: Space, inner: u32) -> Space {
-        if self.entries[space as usize].free & !innermost(inner) == 0 {
-            return space;
-        }
-        if let Some(&known) = self.raised.get(&(space, inner)) {
-            return known;
-        }
-        let raised = match self.kind(space) {
-            SpaceKind::Variable(index) if index >= inner => {
-                self.node(SpaceKind::Variable(index + 1))
-            }
-            _ => self.map(space, |table, part, lambdas| table.raise(part, inner + lambdas)),
-        };
-        self.work += 1;
-        self.raised.insert((space, inner), raised);
-        raised
+        self.shift(space, inner, 1)
     }
 
-    fn lower_under(&mut self, space: Space, inner: u32, count: u32) -> Space {
+    /// Adds `amount` to every variable from `inner` on, and drops members where one falls below it.
+    fn shift(&mut self, space: Space, inner: u32, amount: i32) -> Space {
         if self.entries[space as usize].free & !innermost(inner) == 0 {
             return space;
         }
-        let key = (space, inner << 16 | count);
-        if let Some(&known) = self.lowered.get(&key) {
+        if let Some(&known) = self.shifted.get(&(space, inner, amount)) {
             return known;
         }
-        let lowered = match self.kind(space) {
-            SpaceKind::Variable(index) if index >= inner + count => {
-                self.node(SpaceKind::Variable(index - count))
+        let shifted = match self.kind(space) {
+            SpaceKind::Variable(index) if index >= inner => {
+                match index.checked_add_signed(amount) {
+                    Some(index) if index >= inner => self.node(SpaceKind::Variable(index)),
+                    _ => VOID,
+                }
             }
-            SpaceKind::Variable(index) if index >= inner => VOID,
-            _ => self
-                .map(space, |table, part, lambdas| table.lower_under(part, inner + lambdas, count)),
+            _ => self.map(space, |table, part, lambdas| table.shift(part, inner + lambdas, amount)),
         };
         self.work += 1;
-        self.lowered.insert(key, lowered);
-        lowered
+        self.shifted.insert((space, inner, amount), shifted);
+        shifted
     }
 
     /// The same shape over changed parts. `change` is told whether a lambda was entered.

@@ -107,21 +107,15 @@ impl Bytecode {
             }
             (_, Term::Apply(..)) => self.compile(head, library, heap),
             (_, Term::Primitive(primitive)) => {
-                let filled = primitive.literal().and_then(|(holder, value)| {
-                    let value = heap.read(value, &holder.hole()?.ty()).ok()?;
-                    Some((
-                        library.position(&Term::Primitive(holder.clone()))?,
-                        holder.ty().arity(),
-                        value,
-                    ))
-                });
-                match filled {
-                    Some((production, arity, value)) => {
-                        return self.fill(production, arity, value, &arguments);
-                    }
-                    // The primitive is not in this library.
-                    None => self.push(Instruction::Constant(Value::ERROR)),
+                if let Some((holder, value)) = primitive.literal()
+                    && let Some(hole) = holder.hole()
+                    && let Ok(value) = heap.read(value, &hole.ty())
+                    && let Some(production) = library.position(&Term::Primitive(holder.clone()))
+                {
+                    return self.fill(production, holder.ty().arity(), value, &arguments);
                 }
+                // The primitive is not in this library.
+                self.push(Instruction::Constant(Value::ERROR))
             }
         };
         self.apply(function, &arguments)

@@ -161,22 +161,18 @@ impl Library {
         }
         let variables = self.variables_for(request, &scope, unifier);
         let (leaf, arguments) = term.spine();
-        let (head, production) = match *leaf {
-            Term::Variable(index) if variables.contains(&index) => (Head::Variable(index), None),
+        let head = match *leaf {
+            Term::Variable(index) if variables.contains(&index) => Head::Variable(index),
             Term::Primitive(ref primitive) if let Some((holder, _)) = primitive.literal() => {
-                let position = self.position(&Term::Primitive(holder.clone()))?;
-                (Head::Production(position), Some(position))
+                Head::Production(self.position(&Term::Primitive(holder.clone()))?)
             }
-            _ => {
-                self.position(leaf).map(|position| (Head::Production(position), Some(position)))?
-            }
+            _ => Head::Production(self.position(leaf)?),
         };
-        let resolved = unifier.resolve(request)?;
         derivation.choices.push(Choice {
             slot,
-            request: resolved,
+            request: unifier.resolve(request)?,
             variables: variables.len(),
-            production,
+            production: if let Head::Production(position) = head { Some(position) } else { None },
         });
         let parameters = self.choose(head, request, &scope, unifier)?;
         (parameters.len() == arguments.len()).then_some(())?;

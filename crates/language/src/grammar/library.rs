@@ -92,7 +92,9 @@ impl Library {
         primitives: Vec<Primitive>,
         continuation: Option<Type>,
     ) -> Result<Self, LibraryError> {
-        let mut library = Self::empty(continuation);
+        let slots = Self::VARIABLE_ARGUMENT + 1;
+        let mut library =
+            Self { productions: Vec::new(), positions: HashMap::default(), slots, continuation };
         for primitive in primitives {
             let (name, ty) = (primitive.name().to_owned(), primitive.ty().clone());
             library.push(name, Term::Primitive(primitive), ty)?;
@@ -102,11 +104,8 @@ impl Library {
 
     /// This library without its inventions.
     pub fn base(&self) -> Self {
-        let mut base = Self::empty(self.continuation.clone());
-        for production in &self.productions[..self.primitives().count()] {
-            base.append(production.name.clone(), production.term.clone(), production.ty.clone());
-        }
-        base
+        Self::new(self.primitives().cloned().collect(), self.continuation.clone())
+            .expect("they were members")
     }
 
     /// Adds `invention` under `name`.
@@ -207,11 +206,6 @@ impl Library {
         self.slots
     }
 
-    fn empty(continuation: Option<Type>) -> Self {
-        let slots = Self::VARIABLE_ARGUMENT + 1;
-        Self { productions: Vec::new(), positions: HashMap::default(), slots, continuation }
-    }
-
     fn push(&mut self, name: String, term: Term, ty: Type) -> Result<(), LibraryError> {
         if ["", "lambda", "λ"].contains(&name.as_str())
             || name.starts_with(['$', '#'])
@@ -222,15 +216,11 @@ impl Library {
         if self.find(&name).is_some() || self.positions.contains_key(&term) {
             return Err(LibraryError::Repeated(name));
         }
-        self.append(name, term, ty);
-        Ok(())
-    }
-
-    fn append(&mut self, name: String, term: Term, ty: Type) {
         let first_slot = self.slots;
         self.slots += ty.arity();
         self.positions.insert(term.clone(), self.productions.len());
         self.productions.push(Production { loops: loops(&term), name, term, ty, first_slot });
+        Ok(())
     }
 }
 

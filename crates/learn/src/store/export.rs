@@ -60,7 +60,9 @@ impl Run {
             }
             _ => {}
         }
-        let mut export = self.without_tasks();
+        let mut export =
+            Self::around(self.model.clone(), TaskSets::default(), self.settings.clone());
+        export.plan = self.plan;
         let left_out =
             if options.keep_literals { Vec::new() } else { export.model.drop_literals() };
         fs::create_dir_all(folder)
@@ -78,7 +80,7 @@ impl Run {
 
     fn pack(&self) -> Packed {
         let network = self.model.recognizer.as_ref().map(|network| network.to_safetensors());
-        let manifest = Manifest::of(self, network.as_ref().map(|_| NETWORK.to_owned()).as_ref());
+        let manifest = Manifest::of(self, network.is_some().then_some(NETWORK));
         let manifest = serde_json::to_vec_pretty(&manifest).expect("a manifest is plain data");
         Packed { manifest, network: network.unwrap_or_default() }
     }

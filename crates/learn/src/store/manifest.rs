@@ -74,7 +74,7 @@ struct StoredSolution {
 }
 
 impl Manifest {
-    pub fn of(run: &Run, network: Option<&String>) -> Self {
+    pub fn of(run: &Run, network: Option<&str>) -> Self {
         let (library, weights) = (run.model.library(), run.model.grammar.weights(Library::ROOT));
         let members = library.productions().iter().zip(weights).map(|(production, &log_weight)| {
             StoredProduction {
@@ -107,7 +107,7 @@ impl Manifest {
             settings: run.settings.clone(),
             plan: run.plan,
             tasks: TaskCounts { train: run.tasks.train.len(), test: run.tasks.test.len() },
-            network: network.cloned(),
+            network: network.map(str::to_owned),
             variable_log_weight: weights[library.variable_head()],
             primitives,
             library: inventions,
@@ -164,11 +164,9 @@ impl Manifest {
             Run::new(domain, tasks, self.settings.clone()).map_err(|error| error.to_string())?;
         run.model.grammar = self.grammar(run.model.library().clone())?;
         (run.plan, run.cycles, run.validation) = (self.plan, self.cycles.clone(), self.validation);
-        let test_results = self
-            .test_results
-            .as_ref()
-            .map(|test_results| test_results.restore(&run.tasks.test, run.model.library()));
-        run.test_results = test_results.transpose()?;
+        if let Some(stored) = &self.test_results {
+            run.test_results = Some(stored.restore(&run.tasks.test, run.model.library())?);
+        }
         if self.beams.len() != run.beams.len() {
             return Err(format!(
                 "it is damaged: it has {} beams for {} tasks",
@@ -176,10 +174,8 @@ impl Manifest {
                 run.beams.len()
             ));
         }
-        if self
-            .network
-            .as_ref()
-            .is_some_and(|name| Path::new(name).file_name() != Some(name.as_ref()))
+        if let Some(name) = &self.network
+            && Path::new(name).file_name() != Some(name.as_ref())
         {
             return Err("it is damaged: its network is not a file in the folder".into());
         }

@@ -136,6 +136,7 @@ struct Producer<'a> {
     is_dead: bool,
 }
 
+#[derive(Default)]
 struct View {
     nonterminal: NonterminalId,
     /// How many of the scope's variables the slot binds. Its items are functions unless this is 0.

@@ -39,8 +39,8 @@ pub struct ScopeRow {
 }
 
 impl BankScope {
-    pub fn new(variables: Vec<TypeId>, rows: Vec<ScopeRow>, depth: usize) -> Self {
-        Self { variables, rows, depth, nonterminals: Vec::new(), probed: Vec::new() }
+    pub fn new(variables: Vec<TypeId>, rows: Vec<ScopeRow>) -> Self {
+        Self { variables, rows, depth: 0, nonterminals: Vec::new(), probed: Vec::new() }
     }
 
     /// The padded length of the scope's columns.
@@ -80,11 +80,8 @@ impl Bank<'_> {
     /// The scope without variables, whose programs are constants.
     pub fn closed_scope(&mut self) -> ScopeId {
         *self.closed_scope.get_or_insert_with(|| {
-            self.scopes.push(BankScope::new(
-                Vec::new(),
-                vec![ScopeRow::root(&[], Value::ERROR, &mut self.machine)],
-                0,
-            ));
+            let row = ScopeRow::root(&[], Value::ERROR, &mut self.machine);
+            self.scopes.push(BankScope::new(Vec::new(), vec![row]));
             self.scopes.len() - 1
         })
     }
@@ -97,7 +94,7 @@ impl Bank<'_> {
             (!value.is_error()).then(|| ScopeRow::root(&[value], row.output, &mut self.machine))
         };
         let rows = self.scopes[ROOT].rows.clone().into_iter().map(row).collect::<Option<_>>()?;
-        self.scopes.push(BankScope::new(vec![self.rules.output], rows, 0));
+        self.scopes.push(BankScope::new(vec![self.rules.output], rows));
         Some(self.scopes.len() - 1)
     }
 
@@ -112,8 +109,7 @@ impl Bank<'_> {
         let rows = calls.iter().map(|(row, arguments)| {
             self.scopes[outer].rows[*row].with(arguments, &mut self.machine)
         });
-        let scope =
-            BankScope::new([&self.scopes[outer].variables, binds].concat(), rows.collect(), 0);
+        let scope = BankScope::new([&self.scopes[outer].variables, binds].concat(), rows.collect());
         self.overhead += size_of_val(&scope.rows[..]);
         self.scopes.push(scope);
         self.scopes.len() - 1

@@ -40,7 +40,7 @@ impl<'a> Bank<'a> {
             let (inputs, output) = load(verifier.task, example, &mut machine);
             ScopeRow::root(&inputs, output, &mut machine)
         });
-        let root = BankScope::new(rules.inputs.clone(), rows.collect(), 0);
+        let root = BankScope::new(rules.inputs.clone(), rows.collect());
         let bank = Self {
             machine,
             meter: meter.clone(),
@@ -73,11 +73,8 @@ impl<'a> Bank<'a> {
     pub fn add_test_inputs(&mut self, task: &Task, count: usize) {
         for case in task.test.iter().take(count) {
             if let Ok(inputs) = self.machine.read_inputs(&case.inputs, &task.request) {
-                self.scopes[ROOT].rows.push(ScopeRow::root(
-                    &inputs,
-                    Value::ERROR,
-                    &mut self.machine,
-                ));
+                let row = ScopeRow::root(&inputs, Value::ERROR, &mut self.machine);
+                self.scopes[ROOT].rows.push(row);
             }
         }
     }

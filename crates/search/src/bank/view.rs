@@ -41,18 +41,8 @@ impl<'a> Bank<'a> {
             .find(|&view| self.views[view].binds == binds && self.views[view].costs == costs)
             .unwrap_or_else(|| {
                 self.overhead += 2 * size_of::<View>() + VIEW_BYTES;
-                let (least, (items, ends, occupied, seen)) =
-                    (costs.iter().copied().min(), Default::default());
-                self.views.push(View {
-                    nonterminal,
-                    binds,
-                    costs,
-                    least,
-                    items,
-                    ends,
-                    occupied,
-                    seen,
-                });
+                let least = costs.iter().copied().min();
+                self.views.push(View { nonterminal, binds, costs, least, ..View::default() });
                 self.views.len() - 1
             });
         self.overhead += 2 * size_of::<(ViewKey, ViewId)>();

@@ -264,14 +264,8 @@ fn sample_below(
     let length = if lists < LONG_LEVELS { 7 + trial } else { 1 };
     let elements = (0..length).map(|_| {
         *next += 1;
-        sample_below(
-            lists + 1,
-            element,
-            if rules.element(element).is_some() { 0 } else { *next * 37 % 101 },
-            next,
-            rules,
-            heap,
-        )
+        let trial = if rules.element(element).is_some() { 0 } else { *next * 37 % 101 };
+        sample_below(lists + 1, element, trial, next, rules, heap)
     });
     let elements: Vec<_> = elements.collect::<Option<_>>()?;
     Some(heap.list(&elements))
