@@ -34,16 +34,10 @@ impl Ranking for Grids {
                 };
                 let pairs: Option<Vec<_>> =
                     [&test].into_iter().chain(*examples).map(read).collect();
-                let pairs: Vec<_> = pairs
-                    .iter()
-                    .flatten()
-                    .map(|pair| pair.each_ref().map(|grid| &**grid))
-                    .collect();
-                Some(
-                    pairs
-                        .split_first()
-                        .map_or(FAILING_NATS, |(&test, examples)| broken_facts(examples, test)),
-                )
+                let Some(pairs) = pairs else { return Some(FAILING_NATS) };
+                let pairs: Vec<_> =
+                    pairs.iter().map(|pair| pair.each_ref().map(|grid| &**grid)).collect();
+                Some(broken_facts(&pairs[1..], pairs[0]))
             };
             tests.filter_map(penalty).fold(0.0, f64::max)
         })

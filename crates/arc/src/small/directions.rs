@@ -7,11 +7,9 @@ use rand::RngExt;
 
 use super::{objects, rotate_ccw, rotate_cw, stack, unary, x_mirror};
 use crate::Grid;
-use crate::grids::cells::Cells;
+use crate::grids::cells::{Cells, Point};
 
-const DIRECTIONS: [(&str, Direction); 3] = [("left", [-1, 0]), ("right", [1, 0]), ("up", [0, -1])];
-
-type Direction = [isize; 2];
+const DIRECTIONS: [(&str, Point); 3] = [("left", [-1, 0]), ("right", [1, 0]), ("up", [0, -1])];
 
 /// The language for six tasks that draw lines and move dots. Its test tasks are reflections.
 pub struct Directions;
@@ -62,7 +60,7 @@ fn draw_line_down(grid: &Grid) -> Option<Grid> {
 }
 
 /// Each input is one dot, away from the edges.
-fn task(name: &str, step: Direction, rule: fn(&Grid, Direction) -> Option<Grid>) -> Task {
+fn task(name: &str, step: Point, rule: fn(&Grid, Point) -> Option<Grid>) -> Task {
     let random = &mut random(0, &name.bytes().map(u64::from).collect::<Vec<_>>());
     generated(name, "grid -> grid", [3, 1], || {
         let size = [(); 2].map(|()| random.random_range(6..=9));
@@ -75,19 +73,15 @@ fn task(name: &str, step: Direction, rule: fn(&Grid, Direction) -> Option<Grid>)
 }
 
 /// A copy of the dot at each of these `distances` along `step`.
-fn trail(dot: &Grid, [dx, dy]: Direction, distances: std::ops::Range<isize>) -> Option<Grid> {
-    Grid::from_fn(dot.width, dot.height, |x, y| {
-        let behind = distances.clone().filter_map(|distance| {
-            let x = x.checked_add_signed(-dx * distance).filter(|&x| x < dot.width)?;
-            let y = y.checked_add_signed(-dy * distance).filter(|&y| y < dot.height)?;
-            Some(dot.at(x, y))
-        });
-        behind.max().unwrap_or(0)
-    })
+fn trail(dot: &Grid, [dx, dy]: Point, distances: std::ops::Range<i32>) -> Option<Grid> {
+    Some(dot.each(|[x, y], _| {
+        let behind = |distance| dot.get([x - dx * distance, y - dy * distance]);
+        distances.clone().filter_map(behind).max().unwrap_or(0)
+    }))
 }
 
 /// The grid with its mirror image on the side that `step` points to.
-fn reflection(grid: &Grid, [dx, dy]: Direction) -> Option<Grid> {
+fn reflection(grid: &Grid, [dx, dy]: Point) -> Option<Grid> {
     let source = |at: usize, side: usize, sign| match sign {
         0 => at,
         1 => at.min(2 * side - 1 - at),

@@ -24,7 +24,7 @@ const MAX_PLACEMENTS: usize = 4_096;
 
 pub struct Lines {
     lines: Vec<Line>,
-    parts: usize,
+    pub parts: usize,
     /// For each square, the lines that touch it.
     near: Vec<Vec<u32>>,
     /// Each line in both directions.
@@ -63,10 +63,6 @@ impl Lines {
         }
         let tracks = lines.iter().flat_map(|line| line.tracks(&lines, &near)).collect();
         Self { lines, parts, near, tracks }
-    }
-
-    pub fn parts(&self) -> usize {
-        self.parts
     }
 
     /// The placements of visible `strokes`, found by trying the first at the stops of each line.

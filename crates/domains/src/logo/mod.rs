@@ -156,7 +156,7 @@ impl Drawing {
 
 impl Target for Drawing {
     fn parts(&self) -> usize {
-        self.lines().parts()
+        self.lines().parts
     }
 
     fn place(&self, marks: &[Mark]) -> Vec<Placement> {

@@ -107,11 +107,9 @@ impl Chains<'_, '_> {
                 && !self.is_over()
             {
                 for position in self.bank.level(view, cost) {
-                    fragments.extend(if self.is_over() || self.bank.is_full() {
-                        None
-                    } else {
-                        self.fragment(view, position)
-                    });
+                    if !self.is_over() && !self.bank.is_full() {
+                        fragments.extend(self.fragment(view, position));
+                    }
                 }
                 cost += 1;
             }

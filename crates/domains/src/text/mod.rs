@@ -70,11 +70,9 @@ fn longest_common<'a>(a: &'a [char], b: &[char]) -> &'a [char] {
     for (end, &x) in (1..).zip(a) {
         for (position, &y) in b.iter().enumerate().rev() {
             lengths[position + 1] = if x == y { lengths[position] + 1 } else { 0 };
-            best = if lengths[position + 1] > best.len() {
-                end - lengths[position + 1]..end
-            } else {
-                best
-            };
+            if lengths[position + 1] > best.len() {
+                best = end - lengths[position + 1]..end;
+            }
         }
     }
     &a[best]

@@ -2,7 +2,7 @@
 
 use super::geometry::turn;
 use super::objects::{Object, Scene};
-use super::strokes::{distance, fill, ink, points, put, redrawn};
+use super::strokes::{fill, ink, nearest_other, points, put, redrawn, repainted};
 use crate::Grid;
 use crate::grids::cells::{Cells, Frame, minus, plus, rarest};
 use crate::grids::values::{Color, Motion};
@@ -14,9 +14,7 @@ pub fn draw(scene: &Scene) -> Option<Grid> {
 
 /// The grid with the chosen objects erased.
 pub fn remove(scene: &Scene) -> Option<Grid> {
-    Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
-        fill(points(object), scene.background, grid)
-    }))
+    Some(repainted(scene, |_| scene.background))
 }
 
 /// The contents of the first object's bounding box.
@@ -55,33 +53,26 @@ pub fn centers(scene: &Scene) -> Option<Grid> {
 
 /// Paints each object in its commonest ink.
 pub fn flatten(scene: &Scene) -> Option<Grid> {
-    Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
-        fill(points(object), ink(object, scene), grid)
-    }))
+    Some(repainted(scene, |object| ink(object, scene)))
 }
 
 /// Paints each object in its rarest colour.
 pub fn stain(scene: &Scene) -> Option<Grid> {
-    Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
-        fill(points(object), rarest(&object.counts).unwrap_or(0), grid)
-    }))
+    Some(repainted(scene, |object| rarest(&object.counts).unwrap_or(0)))
 }
 
 /// Reverses each object's colours in order of appearance, which turns nested rings inside out.
 pub fn evert(scene: &Scene) -> Option<Grid> {
     Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
         let mut order = Vec::new();
-        object
-            .cells
-            .iter()
-            .for_each(|cell| order.extend(Some(cell.1).filter(|color| !order.contains(color))));
+        for &(_, color) in &object.cells {
+            if !order.contains(&color) {
+                order.push(color);
+            }
+        }
         let opposite = |color| {
-            order
-                .iter()
-                .rev()
-                .zip(&order)
-                .find(|pair| *pair.1 == color)
-                .map_or(color, |pair| *pair.0)
+            let from_end = order.iter().rev().position(|&other| other == color);
+            from_end.map_or(color, |at| order[at])
         };
         object.cells.iter().for_each(|&(point, color)| grid.set(point, opposite(color)));
     }))
@@ -90,9 +81,8 @@ pub fn evert(scene: &Scene) -> Option<Grid> {
 /// Paints each object in the colour of the nearest unchosen object.
 pub fn borrow(scene: &Scene) -> Option<Grid> {
     (!scene.others.is_empty()).then_some(())?;
-    Some(redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
-        let nearest = scene.others.iter().min_by_key(|other| distance(object.frame, other.frame));
-        fill(points(object), nearest.map_or(0, |other| ink(other, scene)), grid);
+    Some(repainted(scene, |object| {
+        nearest_other(object, scene).map_or(0, |other| ink(other, scene))
     }))
 }
 
@@ -104,12 +94,9 @@ pub fn liken(scene: &Scene) -> Option<Grid> {
         let is_alike = |other: &&std::sync::Arc<Object>| {
             points(other).map(|point| plus(point, step(other))).eq(points(object))
         };
-        scene
-            .others
-            .iter()
-            .find(is_alike)
-            .into_iter()
-            .for_each(|other| put(other, step(other), grid));
+        if let Some(other) = scene.others.iter().find(is_alike) {
+            put(other, step(other), grid);
+        }
     }))
 }
 

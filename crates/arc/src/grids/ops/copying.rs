@@ -3,7 +3,7 @@
 use super::arrange::{pile, remove};
 use super::geometry::overlay;
 use super::objects::Scene;
-use super::strokes::{distance, fill, ink, points, redrawn};
+use super::strokes::{fill, ink, nearest_other, points, redrawn};
 use crate::Grid;
 use crate::grids::cells::{Cells, Frame, Point, STEPS, minus, plus, walk};
 use crate::grids::values::{Motion, Ways};
@@ -30,12 +30,7 @@ pub fn unfold(ways: &Ways, scene: &Scene) -> Option<Grid> {
 pub fn orbit(motion: &Motion, scene: &Scene) -> Option<Grid> {
     let mut grid = Grid::clone(&scene.grid);
     for object in &scene.chosen {
-        let center = scene
-            .others
-            .iter()
-            .min_by_key(|other| distance(object.frame, other.frame))?
-            .frame
-            .double_center();
+        let center = nearest_other(object, scene)?.frame.double_center();
         for &(mut point, color) in &object.cells {
             for _ in 0..3 {
                 point = motion.about(center, point).map(|x| x.div_euclid(2));

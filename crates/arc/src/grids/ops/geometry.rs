@@ -1,7 +1,7 @@
 //! Turning, cutting and combining whole grids.
 
 use crate::Grid;
-use crate::grids::cells::{Cells, Frame, minus, plus};
+use crate::grids::cells::{Cells, Frame, Point, minus, plus};
 use crate::grids::values::{Color, Motion, Ways};
 
 pub fn turn(&Motion(bits): &Motion, grid: &Grid) -> Option<Grid> {
@@ -79,15 +79,17 @@ pub fn unrule(grid: &Grid) -> Option<Grid> {
 /// The smallest top-left block that tiles the grid.
 pub fn unit(grid: &Grid) -> Option<Grid> {
     let size = [0, 1].map(|axis| {
-        let repeats = |&period: &i32| {
-            let step = if axis == 0 { [period, 0] } else { [0, period] };
-            grid.frame().points().all(|point| {
-                grid.get(plus(point, step)).is_none_or(|cell| Some(cell) == grid.get(point))
-            })
-        };
-        (1..).find(repeats).unwrap_or(1)
+        (1..).find(|&period| mismatches(grid, axis, period).next().is_none()).unwrap_or(1)
     });
     grid.cut(Frame { corner: [0, 0], size })
+}
+
+/// The cells that differ from the one `period` further along `axis`.
+pub fn mismatches(grid: &Grid, axis: usize, period: i32) -> impl Iterator<Item = Point> {
+    let step = if axis == 0 { [period, 0] } else { [0, period] };
+    grid.frame().points().filter(move |&point| {
+        grid.get(plus(point, step)).is_some_and(|cell| Some(cell) != grid.get(point))
+    })
 }
 
 /// `tile` in the place of each cell of ink in `layout`.

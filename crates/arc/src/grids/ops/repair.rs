@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::geometry::frame_of;
+use super::geometry::{frame_of, mismatches};
 use crate::Grid;
 use crate::grids::cells::{Cells, Counts, Frame, Point, commonest, minus, plus, walk, without};
 use crate::grids::values::{Color, Motion};
@@ -157,12 +157,7 @@ pub fn denoise(grid: &Grid) -> Option<Grid> {
     let [across, down] = [0, 1].map(|axis| {
         let side = grid.frame().size[axis];
         let misfit = |period: i32| {
-            let step = if axis == 0 { [period, 0] } else { [0, period] };
-            let differs = |&point: &Point| {
-                grid.get(plus(point, step)).is_some_and(|cell| Some(cell) != grid.get(point))
-            };
-            grid.frame().points().filter(differs).count() as i32 * 100 / (side - period)
-                + 30 * period
+            mismatches(grid, axis, period).count() as i32 * 100 / (side - period) + 30 * period
         };
         (2..=side / 2).min_by_key(|&period| misfit(period)).unwrap_or(side)
     });

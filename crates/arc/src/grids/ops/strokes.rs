@@ -9,6 +9,13 @@ pub fn redrawn(scene: &Scene, mut grid: Grid, draw: impl Fn(&Object, &mut Grid))
     grid
 }
 
+/// The scene's grid, with each chosen object in one `color`.
+pub fn repainted(scene: &Scene, color: impl Fn(&Object) -> u8) -> Grid {
+    redrawn(scene, Grid::clone(&scene.grid), |object, grid| {
+        fill(points(object), color(object), grid)
+    })
+}
+
 pub fn points(object: &Object) -> impl Iterator<Item = Point> {
     object.cells.iter().map(|cell| cell.0)
 }
@@ -24,6 +31,10 @@ pub fn put(object: &Object, step: Point, grid: &mut Grid) {
 
 pub fn fill(points: impl Iterator<Item = Point>, color: u8, grid: &mut Grid) {
     points.for_each(|point| grid.set(point, color));
+}
+
+pub fn nearest_other<'a>(object: &Object, scene: &'a Scene) -> Option<&'a Object> {
+    scene.others.iter().min_by_key(|other| distance(object.frame, other.frame)).map(AsRef::as_ref)
 }
 
 /// The Manhattan distance between the nearest cells of two boxes.

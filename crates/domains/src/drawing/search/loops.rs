@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::drawing::{Placement, Pose};
+use crate::drawing::Pose;
 
 use super::atoms::Atoms;
 use super::exits::Exit;
@@ -37,14 +37,9 @@ impl Composer<'_, '_> {
         let most = self.catalogue.loops.last()?.0;
         let (mut tallies, mut copies) = (vec![Coverage::default(); most + 1], 0);
         for &(start, _) in &sample.starts {
-            copies += fragment.shape.run(
-                &mut start.clone(),
-                &exit.motion,
-                most,
-                |count, all: &Placement| {
-                    tallies[count].note(all.covered.count(), all.needs.is_empty(), sample.stride);
-                },
-            );
+            copies += fragment.shape.run(&mut start.clone(), &exit.motion, most, |count, all| {
+                tallies[count].note(all.covered.count(), all.needs.is_empty(), sample.stride);
+            });
         }
         self.tracer.bank.charge(0, COPY_WORK * copies);
         let (mut turn, mut highest, mut covered) = (None, None, fragment.shape.tally.coverage);
