@@ -83,7 +83,7 @@ impl<'a> Column<'a> {
     /// The cells of `row` in these `columns`.
     pub(super) fn cells(&self, row: Row, columns: &[usize]) -> Vec<Cow<'a, str>> {
         let mut cells = CellSpans::with_capacity(self.table.names.len());
-        self.table.locate(row, &mut cells);
+        self.table.after(row, self.table.delimiter, &mut cells).expect("the row was read before");
         columns.iter().map(|&column| self.table.cell(&cells, column)).collect()
     }
 

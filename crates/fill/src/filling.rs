@@ -144,14 +144,12 @@ impl Column<'_> {
         for (gap, &row) in gaps.iter().zip(&self.gaps) {
             let Some(worth) = gap.doubt.as_ref().map(Doubt::worth) else { continue };
             let cells = self.cells(row, &rule.columns);
-            let kind = kinds
-                .entry(outline(&Vec::from_iter(cells.iter().map(|cell| &**cell))))
-                .or_default();
-            *kind = if worth > kind.1 {
-                (kind.0 + worth, worth, gap.row)
-            } else {
-                (kind.0 + worth, kind.1, kind.2)
-            };
+            let texts: Vec<&str> = cells.iter().map(|cell| &**cell).collect();
+            let (total, highest, worst_row) = kinds.entry(outline(&texts)).or_default();
+            *total += worth;
+            if worth > *highest {
+                (*highest, *worst_row) = (worth, gap.row);
+            }
         }
         let merit = |kind: &(f64, f64, usize)| kind.0 + kind.1;
         kinds

@@ -7,7 +7,6 @@ use dreamcoder_language::{Library, Machine, Term};
 pub const CHUNK: usize = 4_096;
 
 /// Programs that take texts. Each is known by its position.
-#[derive(Default)]
 pub struct Programs(Vec<Term>);
 
 pub struct Runner<'a> {

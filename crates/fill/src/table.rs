@@ -210,11 +210,6 @@ impl Table {
         Ok(())
     }
 
-    /// Finds the `cells` of a `row` that was visited.
-    pub(super) fn locate(&self, row: Row, cells: &mut CellSpans) {
-        self.after(row, self.delimiter, cells).expect("the row was read before");
-    }
-
     /// The text in a `column` of a row with these `cells`.
     pub(super) fn cell(&self, cells: &CellSpans, column: usize) -> Cow<'_, str> {
         cells.get(column).map_or("".into(), |span| records::unquoted(&self.text[span.clone()]))

@@ -96,11 +96,7 @@ impl Language {
 
     /// Per user function, since the last call: its name, whether it succeeded, its first exception.
     pub fn tallies(&self) -> Vec<(String, bool, Option<PyErr>)> {
-        let take = |tally: &Arc<Tally>| {
-            let (has_worked, error) = tally.take();
-            (tally.name.clone(), has_worked, error)
-        };
-        self.tallies.iter().map(take).collect()
+        self.tallies.iter().map(|tally| tally.take()).collect()
     }
 
     /// Reads tasks. Also returns what is wrong with each file of a folder that was skipped.

@@ -162,11 +162,7 @@ impl Run {
         py.detach(|| {
             let train =
                 train.iter().enumerate().map(|(at, task)| self.attempt(task, self.run.result(at)));
-            let results = self
-                .run
-                .test_results()
-                .into_iter()
-                .flat_map(|test_results| test_results.results.iter().cloned());
+            let results = self.run.test_results().map_or(Vec::new(), |test| test.results.clone());
             let test = test.iter().zip(results).map(|(task, result)| self.attempt(task, result));
             [train.collect(), test.collect()]
         })

@@ -7,6 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use dreamcoder::Interrupt;
+use dreamcoder::cli::STACK;
 use dreamcoder_language::Deadline;
 use pyo3::create_exception;
 use pyo3::exceptions::PyBaseException;
@@ -15,8 +16,6 @@ use pyo3::prelude::*;
 use crate::bridge::{Bridge, lock};
 
 const PERIOD: Duration = Duration::from_millis(25);
-/// The worker's stack is large because the evaluator recurses.
-const STACK: usize = 64 << 20;
 
 create_exception!(dreamcoder, Overdue, PyBaseException, "A primitive has run for too long.");
 

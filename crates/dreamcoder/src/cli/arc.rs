@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::arc::{Entry, Puzzle, Puzzles, Score, Submission, shipped_model};
 use crate::cli::exit::{Usage, note};
-use crate::cli::options::{ReadOptions, Searching, duration, model_for};
+use crate::cli::options::{ReadOptions, Searching, duration};
 use crate::cli::output::{OutputFile, Writing, begins_with_mark};
 use crate::cli::progress::Progress;
 use crate::cli::show::{counted, safe};
@@ -58,7 +58,9 @@ pub struct Arc {
 impl Arc {
     pub fn run(self) -> anyhow::Result<()> {
         let resources = self.searching.computer.resources()?;
-        let (model, Puzzles { list, problems, mut files, .. }) = (self.model()?, self.puzzles()?);
+        let model =
+            self.searching.model(Grids, self.model.as_deref(), self.unlearned, shipped_model)?;
+        let Puzzles { list, problems, mut files, .. } = self.puzzles()?;
         let stored = self.model.iter().flat_map(std::fs::read_dir).flatten().flatten();
         files.extend(stored.map(|file| file.path()));
         let path = self.out.as_deref().unwrap_or(DEFAULT_OUT.as_ref());
@@ -124,12 +126,6 @@ impl Arc {
             0 => Ok(printed?),
             crashed => bail!("the search crashed on {}", counted(crashed, "task")),
         }
-    }
-
-    fn model(&self) -> anyhow::Result<Model> {
-        let domain = std::sync::Arc::new(Grids);
-        let model = model_for(domain, self.model.as_deref(), self.unlearned, shipped_model)?;
-        Ok(self.searching.configure(model))
     }
 
     fn puzzles(&self) -> anyhow::Result<Puzzles> {

@@ -2,7 +2,6 @@
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{anyhow, bail, ensure};
@@ -11,11 +10,11 @@ use dreamcoder_formats::Encoding;
 use serde::Serialize;
 
 use crate::cli::exit::{Usage, note};
-use crate::cli::options::{Searching, duration, model_for};
+use crate::cli::options::{Searching, duration};
 use crate::cli::output::{OutputFile, Writing};
 use crate::cli::show::{counted, safe};
 use crate::domains::Strings;
-use crate::fill::{self, Column, Dialect, FillError, Filling, Gap, Table, TableError};
+use crate::fill::{Column, Dialect, FillError, Filling, Gap, Table, TableError, shipped_model};
 use crate::{Model, Resources};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
@@ -75,16 +74,14 @@ impl Fill {
                 table.has_columns_of(path, &dialect)
             })?;
         }
-        let (column, model) = (Column::of(&table, &self.from).map_err(malformed)?, self.model()?);
+        let column = Column::of(&table, &self.from).map_err(malformed)?;
+        let model =
+            self.searching.model(Strings, self.model.as_deref(), self.unlearned, shipped_model)?;
         let filling =
             (column.gaps() > 0).then(|| self.fill(&column, &model, &resources)).transpose()?;
 
-        let cells = || {
-            filling
-                .iter()
-                .flat_map(|filling| &filling.gaps)
-                .filter_map(|gap| Some((gap.row, self.written(gap)?)))
-        };
+        let gaps = filling.as_ref().map_or(&[][..], |filling| &filling.gaps);
+        let cells = || gaps.iter().filter_map(|gap| Some((gap.row, self.written(gap)?)));
         let write = |to: &mut dyn Write| table.write(cells(), to);
         out.as_ref().map_or(Ok(()), |out| out.write(write))?;
         match &filling {
@@ -123,12 +120,6 @@ impl Fill {
 
     fn written<'a>(&self, gap: &'a Gap) -> Option<&'a str> {
         if self.guess { gap.guess.as_deref() } else { gap.value() }
-    }
-
-    fn model(&self) -> anyhow::Result<Model> {
-        let run = self.model.as_deref();
-        let model = model_for(Arc::new(Strings), run, self.unlearned, fill::shipped_model)?;
-        Ok(self.searching.configure(model))
     }
 
     fn fill(

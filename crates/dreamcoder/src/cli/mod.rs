@@ -25,7 +25,7 @@ use clap::{Parser, Subcommand};
 pub use progress::Progress;
 
 /// The evaluator recurses, and some systems give the main thread little stack.
-const STACK: usize = 64 << 20;
+pub const STACK: usize = 64 << 20;
 
 /// A program synthesizer that learns its own language.
 #[derive(Parser)]

@@ -83,20 +83,6 @@ impl DomainVersion {
     }
 }
 
-/// The model stored in `run` if given, else an unlearned one if asked for, else the `shipped` one.
-pub fn model_for(
-    domain: Arc<dyn Domain>,
-    run: Option<&Path>,
-    unlearned: bool,
-    shipped: fn() -> Result<Model, StoreError>,
-) -> anyhow::Result<Model> {
-    Ok(match run {
-        Some(path) => Run::open_unverified(path, &[domain])?.model().clone(),
-        None if unlearned => Model::new(domain)?,
-        None => shipped()?,
-    })
-}
-
 /// How a user's files are read.
 #[derive(Args)]
 pub struct ReadOptions {
@@ -175,6 +161,22 @@ impl Searching {
         model.seed = self.seed.unwrap_or_default();
         model
     }
+
+    /// The configured model: that of `run` if given, else an unlearned one if asked for, else the
+    /// `shipped` one.
+    pub fn model(
+        &self,
+        domain: impl Domain + 'static,
+        run: Option<&Path>,
+        unlearned: bool,
+        shipped: fn() -> Result<Model, StoreError>,
+    ) -> anyhow::Result<Model> {
+        Ok(self.configure(match run {
+            Some(path) => Run::open_unverified(path, &[Arc::new(domain)])?.model().clone(),
+            None if unlearned => Model::new(Arc::new(domain))?,
+            None => shipped()?,
+        }))
+    }
 }
 
 /// What the work may use.
@@ -182,28 +184,20 @@ impl Searching {
 pub struct Computer {
     /// Threads to use [default: all cores]
     #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = threads())]
-    threads: Option<NonZero<usize>>,
+    pub threads: Option<NonZero<usize>>,
     /// Memory to use in all, as in 500MB or 4GB [default: half of what is installed, and for a search at most 1.8GB per thread]
     #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = memory)]
-    memory: Option<usize>,
+    pub memory: Option<usize>,
 }
 
 impl Computer {
     /// Also installs a Ctrl-C handler that raises the interrupt of the returned resources.
     pub fn resources(&self) -> anyhow::Result<Resources> {
-        resources(self.threads, self.memory)
+        let interrupt = Interrupt::default();
+        let handle = interrupt.clone();
+        ctrlc::set_handler(move || handle.raise())?;
+        Ok(Resources { threads: self.threads, memory: self.memory, interrupt })
     }
-}
-
-/// Also installs a Ctrl-C handler that raises the interrupt of the returned resources.
-pub fn resources(
-    threads: Option<NonZero<usize>>,
-    memory: Option<usize>,
-) -> anyhow::Result<Resources> {
-    let interrupt = Interrupt::default();
-    let handle = interrupt.clone();
-    ctrlc::set_handler(move || handle.raise())?;
-    Ok(Resources { threads, memory, interrupt })
 }
 
 /// Caps the thread count that a request `asked` for at the number of available cores.

@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::cli::exit::note;
 use crate::cli::show;
-use crate::{Cycle, Event, Phase, Run};
+use crate::{Cycle, Event, Phase, Run, Term};
 
 /// Shows what a run is doing, until it is dropped.
 pub struct Progress(ProgressBar);
@@ -80,18 +80,17 @@ fn describe(run: &Run, cycle: &Cycle) {
         show::counted(library.inventions().count(), "invention"),
         show::counted(cycle.depth, "layer"),
     ));
-    for production in cycle.invented.iter().filter_map(|name| library.find(name)) {
-        note(format_args!(
-            "  + {}",
-            show::invention(production.name(), library).unwrap_or_default()
-        ));
+    let find = |name: &String| library.inventions().find(|(other, _)| other == name);
+    for (name, invention) in cycle.invented.iter().filter_map(find) {
+        note(format_args!("  + {}", show::invention(name, invention, library)));
+        let leaf = Term::Invention(invention.clone());
         let solutions = run.tasks().train.iter().zip(run.beams()).flat_map(|(task, beam)| {
             beam.solutions()
                 .iter()
                 .enumerate()
                 .map(move |(rank, solution)| (rank, task, &solution.program))
         });
-        let uses = solutions.filter(|(.., program)| program.mentions(production.term()));
+        let uses = solutions.filter(|(.., program)| program.mentions(&leaf));
         if let Some((_, task, program)) =
             uses.min_by_key(|&(rank, _, program)| (rank, program.size()))
         {
@@ -100,8 +99,7 @@ fn describe(run: &Run, cycle: &Cycle) {
                 show::name(task),
                 library.readable(program, &task.request)
             ));
-        } else if let Some((name, _)) =
-            library.inventions().find(|(_, i)| i.body().mentions(production.term()))
+        } else if let Some((name, _)) = library.inventions().find(|(_, i)| i.body().mentions(&leaf))
         {
             note(format_args!("      as in {name}"));
         }

@@ -1,6 +1,7 @@
 //! Formatting results for the terminal.
 
 use crate::cli::exit::note;
+use crate::language::Invention;
 use crate::{Answer, Library, Model, Run, Task, Term};
 
 pub const DOUBTFUL: &str = "  [doubtful: more examples are needed to rule out chance]";
@@ -53,13 +54,9 @@ pub fn outdated(run: &Run) {
 }
 
 /// One line: an invention's name, type and definition.
-pub fn invention(name: &str, library: &Library) -> Option<String> {
-    let (_, invention) = library.inventions().find(|(other, _)| *other == name)?;
-    Some(format!(
-        "{name} : {} = {}",
-        invention.ty(),
-        library.readable(invention.body(), invention.ty())
-    ))
+pub fn invention(name: &str, invention: &Invention, library: &Library) -> String {
+    let ty = invention.ty();
+    format!("{name} : {ty} = {}", library.readable(invention.body(), ty))
 }
 
 /// As in "1 task" and "2 tasks".

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::cli::exit::note;
-use crate::cli::options::{ReadOptions, located, resources, threads, within_cores};
+use crate::cli::options::{Computer, ReadOptions, located, threads, within_cores};
 use crate::cli::show::counted;
 use crate::original::solver::SolverRequest;
 
@@ -28,7 +28,7 @@ impl Solver {
         let (name, text) = self.reading.text(&self.file)?;
         let request = SolverRequest::parse(&text).map_err(located(&name))?;
         let threads = self.threads.or(within_cores(request.threads()));
-        let reply = request.answer(&resources(threads, None)?)?;
+        let reply = request.answer(&Computer { threads, memory: None }.resources()?)?;
         note(format_args!(
             "solved {} of {} with {}; {}",
             reply.solved,

@@ -18,7 +18,8 @@ const PROPOSALS: usize = 8;
 pub struct Corpus {
     language: Option<Library>,
     symbols: Symbols,
-    known: Vec<(Primitive, Term)>,
+    /// The inventions of the library that was read, with their bodies.
+    pub(super) known: Vec<(Primitive, Term)>,
     programs: Vec<Term>,
 }
 
@@ -91,12 +92,6 @@ impl Corpus {
         Ok(())
     }
 
-    /// The inventions of the library that was read, with their bodies.
-    #[doc(hidden)]
-    pub fn known(&self) -> &[(Primitive, Term)] {
-        &self.known
-    }
-
     pub(super) fn is_typed(&self) -> bool {
         self.language.is_some()
     }
@@ -113,12 +108,8 @@ impl Corpus {
         if self.is_typed() || self.known.is_empty() {
             return Vec::new();
         }
-        let own = names_in(self.programs.iter());
-        let mut taken = names_in(self.known.iter().map(|(_, body)| body));
-        taken.extend(self.known.iter().map(|(symbol, _)| symbol.name().to_owned()));
-        let mut fresh = (0..)
-            .map(|n| format!("f{n}"))
-            .filter(|name| !own.contains(name) && !taken.contains(name));
+        let (own, taken) = (names_in(self.programs.iter()), self.names());
+        let mut fresh = (0..).map(|n| format!("f{n}")).filter(|name| !taken.contains(name));
         let (mut renamed, mut names) = (HashMap::<Term, Term>::new(), Vec::new());
         for (symbol, body) in &mut self.known {
             *body = lists::rebuilt(body, &|leaf| renamed.get(leaf).unwrap_or(leaf).clone());
@@ -157,9 +148,7 @@ impl Corpus {
         };
         let known: Vec<_> = self.known.iter().map(encode).collect();
         // This library only lists names that new inventions must avoid; terms carry their types.
-        let mut taken =
-            names_in(self.programs.iter().chain(self.known.iter().map(|(_, body)| body)));
-        taken.extend(self.known.iter().map(|(symbol, _)| symbol.name().to_owned()));
+        let mut taken = self.names();
         taken.retain(|name| name.strip_prefix('f').is_some_and(|rest| rest.parse::<u64>().is_ok()));
         let taken = taken.iter().map(|name| Primitive::symbol(name, Type::int()));
         let language = Library::new(taken.collect(), None).expect("they are distinct names");
@@ -181,6 +170,14 @@ impl Corpus {
         outcome.inventions.iter_mut().for_each(|invention| invention.saving = None);
         outcome.sizes = [before, after.min(before)];
         outcome
+    }
+
+    /// The names that occur in the programs or in the saved library.
+    fn names(&self) -> HashSet<String> {
+        let bodies = self.known.iter().map(|(_, body)| body);
+        let mut names = names_in(self.programs.iter().chain(bodies));
+        names.extend(self.known.iter().map(|(symbol, _)| symbol.name().to_owned()));
+        names
     }
 
     fn parse(&self, text: &str) -> Result<(Term, Type), String> {

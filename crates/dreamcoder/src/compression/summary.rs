@@ -27,7 +27,7 @@ impl Summary {
     /// not change, the programs keep their original `texts`.
     pub fn of_corpus(mut corpus: Corpus, texts: Vec<String>, compressor: Compressor) -> Self {
         let (renamed, is_curried) = (corpus.separate_names(), corpus.is_curried());
-        let (known, is_typed) = (corpus.known().to_vec(), corpus.is_typed());
+        let (known, is_typed) = (corpus.known.clone(), corpus.is_typed());
         let mut outcome = corpus.compress(compressor);
         let rewritten = || outcome.programs.iter().flatten();
         let [before, after] = outcome.sizes;

@@ -7,19 +7,14 @@ use crate::{Cycle, Effort, Run};
 #[derive(Serialize)]
 pub struct ProgressSection {
     cycles: Vec<Cycle>,
-    train: TestScore,
+    train_tasks: usize,
+    train_solved: usize,
     test_tasks: usize,
     validation: Option<LearningCurve>,
     test_results: Option<Final>,
     seconds: f64,
     /// The seconds of the longest cycle.
     longest: f64,
-}
-
-#[derive(Serialize)]
-struct TestScore {
-    tasks: usize,
-    solved: usize,
 }
 
 #[derive(Serialize)]
@@ -59,7 +54,8 @@ impl ProgressSection {
         });
         Self {
             cycles: run.cycles().to_vec(),
-            train: TestScore { tasks: run.tasks().train.len(), solved: run.solved() },
+            train_tasks: run.tasks().train.len(),
+            train_solved: run.solved(),
             test_tasks: run.tasks().test.len(),
             validation,
             test_results,

@@ -33,10 +33,7 @@ pub struct Card<'a> {
 impl Results {
     pub fn of(run: &Run) -> Self {
         let train = (0..run.tasks().train.len()).map(|task| run.result(task));
-        let test = run
-            .test_results()
-            .into_iter()
-            .flat_map(|test_results| test_results.results.iter().cloned());
+        let test = run.test_results().map(|test| test.results.clone()).unwrap_or_default();
         Self { results: train.chain(test).collect(), run: run.clone() }
     }
 

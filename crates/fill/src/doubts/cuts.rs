@@ -48,8 +48,7 @@ impl Cuts {
         let mut runner = programs.runner(library);
         for cut in &mut cuts {
             let mut all = examples.iter().map(|&case| cut.neighbours(case, &mut runner));
-            let usual = all.next().filter(|first| all.all(|other| other == *first));
-            cut.usual = usual;
+            cut.usual = all.next().filter(|first| all.all(|other| other == *first));
         }
         Self(cuts)
     }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use dreamcoder::language::{Machine, Value};
+use pyo3::create_exception;
 use pyo3::exceptions::{PyBaseException, PyRuntimeError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
-use pyo3::{IntoPyObjectExt, create_exception};
 use scoped_tls_hkt::scoped_thread_local;
 
 use super::Bridge;
@@ -90,7 +90,7 @@ impl Caller for CallbackFrame<'_, '_> {
 #[pymethods]
 impl Callback {
     #[pyo3(signature = (*arguments))]
-    fn __call__<'py>(&self, arguments: &Bound<'py, PyTuple>) -> PyResult<Py<PyAny>> {
+    fn __call__<'py>(&self, arguments: &Bound<'py, PyTuple>) -> PyResult<Bound<'py, PyAny>> {
         let (wanted, given) = (self.signature.parameters.len(), arguments.len());
         if wanted != given {
             let problem = format!("its function takes {wanted} arguments at once, and got {given}");
@@ -99,7 +99,7 @@ impl Callback {
         if !CURRENT.is_set() {
             return Err(outlived());
         }
-        CURRENT.with(|frame| frame.call(self, arguments))?.into_py_any(arguments.py())
+        CURRENT.with(|frame| frame.call(self, arguments))
     }
 }
 

@@ -41,8 +41,9 @@ impl Tally {
         result.inspect(|_| self.succeed()).map_err(|error| self.fail(py, error, bridge)).ok()
     }
 
-    /// Returns and resets whether the function has succeeded, and its first exception.
-    pub fn take(&self) -> (bool, Option<PyErr>) {
-        (self.has_worked.swap(false, Ordering::Relaxed), lock(&self.first_error).take())
+    /// The function's name, whether it has succeeded, and its first exception. Resets the tally.
+    pub fn take(&self) -> (String, bool, Option<PyErr>) {
+        let has_worked = self.has_worked.swap(false, Ordering::Relaxed);
+        (self.name.clone(), has_worked, lock(&self.first_error).take())
     }
 }

@@ -76,8 +76,8 @@ impl<'a> LearnSummary<'a> {
         let (run, library) = (self.run, self.run.model().library());
         let inventions = show::counted(library.inventions().count(), "invention");
         writeln!(out, "\nLibrary: {inventions} in {}", show::counted(library.depth(), "layer"))?;
-        for line in library.inventions().filter_map(|(name, _)| show::invention(name, library)) {
-            writeln!(out, "  {line}")?;
+        for (name, invention) in library.inventions() {
+            writeln!(out, "  {}", show::invention(name, invention, library))?;
         }
         writeln!(out, "\nTraining tasks: {} of {} solved", run.solved(), run.beams().len())?;
         // The training solutions are listed only if there are no test tasks.
