@@ -73,6 +73,22 @@ impl Rule {
         self.columns == other.columns && others.iter().all(|leaf| own.any(|next| next == leaf))
     }
 
+    /// The programs that lack one of its calls of a one-argument function such as `sort` or `trim`.
+    pub(super) fn shortened(&self) -> Vec<Term> {
+        let is_step = |leaf: &Term| {
+            let Term::Primitive(primitive) = leaf else { return false };
+            primitive.ty().as_arrow().is_some_and(|(argument, result)| argument == result)
+        };
+        let without = |skipped: usize| {
+            let seen = std::cell::Cell::new(0);
+            self.program.map_leaves(&|leaf, _| {
+                let is_skipped = is_step(leaf) && seen.replace(seen.get() + 1) == skipped;
+                if is_skipped { Term::Variable(0).under_lambdas(1) } else { leaf.clone() }
+            })
+        };
+        (0..self.program.count_leaves(|leaf, _| is_step(leaf))).map(without).collect()
+    }
+
     /// Calls `visit` on each call of a primitive outside all inner functions, with its arguments.
     pub(super) fn for_each_call(&self, visit: &mut dyn FnMut(&str, &[Term])) {
         let mut terms = vec![self.program.strip_lambdas().1];

@@ -29,8 +29,8 @@ use sequence::RowCounter;
 
 /// The most examples that the checks take their statistics from.
 const USUAL: usize = 10_000;
-/// A rival rule that only changes the letter case, or adds a step to the best rule, disputes a cell
-/// only if it has at least these odds. Such variants are many, and no example supports them.
+/// A rival rule that only changes the letter case, or has a step that no example needs, disputes a
+/// cell only if it has at least these odds. Such variants are many, and nothing supports them.
 const VARIANT_ODDS: f64 = 0.1;
 
 /// Why a filled cell may be wrong.
@@ -151,8 +151,19 @@ impl<'a> Checks<'a> {
             .collect();
         let outputs = || examples.iter().map(|case| case.result);
 
+        let has_idle_step = |rival: &Rule| {
+            rival.shortened().iter().any(|shorter| {
+                let mut runner = Programs::of(shorter).runner(library);
+                rows().all(|row| {
+                    let result =
+                        runner.run::<String>(Programs::RULE, &column.cells(row, &rival.columns));
+                    result.as_deref() == Some(&column.output(row))
+                })
+            })
+        };
         let is_rival = |&position: &usize| {
-            rules.list[position].odds >= VARIANT_ODDS || !rules.list[position].extends(rule)
+            let other = &rules.list[position];
+            other.odds >= VARIANT_ODDS || !(other.extends(rule) || has_idle_step(other))
         };
         Self {
             rivals: (1..rules.list.len()).filter(is_rival).collect(),
