@@ -64,19 +64,19 @@ fn cases() -> Vec<(&'static str, Case)> {
     let drawings = "(λ (k) (logo_FWRT (logo_MULL (logo_DIVL logo_UL 7) 9) (logo_ADDA (logo_DIVA logo_UA 7) (logo_DIVA logo_UA 9)) k))";
     let patterns = "(λ (k) (r_kleene (λ (rest) (string_a (r_d (string_dash rest)))) k))";
     vec![
-        ("top-down", general(Portfolio::of(TopDown), short, 20_000)),
-        ("bottom-up", general(Portfolio::of(BottomUp), long, 20_000)),
+        ("top-down", general(Portfolio::of(TopDown), short, 8_000)),
+        ("bottom-up", general(Portfolio::of(BottomUp), long, 5_000)),
         ("bidirectional", general(Portfolio::of(Bidirectional::default()), long, 2_000)),
-        ("grids", own(Arc::new(Grids), grids, "(λ (x) (deep x))", grid, 20_000)),
+        ("grids", own(Arc::new(Grids), grids, "(λ (x) (deep x))", grid, 10_000)),
         (
             "strings",
             own(Arc::new(Strings), texts, r#"(λ (x) (concat (deep x) "!"))"#, words, 100_000),
         ),
         (
             "drawing",
-            own(Arc::new(Logo), drawings, "(λ (k) (deep (deep (deep k))))", |_| Vec::new(), 100),
+            own(Arc::new(Logo), drawings, "(λ (k) (deep (deep (deep k))))", |_| Vec::new(), 10_000),
         ),
-        ("regex", own(Arc::new(Regex), patterns, "(λ (k) (r_u (deep k)))", |_| Vec::new(), 1_000)),
+        ("regex", own(Arc::new(Regex), patterns, "(λ (k) (r_u (deep k)))", |_| Vec::new(), 5_000)),
     ]
 }
 
@@ -99,26 +99,6 @@ fn an_invention_a_primitive_or_the_guide_brings_a_task_within_reach() {
 
         let conditions =
             [(&base, &base), (&planted, &planted), (&extended, &extended), (&base, &favouring)];
-        let ladder = conditions.map(|(prior, guide)| {
-            (2..21).map(|n| 1u64 << n).find(|&steps| {
-                reaches(
-                    &Case {
-                        steps,
-                        domain: case.domain.clone(),
-                        portfolio: case.portfolio.clone(),
-                        ..case
-                    },
-                    &task,
-                    &program,
-                    prior,
-                    guide,
-                )
-            })
-        });
-        eprintln!("LADDER {name} {ladder:?}");
-        if true {
-            continue;
-        }
         let reached =
             conditions.map(|(prior, guide)| reaches(&case, &task, &program, prior, guide));
         assert_eq!(reached, [false, true, true, true], "{name}");
@@ -206,28 +186,15 @@ fn the_searches_write_every_shipped_invention() {
 /// Whether the search, before any refactoring, calls `invention` for some task that a program with
 /// it makes of the inputs of a bundled one. The grammar favours it, so that its rivals do not hide it.
 fn is_written(invention: &Term, model: &Model, tasks: &[Task]) -> bool {
-    const LITERALS: [&str; 14] = [
-        " ",
-        ",",
-        "-",
-        ".",
-        "/",
-        ":",
-        "@",
-        "2",
-        "15",
-        "0>5",
-        "1,0>5 2,0>6 1,1>4 0,1>3 0,2>4",
-        "10,1,0>4",
-        "as_is mirror_x",
-        "1>12 2>21 3>11",
-    ];
+    const TABLES: [&str; 5] =
+        ["0>5", "1,0>5 2,0>6 1,1>4 0,1>3 0,2>4", "10,1,0>4", "as_is mirror_x", "1>12 2>21 3>11"];
     let (library, random) = (model.grammar().library(), &mut random(0, &[]));
     let mut weights = model.grammar().weights(Library::ROOT).to_vec();
     weights[library.position(invention).unwrap()] = weights[library.variable_head()].max(0.0);
     let grammar = Grammar::new(library.clone(), weights);
     let searcher = Searcher::of(model.domain(), grammar.clone(), Strategy::Fast);
     let mut machine = Machine::new(library, Limits::GENEROUS);
+    let is_arc = model.domain().name() == "arc";
     let made = (0..300_000).filter_map(|_| {
         let source = tasks.choose(random)?;
         let (program, _) =
@@ -244,7 +211,7 @@ fn is_written(invention: &Term, model: &Model, tasks: &[Task]) -> bool {
         let varies = examples.iter().any(|example| example.output != examples[0].output);
         varies.then(|| Task::unchecked(source.request.clone(), examples))
     });
-    let steps = if model.domain().name() == "arc" { 3_000 } else { 50_000 };
+    let steps = if is_arc { 3_000 } else { 50_000 };
     let budget = Budget { steps: Some(steps), ..Budget::default() };
     made.take(100).any(|task| {
         let outcome = searcher.search(&task, &grammar, &budget, 0);
