@@ -190,7 +190,7 @@ fn read_grid_tasks(
         let (file, text) = encoding.read_text(path).map_err(malformed)?;
         let fields = Outline::parse(&text).map(Outline::fields).unwrap_or_default();
         if fields.get("train").is_none() && !is_collection(&fields) {
-            return parse_tasks(&text, &file, &domain.schema()).map_err(malformed);
+            return parse_tasks(&text, &file, domain.schema()).map_err(malformed);
         }
         puzzles.add_file(path, &file, &fields);
     }

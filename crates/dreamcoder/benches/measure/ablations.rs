@@ -7,8 +7,8 @@ use std::time::Duration;
 use anyhow::Result;
 use dreamcoder::arc::{self, Puzzle, Puzzles};
 use dreamcoder::{
-    Answer, Domain, Effort, Example, Library, Likelihood, Model, Picture, Portfolio, Primitive,
-    Resources, Task, domains, fill, read_tasks,
+    Answer, Domain, Effort, Example, Library, Likelihood, Model, Picture, Plan, Portfolio,
+    Primitive, Resources, Task, TaskSets, domains, fill, read_tasks,
 };
 use dreamcoder_arc::GridSearch;
 use dreamcoder_domains::drawing::DrawingSearch;
@@ -63,7 +63,8 @@ pub fn savings(data: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The tasks that are right at the first attempt, among those that may be tuned on.
+/// The tasks that are right at the first attempt, within a small budget. `arc` and `strings` use their
+/// shipped models on tasks that may be tuned on, and the other domains learn for 15 s first.
 pub fn switches(setting: &Setting, data: &Path) -> Result<()> {
     /// Pairs of a name and a portfolio: as it is, and with each change.
     macro_rules! without {
@@ -75,9 +76,20 @@ pub fn switches(setting: &Setting, data: &Path) -> Result<()> {
             })),*]
         };
     }
-    let (mut model, mut effort) =
-        (setting.run()?.model().clone(), Effort::Time(Duration::from_millis(250)));
-    let mut tasks = setting.tasks.train.clone();
+    let (model, tasks, effort) = match setting.domain.name() {
+        "arc" => (arc::shipped_model()?, puzzles(data, false)?, 3_000),
+        "strings" => {
+            let tasks = [lines(data, "everyday", 1)?, lines(data, "conditional", 1)?].concat();
+            (fill::shipped_model()?, tasks, 300_000)
+        }
+        _ => {
+            let (mut run, TaskSets { train, test }) = (setting.run()?, &setting.tasks);
+            run.learn(Plan::timed(Duration::from_secs(15)), &Resources::default(), None, |_| {})?;
+            let steps = if setting.domain.continuation().is_some() { 1_000 } else { 30_000 };
+            (run.model().clone(), if test.is_empty() { train } else { test }.clone(), steps)
+        }
+    };
+    let effort = Effort::Steps(effort);
     let standard = |search: Bidirectional| {
         let mut portfolio = setting.domain.portfolio();
         portfolio.synthesizers[0].0 = Arc::new(search);
@@ -85,7 +97,6 @@ pub fn switches(setting: &Setting, data: &Path) -> Result<()> {
     };
     let variants = match setting.domain.name() {
         "arc" => {
-            (model, tasks) = (arc::shipped_model()?, puzzles(data, false)?);
             without!(
                 GridSearch::default(),
                 GridSearch::portfolio,
@@ -97,8 +108,6 @@ pub fn switches(setting: &Setting, data: &Path) -> Result<()> {
             )
         }
         "strings" => {
-            tasks = [lines(data, "everyday", 1)?, lines(data, "conditional", 1)?].concat();
-            (model, effort) = (fill::shipped_model()?, Effort::Steps(1_000_000));
             without!(
                 StringSearch::default(),
                 StringSearch::portfolio,
@@ -111,17 +120,24 @@ pub fn switches(setting: &Setting, data: &Path) -> Result<()> {
             )
         }
         "logo" => {
-            without!(DrawingSearch::new(&domains::Logo), DrawingSearch::portfolio, counting = false)
+            without!(
+                DrawingSearch::new(&domains::Logo),
+                DrawingSearch::portfolio,
+                wrapping = false,
+                counting = false
+            )
         }
         "tower" => without!(
             DrawingSearch::new(&domains::Tower),
             DrawingSearch::portfolio,
+            wrapping = false,
             counting = false
         ),
         _ => without!(
             Bidirectional::default(),
             standard,
             inverses = false,
+            inherited_inverses = false,
             callbacks = false,
             branches = 0,
             concatenation = false,

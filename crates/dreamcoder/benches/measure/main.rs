@@ -115,7 +115,7 @@ impl Setting {
         let Some(folder) = data.map(|data| data.join(domain.name())) else {
             return Ok(Self { tasks: domain.bundled_tasks(), domain, seed, test_file: None });
         };
-        let read = |name| read_tasks(&folder.join(name), &domain.schema());
+        let read = |name| read_tasks(&folder.join(name), domain.schema());
         let test_file = Some(folder.join("test.jsonl")).filter(|file| file.exists());
         let tasks = match test_file {
             Some(_) => TaskSets { train: read("train.jsonl")?, test: read("test.jsonl")? },

@@ -11,7 +11,9 @@ use dreamcoder_formats::near_fault;
 use dreamcoder_language::Term;
 
 pub use corpus::{Corpus, MAX_DEPTH};
-pub(crate) use grammar::{TypeMessage, read_grammar};
+#[cfg(feature = "cli")]
+pub(crate) use grammar::TypeMessage;
+pub(crate) use grammar::read_grammar;
 pub use import::import_grammar;
 pub use request::{Reply, Request};
 pub use summary::Summary;

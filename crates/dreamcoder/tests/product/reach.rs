@@ -199,8 +199,16 @@ fn is_written(invention: &Term, model: &Model, tasks: &[Task]) -> bool {
         let source = tasks.choose(random)?;
         let (program, _) =
             grammar.sample(&source.request, 12, random).filter(|(p, _)| p.mentions(invention))?;
-        let program = program
-            .map_holes(|hole, _| Term::Primitive(hole.filled(&json!(LITERALS.choose(random)))));
+        // A text is a number, or one of the marks in the first input.
+        let first = source.examples[0].inputs[0].as_str().unwrap_or_default();
+        let marks = first.matches(|c: char| !c.is_alphanumeric());
+        let literals = if is_arc { TABLES.into() } else { Vec::from_iter(marks.chain(["15"])) };
+        let drawn = [(); 4].map(|()| json!(literals.choose(random)));
+        let (count, holder) = (std::cell::Cell::new(0), library.holes().next()?.0);
+        let program = program.map_leaves(&|leaf, _| {
+            let position = count.replace(count.get() + usize::from(leaf.has_hole()));
+            leaf.with_literal(holder, &drawn[position % drawn.len()])
+        });
         let example = |Example { inputs, .. }: &Example| {
             let output = machine.run_on_json(&program, &source.request, inputs).ok()??;
             Some(Example { inputs: inputs.clone(), output })

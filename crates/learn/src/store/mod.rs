@@ -254,7 +254,7 @@ fn read_exactly(file: &Path, count: usize, domain: &dyn Domain) -> Result<Vec<Ta
     }
     // With their names and types, the tasks may be larger than a user's file can be.
     let text = fs::read_to_string(file).map_err(|error| unreadable(file, error.to_string()))?;
-    let tasks = parse_tasks(&text, &file.to_string_lossy(), &domain.schema())
+    let tasks = parse_tasks(&text, &file.to_string_lossy(), domain.schema())
         .map_err(|error| StoreError::Unreadable(error.to_string()))?;
     if tasks.len() != count {
         return Err(unreadable(

@@ -131,10 +131,10 @@ fn programs_that_parse_print_as_themselves_and_run() {
 /// Whether `text` is a task file. If so, it comes back the same from a run folder's form.
 fn reads_back(text: &str, domain: &dyn Domain) -> bool {
     let likelihood = domain.likelihood();
-    let Ok(tasks) = parse_tasks(text, "f", &domain.schema()) else { return false };
+    let Ok(tasks) = parse_tasks(text, "f", domain.schema()) else { return false };
     let library = domain.library().unwrap();
     tasks.iter().for_each(|task| _ = task.obstacle(&library, &likelihood));
-    assert_eq!(parse_tasks(&json!(tasks).to_string(), "f", &domain.schema()), Ok(tasks));
+    assert_eq!(parse_tasks(&json!(tasks).to_string(), "f", domain.schema()), Ok(tasks));
     true
 }
 
