@@ -16,7 +16,7 @@ use dreamcoder_fill::strings::StringSearch;
 use dreamcoder_language::Grammar;
 use dreamcoder_search::Bidirectional;
 
-use crate::Setting;
+use crate::{Setting, filling};
 
 /// For the set-aside ARC tasks and the odd lines of the everyday edits: how many times fewer steps
 /// the first solution takes than with nothing learned, on the tasks that both get right.
@@ -63,7 +63,7 @@ pub fn savings(data: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The tasks that are right at the first attempt, within a small budget. `arc` and `strings` use their
+/// The tasks that are right at the first attempt and at the second, within a small budget. `arc` and `strings` use their
 /// shipped models on tasks that may be tuned on, and the other domains learn for 15 s first.
 pub fn switches(setting: &Setting, data: &Path) -> Result<()> {
     /// Pairs of a name and a portfolio: as it is, and with each change.
@@ -79,8 +79,9 @@ pub fn switches(setting: &Setting, data: &Path) -> Result<()> {
     let (model, tasks, effort) = match setting.domain.name() {
         "arc" => (arc::shipped_model()?, puzzles(data, false)?, 3_000),
         "strings" => {
-            let tasks = [lines(data, "everyday", 1)?, lines(data, "conditional", 1)?].concat();
-            (fill::shipped_model()?, tasks, 300_000)
+            let practice = filling::tasks("practice")?;
+            let tasks = [practice, lines(data, "everyday", 1)?, lines(data, "conditional", 1)?];
+            (fill::shipped_model()?, tasks.concat(), 300_000)
         }
         _ => {
             let (mut run, TaskSets { train, test }) = (setting.run()?, &setting.tasks);
@@ -150,7 +151,8 @@ pub fn switches(setting: &Setting, data: &Path) -> Result<()> {
             &tasks,
             effort,
         )?;
-        println!("  without {switch}: {} of {}", right(&answers), tasks.len());
+        let second = tasks.iter().zip(&answers).filter(|(task, answer)| is_second(task, answer));
+        println!("  without {switch}: {} + {} of {}", right(&answers), second.count(), tasks.len());
     }
     Ok(())
 }
@@ -213,4 +215,10 @@ fn right(answers: &[Answer]) -> usize {
         .iter()
         .filter(|answer| answer.program.is_ok() && answer.is_correct != Some(false))
         .count()
+}
+
+/// Whether the second prediction is the right one.
+fn is_second(task: &Task, answer: &Answer) -> bool {
+    let expected = task.test.iter().map(|held_out| &held_out.output);
+    answer.rivals.first().is_some_and(|(_, predictions)| expected.eq(predictions))
 }

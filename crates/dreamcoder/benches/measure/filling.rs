@@ -43,8 +43,7 @@ pub fn sygus(data: &Path, python: Option<&Path>) -> Result<()> {
 
 /// Model-written tasks, each as a CSV file with its first few cells filled in.
 pub fn written(set: &str) -> Result<()> {
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/tasks/{set}.jsonl"));
-    let (tasks, shipped) = (read_tasks(&file, &Likelihood::Exact)?, shipped_model()?);
+    let (tasks, shipped) = (tasks(set)?, shipped_model()?);
     let unlearned = shipped.unlearned();
     for (name, model, shown) in [
         ("shipped", &shipped, 3),
@@ -226,4 +225,10 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<_> = values.collect();
     values.sort_by(f64::total_cmp);
     values.get(values.len() / 2).copied().unwrap_or(f64::NAN)
+}
+
+/// A model-written set in `benches/tasks`.
+pub fn tasks(set: &str) -> Result<Vec<Task>> {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/tasks/{set}.jsonl"));
+    Ok(read_tasks(&file, &Likelihood::Exact)?)
 }
