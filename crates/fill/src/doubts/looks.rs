@@ -1,6 +1,6 @@
 //! What all outputs of the examples have in common, which a result should have too.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::{Case, digit_runs};
 use crate::strings::{OutputProfile, shape};
@@ -12,6 +12,8 @@ pub struct Looks {
     profile: OutputProfile,
     /// The punctuation of the outputs, if they are codes of one format, such as phone numbers.
     marks: Vec<char>,
+    /// The separators in the outputs, if all have the same ones.
+    separators: Option<BTreeSet<char>>,
     /// The length of the outputs, if they are such codes and equally long.
     length: Option<usize>,
     /// Whether the outputs vary, and each is a substring of an input.
@@ -31,6 +33,8 @@ impl Looks {
         Self {
             profile: OutputProfile::of(&Vec::from_iter(outputs().map(|output| (&[][..], output)))),
             marks: code.unwrap_or_default().chars().filter(|c| !c.is_alphanumeric()).collect(),
+            separators: Some(separators(examples[0].result))
+                .filter(|usual| vary && outputs().all(|output| separators(output) == *usual)),
             length: code
                 .map(length)
                 .filter(|&usual| outputs().all(|output| length(output) == usual)),
@@ -44,10 +48,16 @@ impl Looks {
         let result = case.result;
         self.profile.anomaly(&[], Some(result)) >= ODD
             || self.marks.iter().any(|&mark| !result.contains(mark))
+            || self.separators.as_ref().is_some_and(|usual| !separators(result).is_subset(usual))
             || self.length.is_some_and(|usual| result.chars().count() > 2 * usual + 1)
             || (self.are_copied && !is_copied(case))
             || (self.width.is_some() && width(result) != self.width)
     }
+}
+
+/// The punctuation of `text`, but for that which words have within them, as in `O'Neill-Ng`.
+fn separators(text: &str) -> BTreeSet<char> {
+    text.chars().filter(|c| c.is_ascii_punctuation() && !"'-_".contains(*c)).collect()
 }
 
 fn is_copied(case: Case<'_>) -> bool {

@@ -83,6 +83,10 @@ fn each_kind_of_doubt_leaves_its_cells_empty() {
             ],
             &["?", "DE"],
         ),
+        (
+            &["[oak]|oak", "[willow]|willow", "[birch]|birch", "[elm.old]|", "[maple]|"],
+            &["?", "maple"],
+        ),
         (&["Ann|x", "Bo|x", "Cy|"], &["?too few"]),
     ];
     let scratch = Scratch::new();
